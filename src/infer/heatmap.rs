@@ -10,7 +10,7 @@ use super::residuals::Residuals;
 use super::{Interval, profile};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::model::{Fitted, Mix};
+use crate::model::{Fitted, ReferenceGrid};
 use crate::scale::sigmoid;
 use crate::solve::lanes::{Batch, Lanes, WIDTH};
 use crate::solve::{Counts, Design, Sparse, chances, dot};
@@ -178,7 +178,7 @@ fn played(intervals: &Intervals, members: &Members, residuals: &Residuals) -> Re
 
 fn unplayed(
     intervals: &Intervals,
-    mix: &Mix,
+    mix: &ReferenceGrid,
     levels: [usize; 2],
     pairwise: bool,
 ) -> Result<Square> {
@@ -232,8 +232,10 @@ pub fn squares(intervals: &Intervals, rows: usize, columns: usize) -> Result<Vec
 
     let grid = (0..down.labels.len()).flat_map(|a| (0..across.labels.len()).map(move |b| [a, b]));
     let grid: Vec<[usize; 2]> = grid.filter(|[a, b]| !pairwise || a < b).collect();
-    let (mix, residuals) =
-        (Mix::new(fit, &[(rows, 0), (columns, usize::from(pairwise))], true), Residuals::new(fit));
+    let (mix, residuals) = (
+        ReferenceGrid::new(fit, &[(rows, 0), (columns, usize::from(pairwise))], true),
+        Residuals::new(fit),
+    );
     let square = |levels: &[usize; 2]| {
         crate::interrupt::check()?;
         let square = match members.get(levels) {

@@ -8,7 +8,7 @@ use super::{Block, Chart, Mark, Panel, Shown, Table, Value};
 use crate::data::Side;
 use crate::error::Note;
 use crate::infer::{Bound, Intervals};
-use crate::model::{Fit, Fitted, Mix, Section, Status};
+use crate::model::{Fit, Fitted, ReferenceGrid, Section, Status};
 use crate::scale::Scale;
 use crate::words::{grouped, percent};
 
@@ -35,7 +35,7 @@ pub fn safeties(elo: &Elo, blue: &Section) -> Vec<[Option<f64>; 2]> {
         return vec![[None; 2]; levels.len()];
     };
     let average = || {
-        Mix::new(fit, &[(t, 0)], false)
+        ReferenceGrid::new(fit, &[(t, 0)], false)
             .safeties(&levels.clone().map(|level| vec![level]).collect::<Vec<_>>())
     };
     let worst = || {
@@ -55,7 +55,7 @@ pub fn safeties(elo: &Elo, blue: &Section) -> Vec<[Option<f64>; 2]> {
             .clone()
             .flat_map(|level| rivals.iter().map(move |&rival| vec![level, rival]))
             .collect();
-        let found = Mix::new(fit, &[(t, 0), (r, 0)], false).safeties(&wanted);
+        let found = ReferenceGrid::new(fit, &[(t, 0), (r, 0)], false).safeties(&wanted);
         let least = |each: &[Option<f64>]| {
             each.iter().try_fold(1.0f64, |least, safety| Some(least.min((*safety)?)))
         };

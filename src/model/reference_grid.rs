@@ -29,7 +29,7 @@ struct Rest {
     eta: f64,
 }
 
-pub struct Mix<'a> {
+pub struct ReferenceGrid<'a> {
     fit: &'a Fitted,
     choices: Vec<Choice>,
     /// The fitted seats that read a chosen column: term, seat, columns and sign.
@@ -77,7 +77,7 @@ fn choice(fit: &Fitted, t: usize, seat: usize) -> Choice {
     Choice { columns, profiles }
 }
 
-impl<'a> Mix<'a> {
+impl<'a> ReferenceGrid<'a> {
     /// `chosen` lists terms, each with a seat. `merged` spends time now to save it in each
     /// call of [`Self::visit`].
     pub fn new(fit: &'a Fitted, chosen: &[(usize, usize)], merged: bool) -> Self {
