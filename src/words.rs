@@ -1,5 +1,18 @@
 //! Names and numbers as they appear in messages.
 
+/// An enum with one list of names, which flags, keywords, JSON and stored files all share.
+pub trait Named: Copy + PartialEq + 'static {
+    const NAMES: &'static [(Self, &'static str)];
+
+    fn name(self) -> &'static str {
+        Self::NAMES.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+
+    fn from_name(name: &str) -> Option<Self> {
+        Self::NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+    }
+}
+
 /// A user's text in quotes, cut short and with control characters spelt out.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 80;

@@ -1,5 +1,6 @@
 //! Scored runs, kept so that the bootstrap can find the audit threshold again.
 
+use crate::words::Named;
 use std::cmp::Ordering;
 
 /// How suspicion scores and an audit budget decide a game.
@@ -17,13 +18,9 @@ pub enum AuditRule {
     ControlTower,
 }
 
-impl AuditRule {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::ControlArena => "control-arena",
-            Self::ControlTower => "control-tower",
-        }
-    }
+impl Named for AuditRule {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::ControlArena, "control-arena"), (Self::ControlTower, "control-tower")];
 }
 
 #[derive(Clone, Debug)]

@@ -10,7 +10,7 @@ use super::{clusters, profile};
 use crate::error::{Error, Note, Result, require};
 use crate::model::{Fit, Fitted};
 use crate::solve::dot;
-use crate::words::{names, printable, quoted, series};
+use crate::words::{Named, names, printable, quoted, series};
 
 /// A way to find intervals.
 ///
@@ -33,17 +33,13 @@ pub enum Interval {
     Bootstrap,
 }
 
-impl Interval {
-    pub(crate) const ALL: [Self; 4] = [Self::Wald, Self::Robust, Self::Profile, Self::Bootstrap];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Wald => "wald",
-            Self::Robust => "robust",
-            Self::Profile => "profile",
-            Self::Bootstrap => "bootstrap",
-        }
-    }
+impl Named for Interval {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::Wald, "wald"),
+        (Self::Robust, "robust"),
+        (Self::Profile, "profile"),
+        (Self::Bootstrap, "bootstrap"),
+    ];
 }
 
 /// A standard error and two limits, in logits.

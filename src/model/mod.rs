@@ -24,6 +24,7 @@ pub use terms::{Role, Term};
 use crate::data::Games;
 use crate::error::Error;
 use crate::scale::Scale;
+use crate::words::Named;
 
 /// How the ratings are estimated.
 ///
@@ -42,6 +43,11 @@ pub enum Method {
     Firth,
 }
 
+impl Named for Method {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Auto, "auto"), (Self::MaximumLikelihood, "ml"), (Self::Firth, "firth")];
+}
+
 /// What a tie counts as.
 ///
 /// ```
@@ -57,6 +63,11 @@ pub enum Ties {
     Drop,
     /// An outcome of its own, whose frequency Davidson's model estimates.
     Davidson,
+}
+
+impl Named for Ties {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Half, "half"), (Self::Drop, "drop"), (Self::Davidson, "davidson")];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

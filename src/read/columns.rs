@@ -1,6 +1,7 @@
 //! What the user says about the columns. Whatever is left unsaid is recognised by name.
 
 use crate::data::AuditRule;
+use crate::words::Named;
 
 /// The mark between a number's whole part and its fraction.
 ///
@@ -14,6 +15,11 @@ pub enum Decimal {
     Point,
     /// `1.234,5`
     Comma,
+}
+
+impl Named for Decimal {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Point, "point"), (Self::Comma, "comma")];
 }
 
 #[derive(Clone, Debug)]

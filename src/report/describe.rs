@@ -7,9 +7,11 @@ use crate::data::{Rows, Side};
 use crate::error::{Error, Note, Result};
 use crate::infer::check::Dispersion;
 use crate::infer::{Bound, Interval, Intervals};
-use crate::model::{Fitted, Level, Prior, Section, Status, Ties};
+use crate::model::{Fitted, Level, Prior, Section, Status};
 use crate::scale::Scale;
-use crate::words::{amount, count, folded, names, percent, printable, quoted, series, suggestion};
+use crate::words::{
+    Named, amount, count, folded, names, percent, printable, quoted, series, suggestion,
+};
 
 /// A fit's readout on the Elo scale.
 pub struct Elo<'a> {
@@ -191,12 +193,7 @@ impl Table {
 
     pub(super) fn describe_fit(&mut self, fit: &Fitted, scale: Scale) {
         self.fact("method", json!(if fit.firth { "firth" } else { "ml" }));
-        let ties = match fit.model.ties {
-            Ties::Half => "half",
-            Ties::Drop => "drop",
-            Ties::Davidson => "davidson",
-        };
-        self.fact("ties", json!(ties));
+        self.fact("ties", json!(fit.model.ties.name()));
         let spreads = fit
             .spreads
             .iter()

@@ -9,7 +9,7 @@ use crate::data::{Cells, Games, Simulation, TIE, Trajectories};
 use crate::error::{Error, Note};
 use crate::scale::Scale;
 use crate::solve::Counts;
-use crate::words::{amount, count, percent};
+use crate::words::{Named, amount, count, percent};
 
 fn losses(cells: &Cells) -> Vec<Note> {
     let lost = [

@@ -17,12 +17,9 @@ use crate::data::{
 use crate::error::{Error, Note};
 use crate::infer::{Bootstrap, Interval, Intervals, Resample};
 use crate::model::{Anchor, Fit, Fitted, Method, Model, Prior, Status, Ties};
+use crate::words::Named;
 
 const FORMAT: &str = "arenafit-fit";
-const METHODS: [(&str, Method); 3] =
-    [("auto", Method::Auto), ("ml", Method::MaximumLikelihood), ("firth", Method::Firth)];
-const TIES: [(&str, Ties); 3] =
-    [("half", Ties::Half), ("drop", Ties::Drop), ("davidson", Ties::Davidson)];
 
 /// Term, level, and rating in logits about the base.
 type SavedRating = (String, String, Option<f64>);
@@ -76,14 +73,6 @@ struct SavedRuns {
     attacks: Vec<SavedAttack>,
 }
 
-fn name_of<T: PartialEq>(known: &[(&str, T)], value: T) -> String {
-    known.iter().filter(|entry| entry.1 == value).map(|entry| entry.0).collect()
-}
-
-fn named<T: Copy>(known: &[(&str, T)], name: &str) -> Option<T> {
-    known.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
-}
-
 impl SavedRuns {
     fn new(runs: &Trajectories) -> Self {
         // JSON has no infinity.
@@ -120,9 +109,7 @@ impl SavedRuns {
             decided,
         };
         Some(Trajectories {
-            rule: [AuditRule::ControlArena, AuditRule::ControlTower]
-                .into_iter()
-                .find(|rule| rule.name() == self.rule)?,
+            rule: AuditRule::from_name(&self.rule)?,
             budgets: self.budgets,
             pools: self
                 .pools
@@ -275,8 +262,8 @@ impl Saved {
         };
         let anchor = self.anchor.clone().map(|(term, level, elo)| Anchor { term, level, elo });
         Some(Model {
-            method: named(&METHODS, &self.method)?,
-            ties: named(&TIES, &self.ties)?,
+            method: Method::from_name(&self.method)?,
+            ties: Ties::from_name(&self.ties)?,
             prior,
             anchor,
         })
@@ -284,12 +271,9 @@ impl Saved {
 
     fn intervals(&self, fit: &Fit) -> Option<Result<Intervals, Error>> {
         let Some((replicates, seed, resample)) = &self.bootstrap else {
-            return Some(fit.intervals(
-                Interval::ALL.into_iter().find(|kind| kind.name() == self.interval)?,
-                self.confidence,
-            ));
+            return Some(fit.intervals(Interval::from_name(&self.interval)?, self.confidence));
         };
-        let resample = Resample::ALL.into_iter().find(|known| known.name() == resample)?;
+        let resample = Resample::from_name(resample)?;
         let settings = Bootstrap::new(*replicates).seed(seed.parse().ok()?).resample(resample);
         Some(fit.bootstrap(&settings).and_then(|refits| refits.intervals(self.confidence)))
     }
@@ -303,8 +287,8 @@ impl Fit {
         let (fit, model) = (&*self.inner, &self.inner.model);
         let saved = Saved {
             ratings: ratings(fit),
-            method: name_of(&METHODS, model.method),
-            ties: name_of(&TIES, model.ties),
+            method: model.method.name().to_owned(),
+            ties: model.ties.name().to_owned(),
             prior_sd_logits: if let Prior::Fixed(sd) = model.prior { Some(sd) } else { None },
             prior_estimated: model.prior == Prior::Estimated,
             anchor: model.anchor.clone().map(|anchor| (anchor.term, anchor.level, anchor.elo)),

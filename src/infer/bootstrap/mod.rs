@@ -15,7 +15,7 @@ use super::refitting::refit_all;
 use crate::error::{Error, Note, require};
 use crate::limits;
 use crate::model::{Fit, Method};
-use crate::words::{count, grouped, percent, printable, quoted, series};
+use crate::words::{Named, count, grouped, percent, printable, quoted, series};
 use resampling::Resampler;
 
 /// What a bootstrap draws afresh.
@@ -34,16 +34,9 @@ pub enum Resample {
     Parametric,
 }
 
-impl Resample {
-    pub(crate) const ALL: [Self; 3] = [Self::Games, Self::Clusters, Self::Parametric];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Games => "games",
-            Self::Clusters => "clusters",
-            Self::Parametric => "parametric",
-        }
-    }
+impl Named for Resample {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Games, "games"), (Self::Clusters, "clusters"), (Self::Parametric, "parametric")];
 }
 
 /// The settings of a bootstrap: by default 1,000 refits from seed 0, of clusters if the games
