@@ -23,12 +23,15 @@
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+mod api;
 mod audit;
 mod cli;
 mod data;
 mod error;
+mod formats;
 mod infer;
 mod interrupt;
+mod ledger;
 mod limits;
 mod model;
 mod online;
@@ -36,12 +39,15 @@ mod online;
 mod python;
 mod read;
 mod render;
+mod replay;
 mod report;
 mod scale;
+mod shape;
 mod solve;
 mod store;
 mod words;
 
+pub use api::replay::{Replay, Standings};
 #[doc(hidden)]
 pub use cli::run_command;
 pub use data::{AuditRule, Games, Simulation};
@@ -50,5 +56,5 @@ pub use infer::{Bootstrap, Interval, Intervals, Refits, Resample};
 pub use model::{Fit, Method, Model, Ties};
 pub use read::{Columns, Decimal};
 pub use render::Format;
-pub use report::{Heatmap, Replay, Standings, Table, Value};
+pub use report::{Heatmap, Table, Value};
 pub use scale::Scale;

@@ -1,13 +1,13 @@
 //! Results as plain tables on the Elo scale.
 
 mod chart;
-mod check;
+pub mod check;
 mod comparison;
 mod contrasts;
 mod describe;
-mod games;
+pub mod games;
 mod heatmap;
-mod online;
+pub mod online;
 mod page;
 mod predict;
 mod ranks;
@@ -16,6 +16,5 @@ mod table;
 
 pub use chart::{Chart, Grid, Layer, Mark, Panel};
 pub use heatmap::Heatmap;
-pub use online::{Replay, Standings};
 pub use page::Page;
-pub use table::{Block, Shown, Table, Value};
+pub use table::{Block, Column, Kind, Shown, Table, Value};

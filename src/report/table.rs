@@ -42,6 +42,35 @@ impl Value {
     }
 }
 
+/// The type of a column's values, which holds even where they are all empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    Number,
+    Integer,
+}
+
+/// A column's name and type.
+#[derive(Clone, Copy, Debug)]
+pub struct Column<'a> {
+    pub name: &'a str,
+    pub kind: Kind,
+}
+
+impl<'a> Column<'a> {
+    pub const fn text(name: &'a str) -> Self {
+        Self { name, kind: Kind::Text }
+    }
+
+    pub const fn number(name: &'a str) -> Self {
+        Self { name, kind: Kind::Number }
+    }
+
+    pub const fn integer(name: &'a str) -> Self {
+        Self { name, kind: Kind::Integer }
+    }
+}
+
 /// What can stand in a cell. It is private, so that `Value` has no conversions to keep for good.
 pub trait Cell {
     fn value(&self) -> Value;
@@ -209,6 +238,8 @@ impl Block {
 pub struct Table {
     pub(crate) title: String,
     pub(crate) columns: Vec<String>,
+    /// One for each column.
+    pub(crate) kinds: Vec<Kind>,
     pub(crate) rows: Vec<Vec<Value>>,
     pub(crate) notes: Vec<Note>,
     /// What JSON carries beside the rows.
@@ -228,6 +259,15 @@ impl Table {
         Self {
             title: title.into(),
             columns: columns.into_iter().map(|name| name.as_ref().to_owned()).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn with_columns(title: impl Into<String>, columns: &[Column]) -> Self {
+        Self {
+            title: title.into(),
+            columns: columns.iter().map(|column| column.name.to_owned()).collect(),
+            kinds: columns.iter().map(|column| column.kind).collect(),
             ..Self::default()
         }
     }
@@ -271,6 +311,7 @@ impl Table {
         let Some((_, first)) = parts.first() else { return Self::default() };
         let mut whole = Self {
             legend: first.legend.clone(),
+            kinds: first.kinds.clone(),
             ..Self::new("One result for each category, each on a scale of its own", &first.columns)
         };
         let shared_fact = |(name, value): &(&String, &serde_json::Value)| {

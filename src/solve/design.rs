@@ -159,6 +159,16 @@ pub struct Counts {
 }
 
 impl Counts {
+    #[inline]
+    pub fn is_played(&self, cell: usize) -> bool {
+        self.games(cell) > 0.0
+    }
+
+    /// The cells that have games. No other cell may reach a statistic.
+    pub fn played(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.wins.len()).filter(|&cell| self.is_played(cell))
+    }
+
     pub fn zeros(cells: usize, with_ties: bool) -> Self {
         let ties = if with_ties { vec![0.0; cells] } else { Vec::new() };
         Self { wins: vec![0.0; cells], losses: vec![0.0; cells], ties }

@@ -1,0 +1,1 @@
+//! Checks of a fit, counts of games and simulated arenas, as tables.

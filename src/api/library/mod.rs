@@ -1,0 +1,6 @@
+//! The library's methods that open a file or give a `Table`, as wrappers over the layers.
+
+mod diagnostics;
+mod games;
+mod results;
+mod saved;

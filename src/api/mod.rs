@@ -1,0 +1,4 @@
+//! One typed request for each verb, and running it.
+
+pub mod library;
+pub mod replay;

@@ -1,0 +1,3 @@
+//! The requests of `replay` and `pair`.
+
+pub use crate::report::online::{Replay, Standings};

@@ -1,0 +1,47 @@
+//! Which options were given and which were used, so that none is ignored in silence.
+//!
+//! A layer's options hold a ledger. Setting an option writes it down, and the code that acts on
+//! it marks it. Whatever is still unmarked when the work ends had no effect.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::error::Note;
+
+/// Clones share their marks, so a copy that goes to another thread or step still counts.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    given: Vec<&'static str>,
+    used: Arc<Mutex<BTreeSet<&'static str>>>,
+}
+
+impl Ledger {
+    /// Writes down that the user gave a flag, such as `--sheet`.
+    pub fn give(&mut self, flag: &'static str) {
+        if !self.given.contains(&flag) {
+            self.given.push(flag);
+        }
+    }
+
+    /// Marks a flag as having had its effect. It takes a lock, so it does not belong in a loop
+    /// over rows.
+    pub fn mark(&self, flag: &'static str) {
+        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(flag);
+    }
+
+    /// The same given flags with none marked, for one run of options that may be run again.
+    pub fn fresh(&self) -> Self {
+        Self { given: self.given.clone(), used: Arc::default() }
+    }
+
+    /// A warning for each flag that was given and never marked.
+    pub fn unused(&self) -> Vec<Note> {
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let unused = self.given.iter().filter(|flag| !used.contains(*flag));
+        let warning = |flag| {
+            Note::warning("unused_option", format!("{flag} has no effect here"))
+                .remedy("the result is the same without it")
+        };
+        unused.map(warning).collect()
+    }
+}

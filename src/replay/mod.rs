@@ -1,0 +1,1 @@
+//! Running a log of games against an online system's state.

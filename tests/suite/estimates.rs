@@ -1,0 +1,1 @@
+//! Every kind of interval, for every kind of estimand.

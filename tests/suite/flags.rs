@@ -1,0 +1,1 @@
+//! Each flag has its effect, or a warning that it has none.

@@ -1,0 +1,1 @@
+//! Fits that are hard for the solver.

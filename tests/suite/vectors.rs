@@ -1,0 +1,1 @@
+//! Games built from vectors.
