@@ -44,6 +44,7 @@ mod report;
 mod scale;
 mod shape;
 mod solve;
+mod stats;
 mod store;
 mod words;
 

@@ -254,7 +254,7 @@ impl Fit {
             format!("Checks of the fit to {} by {}", games_words(fit), method(fit)),
             COLUMNS,
         );
-        table.describe_fit(fit, scale);
+        table.describe_fit(&crate::infer::summary::FitSummary::new(fit, scale));
         overall(&mut table, fit);
         terms(&mut table, fit)?;
         validation(&mut table, fit, seed)?;

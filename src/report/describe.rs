@@ -1,11 +1,11 @@
 //! What every result of a fit says of itself: its method, its scale and its notes.
 
-use serde_json::json;
+use serde_json::{Map, json};
 
 use super::Table;
 use crate::data::{Rows, Side};
 use crate::error::{Error, Note, Result};
-use crate::infer::check::Dispersion;
+use crate::infer::summary::FitSummary;
 use crate::infer::{Bound, Interval, Intervals};
 use crate::model::{Fitted, Level, Prior, Section, Status};
 use crate::scale::Scale;
@@ -157,31 +157,11 @@ pub fn games_words(fit: &Fitted) -> String {
     amount(fit.tallies().map(|tally| tally.count).sum(), "game")
 }
 
-fn spread_notes(fit: &Fitted, scale: Scale) -> Vec<Note> {
-    let name = |term: usize| fit.terms[term].name();
-    let varied =
-        || fit.spreads.iter().filter(|spread| fit.terms[spread.term].rated_levels().count() > 1);
-    let spreads = varied()
-        .map(|spread| format!("{} {:.1}", printable(name(spread.term)), scale.elo(spread.sd)));
-    let what = format!(
-        "the prior's standard deviations in Elo, from the games, are {}",
-        series(spreads, 20)
-    );
-    let mut notes = vec![Note::new("estimated_prior", what).remedy(
-        "intervals treat these as known, which is too hopeful for a term with only a few levels",
-    )];
-    let at_zero: Vec<&str> =
-        varied().filter(|spread| spread.at_zero).map(|spread| name(spread.term)).collect();
-    if !at_zero.is_empty() {
-        let what = format!(
-            "the best estimate of the spread of {} is 0, which would leave no interval",
-            names(at_zero)
-        );
-        notes.push(Note::warning("spread_at_zero", what).remedy(
-            "the spread that is used and shown is the least that these games could tell from none",
-        ));
-    }
-    notes
+/// `3,600 games by maximum likelihood`
+pub fn fit_words(fit: &FitSummary) -> String {
+    let method = if fit.firth { "Firth's method" } else { "maximum likelihood" };
+    let prior = if fit.prior_sd.is_some() { " with a normal prior" } else { "" };
+    format!("{} by {method}{prior}", amount(fit.games, "game"))
 }
 
 impl Table {
@@ -191,26 +171,18 @@ impl Table {
         self.fact("dropped_because", json!(rows.dropped));
     }
 
-    pub(super) fn describe_fit(&mut self, fit: &Fitted, scale: Scale) {
+    pub(super) fn describe_fit(&mut self, fit: &FitSummary) {
         self.fact("method", json!(if fit.firth { "firth" } else { "ml" }));
-        self.fact("ties", json!(fit.model.ties.name()));
-        let spreads = fit
-            .spreads
-            .iter()
-            .map(|spread| (fit.terms[spread.term].name().to_owned(), json!(scale.elo(spread.sd))));
-        self.fact(
-            "prior_sd",
-            (!fit.prior.is_empty()).then(|| spreads.collect::<serde_json::Map<_, _>>()).into(),
-        );
-        self.fact("base", json!(scale.base));
-        self.fact("scale", json!(scale.ten_to_one));
-        self.count_rows(&fit.cells.rows);
-        let dispersion = Dispersion::of(fit);
-        self.fact("dispersion", json!(dispersion.ratio()));
-        self.add_notes(fit.notes.iter().cloned().chain(dispersion.warning()));
-        if fit.model.prior == Prior::Estimated {
-            self.add_notes(spread_notes(fit, scale));
-        }
+        self.fact("ties", json!(fit.ties.name()));
+        let spreads = fit.prior_sd.as_ref().map(|spreads| {
+            spreads.iter().map(|(term, sd)| (term.clone(), json!(sd))).collect::<Map<_, _>>()
+        });
+        self.fact("prior_sd", spreads.into());
+        self.fact("base", json!(fit.scale.base));
+        self.fact("scale", json!(fit.scale.ten_to_one));
+        self.count_rows(&fit.rows);
+        self.fact("dispersion", json!(fit.dispersion));
+        self.add_notes(fit.notes.iter().cloned());
     }
 
     pub(super) fn describe_intervals(&mut self, intervals: &Intervals) {
@@ -245,7 +217,7 @@ impl Table {
             ),
             columns,
         );
-        table.describe_fit(fit, scale);
+        table.describe_fit(&FitSummary::new(fit, scale));
         table.describe_intervals(intervals);
         table
     }

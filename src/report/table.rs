@@ -248,6 +248,8 @@ pub struct Table {
     pub(crate) blocks: Vec<Block>,
     /// How to read the blocks, and what they say.
     pub(crate) legend: Vec<String>,
+    /// What the result amounts to, for the formats that have no place for a legend.
+    pub(crate) verdict: Vec<String>,
     pub(crate) chart: Option<Chart>,
 }
 

@@ -1,0 +1,76 @@
+//! What every result says of the fit behind it.
+
+use super::check::Dispersion;
+use crate::data::Rows;
+use crate::error::Note;
+use crate::model::{Fitted, Prior, Ties};
+use crate::scale::Scale;
+use crate::words::{names, printable, series};
+
+#[derive(Clone, Debug)]
+pub struct FitSummary {
+    /// Without sampling weights.
+    pub games: f64,
+    pub firth: bool,
+    pub ties: Ties,
+    /// With a prior, each term's standard deviation in Elo.
+    pub prior_sd: Option<Vec<(String, f64)>>,
+    pub scale: Scale,
+    pub rows: Rows,
+    pub dispersion: Option<f64>,
+    pub notes: Vec<Note>,
+}
+
+impl FitSummary {
+    pub fn new(fit: &Fitted, scale: Scale) -> Self {
+        let dispersion = Dispersion::of(fit);
+        let mut notes = fit.notes.clone();
+        notes.extend(dispersion.warning());
+        if fit.model.prior == Prior::Estimated {
+            notes.extend(spread_notes(fit, scale));
+        }
+        let spreads = fit
+            .spreads
+            .iter()
+            .map(|spread| (fit.terms[spread.term].name().to_owned(), scale.elo(spread.sd)));
+        Self {
+            games: fit.tallies().map(|tally| tally.count).sum(),
+            firth: fit.firth,
+            ties: fit.model.ties,
+            prior_sd: (!fit.prior.is_empty()).then(|| spreads.collect()),
+            scale,
+            rows: fit.cells.rows.clone(),
+            dispersion: dispersion.ratio(),
+            notes,
+        }
+    }
+}
+
+fn spread_notes(fit: &Fitted, scale: Scale) -> Vec<Note> {
+    let mut spreads = Vec::new();
+    let mut at_zero = Vec::new();
+    for spread in &fit.spreads {
+        let term = &fit.terms[spread.term];
+        if term.rated_levels().count() > 1 {
+            spreads.push(format!("{} {:.1}", printable(term.name()), scale.elo(spread.sd)));
+            at_zero.extend(spread.at_zero.then_some(term.name()));
+        }
+    }
+    let what = format!(
+        "the prior's standard deviations in Elo, from the games, are {}",
+        series(spreads, 20)
+    );
+    let mut notes = vec![Note::new("estimated_prior", what).remedy(
+        "intervals treat these as known, which is too hopeful for a term with only a few levels",
+    )];
+    if !at_zero.is_empty() {
+        let what = format!(
+            "the best estimate of the spread of {} is 0, which would leave no interval",
+            names(at_zero)
+        );
+        notes.push(Note::warning("spread_at_zero", what).remedy(
+            "the spread that is used and shown is the least that these games could tell from none",
+        ));
+    }
+    notes
+}

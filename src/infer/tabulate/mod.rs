@@ -1,0 +1,1 @@
+//! Games as rows: the wins and losses that inputs amount to, and simulated arenas.

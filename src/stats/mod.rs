@@ -1,0 +1,9 @@
+//! Statistics that know nothing of games.
+
+mod holm;
+mod percentiles;
+mod reference;
+
+pub use holm::holm;
+pub use percentiles::{percentile_p_value, quantile, standard_deviation};
+pub use reference::Reference;
