@@ -12,6 +12,16 @@ pub enum Side {
 impl Side {
     pub const ALL: [Self; 4] = [Self::Blue, Self::Red, Self::Context, Self::Both];
 
+    /// Where this side's terms stand in a layout.
+    pub(super) fn order(self) -> u8 {
+        match self {
+            Self::Both => 0,
+            Self::Blue => 1,
+            Self::Red => 2,
+            Self::Context => 3,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Blue => "blue",
@@ -72,12 +82,30 @@ impl Layout {
         (0..self.terms.len()).find(|&t| self.terms[t].side == side && self.is_player(t))
     }
 
+    /// The pairs of columns that are all equal in a self-match, if self-matches are skipped.
+    pub fn mirrors(&self) -> Vec<(usize, usize)> {
+        if self.advantage {
+            return Vec::new();
+        }
+        self.paired_columns().collect()
+    }
+
+    /// Each column of a pair's side A, with its counterpart on side B.
+    fn paired_columns(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.terms
+            .iter()
+            .flat_map(|term| term.columns.iter().copied().zip(term.opposite.iter().copied()))
+    }
+
     /// For each column, the first column that it shares its names with.
     pub fn pools(&self) -> Vec<usize> {
         let mut pools: Vec<usize> = (0..self.columns.len()).collect();
-        for (&a, &b) in self.terms.iter().flat_map(|t| t.columns.iter().zip(&t.opposite)) {
-            let (keep, merge) = (pools[a].min(pools[b]), pools[a].max(pools[b]));
-            pools.iter_mut().filter(|pool| **pool == merge).for_each(|pool| *pool = keep);
+        for (a, b) in self.paired_columns() {
+            let keep = pools[a].min(pools[b]);
+            let merge = pools[a].max(pools[b]);
+            for pool in pools.iter_mut().filter(|pool| **pool == merge) {
+                *pool = keep;
+            }
         }
         pools
     }

@@ -1,183 +1,23 @@
-//! Games merged into cells. A cell is one combination of levels and covariates.
+//! Games merged into cells, and the ways to make them.
 
+mod builder;
+mod cells;
 pub mod events;
+mod games;
 mod layout;
 mod merge;
+mod names;
 pub mod random;
 mod simulate;
 mod spellings;
 mod trajectories;
 
-use std::collections::BTreeMap;
-use std::fmt;
-use std::sync::Arc;
-
+pub use builder::GamesBuilder;
+pub use cells::{Cells, Rows, TIE, Tally};
+pub use games::Games;
 pub use layout::{Layout, Side, TermColumns};
 pub use merge::{Dictionary, Merger, Outcome};
+pub use names::{SELF_MATCH, case_twins, clean};
 pub use simulate::Simulation;
 pub use spellings::Spellings;
 pub use trajectories::{Attack, AuditRule, Honest, Pool, Trajectories};
-
-use crate::error::Note;
-
-/// The share of a game that each side gets from a tie.
-pub const TIE: f64 = 0.5;
-
-/// Games of one cell and cluster that ended alike.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tally {
-    pub cell: u32,
-    pub cluster: u32,
-    /// Blue's share of each game: 1 for a win, [`TIE`], 0 for a loss, or anything between.
-    pub share: f64,
-    /// The sampling weight of each game.
-    pub weight: f64,
-    pub count: f64,
-}
-
-/// How many rows became games, and why the others did not.
-#[derive(Clone, Debug, Default)]
-pub struct Rows {
-    pub used: usize,
-    pub dropped: BTreeMap<String, usize>,
-}
-
-/// Cells and tallies in one canonical order, which does not depend on the order of rows.
-#[derive(Clone, Debug, Default)]
-pub struct Cells {
-    pub layout: Layout,
-    /// Sorted names for each of the layout's columns. The two sides of a pair share theirs.
-    pub levels: Vec<Vec<String>>,
-    /// A level for each cell and column.
-    pub keys: Vec<u32>,
-    /// A value for each cell and covariate.
-    pub numbers: Vec<f64>,
-    /// Sorted by cell. A cell with no games has none.
-    pub tallies: Vec<Tally>,
-    pub trajectories: Option<Trajectories>,
-    pub rows: Rows,
-    pub notes: Vec<Note>,
-    /// Unused columns whose names suggest that games share a task.
-    pub possible_clusters: Vec<String>,
-}
-
-impl Cells {
-    pub fn len(&self) -> usize {
-        self.keys.len() / self.levels.len().max(1)
-    }
-
-    pub fn key(&self, cell: usize) -> &[u32] {
-        &self.keys[cell * self.levels.len()..][..self.levels.len()]
-    }
-
-    pub fn covariates(&self, cell: usize) -> &[f64] {
-        let width = self.layout.covariates.len();
-        &self.numbers[cell * width..][..width]
-    }
-
-    pub fn name(&self, cell: usize, column: usize) -> &str {
-        &self.levels[column][self.key(cell)[column] as usize]
-    }
-
-    /// The cell's levels, such as `audit / a1 / e1`.
-    pub fn describe(&self, cell: usize) -> String {
-        let names: Vec<&str> = (0..self.levels.len()).map(|c| self.name(cell, c)).collect();
-        names.join(" / ")
-    }
-
-    /// One more than the highest cluster number.
-    pub fn clusters(&self) -> usize {
-        let honest = self.trajectories.iter().flat_map(Trajectories::clusters);
-        let played = self.tallies.iter().map(|tally| tally.cluster);
-        played.chain(honest).max().map_or(0, |last| last as usize + 1)
-    }
-
-    /// The trajectories behind the games, if an estimated audit threshold decided them.
-    pub fn audited(&self) -> Option<&Trajectories> {
-        self.trajectories.as_ref().filter(|runs| !runs.budgets.is_empty())
-    }
-
-    /// Whether tallies with one cluster number must be treated as one unit.
-    pub fn has_units(&self) -> bool {
-        self.layout.cluster.is_some() || self.trajectories.is_some()
-    }
-
-    /// The cells in which `column` has `level`, with only the names that they use.
-    fn subset(&self, column: usize, level: u32) -> Self {
-        let mut part = Self { layout: self.layout.clone(), ..Self::default() };
-        let mut renumbered = vec![None; self.len()];
-        let kept = (0..self.len()).filter(|&cell| self.key(cell)[column] == level);
-        for (new, cell) in kept.enumerate() {
-            renumbered[cell] = Some(new as u32);
-            part.keys.extend(self.key(cell));
-            part.numbers.extend(self.covariates(cell));
-        }
-        let moved = |t: &Tally| renumbered[t.cell as usize].map(|cell| Tally { cell, ..*t });
-        part.tallies = self.tallies.iter().filter_map(moved).collect();
-        part.trajectories = self.trajectories.as_ref().map(|runs| runs.subset(&renumbered));
-        part.levels = self.levels.clone();
-        part.forget_unused_names();
-        part.layout.by = None;
-        part.rows = self.rows.clone();
-        part.notes = self.notes.clone();
-        part.possible_clusters = self.possible_clusters.clone();
-        part
-    }
-
-    fn forget_unused_names(&mut self) {
-        let width = self.levels.len();
-        let pools = self.layout.pools();
-        let mut used: Vec<Vec<bool>> = self.levels.iter().map(|l| vec![false; l.len()]).collect();
-        for key in self.keys.chunks(width) {
-            for (&pool, &level) in pools.iter().zip(key) {
-                used[pool][level as usize] = true;
-            }
-        }
-        for (column, &pool) in pools.iter().enumerate() {
-            let used = &used[pool];
-            let before = used.iter().scan(0, |n, &u| Some(std::mem::replace(n, *n + u32::from(u))));
-            let renumbered: Vec<u32> = before.collect();
-            for level in self.keys.iter_mut().skip(column).step_by(width) {
-                *level = renumbered[*level as usize];
-            }
-            let mut used = used.iter();
-            self.levels[column].retain(|_| used.next() == Some(&true));
-        }
-    }
-}
-
-/// Games read from tables or logs and merged into counts. Cloning is cheap.
-///
-/// ```
-/// # use arenafit::{Columns, Games};
-/// let games = Games::read(["data/arena.csv"], &Columns::default())?;
-/// assert_eq!(games.table().columns()[0], "protocol");
-/// # Ok::<(), arenafit::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Games {
-    pub(crate) cells: Arc<Cells>,
-}
-
-impl Games {
-    pub(crate) fn new(cells: Cells) -> Self {
-        Self { cells: Arc::new(cells) }
-    }
-
-    /// The games of each category of [`Columns::by`](crate::Columns::by), in order of name.
-    /// Without categories the list is empty.
-    pub fn categories(&self) -> Vec<(String, Games)> {
-        let Some(column) = self.cells.layout.by else { return Vec::new() };
-        let part = |(name, level): (&String, u32)| {
-            (name.clone(), Self::new(self.cells.subset(column, level)))
-        };
-        self.cells.levels[column].iter().zip(0..).map(part).collect()
-    }
-}
-
-impl fmt::Debug for Games {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (columns, cells) = (&self.cells.layout.columns, self.cells.len());
-        f.debug_struct("Games").field("columns", columns).field("cells", &cells).finish()
-    }
-}

@@ -27,7 +27,7 @@ fn is_sparse(cells: usize, games: usize) -> bool {
 }
 
 /// The names seen in one column, looked up by the bytes that spelt them.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[repr(align(128))]
 pub struct Dictionary {
     by_spelling: Spellings<Option<u32>>,

@@ -1,0 +1,42 @@
+//! When two names are one.
+
+use std::collections::BTreeMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::Note;
+use crate::words::{names, series};
+
+/// Why a game with the same player on both sides is skipped.
+pub const SELF_MATCH: &str = "a player met itself, which says nothing without --advantage";
+
+/// A name as it is compared: without the space around it, and with one form of
+/// each accent and of the space.
+pub fn clean(raw: &[u8]) -> String {
+    let text = String::from_utf8_lossy(raw);
+    if text.is_ascii() {
+        return text.trim().to_owned();
+    }
+    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+        .nfc()
+        .map(|c| if c == '\u{a0}' { ' ' } else { c })
+        .collect()
+}
+
+/// A warning about names within any one list that differ only in case.
+pub fn case_twins<'a>(lists: impl IntoIterator<Item = &'a [String]>) -> Option<Note> {
+    let mut twins = Vec::new();
+    for list in lists {
+        let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for name in list {
+            spellings.entry(name.to_lowercase()).or_default().push(name);
+        }
+        twins.extend(spellings.into_values().filter(|spellings| spellings.len() > 1).map(names));
+    }
+    if twins.is_empty() {
+        return None;
+    }
+    let twins = series(twins.into_iter().map(|twins| format!("[{twins}]")), 5);
+    let what = format!("these names differ only in case, and are rated apart: {twins}");
+    Some(Note::warning("case_twins", what).remedy("if they are one, spell them alike"))
+}
