@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 
 use super::columns::Columns;
 use super::inspect::{self, LogFile};
+use super::roles;
 use super::source::Source;
-use super::stream::{OnDisk, Stream};
-use super::{json, roles, sqlite, text, xlsx};
 use crate::error::{Error, Note, Result};
+use crate::formats::stream::{OnDisk, Stream};
+use crate::formats::{json, sqlite, text, xlsx};
 use crate::words::{count, folded, names};
 
 const TEXT: [&str; 6] = ["csv", "tsv", "tab", "json", "jsonl", "ndjson"];
@@ -196,9 +197,9 @@ fn open(path: &Path, options: &Columns, expected: &HashSet<String>) -> Result<Op
 #[cfg(feature = "columnar")]
 fn columnar(stream: Stream) -> Result<Source> {
     match stream.head[0] {
-        b'P' => super::columnar::parquet(stream.on_disk()?),
-        b'A' => super::columnar::arrow_file(stream.on_disk()?),
-        _ => super::columnar::arrow_stream(stream.on_disk()?),
+        b'P' => crate::formats::columnar::parquet(stream.on_disk()?),
+        b'A' => crate::formats::columnar::arrow_file(stream.on_disk()?),
+        _ => crate::formats::columnar::arrow_stream(stream.on_disk()?),
     }
 }
 

@@ -5,10 +5,10 @@ use hashbrown::HashMap;
 use super::columns::Columns;
 use super::rounds::{Log, named};
 use super::source::{Account, Reject, Row, Source, scan_in_order};
-use super::sqlite::Database;
 use super::verdict::verdict;
 use crate::data::events::{Entrant, Game, Names, digest, match_id, valid_matches};
 use crate::error::{Error, Note, Result};
+use crate::formats::sqlite::Database;
 use crate::words::{count, quoted, series};
 
 pub const COLUMNS: [&str; 9] =

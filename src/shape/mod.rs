@@ -1,1 +1,4 @@
 //! Rows to rows.
+
+pub mod filters;
+pub mod header;

@@ -6,9 +6,9 @@ use std::path::Path;
 use hashbrown::HashMap;
 use serde_json::Value;
 
-use super::archive::Log;
 use super::lookup::Lookup;
 use crate::error::Note;
+use crate::formats::inspect::Log;
 use crate::read::source::Account;
 use crate::read::time::parse_time;
 use crate::words::{count, names};

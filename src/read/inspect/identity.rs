@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::error::Note;
-use crate::read::json::text_of;
+use crate::formats::json::text_of;
 use crate::words::{hex_digest, names, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

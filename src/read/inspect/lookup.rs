@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::read::json::{child, text_of};
+use crate::formats::json::{child, text_of};
 
 const REMOVED: &str = "Key removed from summary";
 

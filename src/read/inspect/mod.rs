@@ -1,25 +1,24 @@
 //! Inspect logs as one table with a row for each sample.
 
-mod archive;
 mod copies;
-mod identity;
+pub mod identity;
 mod lookup;
-mod presets;
+pub mod presets;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-pub use archive::{check_json, is_json_log};
+pub use crate::formats::inspect::{check_json, is_json_log};
 
-use super::columns::Columns;
-use super::source::{Account, Source};
-use super::stream::OnDisk;
 use crate::data::AuditRule;
 use crate::error::{Error, Note, Result};
+use crate::formats::inspect::Log;
+use crate::formats::stream::OnDisk;
+use crate::read::columns::Columns;
+use crate::read::source::{Account, Source};
 use crate::words::{count, folded, names, quoted};
-use archive::Log;
 use identity::Labels;
 use presets::{Preset, Sample};
 
@@ -111,7 +110,7 @@ fn usable<'a>(logs: &[&'a Log], account: &mut Account) -> Vec<(&'a Log, &'a Samp
 
 pub fn table(files: &[LogFile], options: &Columns) -> Result<Source> {
     let read: Vec<Result<Log>> =
-        files.par_iter().map(|file| archive::read(file, options)).collect();
+        files.par_iter().map(|file| crate::formats::inspect::read(file, options)).collect();
     let (all, mut account) = (read.into_iter().collect::<Result<Vec<Log>>>()?, Account::default());
     let logs = copies::originals(&all, &mut account);
     let (samples, rule) = (usable(&logs, &mut account), rule(&logs, options)?);

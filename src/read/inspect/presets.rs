@@ -9,8 +9,8 @@ use super::lookup::{Lookup, score};
 use super::{ACTIONS, DECIDED, SCORES};
 use crate::data::AuditRule;
 use crate::error::{Error, Result};
+use crate::formats::json::{Keys, text_of};
 use crate::read::columns::Columns;
-use crate::read::json::{Keys, text_of};
 use crate::words::folded;
 
 /// The members of a sample that its summary holds in full.

@@ -11,14 +11,14 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 use zip::ZipArchive;
 
-use super::LogFile;
-use super::identity::Identity;
-use super::presets::{Preset, Sample, wanted_keys};
 use crate::error::{Error, Result};
+use crate::formats::json::{Keys, text_of};
+use crate::formats::stream::{Capped, Stream, too_large};
+use crate::formats::tolerant::Tolerant;
 use crate::read::columns::Columns;
-use crate::read::json::{Keys, text_of};
-use crate::read::stream::{Capped, Stream, too_large};
-use crate::read::tolerant::Tolerant;
+use crate::read::inspect::LogFile;
+use crate::read::inspect::identity::Identity;
+use crate::read::inspect::presets::{Preset, Sample, wanted_keys};
 use crate::{interrupt, limits};
 
 pub struct Log {

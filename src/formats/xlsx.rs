@@ -5,12 +5,12 @@ use std::io::{BufReader, Cursor};
 use calamine::{Data, Reader, SheetVisible, Xlsx};
 use hashbrown::HashSet;
 
-use super::columns::Columns;
-use super::source::Source;
 use super::stream::{OnDisk, Stream, guarded, too_large};
 use super::{sniff, text};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::read::columns::Columns;
+use crate::read::source::Source;
 use crate::words::{names, quoted, suggestion};
 
 fn text_of(cell: Data) -> String {

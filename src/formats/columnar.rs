@@ -7,9 +7,9 @@ use polars_arrow::array::{Array, StructArray};
 use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader};
 use polars_arrow::io::ipc::read as ipc;
 
-use super::source::{Body, Emit, Feed, Source};
 use super::stream::{OnDisk, guarded};
 use crate::error::{Error, Result};
+use crate::read::source::{Body, Emit, Feed, Source};
 
 const BATCH_ROWS: usize = 1 << 18;
 

@@ -1,24 +1,19 @@
 //! A table of any format as a stream of rows.
 
-mod account;
-mod filters;
-mod header;
-mod row;
-
 use std::sync::Mutex;
 
 use rayon::prelude::*;
 
-pub use account::Account;
-pub use filters::Filters;
-pub use header::Header;
-pub use row::{Reject, Row, Sink, Verdict, clean};
+pub use super::row::{Reject, Row, Sink, Verdict, clean};
+pub use crate::formats::account::Account;
+pub use crate::shape::filters::Filters;
+pub use crate::shape::header::Header;
 
 use super::columns::Columns;
 use super::inspect::LogFacts;
 use super::number::Numbers;
-use super::{json, text};
 use crate::error::{Error, Result};
+use crate::formats::{json, text};
 use crate::interrupt;
 use crate::words::count;
 
@@ -40,7 +35,7 @@ pub struct Source {
     pub body: Body,
     pub logs: Option<LogFacts>,
     /// The path, if this is one table of an SQLite file.
-    pub database: Option<super::sqlite::Database>,
+    pub database: Option<crate::formats::sqlite::Database>,
     /// Rows that never reached a sink, and what the reader has to say.
     pub account: Account,
     pub numbers: Numbers,

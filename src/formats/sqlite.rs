@@ -3,9 +3,9 @@
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
-use super::source::{Body, Feed, Source};
 use super::stream::OnDisk;
 use crate::error::{Error, Result};
+use crate::read::source::{Body, Feed, Source};
 
 #[derive(Clone)]
 pub struct Database(OnDisk);

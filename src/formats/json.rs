@@ -8,10 +8,10 @@ use std::path::Path;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::Value;
 
-use super::source::{Body, Sink, Source, Worker};
 use super::stream::{OnDisk, Stream, as_utf8, encoding_note};
 use super::tolerant::Tolerant;
 use crate::error::{Error, Result};
+use crate::read::source::{Body, Sink, Source, Worker};
 use crate::{interrupt, limits};
 
 const BLOCK_BYTES: usize = 256 << 10;

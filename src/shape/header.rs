@@ -10,8 +10,8 @@ pub struct Header {
     /// What a row's number counts: a line, a row or a sample.
     pub unit: &'static str,
     pub columns: Vec<String>,
-    pub(super) constants: Vec<String>,
-    pub(super) drop_missing: bool,
+    pub constants: Vec<String>,
+    pub drop_missing: bool,
 }
 
 impl Header {

@@ -7,10 +7,10 @@ use hashbrown::HashSet;
 use memchr::{memchr, memchr_iter, memrchr2};
 
 use super::sniff;
-use super::source::{Body, Sink, Source, Worker, clean};
 use super::stream::{Stream, as_utf8, encoding_note};
 use crate::error::{Error, Note, Result};
 use crate::limits;
+use crate::read::source::{Body, Sink, Source, Worker, clean};
 use crate::words::count;
 
 const BLOCK_BYTES: usize = 256 << 10;

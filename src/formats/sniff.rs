@@ -2,9 +2,9 @@
 
 use hashbrown::HashSet;
 
-use super::source::clean;
 use super::stream::as_utf8;
 use super::text::{count_lines, unguarded};
+use crate::read::source::clean;
 use crate::words::folded;
 
 const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];

@@ -2,9 +2,9 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::Header;
 use crate::error::Error;
 use crate::read::number::Numbers;
+use crate::shape::header::Header;
 use crate::words::{printable, quoted};
 
 /// Why a row does not become data.

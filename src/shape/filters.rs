@@ -1,8 +1,8 @@
 //! Choosing rows by their values.
 
-use super::{Header, Reject, Row, Verdict, clean};
 use crate::error::Result;
 use crate::read::columns::{Columns, Filter};
+use crate::read::source::{Header, Reject, Row, Verdict, clean};
 use crate::words::printable;
 
 /// The `--where` conditions, bound to one table's columns.
