@@ -3,6 +3,7 @@
 pub mod account;
 #[cfg(feature = "columnar")]
 pub mod columnar;
+pub mod datum;
 pub mod inspect;
 pub mod json;
 pub mod sniff;

@@ -1,6 +1,8 @@
 //! What the user says about the columns. Whatever is left unsaid is recognised by name.
 
 use crate::data::AuditRule;
+use crate::error::Note;
+use crate::ledger::Ledger;
 use crate::words::Named;
 
 /// The mark between a number's whole part and its fraction.
@@ -67,6 +69,7 @@ pub struct Columns {
     pub(crate) fields: Vec<(String, String)>,
     pub(crate) run: Option<String>,
     pub(crate) verdict: Option<String>,
+    pub(crate) ledger: Ledger,
 }
 
 fn list(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
@@ -212,6 +215,16 @@ impl Columns {
     /// The column of a judge's text, from which a tournament match's winner is read.
     pub fn verdict(self, column: impl Into<String>) -> Self {
         Self { verdict: Some(column.into()), ..self }
+    }
+
+    /// The same options with none marked as used, for one read.
+    pub(crate) fn fresh(&self) -> Self {
+        Self { ledger: self.ledger.fresh(), ..self.clone() }
+    }
+
+    /// A warning for each option that was given and that nothing has acted on.
+    pub(crate) fn unused(&self) -> Vec<Note> {
+        self.ledger.unused()
     }
 
     /// Every column that was named, which helps to find the header below any title rows.

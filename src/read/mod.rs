@@ -20,6 +20,7 @@ mod time;
 
 use std::path::{Path, PathBuf};
 
+pub use crate::formats::datum::Datum;
 pub use crate::formats::stream::silence_parser_panics;
 pub use columns::{Columns, Decimal};
 pub use files::each_table;

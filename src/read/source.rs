@@ -13,6 +13,7 @@ use super::columns::Columns;
 use super::inspect::LogFacts;
 use super::number::Numbers;
 use crate::error::{Error, Result};
+use crate::formats::datum::Datum;
 use crate::formats::{json, text};
 use crate::interrupt;
 use crate::words::count;
@@ -139,6 +140,17 @@ impl Source {
         let feed: Feed =
             Box::new(|_, emit| rows.zip(1..).try_for_each(|(row, number)| emit(number, &row)));
         Self::new(name, unit, columns, Body::Feed(feed))
+    }
+
+    /// A table of named columns in memory. A column that is short ends in missing values.
+    pub fn of_columns(name: &str, columns: Vec<(String, Vec<Datum<'static>>)>) -> Self {
+        let (names, columns): (Vec<String>, Vec<Vec<Datum>>) = columns.into_iter().unzip();
+        let height = columns.iter().map(Vec::len).max().unwrap_or(0);
+        let rows = (0..height).map(move |row| {
+            let values = columns.iter().map(|column| column.get(row).unwrap_or(&Datum::Missing));
+            values.map(Datum::to_string).collect()
+        });
+        Self::of_rows(name, "row", names, rows)
     }
 
     /// Gives each row to one of the sinks. A single sink gets them in order.

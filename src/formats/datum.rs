@@ -1,0 +1,183 @@
+//! One value of a table, with the type that its file gave it.
+//!
+//! In a row, a value is a run of bytes. Text is its own UTF-8, and a missing value is empty.
+//! Any other value is a byte that UTF-8 never holds, its kind, and its bits. So delimited text
+//! needs no conversion, and equal values can be looked up by their bytes whatever their type.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+
+use unicode_normalization::UnicodeNormalization;
+
+const TYPED: u8 = 0xff;
+const NUMBER: u8 = 0;
+const INTEGER: u8 = 1;
+const FIXED: u8 = 2;
+const BOOL: u8 = 3;
+const NUMBERS: u8 = 4;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Datum<'a> {
+    #[default]
+    Missing,
+    Text(Cow<'a, str>),
+    /// `NaN` is read as missing.
+    Number(f64),
+    Integer(i64),
+    /// `digits / 10^scale`: a decimal, or an integer beyond 64 bits.
+    Fixed {
+        digits: i128,
+        scale: u8,
+    },
+    Bool(bool),
+    Numbers(Vec<f64>),
+}
+
+/// Whether a value's bytes are anything but text.
+#[inline]
+pub fn is_typed(bytes: &[u8]) -> bool {
+    bytes.first() == Some(&TYPED)
+}
+
+/// A name as it is compared: without the space around it, and with one form of each accent and
+/// of the space.
+pub fn clean(text: &str) -> String {
+    if text.is_ascii() {
+        return text.trim().to_owned();
+    }
+    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
+        .nfc()
+        .map(|c| if c == '\u{a0}' { ' ' } else { c })
+        .collect()
+}
+
+fn bits<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    bytes.try_into().unwrap_or([0; N])
+}
+
+impl<'a> Datum<'a> {
+    pub fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text(text.into())
+    }
+
+    pub fn of_integer(integer: i128) -> Self {
+        i64::try_from(integer).map_or(Self::Fixed { digits: integer, scale: 0 }, Self::Integer)
+    }
+
+    #[inline]
+    pub fn encode(&self, bytes: &mut Vec<u8>) {
+        match self {
+            Self::Missing => {}
+            Self::Text(text) => bytes.extend_from_slice(text.as_bytes()),
+            Self::Number(number) if number.is_nan() => {}
+            Self::Number(number) => {
+                bytes.extend([TYPED, NUMBER]);
+                bytes.extend(number.to_le_bytes());
+            }
+            Self::Integer(integer) => {
+                bytes.extend([TYPED, INTEGER]);
+                bytes.extend(integer.to_le_bytes());
+            }
+            Self::Fixed { digits, scale } => {
+                bytes.extend([TYPED, FIXED, *scale]);
+                bytes.extend(digits.to_le_bytes());
+            }
+            Self::Bool(yes) => bytes.extend([TYPED, BOOL, u8::from(*yes)]),
+            Self::Numbers(numbers) => {
+                bytes.extend([TYPED, NUMBERS]);
+                bytes.extend(numbers.iter().flat_map(|number| number.to_le_bytes()));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn decode(bytes: &'a [u8]) -> Self {
+        match bytes {
+            [] => Self::Missing,
+            [TYPED, NUMBER, rest @ ..] => Self::Number(f64::from_le_bytes(bits(rest))),
+            [TYPED, INTEGER, rest @ ..] => Self::Integer(i64::from_le_bytes(bits(rest))),
+            [TYPED, FIXED, scale, rest @ ..] => {
+                Self::Fixed { digits: i128::from_le_bytes(bits(rest)), scale: *scale }
+            }
+            [TYPED, BOOL, yes] => Self::Bool(*yes == 1),
+            [TYPED, NUMBERS, rest @ ..] => {
+                let (numbers, _) = rest.as_chunks();
+                Self::Numbers(numbers.iter().copied().map(f64::from_le_bytes).collect())
+            }
+            text => Self::Text(String::from_utf8_lossy(text)),
+        }
+    }
+
+    /// The value, if its type is a number's. Text is never one, whatever it spells.
+    #[inline]
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Self::Number(number) => Some(number),
+            Self::Integer(integer) => Some(integer as f64),
+            Self::Fixed { mut digits, mut scale } => {
+                // With few digits both operands are exact, so the quotient is the nearest float.
+                while scale > 0 && digits % 10 == 0 {
+                    digits /= 10;
+                    scale -= 1;
+                }
+                Some(digits as f64 / 10f64.powi(scale.into()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The exact value, if its type is an integer's.
+    pub fn integer(&self) -> Option<i128> {
+        match *self {
+            Self::Integer(integer) => Some(integer.into()),
+            Self::Fixed { digits, scale: 0 } => Some(digits),
+            _ => None,
+        }
+    }
+
+    /// The value as a name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Text(text) => clean(text),
+            other => other.to_string(),
+        }
+    }
+
+    pub fn into_owned(self) -> Datum<'static> {
+        match self {
+            Self::Missing => Datum::Missing,
+            Self::Text(text) => Datum::text(text.into_owned()),
+            Self::Number(number) => Datum::Number(number),
+            Self::Integer(integer) => Datum::Integer(integer),
+            Self::Fixed { digits, scale } => Datum::Fixed { digits, scale },
+            Self::Bool(yes) => Datum::Bool(yes),
+            Self::Numbers(numbers) => Datum::Numbers(numbers),
+        }
+    }
+}
+
+/// A whole float is spelt `1`, not `1.0`, so that it names the same level as in a CSV.
+impl Display for Datum<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Missing => Ok(()),
+            Self::Text(text) => f.write_str(text),
+            Self::Number(number) if number.is_nan() => Ok(()),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Integer(integer) => write!(f, "{integer}"),
+            Self::Fixed { digits, scale: 0 } => write!(f, "{digits}"),
+            Self::Fixed { digits, scale } => {
+                let sign = if *digits < 0 { "-" } else { "" };
+                let scale = usize::from(*scale);
+                let padded = format!("{:01$}", digits.unsigned_abs(), scale + 1);
+                let (whole, fraction) = padded.split_at(padded.len() - scale);
+                write!(f, "{sign}{whole}.{fraction}")
+            }
+            Self::Bool(yes) => write!(f, "{yes}"),
+            Self::Numbers(numbers) => {
+                let numbers: Vec<String> = numbers.iter().map(f64::to_string).collect();
+                write!(f, "[{}]", numbers.join(","))
+            }
+        }
+    }
+}
