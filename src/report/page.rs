@@ -10,7 +10,7 @@ use crate::infer::contrasts::{between, holm};
 use crate::infer::{Intervals, Refits};
 use crate::model::{Fit, Section};
 use crate::scale::Scale;
-use crate::words::{count, grouped, names, percent, quoted};
+use crate::words::{Named, count, grouped, names, percent, quoted};
 
 pub struct Page {
     pub title: String,

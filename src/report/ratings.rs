@@ -10,7 +10,7 @@ use crate::error::Note;
 use crate::infer::{Bound, Intervals};
 use crate::model::{Fit, Fitted, ReferenceGrid, Section, Status};
 use crate::scale::Scale;
-use crate::words::{grouped, percent};
+use crate::words::{Named, grouped, percent};
 
 const COLUMNS: [&str; 13] = [
     "term",
