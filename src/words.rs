@@ -89,6 +89,21 @@ pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1e10).round() / 1e8)
 }
 
+/// With no minus sign before a zero.
+pub fn fixed(number: f64, decimals: usize) -> String {
+    let text = format!("{number:.decimals$}");
+    if text.bytes().all(|b| matches!(b, b'-' | b'0' | b'.')) { text.replace('-', "") } else { text }
+}
+
+/// A percentage that is rounded to 0 or 100 only if it is exactly that.
+pub fn share_text(share: f64) -> String {
+    match share {
+        _ if share > 0.0 && share < 5e-4 => "<0.1%".to_owned(),
+        _ if (0.9995..1.0).contains(&share) => ">99.9%".to_owned(),
+        _ => format!("{}%", fixed(100.0 * share, 1)),
+    }
+}
+
 /// A header without its case, spaces, hyphens and underscores.
 pub fn folded(header: &str) -> String {
     let ignored = |c: char| c.is_whitespace() || matches!(c, '-' | '_' | '\u{feff}' | '\u{200b}');
