@@ -1,139 +1,128 @@
 //! Pairs of levels that the ratings order one way and their direct comparison the other.
-//!
-//! Two levels are compared directly on the games in which everything else was the same, by
-//! the Cochran-Mantel-Haenszel statistic. Two players of a pool are compared on their games
-//! against each other.
 
-use std::collections::BTreeMap;
-
-use hashbrown::HashMap;
-
+use super::direct::{Comparison, head_to_head, like_for_like};
+use super::strata::Strata;
 use crate::data::Side;
+use crate::error::Note;
+use crate::infer::elo::Elo;
 use crate::limits;
-use crate::model::{Fitted, Section, Term};
+use crate::model::Section;
+use crate::stats::Reference;
+use crate::words::{count, names, printable, quoted, series, share_text};
 
 /// A direct comparison weaker than this (one-sided p of 0.05) is put down to chance.
-const EVIDENCE: f64 = 1.645;
+const LEAST_Z: f64 = 1.645;
 
-pub struct Reversal<'a> {
-    pub section: &'a Section,
-    /// The level that is rated lower and did better, and the other.
-    pub better: usize,
-    pub worse: usize,
+/// `level` is rated below `versus`, and did better.
+#[derive(Clone, Debug)]
+pub struct Reversal {
+    pub term: String,
+    pub level: String,
+    pub versus: String,
+    /// In Elo, and below zero.
+    pub gap: Option<f64>,
     pub games: f64,
     /// Each level's share of wins in the comparison.
-    pub shares: [f64; 2],
+    pub share: f64,
+    pub versus_share: f64,
+    /// Whether the shares allow for the fitted effect of something that could not be held equal.
+    pub adjusted: bool,
     pub z: f64,
+    pub p_value: f64,
 }
 
-#[derive(Default)]
-struct Comparison {
-    games: f64,
-    weight: f64,
-    shares: [f64; 2],
-    excess: f64,
-    variance: f64,
-}
-
-type Comparisons = HashMap<(u32, u32), Comparison>;
-
-fn head_to_head(fit: &Fitted, term: &Term) -> Comparisons {
-    let mut found = Comparisons::new();
-    for cell in (0..fit.cells.len()).filter(|&cell| term.seats[0][cell] != term.seats[1][cell]) {
-        let (a, b, games) = (term.seats[0][cell], term.seats[1][cell], fit.counts.games(cell));
-        let wins = if a < b { fit.counts.points(cell) } else { games - fit.counts.points(cell) };
-        let sum = found.entry((a.min(b), a.max(b))).or_default();
-        sum.shares = [sum.shares[0] + wins, sum.shares[1] + games - wins];
-        (sum.games, sum.weight) = (sum.games + games, sum.weight + games);
-        (sum.excess, sum.variance) = (sum.excess + wins - games / 2.0, sum.variance + games / 4.0);
-    }
-    found
-}
-
-fn like_for_like(fit: &Fitted, t: usize) -> Comparisons {
-    let (term, cells) = (&fit.terms[t], &fit.cells);
-    // A term that is nested with this one cannot be held the same while this one changes.
-    let nested =
-        |child: usize, parent: usize| fit.terms[child].parents.iter().any(|p| p.term == parent);
-    let varies = |&o: &usize| o == t || (nested(o, t) && !fit.terms[o].extends(term));
-    let own: Vec<usize> = (0..fit.terms.len())
-        .filter(varies)
-        .flat_map(|o| fit.terms[o].columns.columns.clone())
-        .collect();
-    let held =
-        fit.terms.iter().filter(|other| other.is_fitted()).flat_map(|other| other.columns.seats());
-    let held: Vec<usize> =
-        held.flat_map(|seat| seat.0).copied().filter(|column| !own.contains(column)).collect();
-    let mut strata: BTreeMap<Vec<u32>, BTreeMap<u32, (f64, f64)>> = BTreeMap::new();
-    for cell in (0..cells.len()).filter(|&cell| fit.counts.games(cell) > 0.0) {
-        let stratum =
-            strata.entry(held.iter().map(|&column| cells.key(cell)[column]).collect()).or_default();
-        let (record, games) =
-            (stratum.entry(term.seats[0][cell]).or_default(), fit.counts.games(cell));
-        record.0 += games;
-        record.1 += if term.side() == Side::Red {
-            games - fit.counts.points(cell)
-        } else {
-            fit.counts.points(cell)
-        };
-    }
-    let mut found = Comparisons::new();
-    for stratum in strata.values() {
-        for (&a, &(games_a, wins_a)) in stratum {
-            for (&b, &(games_b, wins_b)) in stratum.range(a + 1..) {
-                let (games, sum) = (games_a + games_b, found.entry((a, b)).or_default());
-                let (weight, pooled) = (games_a * games_b / games, (wins_a + wins_b) / games);
-                sum.shares = [
-                    sum.shares[0] + weight * wins_a / games_a,
-                    sum.shares[1] + weight * wins_b / games_b,
-                ];
-                (sum.games, sum.weight) = (sum.games + games, sum.weight + weight);
-                sum.excess += wins_a - games_a * pooled;
-                sum.variance += weight * pooled * (1.0 - pooled) * games / (games - 1.0).max(1.0);
-            }
+impl Reversal {
+    fn new(elo: &Elo, section: &Section, comparison: &Comparison) -> Self {
+        let level = &section.levels[comparison.level];
+        let versus = &section.levels[comparison.rival];
+        let ratings = elo.rating(section, level).zip(elo.rating(section, versus));
+        Self {
+            term: section.name.clone(),
+            level: level.label.clone(),
+            versus: versus.label.clone(),
+            gap: ratings.map(|(own, other)| own - other),
+            games: comparison.games,
+            share: comparison.share,
+            versus_share: comparison.rival_share,
+            adjusted: comparison.adjusted,
+            z: comparison.z,
+            p_value: Reference::Normal.p_value(comparison.z),
         }
     }
-    found
+
+    fn sentence(&self) -> String {
+        format!(
+            "{} {} is rated below {} but won {}{} to its {}",
+            printable(&self.term),
+            quoted(&self.level),
+            quoted(&self.versus),
+            if self.adjusted { "an adjusted " } else { "" },
+            share_text(self.share),
+            share_text(self.versus_share)
+        )
+    }
 }
 
-/// The reversals, strongest first, and the terms that have too many levels to search.
-pub fn reversals(fit: &Fitted) -> (Vec<Reversal<'_>>, Vec<&str>) {
-    let (estimates, mut found, mut skipped) =
-        (fit.readout.apply(&fit.point.theta), Vec::new(), Vec::new());
-    for (section, t) in fit.sections.iter().filter_map(|section| Some((section, section.term?))) {
-        let comparisons = match section.side {
-            _ if !fit.terms[t].is_fitted() => continue,
-            Side::Both => head_to_head(fit, &fit.terms[t]),
-            _ if section.levels.len() <= limits::COMPARED_LEVELS => like_for_like(fit, t),
-            _ => {
-                skipped.push(&section.name[..]);
+#[derive(Clone, Debug, Default)]
+pub struct Reversals {
+    /// The strongest first.
+    pub found: Vec<Reversal>,
+    /// Terms that have too many levels to search.
+    pub skipped: Vec<String>,
+}
+
+impl Reversals {
+    /// Searches those of the fit's `sections` that are fitted terms.
+    pub fn search<'a>(elo: &Elo, sections: impl IntoIterator<Item = &'a Section>) -> Self {
+        let fit = elo.fit;
+        let estimates = fit.readout.apply(&fit.point.theta);
+        let mut reversals = Self::default();
+        for section in sections {
+            let Some(index) = section.term.filter(|&index| fit.terms[index].is_fitted()) else {
                 continue;
-            }
-        };
-        let mut comparisons: Vec<_> = comparisons.into_iter().collect();
-        comparisons.sort_unstable_by_key(|entry| entry.0);
-        for ((a, b), sum) in comparisons {
-            let (z, mut shares) =
-                (sum.excess / sum.variance.sqrt(), sum.shares.map(|share| share / sum.weight));
-            let (better, worse) =
-                if z > 0.0 { (a as usize, b as usize) } else { (b as usize, a as usize) };
-            let (up, down) = (&section.levels[better], &section.levels[worse]);
-            if z.abs() > EVIDENCE
-                && up.group == down.group
-                && estimates[up.row] < estimates[down.row] - 1e-9
-            {
-                shares.sort_by(|a, b| b.total_cmp(a));
-                found.push(Reversal {
-                    section,
-                    better,
-                    worse,
-                    games: sum.games,
-                    shares,
-                    z: z.abs(),
-                });
-            }
+            };
+            let term = &fit.terms[index];
+            let ratings: Vec<f64> =
+                section.levels.iter().map(|level| estimates[level.row]).collect();
+            let comparisons = if section.side == Side::Both {
+                head_to_head(fit, term, &ratings, LEAST_Z)
+            } else if section.levels.len() <= limits::COMPARED_LEVELS {
+                let strata = Strata::new(fit, &estimates, section, index);
+                like_for_like(fit, term, &strata, &ratings, LEAST_Z)
+            } else {
+                reversals.skipped.push(section.name.clone());
+                continue;
+            };
+            reversals.add(elo, section, comparisons);
         }
+        // Statistics that are equal but for rounding stay in the order of their levels.
+        reversals.found.sort_by_key(|reversal| -(reversal.z * 1e9).round() as i64);
+        reversals
     }
-    found.sort_by(|a, b| b.z.total_cmp(&a.z));
-    (found, skipped)
+
+    fn add(&mut self, elo: &Elo, section: &Section, mut comparisons: Vec<Comparison>) {
+        let group = |level: usize| &section.levels[level].group;
+        comparisons.retain(|pair| group(pair.level) == group(pair.rival));
+        comparisons
+            .sort_unstable_by_key(|pair| (pair.level.min(pair.rival), pair.level.max(pair.rival)));
+        self.found.extend(comparisons.iter().map(|pair| Reversal::new(elo, section, pair)));
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        if !self.found.is_empty() {
+            let what = format!(
+                "{} against the direct comparison, with all else equal: {}",
+                count(self.found.len(), "reversal"),
+                series(self.found.iter().map(Reversal::sentence), 4)
+            );
+            notes.push(Note::warning("reversal", what).remedy("do not quote these orders from the ratings; an a:b term lets a level's effect vary, though among many pairs a weak reversal can be chance"));
+        }
+        if !self.skipped.is_empty() {
+            let terms = names(&self.skipped);
+            let what = format!("{terms} has too many levels to be searched for reversals");
+            notes.push(Note::new("reversals_skipped", what));
+        }
+        notes
+    }
 }

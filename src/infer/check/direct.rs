@@ -1,0 +1,230 @@
+//! Direct comparisons of two levels, a and b, from their wins W and losses L.
+//!
+//! Levels of one side are compared within strata by the Cochran-Mantel-Haenszel statistic, and
+//! the players of a pool on their games against each other:
+//!
+//! ```text
+//! z = Σ (W_a L_b − L_a W_b) / N  /  √Σ n_a n_b W L / (N² (n − 1))      z = (W_a − L_a) / √n
+//! ```
+//!
+//! Where something else gives a level o logits, its wins count e^−o, or for o below zero its
+//! losses count e^o. That leaves the odds that it has without the offset, and the evidence of
+//! fewer games. n is the games so discounted and N the games as played, since a divisor that
+//! depends on who won would bias the sum. With no offsets the two are equal.
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use super::strata::{Member, Strata};
+use crate::model::{Fitted, Term};
+
+/// An offset below this is rounding error.
+const NO_OFFSET: f64 = 1e-9;
+
+/// How a level fared against one that is rated higher.
+pub struct Comparison {
+    pub level: usize,
+    pub rival: usize,
+    pub games: f64,
+    pub share: f64,
+    pub rival_share: f64,
+    pub z: f64,
+    /// Whether any games were discounted for an offset.
+    pub adjusted: bool,
+}
+
+/// One level's discounted wins and losses.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    wins: f64,
+    losses: f64,
+    played: f64,
+    adjusted: bool,
+}
+
+impl Record {
+    /// Adds a cell's games for blue if `sign` is 1, and for red if it is −1.
+    fn add(&mut self, fit: &Fitted, cell: usize, sign: f64, blue_offset: f64) {
+        let [mut wins, mut ties, mut losses] = fit.counts.outcomes(cell);
+        if blue_offset.abs() > NO_OFFSET {
+            wins *= (-blue_offset).min(0.0).exp();
+            ties *= (-blue_offset.abs() / 2.0).exp();
+            losses *= blue_offset.min(0.0).exp();
+            self.adjusted = true;
+        }
+        if sign < 0.0 {
+            std::mem::swap(&mut wins, &mut losses);
+        }
+        self.wins += wins + ties / 2.0;
+        self.losses += losses + ties / 2.0;
+        self.played += fit.counts.games(cell);
+    }
+
+    fn games(&self) -> f64 {
+        self.wins + self.losses
+    }
+}
+
+fn is_below(rating: f64, other: f64) -> bool {
+    rating < other - 1e-9
+}
+
+/// The players of a pool who beat a higher-rated one with a z above `least_z`. The offset is
+/// all of the prediction but their two ratings: the advantage, covariates and other terms.
+pub fn head_to_head(fit: &Fitted, term: &Term, ratings: &[f64], least_z: f64) -> Vec<Comparison> {
+    let mut records: HashMap<(usize, usize), Record> = HashMap::new();
+    for cell in fit.counts.played() {
+        let a = term.seats[0][cell] as usize;
+        let b = term.seats[1][cell] as usize;
+        let offset = fit.point.eta[cell] - (ratings[a] - ratings[b]);
+        if is_below(ratings[a], ratings[b]) {
+            records.entry((a, b)).or_default().add(fit, cell, 1.0, offset);
+        } else if is_below(ratings[b], ratings[a]) {
+            records.entry((b, a)).or_default().add(fit, cell, -1.0, offset);
+        }
+    }
+    let compare = |((level, rival), record): ((usize, usize), Record)| Comparison {
+        level,
+        rival,
+        games: record.played,
+        share: record.wins / record.games(),
+        rival_share: record.losses / record.games(),
+        z: (record.wins - record.losses) / record.games().sqrt(),
+        adjusted: record.adjusted,
+    };
+    records.into_iter().map(compare).filter(|comparison| comparison.z > least_z).collect()
+}
+
+/// The Mantel-Haenszel sums of one pair of levels.
+#[derive(Clone, Copy, Default)]
+struct PairSums {
+    played: f64,
+    weight: f64,
+    weighted_share: f64,
+    weighted_rival_share: f64,
+    variance: f64,
+    adjusted: bool,
+}
+
+impl PairSums {
+    fn add(&mut self, own: &Record, rival: &Record) {
+        let played = own.played + rival.played;
+        let weight = own.games() * rival.games() / played;
+        let wins = own.wins + rival.wins;
+        let losses = own.losses + rival.losses;
+        self.played += played;
+        self.weight += weight;
+        self.weighted_share += own.wins * rival.games() / played;
+        self.weighted_rival_share += rival.wins * own.games() / played;
+        self.variance += weight * wins * losses / (played * (wins + losses - 1.0).max(1.0));
+        self.adjusted |= own.adjusted || rival.adjusted;
+    }
+
+    fn comparison(&self, level: usize, rival: usize) -> Comparison {
+        Comparison {
+            level,
+            rival,
+            games: self.played,
+            share: self.weighted_share / self.weight,
+            rival_share: self.weighted_rival_share / self.weight,
+            z: (self.weighted_share - self.weighted_rival_share) / self.variance.sqrt(),
+            adjusted: self.adjusted,
+        }
+    }
+}
+
+/// A level's record in one stratum.
+struct Entry {
+    level: usize,
+    record: Record,
+    /// Where the next stratum's entries start.
+    stratum_end: usize,
+}
+
+/// The entries of every stratum with two levels or more, each stratum's from the lowest rated.
+fn entries(fit: &Fitted, term: &Term, strata: &Strata, ratings: &[f64]) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for stratum in strata.iter() {
+        let by_level = || stratum.chunk_by(|a, b| a.level == b.level);
+        let levels = by_level().count();
+        if levels < 2 {
+            continue;
+        }
+        let start = entries.len();
+        let centre = mean_offset(fit, strata, stratum);
+        for members in by_level() {
+            let mut record = Record::default();
+            for cell in members.iter().map(|member| member.cell as usize) {
+                record.add(fit, cell, term.sign(), strata.offset(cell) - centre);
+            }
+            let level = members[0].level as usize;
+            entries.push(Entry { level, record, stratum_end: start + levels });
+        }
+        entries[start..].sort_unstable_by(|a, b| ratings[a.level].total_cmp(&ratings[b.level]));
+    }
+    entries
+}
+
+fn mean_offset(fit: &Fitted, strata: &Strata, stratum: &[Member]) -> f64 {
+    let mut games = 0.0;
+    let mut total = 0.0;
+    for cell in stratum.iter().map(|member| member.cell as usize) {
+        games += fit.counts.games(cell);
+        total += fit.counts.games(cell) * strata.offset(cell);
+    }
+    total / games
+}
+
+/// One level's sums against every other. Only those that it met are visited and cleared.
+struct Rivals {
+    sums: Vec<PairSums>,
+    met: Vec<usize>,
+}
+
+impl Rivals {
+    fn new(levels: usize) -> Self {
+        Self { sums: vec![PairSums::default(); levels], met: Vec::new() }
+    }
+
+    fn add(&mut self, own: &Entry, rival: &Entry) {
+        let sums = &mut self.sums[rival.level];
+        if sums.played == 0.0 {
+            self.met.push(rival.level);
+        }
+        sums.add(&own.record, &rival.record);
+    }
+
+    fn drain(&mut self, level: usize) -> impl Iterator<Item = Comparison> {
+        let Self { sums, met } = self;
+        met.drain(..).map(move |rival| std::mem::take(&mut sums[rival]).comparison(level, rival))
+    }
+}
+
+/// The levels of a one-sided term that did better than a higher-rated one with a z above `least_z`.
+pub fn like_for_like(
+    fit: &Fitted,
+    term: &Term,
+    strata: &Strata,
+    ratings: &[f64],
+    least_z: f64,
+) -> Vec<Comparison> {
+    let entries = entries(fit, term, strata, ratings);
+    let mut places = vec![Vec::new(); ratings.len()];
+    for (place, entry) in entries.iter().enumerate() {
+        places[entry.level].push(place);
+    }
+    let compare = |rivals: &mut Rivals, level: usize| -> Vec<Comparison> {
+        for &place in &places[level] {
+            let own = &entries[place];
+            for rival in &entries[place + 1..own.stratum_end] {
+                rivals.add(own, rival);
+            }
+        }
+        let reversed = |comparison: &Comparison| {
+            comparison.z > least_z && is_below(ratings[level], ratings[comparison.rival])
+        };
+        rivals.drain(level).filter(reversed).collect()
+    };
+    let levels = (0..ratings.len()).into_par_iter();
+    levels.map_init(|| Rivals::new(ratings.len()), compare).flatten_iter().collect()
+}
