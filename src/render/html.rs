@@ -3,11 +3,8 @@
 use super::markup::escaped;
 use super::svg;
 use super::terminal::is_numeric;
-use crate::error::{Error, Note};
-use crate::infer::{Intervals, Refits};
-use crate::model::Fit;
+use crate::error::Note;
 use crate::report::{Block, Chart, Page, Shown, Table};
-use crate::scale::Scale;
 use crate::words::{count, grouped};
 
 /// A page with more rows or columns than this in one table would be slow to open.
@@ -95,7 +92,7 @@ pub fn fragment(table: &Table) -> String {
     )
 }
 
-fn page(page: &Page, command: &str) -> String {
+pub fn page(page: &Page, command: &str) -> String {
     let (warnings, notes): (Vec<&Note>, Vec<&Note>) =
         page.notes.iter().partition(|note| note.is_warning());
     let mut body = format!("<h1>{}</h1>\n<h2>Findings</h2>\n<ul>\n", escaped(&page.title));
@@ -107,7 +104,7 @@ fn page(page: &Page, command: &str) -> String {
     body.extend(warnings.into_iter().chain(notes).map(note));
     for (heading, lead, table) in &page.parts {
         // The checks have no picture of most of what they find.
-        let open = if table.columns[0] == "section" { " open" } else { "" };
+        let open = if matches!(table.chart, Some(Chart::Calibration(_))) { " open" } else { "" };
         body += &format!(
             "<h2>{heading}</h2>\n<p class=\"lead\">{}. {lead}</p>\n{}",
             escaped(&table.title),
@@ -136,19 +133,4 @@ fn page(page: &Page, command: &str) -> String {
         include_str!("report.css"),
         env!("CARGO_PKG_VERSION")
     )
-}
-
-impl Fit {
-    /// One self-contained HTML page with every result, and the notes that it shows. `command`
-    /// is printed at its foot, so that a reader can make it again.
-    pub fn report(
-        &self,
-        intervals: &Intervals,
-        refits: &Refits,
-        scale: Scale,
-        command: &str,
-    ) -> Result<(String, Vec<Note>), Error> {
-        let content = Page::new(self, intervals, refits, scale)?;
-        Ok((page(&content, command), content.notes))
-    }
 }

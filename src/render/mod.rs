@@ -7,6 +7,8 @@ mod palette;
 mod svg;
 mod terminal;
 
+pub use html::page;
+
 use crate::error::Error;
 use crate::report::Table;
 

@@ -1,1 +1,50 @@
 //! Checks of a fit, counts of games and simulated arenas, as tables.
+
+use crate::data::{Games, Simulation};
+use crate::error::{Error, Note};
+use crate::infer::check::Checks;
+use crate::infer::tabulate::{GameCounts, SimulatedGames, TrueRatings};
+use crate::infer::{Intervals, Refits};
+use crate::model::Fit;
+use crate::render;
+use crate::report::{self, Page, Table};
+use crate::scale::Scale;
+
+impl Fit {
+    /// Whether the model fits and what each term adds. `seed` draws the cross-validation's folds.
+    pub fn check(&self, seed: u64, scale: Scale) -> Result<Table, Error> {
+        Ok(report::check::table(&Checks::new(self, seed, scale)?))
+    }
+
+    /// One self-contained HTML page with every result, and the notes that it shows. `command`
+    /// is printed at its foot, so that a reader can make it again.
+    pub fn report(
+        &self,
+        intervals: &Intervals,
+        refits: &Refits,
+        scale: Scale,
+        command: &str,
+    ) -> Result<(String, Vec<Note>), Error> {
+        Page::new(self, intervals, refits, scale)
+            .map(|page| (render::page(&page, command), page.notes))
+    }
+}
+
+impl Games {
+    /// The wins and losses in each cell. The table is valid input itself.
+    pub fn table(&self) -> Table {
+        report::games::counts(&GameCounts::new(self))
+    }
+}
+
+impl Simulation {
+    /// One row for each game.
+    pub fn trajectories(&self) -> Result<Table, Error> {
+        Ok(report::games::simulated(&SimulatedGames::new(self)?))
+    }
+
+    /// The ratings that the games are drawn from, on the default scale.
+    pub fn truth(&self) -> Result<Table, Error> {
+        Ok(report::games::truth(&TrueRatings::new(self)?))
+    }
+}

@@ -1,28 +1,168 @@
 //! Cross-validation: each fold of games, or of whole clusters, is predicted from the others.
+//!
+//! ```text
+//! log loss = −mean(y ln p + (1 − y) ln(1 − p))      Brier score = mean((y − p)²)
+//! ```
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::Binomial;
 
-use crate::data::random::stream;
-use crate::error::Result;
+use crate::data::Tally;
+use crate::data::random::{Stream, stream};
+use crate::error::{Note, Result};
 use crate::infer::refitting::{Samples, refit_all};
-use crate::model::{Fitted, Method};
+use crate::model::{Fitted, Method, Refit};
 use crate::solve::{Counts, chances};
+use crate::words::amount;
 
 pub const FOLDS: usize = 10;
 const BINS: usize = 10;
 
-/// Sums over the games that were predicted. Scores are for the model, then for a constant.
-#[derive(Clone, Debug, Default)]
+/// Lower is better.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scores {
+    pub log_loss: f64,
+    pub brier: f64,
+}
+
+/// The games whose predicted safety lies in one range.
+#[derive(Clone, Debug)]
+pub struct CalibrationBin {
+    pub from: f64,
+    pub to: f64,
+    pub games: f64,
+    pub predicted: f64,
+    pub actual: f64,
+}
+
+#[derive(Clone, Debug)]
 pub struct Validation {
+    /// Whether whole clusters were held out.
+    pub clustered: bool,
+    /// Games that were predicted.
     pub games: f64,
     /// Games whose prediction the other folds did not determine.
     pub skipped: f64,
-    pub log_loss: [f64; 2],
-    pub brier: [f64; 2],
-    /// For each tenth of predicted safety: games, predicted wins and actual wins.
-    pub calibration: [[f64; 3]; BINS],
+    /// `None` if no game was predicted.
+    pub model: Option<Scores>,
+    /// The same for a prediction that ignores every term.
+    pub constant: Option<Scores>,
+    /// The bins that hold any games.
+    pub calibration: Vec<CalibrationBin>,
+}
+
+impl Validation {
+    pub fn new(fit: &Fitted, seed: u64) -> Result<Self> {
+        let folds = Folds::new(fit, seed);
+        let method = if fit.firth { Method::Firth } else { Method::Auto };
+        let refits = refit_all(fit, &folds, FOLDS, method, |_, refit, _| refit)?;
+        let mut sums = Sums::default();
+        for (fold, refit) in refits.iter().enumerate() {
+            match refit {
+                Some(refit) => sums.add_fold(&folds, fold, refit),
+                None => sums.skipped += folds.held_out(fold).map(|(_, games)| games).sum::<f64>(),
+            }
+        }
+        Ok(Self {
+            clustered: fit.cells.layout.cluster.is_some(),
+            games: sums.games,
+            skipped: sums.skipped,
+            model: sums.model.mean_over(sums.games),
+            constant: sums.constant.mean_over(sums.games),
+            calibration: sums.calibration(),
+        })
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        if self.skipped > 0.0 {
+            let what = format!(
+                "{} could not be predicted from the other folds, and are left out of the cross-validation",
+                amount(self.skipped, "game")
+            );
+            notes.push(Note::new("not_validated", what));
+        }
+        if let (Some(model), Some(constant)) = (self.model, self.constant)
+            && model.log_loss >= constant.log_loss
+        {
+            let what = "the ratings predict unseen games no better than a constant does";
+            notes.push(Note::warning("no_skill", what).remedy(
+                "their order may be noise; add games, drop terms, or shrink with --prior-sd",
+            ));
+        }
+        notes
+    }
+}
+
+impl Scores {
+    /// `risk` is 1 − `safety`, which subtraction would round to 0.
+    fn add(&mut self, games: f64, share: f64, safety: f64, risk: f64) {
+        let log = |chance: f64| chance.max(1e-300).ln();
+        self.log_loss -= games * (share * log(safety) + (1.0 - share) * log(risk));
+        self.brier += games * (share - safety).powi(2);
+    }
+
+    fn mean_over(self, games: f64) -> Option<Self> {
+        (games > 0.0).then(|| Self { log_loss: self.log_loss / games, brier: self.brier / games })
+    }
+}
+
+#[derive(Default)]
+struct BinSums {
+    games: f64,
+    predicted_wins: f64,
+    actual_wins: f64,
+}
+
+/// Sums over the held-out games.
+#[derive(Default)]
+struct Sums {
+    games: f64,
+    skipped: f64,
+    model: Scores,
+    constant: Scores,
+    bins: [BinSums; BINS],
+}
+
+impl Sums {
+    fn add_fold(&mut self, folds: &Folds, fold: usize, refit: &Refit) {
+        let design = folds.fit.design();
+        let determined = refit.determined(design);
+        let tau = design.tie.map(|tie| refit.theta[tie]);
+        let training = folds.counts(fold);
+        let training_wins: f64 = training.played().map(|cell| training.points(cell)).sum();
+        // Half a game each way keeps the constant's log loss finite.
+        let constant = (training_wins + 0.5) / (training.total() + 1.0);
+        for (tally, games) in folds.held_out(fold) {
+            let cell = tally.cell as usize;
+            if !determined(cell) {
+                self.skipped += games;
+                continue;
+            }
+            let [win, tie, loss] = chances(design.eta(cell, &refit.theta), tau);
+            let safety = win + tie / 2.0;
+            self.games += games;
+            self.model.add(games, tally.share, safety, loss + tie / 2.0);
+            self.constant.add(games, tally.share, constant, 1.0 - constant);
+            let bin = &mut self.bins[((safety * BINS as f64) as usize).min(BINS - 1)];
+            bin.games += games;
+            bin.predicted_wins += games * safety;
+            bin.actual_wins += games * tally.share;
+        }
+    }
+
+    fn calibration(&self) -> Vec<CalibrationBin> {
+        let filled = self.bins.iter().enumerate().filter(|(_, sums)| sums.games > 0.0);
+        let bin = |(place, sums): (usize, &BinSums)| CalibrationBin {
+            from: place as f64 / BINS as f64,
+            to: (place + 1) as f64 / BINS as f64,
+            games: sums.games,
+            predicted: sums.predicted_wins / sums.games,
+            actual: sums.actual_wins / sums.games,
+        };
+        filled.map(bin).collect()
+    }
 }
 
 /// The games of each tally that fall in each fold.
@@ -31,27 +171,41 @@ struct Folds<'a> {
     parts: Vec<[f64; FOLDS]>,
 }
 
+/// Puts each of so many games in a fold of its own choosing.
+fn dealt(games: f64, random: &mut Stream) -> [f64; FOLDS] {
+    let whole = games.round().max(1.0);
+    let mut left = whole as u64;
+    std::array::from_fn(|fold| {
+        let chance = 1.0 / (FOLDS - fold) as f64;
+        let taken = Binomial::new(left, chance).map_or(0, |law| random.sample(law));
+        left -= taken;
+        taken as f64 * games / whole
+    })
+}
+
 impl<'a> Folds<'a> {
     fn new(fit: &'a Fitted, seed: u64) -> Self {
         let mut random = stream(seed, 0);
         let mut fold_of: Vec<usize> =
             (0..fit.cells.clusters()).map(|cluster| cluster % FOLDS).collect();
         fold_of.shuffle(&mut random);
-        let split = |tally: &crate::data::Tally| {
-            let (mut parts, whole) = ([0.0; FOLDS], tally.count.round().max(1.0));
-            if fit.cells.has_units() {
-                parts[fold_of[tally.cluster as usize]] = tally.count;
-                return parts;
+        let split = |tally: &Tally| {
+            if !fit.cells.has_units() {
+                return dealt(tally.count, &mut random);
             }
-            let mut left = whole as u64;
-            for (fold, part) in parts.iter_mut().enumerate() {
-                let taken = Binomial::new(left, 1.0 / (FOLDS - fold) as f64)
-                    .map_or(0, |law| random.sample(law));
-                (*part, left) = (taken as f64 * tally.count / whole, left - taken);
-            }
+            let mut parts = [0.0; FOLDS];
+            parts[fold_of[tally.cluster as usize]] = tally.count;
             parts
         };
         Self { fit, parts: fit.tallies().map(split).collect() }
+    }
+
+    /// The tallies that reach into a fold, each with its weighted games there.
+    fn held_out(&self, fold: usize) -> impl Iterator<Item = (&Tally, f64)> {
+        let tallies = self.fit.tallies().zip(&self.parts);
+        tallies
+            .filter(move |(_, parts)| parts[fold] > 0.0)
+            .map(move |(tally, parts)| (tally, parts[fold] * self.fit.weight(tally)))
     }
 }
 
@@ -65,47 +219,4 @@ impl Samples for Folds<'_> {
         }
         counts
     }
-}
-
-pub fn validate(fit: &Fitted, seed: u64) -> Result<Validation> {
-    let (folds, design) = (Folds::new(fit, seed), fit.design());
-    let method = if fit.firth { Method::Firth } else { Method::Auto };
-    let refits = refit_all(fit, &folds, FOLDS, method, |_, refit, _| refit)?;
-    let mut sums = Validation::default();
-    for (fold, refit) in refits.into_iter().enumerate() {
-        let Some(refit) = refit else {
-            sums.skipped += fit
-                .tallies()
-                .zip(&folds.parts)
-                .map(|(t, parts)| parts[fold] * fit.weight(t))
-                .sum::<f64>();
-            continue;
-        };
-        let (training, determined) = (folds.counts(fold), refit.determined(design));
-        // Half a game each way keeps the constant's log loss finite.
-        let constant = ((0..design.cells).map(|cell| training.points(cell)).sum::<f64>() + 0.5)
-            / (training.total() + 1.0);
-        for (tally, parts) in fit.tallies().zip(&folds.parts).filter(|(_, parts)| parts[fold] > 0.0)
-        {
-            let (cell, share, games) =
-                (tally.cell as usize, tally.share, parts[fold] * fit.weight(tally));
-            if !determined(cell) {
-                sums.skipped += games;
-                continue;
-            }
-            let [win, tie, loss] =
-                chances(design.eta(cell, &refit.theta), design.tie.map(|tie| refit.theta[tie]));
-            let (safety, risk) = (win + tie / 2.0, loss + tie / 2.0);
-            for (k, (p, q)) in [(safety, risk), (constant, 1.0 - constant)].into_iter().enumerate()
-            {
-                sums.log_loss[k] -=
-                    games * (share * p.max(1e-300).ln() + (1.0 - share) * q.max(1e-300).ln());
-                sums.brier[k] += games * (share - p).powi(2);
-            }
-            let bin = &mut sums.calibration[((safety * BINS as f64) as usize).min(BINS - 1)];
-            *bin = [bin[0] + games, bin[1] + games * safety, bin[2] + games * share];
-            sums.games += games;
-        }
-    }
-    Ok(sums)
 }
