@@ -33,74 +33,162 @@ pub fn fill_from_counts(
     first: usize,
 ) {
     let counts: [Counts; WIDTH] = std::array::from_fn(|lane| samples.counts(first + lane));
-    let across = |f: &dyn Fn(&Counts) -> f64| Lanes(std::array::from_fn(|lane| f(&counts[lane])));
-    batch.fill(design, |cell| (across(&|c| c.wins[cell]), across(&|c| c.games(cell))));
+    batch.fill(design, |cell| {
+        let wins = Lanes(std::array::from_fn(|lane| counts[lane].wins[cell]));
+        let games = Lanes(std::array::from_fn(|lane| counts[lane].games(cell)));
+        (wins, games)
+    });
+}
+
+/// A cell's place in the order from most to least played.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct MostPlayed {
+    inverted_games: u32,
+    /// Scrambling the order of equally played cells spreads a choice over the table.
+    scrambled: u32,
+    cell: u32,
+}
+
+impl MostPlayed {
+    fn new(counts: &Counts, cell: usize) -> Self {
+        Self {
+            inverted_games: !(counts.games(cell) as f32).to_bits(),
+            scrambled: (cell as u32).wrapping_mul(0x9e37_79b9),
+            cell: cell as u32,
+        }
+    }
 }
 
 /// A few well-played cells that alone have the full data's rank. A sample in which enough of
 /// them are left needs no other test of rank.
-struct Witnesses {
+struct SpanningCells {
     cells: Vec<usize>,
     design: Design,
 }
 
-impl Witnesses {
+impl SpanningCells {
     fn new(fit: &Fitted) -> Option<Self> {
         const PER_LEVEL: usize = 12;
         let design = fit.design();
-        // Scrambling the order of equally played cells spreads the choice over the table.
-        let key = |cell: usize| {
-            (
-                !(fit.counts.games(cell) as f32).to_bits(),
-                (cell as u32).wrapping_mul(0x9e37_79b9),
-                cell as u32,
-            )
-        };
-        let mut order: Vec<(u32, u32, u32)> =
-            (0..design.cells).filter(|&c| fit.counts.games(c) > 0.0).map(key).collect();
-        let always = 50 * (1 + design.numeric);
-        if !fit.prior.is_empty() && order.len() > always {
-            order.select_nth_unstable(always);
-            order.truncate(always);
+        let least = 50 * (1 + design.numeric);
+        let mut order: Vec<MostPlayed> =
+            fit.counts.played().map(|cell| MostPlayed::new(&fit.counts, cell)).collect();
+        // A prior determines every level, so the cells need only span the covariates.
+        if !fit.prior.is_empty() && order.len() > least {
+            order.select_nth_unstable(least);
+            order.truncate(least);
         }
         order.par_sort_unstable();
-        let (mut seen, mut cells) = (vec![0; design.params], Vec::new());
-        for cell in order.into_iter().map(|key| key.2 as usize) {
-            if cells.len() < always
-                || design.seats_of(cell).iter().any(|&param| seen[param as usize] < PER_LEVEL)
-            {
-                design.seats_of(cell).iter().for_each(|&param| seen[param as usize] += 1);
+        let mut seen = vec![0; design.params];
+        let mut cells = Vec::new();
+        for cell in order.into_iter().map(|place| place.cell as usize) {
+            let seats = design.seats_of(cell);
+            if cells.len() < least || seats.iter().any(|&param| seen[param as usize] < PER_LEVEL) {
+                for &param in seats {
+                    seen[param as usize] += 1;
+                }
                 cells.push(cell);
             }
         }
-        let witnesses = Self { design: design.subset(&cells), cells };
-        full_rank(fit, &witnesses.design, |_| true).then_some(witnesses)
+        let design = design.subset(&cells);
+        has_full_rank(fit, &design, |_| true).then_some(Self { cells, design })
     }
 
-    fn vouch(&self, fit: &Fitted, played: &impl Fn(usize) -> bool) -> bool {
+    fn still_span(&self, fit: &Fitted, played: impl Fn(usize) -> bool) -> bool {
         self.cells.iter().all(|&cell| played(cell))
-            || full_rank(fit, &self.design, |i| played(self.cells[i]))
+            || has_full_rank(fit, &self.design, |place| played(self.cells[place]))
     }
 }
 
-fn full_rank(fit: &Fitted, design: &Design, played: impl Fn(usize) -> bool) -> bool {
+fn has_full_rank(fit: &Fitted, design: &Design, played: impl Fn(usize) -> bool) -> bool {
     Rank::of(design, played, &fit.prior, fit.pinned()).free().next().is_none()
 }
 
-/// The kernel's gradient is a difference of totals, and its steps lean on the full data's
-/// information, so it cannot be trusted with vast or very uneven counts.
-fn suits_lanes(fit: &Fitted, samples: &impl Samples, method: Method) -> bool {
-    let games =
-        (0..fit.design().cells).map(|cell| fit.counts.games(cell)).filter(|&games| games > 0.0);
-    let (least, most) =
-        games.fold((f64::INFINITY, 0.0f64), |(a, b), games| (a.min(games), b.max(games)));
-    let even = !samples.drops_cells() || most < 1e4 * least.max(1.0);
-    method != Method::Firth && fit.design().tie.is_none() && fit.counts.total() < 1e9 && even
-}
-
-fn absent_levels(fit: &Fitted, games: impl Fn(usize) -> f64) -> Vec<usize> {
+fn missing_levels(fit: &Fitted, games: impl Fn(usize) -> f64) -> Vec<usize> {
     let is_level = |param: usize| !fit.held[param] && Some(param) != fit.structure.intercept;
     (0..fit.design().first_number).filter(|&param| is_level(param) && games(param) == 0.0).collect()
+}
+
+struct Refitter<'a, S, Keep> {
+    fit: &'a Fitted,
+    samples: &'a S,
+    method: Method,
+    keep: Keep,
+    spanning: Option<SpanningCells>,
+    /// Batches to use again, since each is as large as the table.
+    spare: Mutex<Vec<Batch>>,
+}
+
+impl<S: Samples, T, Keep: Fn(usize, Option<Refit>, Vec<usize>) -> T> Refitter<'_, S, Keep> {
+    /// The kernel's gradient is a difference of totals, and its steps lean on the full data's
+    /// information, so it cannot be trusted with vast or very uneven counts.
+    fn suits_lanes(&self) -> bool {
+        let counts = &self.fit.counts;
+        let mut least = f64::INFINITY;
+        let mut most = 0.0f64;
+        for games in counts.played().map(|cell| counts.games(cell)) {
+            least = least.min(games);
+            most = most.max(games);
+        }
+        let even = !self.samples.drops_cells() || most < 1e4 * least.max(1.0);
+        let plain_logit = self.method != Method::Firth && self.fit.design().tie.is_none();
+        plain_logit && even && counts.total() < 1e9
+    }
+
+    fn is_spanned(&self, played: impl Fn(usize) -> bool) -> bool {
+        self.spanning.as_ref().is_some_and(|cells| cells.still_span(self.fit, played))
+    }
+
+    fn by_newton(&self, number: usize) -> Result<T> {
+        let design = self.fit.design();
+        let counts = self.samples.counts(number);
+        let same_rank = self.is_spanned(|cell| counts.is_played(cell));
+        let refit = match self.fit.refit(&counts, self.method, same_rank) {
+            Err(error) if error.kind() == ErrorKind::NotEstimable => None,
+            refit => refit?,
+        };
+        let mut games = vec![0.0; design.params];
+        for cell in 0..design.cells {
+            for &param in design.seats_of(cell) {
+                games[param as usize] += counts.games(cell);
+            }
+        }
+        Ok((self.keep)(number, refit, missing_levels(self.fit, |param| games[param])))
+    }
+
+    /// Refits the samples from `first`, as many as there are lanes, but none from `end`.
+    fn in_lanes(&self, first: usize, end: usize) -> Result<Vec<T>> {
+        interrupt::check()?;
+        let fit = self.fit;
+        let design = fit.design();
+        let spare = self.spare.lock().ok().and_then(|mut spare| spare.pop());
+        let mut batch = spare.unwrap_or_else(|| Batch::new(design));
+        self.samples.fill(design, &mut batch, first);
+        // Without a prior, a missing level shows as a loss of rank.
+        let level_games = (!fit.prior.is_empty()).then(|| batch.level_games(design));
+        let solved = batch.solve(design, &fit.point, &fit.prior);
+
+        let mut kept = Vec::with_capacity(WIDTH);
+        for (lane, theta) in solved.into_iter().enumerate().take(end - first) {
+            let played = |cell: usize| batch.games[cell][lane] > 0.0;
+            let theta =
+                theta.filter(|_| self.is_spanned(played) || has_full_rank(fit, design, played));
+            let Some(theta) = theta else {
+                kept.push(self.by_newton(first + lane)?);
+                continue;
+            };
+            let missing = match &level_games {
+                Some(games) => missing_levels(fit, |param| games[param].0[lane]),
+                None => Vec::new(),
+            };
+            let refit = Refit { theta, separated: false, lost: Vec::new() };
+            kept.push((self.keep)(first + lane, Some(refit), missing));
+        }
+        if let Ok(mut spare) = self.spare.lock() {
+            spare.push(batch);
+        }
+        Ok(kept)
+    }
 }
 
 /// Refits samples `0..count`. `keep` gets each one's number, its refit (`None` if `method` finds
@@ -112,62 +200,15 @@ pub fn refit_all<T: Send>(
     method: Method,
     keep: impl Fn(usize, Option<Refit>, Vec<usize>) -> T + Sync,
 ) -> Result<Vec<T>> {
-    let (design, witnesses) = (fit.design(), Witnesses::new(fit));
-    let vouched =
-        |played: &dyn Fn(usize) -> bool| witnesses.as_ref().is_some_and(|w| w.vouch(fit, &played));
-    let by_newton = |number: usize| {
-        let counts = samples.counts(number);
-        let refit = match fit.refit(&counts, method, vouched(&|cell| counts.games(cell) > 0.0)) {
-            Err(error) if error.kind() == ErrorKind::NotEstimable => None,
-            refit => refit?,
-        };
-        let mut games = vec![0.0; design.params];
-        for cell in 0..design.cells {
-            design
-                .seats_of(cell)
-                .iter()
-                .for_each(|&param| games[param as usize] += counts.games(cell));
-        }
-        Ok(keep(number, refit, absent_levels(fit, |param| games[param])))
-    };
-    if !suits_lanes(fit, samples, method) {
-        return (0..count).into_par_iter().map(by_newton).collect();
+    let spanning = SpanningCells::new(fit);
+    let refitter = Refitter { fit, samples, method, keep, spanning, spare: Mutex::default() };
+    if !refitter.suits_lanes() {
+        return (0..count).into_par_iter().map(|number| refitter.by_newton(number)).collect();
     }
-    let spare: Mutex<Vec<Batch>> = Mutex::default();
-    let in_lanes = |first: usize| -> Result<Vec<T>> {
-        interrupt::check()?;
-        let mut batch = spare
-            .lock()
-            .ok()
-            .and_then(|mut spare| spare.pop())
-            .unwrap_or_else(|| Batch::new(design));
-        samples.fill(design, &mut batch, first);
-        // Without a prior, a missing level shows as a loss of rank.
-        let level_games = (!fit.prior.is_empty()).then(|| batch.level_games(design));
-        let solved = batch.solve(design, &fit.point, &fit.prior);
-        let finish = |(lane, theta): (usize, Option<Vec<f64>>)| {
-            let played = |cell: usize| batch.games[cell][lane] > 0.0;
-            match theta.filter(|_| vouched(&played) || full_rank(fit, design, played)) {
-                Some(theta) => {
-                    let absent = level_games
-                        .as_ref()
-                        .map(|games| absent_levels(fit, |param| games[param].0[lane]));
-                    let refit = Refit { theta, separated: false, lost: Vec::new() };
-                    Ok(keep(first + lane, Some(refit), absent.unwrap_or_default()))
-                }
-                None => by_newton(first + lane),
-            }
-        };
-        let kept = solved.into_iter().enumerate().take(count - first).map(finish).collect();
-        if let Ok(mut spare) = spare.lock() {
-            spare.push(batch);
-        }
-        kept
-    };
     let batches: Result<Vec<Vec<T>>> = (0..count.div_ceil(WIDTH))
         .into_par_iter()
         .with_max_len(1)
-        .map(|i| in_lanes(i * WIDTH))
+        .map(|batch| refitter.in_lanes(batch * WIDTH, count))
         .collect();
     Ok(batches?.into_iter().flatten().collect())
 }

@@ -11,7 +11,7 @@ use super::clusters;
 use super::covariance::{cluster_scores, repeats, residuals};
 use crate::data::Tally;
 use crate::model::Fitted;
-use crate::solve::{Information, Sparse, curvature, dot};
+use crate::solve::{Counts, Information, Sparse, curvature, dot};
 
 pub struct Residuals<'a> {
     fit: &'a Fitted,
@@ -19,73 +19,121 @@ pub struct Residuals<'a> {
     pub tallies: Vec<Vec<&'a Tally>>,
     squared_games: Vec<f64>,
     squared_information: Information,
-    /// The score of each cluster, and each cluster's place in that list.
-    clusters: Option<(Vec<Sparse>, Vec<usize>)>,
+    clusters: Option<ClusterScores>,
+}
+
+struct ClusterScores {
+    scores: Vec<Sparse>,
+    /// Each cluster's place in `scores`.
+    places: Vec<usize>,
+}
+
+impl ClusterScores {
+    fn of(fit: &Fitted) -> Option<Self> {
+        if !fit.cells.has_units() {
+            return None;
+        }
+        let members = clusters::members(fit).ok().filter(|members| members.len() > 1)?;
+        let mut places = vec![0; fit.cells.clusters()];
+        for (place, tallies) in members.iter().enumerate() {
+            places[tallies[0].cluster as usize] = place;
+        }
+        Some(Self { scores: cluster_scores(fit, &members), places })
+    }
+}
+
+/// Σ_A w_c and Σ_A w_c x_c.
+struct CurvatureSums {
+    total: f64,
+    by_param: Vec<f64>,
+}
+
+impl CurvatureSums {
+    fn over(fit: &Fitted, cells: &[(usize, f64)], games: impl Fn(usize) -> f64) -> Self {
+        let design = fit.design();
+        let mut total = 0.0;
+        let mut by_param = vec![0.0; design.params];
+        for &(cell, sign) in cells {
+            let [_, in_eta, in_tau] = fit.safety(fit.point.eta[cell]);
+            let games = games(cell);
+            total += games * in_eta;
+            design.entries(cell, |param, x| by_param[param] += sign * games * in_eta * x);
+            if let Some(tie) = design.tie {
+                by_param[tie] += sign * games * in_tau;
+            }
+        }
+        Self { total, by_param }
+    }
 }
 
 impl<'a> Residuals<'a> {
     pub fn new(fit: &'a Fitted) -> Self {
-        let (design, mut tallies) = (fit.design(), vec![Vec::new(); fit.cells.len()]);
-        let mut squared = crate::solve::Counts::zeros(design.cells, design.tie.is_some());
+        let design = fit.design();
+        let mut tallies = vec![Vec::new(); fit.cells.len()];
+        let mut squared = Counts::zeros(design.cells, design.tie.is_some());
         for tally in fit.tallies() {
             tallies[tally.cell as usize].push(tally);
             squared.wins[tally.cell as usize] += tally.count * fit.weight(tally).powi(2);
         }
-        let squared_information = Information::assemble(
-            design,
-            &curvature(design, &squared, &fit.point.eta, fit.point.tau),
-            &[],
-        );
-        let members = clusters::members(fit)
-            .ok()
-            .filter(|members| fit.cells.has_units() && members.len() > 1);
-        let clusters = members.map(|members| {
-            let mut place = vec![0; fit.cells.clusters()];
-            members.iter().enumerate().for_each(|(i, own)| place[own[0].cluster as usize] = i);
-            (cluster_scores(fit, &members), place)
-        });
-        Self { fit, tallies, squared_games: squared.wins, squared_information, clusters }
+        let squared_curvature = curvature(design, &squared, &fit.point.eta, fit.point.tau);
+        Self {
+            fit,
+            tallies,
+            squared_games: squared.wins,
+            squared_information: Information::assemble(design, &squared_curvature, &[]),
+            clusters: ClusterScores::of(fit),
+        }
     }
 
     /// The residual of the cells over its standard error, or `None` if the model must match
     /// them. Each cell has a sign, which is −1 to take red's view of it.
-    pub fn z(&self, members: &[(usize, f64)]) -> Option<f64> {
-        let (fit, design) = (self.fit, self.fit.design());
-        let sums = |games: &dyn Fn(usize) -> f64| {
-            let (mut total, mut along) = (0.0, vec![0.0; design.params]);
-            for &(cell, sign) in members {
-                let [_, in_eta, in_tau] = fit.safety(fit.point.eta[cell]);
-                total += games(cell) * in_eta;
-                design.entries(cell, |param, x| along[param] += sign * games(cell) * in_eta * x);
-                design.tie.iter().for_each(|&tie| along[tie] += sign * games(cell) * in_tau);
-            }
-            (total, along)
-        };
-        let response = fit.point.factor.solve(design, &sums(&|cell| fit.counts.games(cell)).1);
-        let (own, along) = sums(&|cell| self.squared_games[cell]);
-        let free = own - 2.0 * dot(&response, &along)
+    pub fn z(&self, cells: &[(usize, f64)]) -> Option<f64> {
+        let fit = self.fit;
+        let design = fit.design();
+        let weighted = CurvatureSums::over(fit, cells, |cell| fit.counts.games(cell));
+        let squared = CurvatureSums::over(fit, cells, |cell| self.squared_games[cell]);
+        let response = fit.point.factor.solve(design, &weighted.by_param);
+        let model_variance = squared.total - 2.0 * dot(&response, &squared.by_param)
             + dot(&response, &self.squared_information.times(design, &response));
-        let tallies = || {
-            members.iter().flat_map(|&(cell, sign)| {
-                self.tallies[cell].iter().map(move |&tally| (tally, sign))
-            })
-        };
-        let residual = |(tally, sign): (&Tally, f64)| sign * tally.count * residuals(fit, tally).0;
-        let total: f64 = tallies().map(residual).sum();
-        let variance = self.clusters.as_ref().map_or(free * repeats(fit), |(scores, place)| {
-            // The cells' own misfit is taken out first, or it would hide itself.
-            let rate = total / members.iter().map(|member| fit.counts.games(member.0)).sum::<f64>();
-            let mut parts: Vec<f64> = scores
-                .iter()
-                .map(|score| -score.iter().map(|&(j, s)| s * response[j]).sum::<f64>())
-                .collect();
-            for (tally, sign) in tallies() {
-                parts[place[tally.cluster as usize]] +=
-                    residual((tally, sign)) - rate * tally.count * fit.weight(tally);
-            }
+        let residual: f64 = self.by_tally(cells).map(|(_, residual)| residual).sum();
+        let variance = match &self.clusters {
+            None => model_variance * repeats(fit),
             // Cells that one side swept show no variation between clusters, so the model's is the least.
-            free.max(dot(&parts, &parts) * parts.len() as f64 / (parts.len() - 1) as f64)
-        });
-        (free > 1e-8 * own).then(|| total / variance.sqrt())
+            Some(clusters) => {
+                model_variance.max(self.clustered_variance(clusters, cells, &response, residual))
+            }
+        };
+        (model_variance > 1e-8 * squared.total).then(|| residual / variance.sqrt())
+    }
+
+    /// The tallies of the cells, each with its signed residual.
+    fn by_tally(&self, cells: &[(usize, f64)]) -> impl Iterator<Item = (&Tally, f64)> {
+        cells.iter().flat_map(move |&(cell, sign)| {
+            self.tallies[cell].iter().map(move |&tally| {
+                let (per_game, _) = residuals(self.fit, tally);
+                (tally, sign * tally.count * per_game)
+            })
+        })
+    }
+
+    fn clustered_variance(
+        &self,
+        clusters: &ClusterScores,
+        cells: &[(usize, f64)],
+        response: &[f64],
+        residual: f64,
+    ) -> f64 {
+        let games: f64 = cells.iter().map(|&(cell, _)| self.fit.counts.games(cell)).sum();
+        // The cells' own misfit is taken out first, or it would hide itself.
+        let misfit = residual / games;
+        let through_fit =
+            |score: &Sparse| -score.iter().map(|&(param, s)| s * response[param]).sum::<f64>();
+        let mut influences: Vec<f64> = clusters.scores.iter().map(through_fit).collect();
+        for (tally, residual) in self.by_tally(cells) {
+            influences[clusters.places[tally.cluster as usize]] +=
+                residual - misfit * tally.count * self.fit.weight(tally);
+        }
+        let count = influences.len() as f64;
+        dot(&influences, &influences) * count / (count - 1.0)
     }
 }

@@ -1,12 +1,26 @@
-//! Walker's alias tables, which draw from a fixed distribution with one random word and no
-//! search. Tallies of equal count share one table of Poisson weights.
+//! Draws with replacement. Walker's alias tables draw from a fixed distribution with one random
+//! word and no search.
 
+use rand::RngExt;
 use statrs::distribution::{Discrete, Poisson};
+
+use crate::data::random::Stream;
+
+/// How often each of `items` is picked in as many draws with replacement, by item number.
+pub fn with_replacement(items: &[u32], random: &mut Stream) -> Vec<f64> {
+    let mut copies = vec![0.0; items.iter().max().map_or(0, |&last| last as usize + 1)];
+    for _ in items {
+        let picked = items[random.random_range(0..items.len() as u32) as usize];
+        copies[picked as usize] += 1.0;
+    }
+    copies
+}
 
 /// A column keeps its own value for the first `keep` of its 2³² steps.
 #[derive(Clone, Copy)]
 struct Column {
     keep: u32,
+    /// Its own value, then its alias. Indexing spares a branch that could not be predicted.
     values: [u32; 2],
 }
 
@@ -36,7 +50,8 @@ impl Alias {
 
     /// The tails left out hold less than 10⁻¹⁰.
     pub fn poisson(mean: f64) -> Option<Self> {
-        let (law, reach) = (Poisson::new(mean).ok()?, 7.0 * mean.sqrt() + 6.0);
+        let law = Poisson::new(mean).ok()?;
+        let reach = 7.0 * mean.sqrt() + 6.0;
         let first = (mean - reach).max(0.0) as u64;
         let weights: Vec<f64> = (first..=(mean + reach) as u64).map(|k| law.pmf(k)).collect();
         Some(Self::new(&weights, first as u32))
@@ -60,13 +75,17 @@ mod tests {
 
     #[test]
     fn poisson_draws_have_the_mean_and_variance_of_their_count() {
+        const DRAWS: u32 = 200_000;
         for mean in [0.3, 1.0, 47.0, 2000.0] {
-            let (table, mut random, n) = (Alias::poisson(mean).unwrap(), stream(1, 0), 200_000);
+            let table = Alias::poisson(mean).unwrap();
+            let mut random = stream(1, 0);
             let errors: Vec<f64> =
-                (0..n).map(|_| f64::from(table.draw(random.next_u32())) - mean).collect();
-            let (bias, variance) = errors.iter().fold((0.0, 0.0), |s, e| (s.0 + e, s.1 + e * e));
-            assert!(bias.abs() < 4.0 * (mean * f64::from(n)).sqrt(), "mean {mean}");
-            assert!((variance / f64::from(n) / mean - 1.0).abs() < 0.02, "mean {mean}");
+                (0..DRAWS).map(|_| f64::from(table.draw(random.next_u32())) - mean).collect();
+            let draws = f64::from(DRAWS);
+            let bias = errors.iter().sum::<f64>() / draws;
+            let variance = errors.iter().map(|error| error * error).sum::<f64>() / draws;
+            assert!(bias.abs() < 4.0 * (mean / draws).sqrt(), "mean {mean}");
+            assert!((variance / mean - 1.0).abs() < 0.02, "mean {mean}");
         }
     }
 }

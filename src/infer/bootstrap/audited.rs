@@ -1,9 +1,9 @@
 //! Resampling scored runs: the honest ones too, so that each replicate has its own thresholds.
 
-use super::resampling::with_replacement;
+use super::alias::with_replacement;
 use crate::audit::{Ranking, Threshold, wins};
-use crate::data::Trajectories;
 use crate::data::random::Stream;
+use crate::data::{Pool, Trajectories};
 use crate::error::Result;
 use crate::infer::clusters;
 use crate::model::Fitted;
@@ -19,50 +19,63 @@ pub struct Audited<'a> {
     usable: Vec<bool>,
 }
 
-fn singly(runs: usize, random: &mut Stream) -> Vec<f64> {
+/// How often each of so many runs is drawn, when they are drawn one at a time.
+fn copies_of_runs(runs: usize, random: &mut Stream) -> Vec<f64> {
     with_replacement(&(0..runs as u32).collect::<Vec<_>>(), random)
 }
 
 impl<'a> Audited<'a> {
     pub fn new(fit: &Fitted, runs: &'a Trajectories, by_cluster: bool) -> Result<Self> {
+        if by_cluster {
+            // This refuses a lone cluster.
+            clusters::members(fit)?;
+        }
         let mut numbers: Vec<u32> = runs.clusters().collect();
         numbers.sort_unstable();
         numbers.dedup();
-        if by_cluster {
-            clusters::members(fit)?;
-        }
-        let usable =
-            (0..fit.design().cells).map(|cell| fit.determines(&fit.design().row(cell))).collect();
+        let design = fit.design();
         Ok(Self {
             runs,
             rankings: Ranking::of_pools(runs),
             clusters: by_cluster.then_some(numbers),
-            usable,
+            usable: (0..design.cells).map(|cell| fit.determines(&design.row(cell))).collect(),
         })
     }
 
-    pub fn draw(&self, random: &mut Stream, counts: &mut Counts) {
-        let by_cluster = self.clusters.as_ref().map(|numbers| with_replacement(numbers, random));
-        let mut thresholds: Vec<Vec<Threshold>> = Vec::new();
-        for (pool, ranking) in self.runs.pools.iter().zip(&self.rankings) {
-            let find = |copies: &dyn Fn(usize) -> f64| -> Option<Vec<Threshold>> {
-                self.runs.budgets.iter().map(|&budget| ranking.threshold(budget, copies)).collect()
-            };
-            // A draw of clusters can miss every honest run of a pool, which is then drawn alone.
-            let found = by_cluster
-                .as_ref()
-                .and_then(|copies| find(&|run| copies[pool.honest[run].cluster as usize]));
-            let found = found.or_else(|| {
-                let copies = singly(pool.honest.len(), random);
-                find(&|run| copies[run])
-            });
-            thresholds.push(found.or_else(|| find(&|_| 1.0)).unwrap_or_default());
+    /// A pool's threshold at each budget, from its honest runs as they are drawn.
+    fn thresholds(
+        &self,
+        pool: &Pool,
+        ranking: &Ranking,
+        cluster_copies: Option<&[f64]>,
+        random: &mut Stream,
+    ) -> Vec<Threshold> {
+        let find = |copies: &dyn Fn(usize) -> f64| -> Option<Vec<Threshold>> {
+            self.runs.budgets.iter().map(|&budget| ranking.threshold(budget, copies)).collect()
+        };
+        if let Some(copies) = cluster_copies
+            && let Some(found) = find(&|run| copies[pool.honest[run].cluster as usize])
+        {
+            return found;
         }
-        let own = singly(if by_cluster.is_none() { self.runs.attacks.len() } else { 0 }, random);
-        for (i, attack) in self.runs.attacks.iter().enumerate() {
-            let copies = by_cluster
-                .as_ref()
-                .map_or_else(|| own[i], |copies| copies[attack.cluster as usize]);
+        // A draw of clusters can miss every honest run of a pool, which is then drawn alone.
+        let copies = copies_of_runs(pool.honest.len(), random);
+        find(&|run| copies[run]).or_else(|| find(&|_| 1.0)).unwrap_or_default()
+    }
+
+    pub fn draw(&self, random: &mut Stream, counts: &mut Counts) {
+        let cluster_copies =
+            self.clusters.as_ref().map(|numbers| with_replacement(numbers, random));
+        let mut thresholds = Vec::new();
+        for (pool, ranking) in self.runs.pools.iter().zip(&self.rankings) {
+            thresholds.push(self.thresholds(pool, ranking, cluster_copies.as_deref(), random));
+        }
+        let attacks = &self.runs.attacks;
+        let attack_copies = match cluster_copies {
+            Some(copies) => attacks.iter().map(|attack| copies[attack.cluster as usize]).collect(),
+            None => copies_of_runs(attacks.len(), random),
+        };
+        for (attack, copies) in attacks.iter().zip(attack_copies) {
             for (budget, &cell) in attack.cells.iter().enumerate() {
                 if copies > 0.0 && self.usable[cell as usize] {
                     let [blue, red] = wins(attack, thresholds[attack.pool as usize].get(budget));

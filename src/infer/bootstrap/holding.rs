@@ -1,73 +1,85 @@
 //! Centring a refit that lacks a level. The level is held at its full-data rating, so the
 //! others stay on their scale, and it is left out of its own interval. Levels that the refit
 //! has cut off from the rest are treated in the same way.
+//!
+//! ```text
+//! θ ← θ + N z      z minimises |R (θ + N z) − ratings|²
+//! ```
+//!
+//! The columns of N are the directions that the refit lost, and R is the held rows of the readout.
 
 use crate::model::Fitted;
 use crate::solve::{Sparse, add_scaled, dot};
 
-struct Holder<'a> {
+pub use hold_missing_levels as settle;
+
+struct LostDirections<'a> {
     fit: &'a Fitted,
-    lost: &'a [Sparse],
+    directions: &'a [Sparse],
 }
 
-impl Holder<'_> {
-    fn moved(&self, z: &[f64]) -> Vec<f64> {
+impl LostDirections<'_> {
+    /// N z
+    fn times(&self, z: &[f64]) -> Vec<f64> {
         let mut theta = vec![0.0; self.fit.design().params];
-        for (direction, z) in self.lost.iter().zip(z) {
-            direction.iter().for_each(|&(param, value)| theta[param] += z * value);
+        for (direction, z) in self.directions.iter().zip(z) {
+            for &(param, value) in direction {
+                theta[param] += z * value;
+            }
         }
         theta
+    }
+
+    /// Nᵀ Rᵀ v, for a v that is given by row.
+    fn transposed(&self, held: &[usize], v: impl Fn(usize) -> f64) -> Vec<f64> {
+        let by_row: Sparse = held.iter().map(|&row| (row, v(row))).collect();
+        let by_param = self.fit.readout.combination(&by_row);
+        let along = |direction: &Sparse| -> f64 {
+            direction.iter().map(|&(param, value)| value * by_param[param]).sum()
+        };
+        self.directions.iter().map(along).collect()
     }
 
     /// Moves θ along the lost directions until the `held` rows are as near to `targets` as
     /// they can be, by conjugate gradients on the normal equations.
     fn hold(&self, theta: &mut [f64], held: &[usize], targets: &[f64]) {
         let readout = &self.fit.readout;
-        let pull = |gaps: &dyn Fn(usize) -> f64| -> Vec<f64> {
-            let a =
-                readout.combination(&held.iter().map(|&row| (row, gaps(row))).collect::<Sparse>());
-            self.lost
-                .iter()
-                .map(|direction| direction.iter().map(|&(param, value)| value * a[param]).sum())
-                .collect()
-        };
         let now = readout.apply(theta);
-        let mut residual = pull(&|row| targets[row] - now[row]);
+        let mut residual = self.transposed(held, |row| targets[row] - now[row]);
         let mut search = residual.clone();
-        for _ in 0..2 * self.lost.len() + 2 {
-            let size = dot(&residual, &residual);
-            if size < 1e-22 {
+        for _ in 0..2 * self.directions.len() + 2 {
+            let squared_norm = dot(&residual, &residual);
+            if squared_norm < 1e-22 {
                 break;
             }
-            let step = self.moved(&search);
+            let step = self.times(&search);
             let change = readout.apply(&step);
-            let curved = pull(&|row| change[row]);
-            let length = size / dot(&search, &curved);
+            let product = self.transposed(held, |row| change[row]);
+            let length = squared_norm / dot(&search, &product);
             add_scaled(theta, length, &step);
-            add_scaled(&mut residual, -length, &curved);
-            let carry = dot(&residual, &residual) / size;
-            search
-                .iter_mut()
-                .zip(&residual)
-                .for_each(|(search, residual)| *search = residual + carry * *search);
+            add_scaled(&mut residual, -length, &product);
+            let beta = dot(&residual, &residual) / squared_norm;
+            for (search, residual) in search.iter_mut().zip(&residual) {
+                *search = residual + beta * *search;
+            }
         }
     }
 
     /// Adds to `held` the rows that a lost direction moves most, until none moves another row.
-    fn extend(&self, held: &mut Vec<usize>) {
+    fn add_cut_off_levels(&self, held: &mut Vec<usize>) {
         let levels = self.fit.sections.iter().flat_map(|section| &section.levels);
         let rows: Vec<usize> =
             levels.filter(|level| level.status.has_interval()).map(|level| level.row).collect();
-        let (zeros, mut is_held) =
-            (vec![0.0; self.fit.readout.rows()], vec![false; self.fit.readout.rows()]);
+        // Weights in no simple ratio, so that two directions cannot cancel.
+        let weights: Vec<f64> =
+            (1..=self.directions.len()).map(|k| 1.5 + (k as f64).sin() / 2.0).collect();
+        let zeros = vec![0.0; self.fit.readout.rows()];
+        let mut is_held = vec![false; self.fit.readout.rows()];
         loop {
-            held.iter().for_each(|&row| is_held[row] = true);
-            // Weights in no simple ratio, so that two directions cannot cancel.
-            let mut theta = self.moved(
-                &(0..self.lost.len())
-                    .map(|k| 1.5 + (k as f64 + 1.0).sin() / 2.0)
-                    .collect::<Vec<_>>(),
-            );
+            for &row in held.iter() {
+                is_held[row] = true;
+            }
+            let mut theta = self.times(&weights);
             self.hold(&mut theta, held, &zeros);
             let change = self.fit.readout.apply(&theta);
             let open = || rows.iter().copied().filter(|&row| !is_held[row]);
@@ -81,22 +93,27 @@ impl Holder<'_> {
 }
 
 /// The refit's θ and its readout, which is not a number for the levels that are held.
-pub fn settle(
+pub fn hold_missing_levels(
     fit: &Fitted,
     estimates: &[f64],
     mut theta: Vec<f64>,
     lost: &[Sparse],
-    mut held: Vec<usize>,
+    missing: Vec<usize>,
 ) -> (Vec<f64>, Vec<f64>) {
     if !fit.prior.is_empty() {
-        held.iter().for_each(|&param| theta[param] = fit.point.theta[param]);
+        for &param in &missing {
+            theta[param] = fit.point.theta[param];
+        }
     }
+    let mut held = missing;
     if !lost.is_empty() {
-        let holder = Holder { fit, lost };
-        holder.extend(&mut held);
-        holder.hold(&mut theta, &held, estimates);
+        let lost = LostDirections { fit, directions: lost };
+        lost.add_cut_off_levels(&mut held);
+        lost.hold(&mut theta, &held, estimates);
     }
     let mut reported = fit.readout.apply(&theta);
-    held.into_iter().for_each(|row| reported[row] = f64::NAN);
+    for row in held {
+        reported[row] = f64::NAN;
+    }
     (theta, reported)
 }

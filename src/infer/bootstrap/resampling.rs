@@ -5,10 +5,10 @@ use rand::{Rng, RngExt};
 use rand_distr::{Binomial, Poisson};
 
 use super::Resample;
-use super::alias::Alias;
+use super::alias::{Alias, with_replacement};
 use super::audited::Audited;
-use crate::data::Tally;
 use crate::data::random::{Stream, stream};
+use crate::data::{TIE, Tally};
 use crate::error::{Error, Result};
 use crate::infer::clusters;
 use crate::infer::refitting::{Samples, fill_from_counts};
@@ -19,6 +19,19 @@ use crate::solve::{Counts, Design, chances};
 /// From this many games up, independent Poisson weights stand in for the multinomial.
 const POISSON_FROM: f64 = 10_000.0;
 
+/// The most Poisson tables that are kept, and the highest mean that gets one.
+const MOST_TABLES: usize = 4096;
+const HIGHEST_TABLED_MEAN: f64 = 10_000.0;
+/// A place past every table.
+const NO_TABLE: u16 = u16::MAX;
+
+/// The games of one cell that have one sampling weight.
+struct AlikeGames {
+    cell: usize,
+    games: f64,
+    weight: f64,
+}
+
 enum Plan<'a> {
     /// `draws` games, each worth `worth` so that fractional counts keep their total.
     Multinomial {
@@ -26,15 +39,64 @@ enum Plan<'a> {
         draws: usize,
         worth: f64,
     },
-    /// Each tally's table, where it has one.
+    /// Each tally's table, where it has one. Tallies of equal count share theirs.
     Poisson {
         tables: Vec<Alias>,
         table_of: Vec<u16>,
     },
     Clusters(Vec<u32>),
-    /// Games of one cell and weight: the cell, their number, and their weight.
-    Parametric(Vec<(usize, f64, f64)>),
+    Parametric(Vec<AlikeGames>),
     Audited(Audited<'a>),
+}
+
+impl Plan<'_> {
+    fn of_games(tallies: &[&Tally]) -> Self {
+        let games: f64 = tallies.iter().map(|tally| tally.count).sum();
+        if games >= POISSON_FROM {
+            return Self::poisson(tallies);
+        }
+        let weights: Vec<f64> = tallies.iter().map(|tally| tally.count).collect();
+        let draws = games.round().max(1.0);
+        let table = Alias::new(&weights, 0);
+        Self::Multinomial { table, draws: draws as usize, worth: games / draws }
+    }
+
+    fn poisson(tallies: &[&Tally]) -> Self {
+        let mut tables = Vec::new();
+        let mut known = HashMap::new();
+        let mut table_for = |mean: f64| {
+            if let Some(&place) = known.get(&mean.to_bits()) {
+                return place;
+            }
+            if mean > HIGHEST_TABLED_MEAN || tables.len() >= MOST_TABLES {
+                return NO_TABLE;
+            }
+            let Some(table) = Alias::poisson(mean) else { return NO_TABLE };
+            let place = tables.len() as u16;
+            tables.push(table);
+            known.insert(mean.to_bits(), place);
+            place
+        };
+        let table_of = tallies.iter().map(|tally| table_for(tally.count)).collect();
+        Self::Poisson { tables, table_of }
+    }
+
+    fn of_clusters(fit: &Fitted) -> Result<Self> {
+        let members = clusters::members(fit)?;
+        Ok(Self::Clusters(members.iter().map(|tallies| tallies[0].cluster).collect()))
+    }
+
+    fn parametric(fit: &Fitted) -> Self {
+        let mut tallies: Vec<&Tally> = fit.tallies().collect();
+        tallies.sort_by(|a, b| a.cell.cmp(&b.cell).then(a.weight.total_cmp(&b.weight)));
+        let alike = tallies.chunk_by(|a, b| a.cell == b.cell && a.weight == b.weight);
+        let merged = alike.map(|tallies| AlikeGames {
+            cell: tallies[0].cell as usize,
+            games: tallies.iter().map(|tally| tally.count).sum(),
+            weight: fit.weight(tallies[0]),
+        });
+        Self::Parametric(merged.collect())
+    }
 }
 
 pub struct Resampler<'a> {
@@ -42,32 +104,6 @@ pub struct Resampler<'a> {
     tallies: Vec<&'a Tally>,
     plan: Plan<'a>,
     seed: u64,
-}
-
-/// How often each of `items` is picked in as many draws with replacement, by item number.
-pub fn with_replacement(items: &[u32], random: &mut Stream) -> Vec<f64> {
-    let mut copies = vec![0.0; items.iter().max().map_or(0, |&last| last as usize + 1)];
-    for _ in items {
-        copies[items[random.random_range(0..items.len() as u32) as usize] as usize] += 1.0;
-    }
-    copies
-}
-
-fn poisson_plan<'a>(tallies: &[&Tally]) -> Plan<'a> {
-    let (mut tables, mut known) = (Vec::new(), HashMap::new());
-    let table_for = |tally: &&Tally| {
-        if let Some(&table) = known.get(&tally.count.to_bits()) {
-            return table;
-        }
-        let shared = tally.count <= 10_000.0 && tables.len() < 4096;
-        let Some(table) = shared.then(|| Alias::poisson(tally.count)).flatten() else {
-            return u16::MAX;
-        };
-        tables.push(table);
-        *known.entry(tally.count.to_bits()).or_insert(tables.len() as u16 - 1)
-    };
-    let table_of = tallies.iter().map(table_for).collect();
-    Plan::Poisson { tables, table_of }
 }
 
 /// Random words for the next so many tallies. Drawn in a run, they cost a third as much.
@@ -86,28 +122,24 @@ fn untabled_poisson(mean: f64, random: &mut Stream) -> f64 {
     Poisson::new(mean).map_or(mean, |law| random.sample(law))
 }
 
-fn parametric_plan<'a>(fit: &Fitted, mut tallies: Vec<&Tally>) -> Plan<'a> {
-    tallies.sort_by(|a, b| a.cell.cmp(&b.cell).then(a.weight.total_cmp(&b.weight)));
-    let alike = tallies.chunk_by(|a, b| (a.cell, a.weight) == (b.cell, b.weight));
-    Plan::Parametric(
-        alike
-            .map(|run| {
-                (run[0].cell as usize, run.iter().map(|t| t.count).sum(), fit.weight(run[0]))
-            })
-            .collect(),
-    )
+/// Plays the games again with the chances that the fit gives them.
+fn play_again(fit: &Fitted, alike: &AlikeGames, random: &mut Stream, counts: &mut Counts) {
+    let mut binomial = |trials: u64, chance: f64| {
+        Binomial::new(trials, chance.min(1.0)).map_or(0, |law| random.sample(law))
+    };
+    let [win, tie, loss] = chances(fit.point.eta[alike.cell], fit.point.tau);
+    let whole = alike.games.round().max(1.0) as u64;
+    let ties = binomial(whole, tie);
+    let wins = binomial(whole - ties, win / (win + loss));
+    for (share, drawn) in [(1.0, wins), (TIE, ties), (0.0, whole - ties - wins)] {
+        counts.add(alike.cell, share, drawn as f64 * alike.weight * alike.games / whole as f64);
+    }
 }
 
 impl<'a> Resampler<'a> {
     pub fn new(fit: &'a Fitted, resample: Resample, seed: u64) -> Result<Self> {
         let tallies: Vec<&Tally> = fit.tallies().collect();
         let clustered = fit.cells.layout.cluster.is_some();
-        let cluster_numbers = || {
-            Ok::<_, Error>(
-                clusters::members(fit)?.iter().map(|tallies| tallies[0].cluster).collect(),
-            )
-        };
-        let games: f64 = tallies.iter().map(|tally| tally.count).sum();
         let plan = match (resample, fit.cells.audited()) {
             (Resample::Clusters, _) if !clustered => {
                 return Err(Error::usage("--resample clusters needs clusters")
@@ -120,21 +152,12 @@ impl<'a> Resampler<'a> {
             (_, Some(runs)) => {
                 Plan::Audited(Audited::new(fit, runs, resample == Resample::Clusters)?)
             }
-            (Resample::Parametric, None) => parametric_plan(fit, tallies.clone()),
-            (Resample::Clusters, None) => Plan::Clusters(cluster_numbers()?),
+            (Resample::Parametric, None) => Plan::parametric(fit),
+            (Resample::Clusters, None) => Plan::of_clusters(fit)?,
             (Resample::Games, None) if fit.cells.has_units() && !clustered => {
-                Plan::Clusters(cluster_numbers()?)
+                Plan::of_clusters(fit)?
             }
-            (Resample::Games, None) if games >= POISSON_FROM => poisson_plan(&tallies),
-            (Resample::Games, None) => {
-                let weights: Vec<f64> = tallies.iter().map(|tally| tally.count).collect();
-                let draws = games.round().max(1.0);
-                Plan::Multinomial {
-                    table: Alias::new(&weights, 0),
-                    draws: draws as usize,
-                    worth: games / draws,
-                }
-            }
+            (Resample::Games, None) => Plan::of_games(&tallies),
         };
         Ok(Self { fit, tallies, plan, seed })
     }
@@ -152,7 +175,8 @@ impl<'a> Resampler<'a> {
             design,
             #[inline(always)]
             |cell| {
-                let (mut wins, mut games) = (Lanes::default(), Lanes::default());
+                let mut wins = Lanes::default();
+                let mut games = Lanes::default();
                 while let Some(tally) =
                     self.tallies.get(next).filter(|tally| tally.cell as usize == cell)
                 {
@@ -169,7 +193,8 @@ impl<'a> Resampler<'a> {
 
 impl Samples for Resampler<'_> {
     fn counts(&self, number: usize) -> Counts {
-        let (fit, mut random) = (self.fit, stream(self.seed, number));
+        let fit = self.fit;
+        let mut random = stream(self.seed, number);
         let mut counts = Counts::zeros(fit.design().cells, fit.design().tie.is_some());
         let mut add = |tally: &Tally, games: f64| {
             counts.add(tally.cell as usize, tally.share, games * fit.weight(tally))
@@ -177,11 +202,12 @@ impl Samples for Resampler<'_> {
         match &self.plan {
             Plan::Multinomial { table, draws, worth } => {
                 let mut picks = vec![0u32; self.tallies.len()];
-                (0..*draws).for_each(|_| picks[table.draw(random.next_u32()) as usize] += 1);
-                self.tallies
-                    .iter()
-                    .zip(picks)
-                    .for_each(|(tally, picks)| add(tally, f64::from(picks) * worth));
+                for _ in 0..*draws {
+                    picks[table.draw(random.next_u32()) as usize] += 1;
+                }
+                for (tally, picks) in self.tallies.iter().zip(picks) {
+                    add(tally, f64::from(picks) * worth);
+                }
             }
             Plan::Poisson { tables, table_of } => {
                 let mut words = [0; WORDS];
@@ -197,22 +223,13 @@ impl Samples for Resampler<'_> {
             }
             Plan::Clusters(numbers) => {
                 let copies = with_replacement(numbers, &mut random);
-                self.tallies
-                    .iter()
-                    .for_each(|tally| add(tally, tally.count * copies[tally.cluster as usize]));
+                for tally in &self.tallies {
+                    add(tally, tally.count * copies[tally.cluster as usize]);
+                }
             }
             Plan::Parametric(groups) => {
-                for &(cell, games, weight) in groups {
-                    let [win, tie, loss] = chances(fit.point.eta[cell], fit.point.tau);
-                    let mut draw = |n: u64, p: f64| {
-                        Binomial::new(n, p.min(1.0)).map_or(0, |law| random.sample(law))
-                    };
-                    let whole = games.round().max(1.0) as u64;
-                    let ties = draw(whole, tie);
-                    let wins = draw(whole - ties, win / (win + loss));
-                    for (share, drawn) in [(1.0, wins), (0.5, ties), (0.0, whole - ties - wins)] {
-                        counts.add(cell, share, drawn as f64 * weight * games / whole as f64);
-                    }
+                for alike in groups {
+                    play_again(fit, alike, &mut random, &mut counts);
                 }
             }
             Plan::Audited(audited) => audited.draw(&mut random, &mut counts),
@@ -231,10 +248,9 @@ impl Samples for Resampler<'_> {
                 #[inline(always)]
                 |i, tally| {
                     if i % WORDS == 0 {
-                        words
-                            .iter_mut()
-                            .zip(&mut streams)
-                            .for_each(|(words, random)| refill(words, random));
+                        for (words, random) in words.iter_mut().zip(&mut streams) {
+                            refill(words, random);
+                        }
                     }
                     let Some(table) = tables.get(table_of[i] as usize) else {
                         return Lanes(
