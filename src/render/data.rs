@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde_json::{Map, json};
 
+use crate::error::Note;
 use crate::report::{Table, Value};
 use crate::words::looks_like_formula;
 
@@ -16,8 +17,8 @@ fn guarded(text: &str) -> String {
     if looks_like_formula(text.as_bytes()) { format!("'{text}") } else { text.to_owned() }
 }
 
-pub fn csv(table: &Table) -> String {
-    let field = |value: &Value| match *value {
+fn csv_field(value: &Value) -> String {
+    match *value {
         Value::Empty => String::new(),
         Value::Text(ref text) => guarded(text),
         Value::Integer(number) => number.to_string(),
@@ -25,22 +26,23 @@ pub fn csv(table: &Table) -> String {
             rounded(number).to_string()
         }
         Value::Number(number) => format!("{:e}", rounded(number)),
-    };
+    }
+}
+
+fn csv_records(rows: &[Vec<Value>]) -> Vec<Vec<String>> {
+    rows.par_iter().with_min_len(256).map(|row| row.iter().map(csv_field).collect()).collect()
+}
+
+pub fn csv(table: &Table) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let header = table.columns.iter().map(|name| guarded(name)).collect();
-    let texts = |rows: &[Vec<Value>]| {
-        rows.par_iter()
-            .with_min_len(256)
-            .map(|row| row.iter().map(field).collect())
-            .collect::<Vec<Vec<String>>>()
-    };
-    for record in [header].into_iter().chain(table.rows.chunks(4096).flat_map(texts)) {
+    for record in [header].into_iter().chain(table.rows.chunks(4096).flat_map(csv_records)) {
         writer.write_record(record).expect("rows are of one length, and memory takes any write");
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 
-fn number(number: f64) -> serde_json::Value {
+fn json_number(number: f64) -> serde_json::Value {
     if number.fract() == 0.0 && number.abs() < 9e15 {
         json!(number as i64)
     } else {
@@ -51,41 +53,57 @@ fn number(number: f64) -> serde_json::Value {
 fn round_all(value: &mut serde_json::Value) {
     match value {
         serde_json::Value::Number(found) if found.is_f64() => {
-            *value = found.as_f64().map_or(json!(null), number)
+            *value = found.as_f64().map_or(json!(null), json_number)
         }
-        serde_json::Value::Array(elements) => elements.iter_mut().for_each(round_all),
-        serde_json::Value::Object(members) => members.values_mut().for_each(round_all),
+        serde_json::Value::Array(elements) => {
+            for element in elements {
+                round_all(element);
+            }
+        }
+        serde_json::Value::Object(members) => {
+            for member in members.values_mut() {
+                round_all(member);
+            }
+        }
         _ => {}
     }
 }
 
-/// The facts and notes with one row to a line below them.
-pub fn json(table: &Table) -> String {
-    let mut head = table.facts.clone();
-    let note = |note: &crate::Note| json!({"code": note.code(), "warning": note.is_warning(), "message": note.to_string()});
-    head.insert("notes".to_owned(), table.notes.iter().map(note).collect());
-    let mut head = serde_json::Value::Object(head);
-    round_all(&mut head);
-    let cell = |value: &Value| match *value {
+fn json_value(value: &Value) -> serde_json::Value {
+    match *value {
         Value::Empty => json!(null),
         Value::Text(ref text) => json!(**text),
         Value::Integer(whole) => json!(whole),
-        Value::Number(found) => number(found),
+        Value::Number(number) => json_number(number),
+    }
+}
+
+fn json_note(note: &Note) -> serde_json::Value {
+    json!({"code": note.code(), "warning": note.is_warning(), "message": note.to_string()})
+}
+
+/// A grid's first column can share its name with a level, and an object has each key once.
+fn json_keys(columns: &[String]) -> Vec<String> {
+    let key = |(place, name): (usize, &String)| {
+        if columns[place + 1..].contains(name) { format!("({name})") } else { name.clone() }
     };
-    // A grid's first column can share its name with a level, and an object has each key once.
-    let key = |(i, name): (usize, &String)| {
-        if table.columns[i + 1..].contains(name) { format!("({name})") } else { name.clone() }
-    };
-    let keys: Vec<String> = table.columns.iter().enumerate().map(key).collect();
+    columns.iter().enumerate().map(key).collect()
+}
+
+/// The facts and notes with one row to a line below them.
+pub fn json(table: &Table) -> String {
+    let mut facts = table.facts.clone();
+    facts.insert("notes".to_owned(), table.notes.iter().map(json_note).collect());
+    let mut facts = serde_json::Value::Object(facts);
+    round_all(&mut facts);
+    let facts = format!("{facts:#}");
+    let unclosed = facts.strip_suffix("\n}").unwrap_or(&facts);
+
+    let keys = json_keys(&table.columns);
     let line = |row: &Vec<Value>| {
-        format!(
-            "\n    {}",
-            serde_json::Value::Object(
-                keys.iter().cloned().zip(row.iter().map(cell)).collect::<Map<_, _>>()
-            )
-        )
+        let members: Map<_, _> = keys.iter().cloned().zip(row.iter().map(json_value)).collect();
+        format!("\n    {}", serde_json::Value::Object(members))
     };
-    let (head, rows) =
-        (format!("{head:#}"), table.rows.iter().map(line).collect::<Vec<_>>().join(","));
-    format!("{},\n  \"rows\": [{rows}\n  ]\n}}\n", head.strip_suffix("\n}").unwrap_or(&head))
+    let rows = table.rows.iter().map(line).collect::<Vec<_>>().join(",");
+    format!("{unclosed},\n  \"rows\": [{rows}\n  ]\n}}\n")
 }

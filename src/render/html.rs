@@ -1,10 +1,9 @@
 //! HTML: a result for a notebook, and the report, which is one page that needs no network.
 
-use super::markup::escaped;
 use super::svg;
-use super::terminal::is_numeric;
+use super::text::{columns_without_bars, escaped, for_reading, is_numeric, text_of};
 use crate::error::Note;
-use crate::report::{Block, Chart, Page, Shown, Table};
+use crate::report::{Block, Chart, Page, Table};
 use crate::words::{count, grouped};
 
 /// A page with more rows or columns than this in one table would be slow to open.
@@ -15,44 +14,31 @@ fn block(block: &Block) -> String {
     if block.columns.len() > MOST_COLUMNS {
         return format!("<p>{} has too many columns to list here.</p>\n", escaped(&block.heading));
     }
-    let kept: Vec<usize> = (0..block.columns.len())
-        .filter(|&c| !block.rows.iter().any(|row| matches!(row[c], Shown::Bar(_))))
-        .collect();
-    let styles: Vec<&str> = (0..block.columns.len())
-        .map(|c| {
-            if is_numeric(block, c) {
-                "text-align:right;white-space:nowrap"
-            } else {
-                "text-align:left"
-            }
-        })
-        .collect();
-    let line = |tag: &str, text: &dyn Fn(usize) -> String| {
-        format!(
-            "<tr>{}</tr>\n",
-            kept.iter()
-                .map(|&c| format!("<{tag} style=\"{}\">{}</{tag}>", styles[c], text(c)))
-                .collect::<String>()
-        )
-    };
-    let mut html = format!(
-        "<table><caption>{}</caption>\n{}",
-        escaped(&block.heading),
-        line("th", &|c| escaped(&block.columns[c]))
-    );
-    for row in block.rows.iter().take(MOST_ROWS) {
-        html += &line("td", &|c| match &row[c] {
-            Shown::Text(text) | Shown::Figure(text) | Shown::Shade(text, _) => escaped(text),
-            Shown::Bar(_) => String::new(),
-        });
-    }
-    let more = block.rows.len().saturating_sub(MOST_ROWS);
-    html + "</table>\n"
-        + &if more > 0 {
-            format!("<p>and {} more rows</p>\n", grouped(more as f64))
+    let columns = columns_without_bars(block);
+    let style = |&column: &usize| {
+        if is_numeric(block, column) {
+            "text-align:right;white-space:nowrap"
         } else {
-            String::new()
+            "text-align:left"
         }
+    };
+    let styles: Vec<&str> = columns.iter().map(style).collect();
+    let mut html = format!("<table><caption>{}</caption>\n", escaped(&block.heading));
+    html += &line("th", &styles, columns.iter().map(|&column| &block.columns[column][..]));
+    for row in block.rows.iter().take(MOST_ROWS) {
+        html += &line("td", &styles, columns.iter().map(|&column| text_of(&row[column])));
+    }
+    html += "</table>\n";
+    if block.rows.len() > MOST_ROWS {
+        let more = grouped((block.rows.len() - MOST_ROWS) as f64);
+        html += &format!("<p>and {more} more rows</p>\n");
+    }
+    html
+}
+
+fn line<'a>(tag: &str, styles: &[&str], texts: impl Iterator<Item = &'a str>) -> String {
+    let cell = |(style, text)| format!("<{tag} style=\"{style}\">{}</{tag}>", escaped(text));
+    format!("<tr>{}</tr>\n", styles.iter().zip(texts).map(cell).collect::<String>())
 }
 
 fn paragraphs(texts: &[String]) -> String {
@@ -60,21 +46,19 @@ fn paragraphs(texts: &[String]) -> String {
 }
 
 fn note(note: &Note) -> String {
-    let (class, word) = if note.is_warning() { ("warning", "Warning") } else { ("note", "Note") };
+    let word = if note.is_warning() { "Warning" } else { "Note" };
+    let class = word.to_lowercase();
     let lines: Vec<String> = note.to_string().lines().map(|line| escaped(line.trim())).collect();
     format!("<p class=\"{class}\"><strong>{word}:</strong> {}</p>\n", lines.join("<br>"))
 }
 
 fn figures(table: &Table) -> String {
-    table
-        .chart
-        .iter()
-        .map(|chart| format!("<div class=\"figures\">{}</div>\n", svg::pieces(chart).concat()))
-        .collect()
+    let Some(chart) = &table.chart else { return String::new() };
+    format!("<div class=\"figures\">{}</div>\n", svg::pieces(chart).concat())
 }
 
 fn numbers(table: &Table) -> String {
-    table.for_reading().iter().map(block).collect()
+    for_reading(table).iter().map(block).collect()
 }
 
 pub fn fragment(table: &Table) -> String {
@@ -92,6 +76,22 @@ pub fn fragment(table: &Table) -> String {
     )
 }
 
+fn part(heading: &str, lead: &str, table: &Table) -> String {
+    let mut html = format!("<h2>{heading}</h2>\n");
+    html += &format!("<p class=\"lead\">{}. {lead}</p>\n", escaped(&table.title));
+    html += &figures(table);
+    let mut numbers = numbers(table);
+    // A heatmap's legend explains the marks of its tables, and not those of its picture.
+    if matches!(table.chart, Some(Chart::Grid(_))) {
+        numbers += &paragraphs(&table.legend);
+    } else {
+        html += &paragraphs(&table.legend);
+    }
+    // Calibration is the only check that has a picture, so the numbers of the others show at once.
+    let open = if matches!(table.chart, Some(Chart::Calibration(_))) { " open" } else { "" };
+    html + &format!("<details{open}><summary>The numbers</summary>\n{numbers}</details>\n")
+}
+
 pub fn page(page: &Page, command: &str) -> String {
     let (warnings, notes): (Vec<&Note>, Vec<&Note>) =
         page.notes.iter().partition(|note| note.is_warning());
@@ -103,24 +103,7 @@ pub fn page(page: &Page, command: &str) -> String {
     }
     body.extend(warnings.into_iter().chain(notes).map(note));
     for (heading, lead, table) in &page.parts {
-        // The checks have no picture of most of what they find.
-        let open = if matches!(table.chart, Some(Chart::Calibration(_))) { " open" } else { "" };
-        body += &format!(
-            "<h2>{heading}</h2>\n<p class=\"lead\">{}. {lead}</p>\n{}",
-            escaped(&table.title),
-            figures(table)
-        );
-        // A heatmap's legend explains the marks of its tables, and not those of its picture.
-        let legend = paragraphs(&table.legend);
-        let (outside, inside) = if matches!(table.chart, Some(Chart::Grid(_))) {
-            ("", &legend[..])
-        } else {
-            (&legend[..], "")
-        };
-        body += &format!(
-            "{outside}<details{open}><summary>The numbers</summary>\n{}{inside}</details>\n",
-            numbers(table)
-        );
+        body += &part(heading, lead, table);
     }
     body +=
         &format!("<h2>Method</h2>\n{}<pre>{}</pre>\n", paragraphs(&page.method), escaped(command));

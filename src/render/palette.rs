@@ -8,10 +8,9 @@ pub const SERIES: [&str; 7] =
 
 fn along(stops: &[Rgb], share: f64) -> Rgb {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
-    let (low, high) = (stops[place.floor() as usize], stops[place.ceil() as usize]);
-    [0, 1, 2].map(|k| {
-        (f64::from(low[k]) + (f64::from(high[k]) - f64::from(low[k])) * place.fract()).round() as u8
-    })
+    let low = stops[place.floor() as usize].map(f64::from);
+    let high = stops[place.ceil() as usize].map(f64::from);
+    std::array::from_fn(|k| (low[k] + (high[k] - low[k]) * place.fract()).round() as u8)
 }
 
 /// Orange at 0, through near white, to blue at 1.

@@ -4,6 +4,7 @@ use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
 use super::palette;
+use super::text::{for_reading, is_numeric, text_of, wrapped};
 use crate::report::{Block, Shown, Table};
 use crate::words::printable;
 
@@ -24,14 +25,10 @@ fn bar(shares: [f64; 3]) -> String {
     (0..BAR).map(glyph).collect()
 }
 
-pub(super) fn is_numeric(block: &Block, column: usize) -> bool {
-    block.rows.iter().any(|row| matches!(row[column], Shown::Figure(_) | Shown::Shade(..)))
-}
-
 fn plain(shown: &Shown) -> String {
     match shown {
-        Shown::Text(text) | Shown::Figure(text) | Shown::Shade(text, _) => printable(text),
         Shown::Bar(shares) => bar(*shares),
+        _ => printable(text_of(shown)),
     }
 }
 
@@ -52,68 +49,64 @@ fn aligned(block: &Block) -> String {
     table.trim_fmt() + "\n"
 }
 
+fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
+}
+
+fn shaded(text: &str, share: f64) -> String {
+    let fill = palette::diverging(share);
+    let ink = if palette::is_dark(fill) { 231 } else { 16 };
+    let [r, g, b] = fill;
+    format!("\x1b[48;2;{r};{g};{b}m\x1b[38;5;{ink}m{text}\x1b[0m")
+}
+
+fn widest(block: &Block, column: usize) -> usize {
+    block.rows.iter().map(|row| plain(&row[column]).width()).max().unwrap_or(0)
+}
+
 /// A heatmap. Long column names would stretch it, so they are then numbered and listed below.
 fn grid(block: &Block, colour: bool) -> String {
     let names: Vec<String> = block.columns[1..].iter().map(|name| printable(name)).collect();
-    let side = block.rows.iter().map(|row| plain(&row[0]).width()).max().unwrap_or(0);
-    let numbered =
-        side + names.iter().map(|name| name.width().max(7) + 2).sum::<usize>() > WRAP + 20;
-    let heads: Vec<String> = names
-        .iter()
-        .zip(1..)
-        .map(|(name, i)| if numbered { format!("[{i}] ") } else { format!("{name} ") })
-        .collect();
-    let width = |(i, head): (usize, &String)| {
-        1 + block.rows.iter().map(|row| plain(&row[i + 1]).width()).fold(head.width(), usize::max)
-    };
-    let widths: Vec<usize> = heads.iter().enumerate().map(width).collect();
-    let pad = |text: &str, width: usize| " ".repeat(width.saturating_sub(text.width()));
-    let mut lines = vec![
-        heads
-            .iter()
-            .zip(&widths)
-            .fold(pad("", side + 3), |line, (head, &width)| line + &pad(head, width) + head),
-    ];
+    let label_width = widest(block, 0);
+    let names_width: usize = names.iter().map(|name| name.width().max(7) + 2).sum();
+    let numbered = label_width + names_width > WRAP + 20;
+
+    let mut header = " ".repeat(label_width + 3);
+    let mut widths = Vec::new();
+    let mut key = Vec::new();
+    for (name, column) in names.iter().zip(1..) {
+        let head = if numbered { format!("[{column}] ") } else { format!("{name} ") };
+        let width = 1 + widest(block, column).max(head.width());
+        header += &(padding(&head, width) + &head);
+        widths.push(width);
+        key.extend(numbered.then(|| format!("  [{column}] {name}")));
+    }
+    let mut lines = vec![header];
     for row in &block.rows {
-        let mut line = format!("  {}{} ", plain(&row[0]), pad(&plain(&row[0]), side));
+        let label = plain(&row[0]);
+        let mut line = format!("  {label}{} ", padding(&label, label_width));
         for (shown, &width) in row[1..].iter().zip(&widths) {
-            let text = pad(&plain(shown), width) + &plain(shown);
+            let text = plain(shown);
+            let text = padding(&text, width) + &text;
             line += &match shown {
-                Shown::Shade(_, Some(share)) if colour => {
-                    let fill @ [r, g, b] = palette::diverging(*share);
-                    format!(
-                        "\x1b[48;2;{r};{g};{b}m\x1b[38;5;{}m{text}\x1b[0m",
-                        if palette::is_dark(fill) { 231 } else { 16 }
-                    )
-                }
+                Shown::Shade(_, Some(share)) if colour => shaded(&text, *share),
                 _ => text,
             };
         }
         lines.push(line);
     }
-    let key = names.iter().zip(1..).filter(|_| numbered).map(|(name, i)| format!("  [{i}] {name}"));
     lines.into_iter().chain(key).map(|line| line.trim_end().to_owned() + "\n").collect()
-}
-
-pub(super) fn wrapped(text: &str, width: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in printable(text).split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.width() + 1 + word.width() <= width => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
 }
 
 pub fn text(table: &Table, colour: bool) -> String {
     let paragraph = |text: &String| wrapped(text, WRAP).join("\n") + "\n";
     let mut parts = vec![paragraph(&table.title)];
-    for block in table.for_reading().iter() {
+    for block in for_reading(table).iter() {
         let heading =
             if block.heading.is_empty() { String::new() } else { printable(&block.heading) + "\n" };
         let is_grid = block.rows.iter().flatten().any(|shown| matches!(shown, Shown::Shade(..)));
-        parts.push(heading + &if is_grid { grid(block, colour) } else { aligned(block) });
+        let body = if is_grid { grid(block, colour) } else { aligned(block) };
+        parts.push(heading + &body);
     }
     parts.extend(table.legend.iter().map(paragraph));
     parts.join("\n")

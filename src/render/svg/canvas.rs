@@ -1,17 +1,44 @@
-//! Shapes, text and axes.
+//! Shapes and text.
 
 use unicode_width::UnicodeWidthChar;
 
-use crate::render::markup::escaped;
+use crate::render::text::escaped;
 use crate::words::printable;
 
-pub type Point = (f64, f64);
+pub const GREY_TEXT: &str = "fill=\"#555\"";
+pub const GRID_LINE: &str = "#e4e4e4";
+
+#[derive(Clone, Copy)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+pub fn at(x: f64, y: f64) -> Point {
+    Point { x, y }
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
 
 #[derive(Clone, Copy)]
 pub enum Anchor {
     Start,
     Middle,
     End,
+}
+
+impl Anchor {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Middle => "middle",
+            Self::End => "end",
+        }
+    }
 }
 
 pub struct Canvas {
@@ -61,20 +88,20 @@ impl Canvas {
     pub fn line(&mut self, from: Point, to: Point, colour: &str, style: &str) {
         self.body += &format!(
             "<path d=\"M{:.1} {:.1}L{:.1} {:.1}\" stroke=\"{colour}\" {style}/>\n",
-            from.0, from.1, to.0, to.1
+            from.x, from.y, to.x, to.y
         );
     }
 
     pub fn dot(&mut self, at: Point, radius: f64, style: &str, hover: &str) {
         self.body += &format!(
             "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{radius:.1}\" {style}><title>{}</title></circle>\n",
-            at.0,
-            at.1,
+            at.x,
+            at.y,
             escaped(hover)
         );
     }
 
-    pub fn rect(&mut self, at: Point, size: Point, style: &str, hover: &str) {
+    pub fn rect(&mut self, at: Point, size: Size, style: &str, hover: &str) {
         let end = if hover.is_empty() {
             "/>".to_owned()
         } else {
@@ -82,7 +109,7 @@ impl Canvas {
         };
         self.body += &format!(
             "<rect x=\"{:.1}\" y=\"{:.1}\" width=\"{:.1}\" height=\"{:.1}\" {style}{end}\n",
-            at.0, at.1, size.0, size.1
+            at.x, at.y, size.width, size.height
         );
     }
 
@@ -93,56 +120,15 @@ impl Canvas {
 
     /// Text that is shortened to fit, with the whole of it on hover.
     pub fn label(&mut self, at: Point, anchor: Anchor, text: &str, room: f64, style: &str) {
-        let (anchor, short) = (["start", "middle", "end"][anchor as usize], shortened(text, room));
+        let anchor = anchor.name();
+        let short = shortened(text, room);
         let hover =
             if short == text { String::new() } else { format!("<title>{}</title>", escaped(text)) };
         self.body += &format!(
             "<text x=\"{:.1}\" y=\"{:.1}\" dy=\".35em\" text-anchor=\"{anchor}\" {style}>{}{hover}</text>\n",
-            at.0,
-            at.1,
+            at.x,
+            at.y,
             escaped(&short)
         );
-    }
-}
-
-/// A straight map from values to pixels.
-#[derive(Clone, Copy)]
-pub struct Axis {
-    pub values: (f64, f64),
-    pub pixels: (f64, f64),
-}
-
-impl Axis {
-    /// Spans the values, with a small margin.
-    pub fn over(values: impl Iterator<Item = f64>, pixels: (f64, f64)) -> Self {
-        let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
-            (low.min(value), high.max(value))
-        });
-        let (low, high) = if low <= high { (low, high) } else { (0.0, 1.0) };
-        let margin = if high > low { (high - low) * 0.03 } else { 1.0 };
-        Self { values: (low - margin, high + margin), pixels }
-    }
-
-    pub fn place(self, value: f64) -> f64 {
-        self.pixels.0
-            + (value - self.values.0) / (self.values.1 - self.values.0)
-                * (self.pixels.1 - self.pixels.0)
-    }
-
-    /// About five round values, at least `least` apart, each with its text.
-    pub fn ticks(self, least: f64) -> Vec<(f64, String)> {
-        let rough = ((self.values.1 - self.values.0) / 6.0).max(least);
-        let power = 10f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0]
-            .map(|m| m * power)
-            .into_iter()
-            .find(|&step| step >= rough)
-            .unwrap_or(10.0 * power);
-        let decimals = (-step.log10().floor()).clamp(0.0, 12.0) as usize;
-        let ticks = (0..8).map(|k| ((self.values.0 / step).ceil() + f64::from(k)) * step + 0.0);
-        ticks
-            .take_while(|&value| value <= self.values.1)
-            .map(|value| (value, format!("{value:.decimals$}")))
-            .collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::canvas::{Anchor, Canvas, Point, text_width};
+use super::canvas::{Anchor, Canvas, GREY_TEXT, Point, Size, at, text_width};
 use crate::render::palette::{self, Rgb};
 use crate::report::{Grid, Layer};
 use crate::words::grouped;
@@ -10,211 +10,240 @@ use crate::words::grouped;
 const WIDTH: f64 = 990.0;
 const GAP: f64 = 18.0;
 /// More rows or columns than this could not be labelled, so they go on further pages.
-const MOST: usize = 60;
+const MOST_LEVELS: usize = 60;
 /// More pages than this would be slow to open, so only the highest-rated levels are drawn.
 const MOST_PAGES: usize = 9;
 
-/// The rows and the columns of one page.
-type Page = (Range<usize>, Range<usize>);
+#[derive(Clone, Copy, PartialEq)]
+enum Unit {
+    Games,
+    Percent,
+    /// Differences of safety, coloured about zero.
+    Points,
+}
 
-struct Colours<'a> {
-    layer: &'a Layer,
+/// How the values of one layer are shown.
+struct Colours {
+    unit: Unit,
     /// The value at the dark end, which is 1 for safeties.
     reach: f64,
 }
 
-impl Colours<'_> {
+impl Colours {
+    fn new(layer: &Layer) -> Self {
+        let largest = layer.values.iter().flatten().map(|value| value.abs()).fold(0.0, f64::max);
+        if layer.signed {
+            return Self { unit: Unit::Points, reach: (largest * 20.0).ceil().max(2.0) / 20.0 };
+        }
+        let unit = if layer.title == "games" { Unit::Games } else { Unit::Percent };
+        Self { unit, reach: largest.max(1.0) }
+    }
+
     fn of(&self, value: f64) -> Rgb {
-        if self.layer.signed {
-            palette::diverging(0.5 + value / self.reach / 2.0)
-        } else {
-            palette::sequential(value / self.reach)
+        match self.unit {
+            Unit::Points => palette::diverging(0.5 + value / self.reach / 2.0),
+            Unit::Games | Unit::Percent => palette::sequential(value / self.reach),
         }
     }
 
     fn text(&self, value: f64) -> String {
-        match (100.0 * value).round() + 0.0 {
-            _ if self.layer.title == "games" => grouped(value.round()),
-            points if self.layer.signed && points > 0.0 => format!("+{points}"),
-            points => points.to_string(),
+        // Adding zero turns −0 into 0.
+        let hundredths = (100.0 * value).round() + 0.0;
+        match self.unit {
+            Unit::Games => grouped(value.round()),
+            Unit::Points if hundredths > 0.0 => format!("+{hundredths}"),
+            Unit::Points | Unit::Percent => hundredths.to_string(),
         }
     }
 
-    fn legend(&self, canvas: &mut Canvas, (x, y): Point, width: f64) {
-        let low = if self.layer.signed { -self.reach } else { 0.0 };
-        for step in 0..20 {
-            let fill =
-                palette::hex(self.of(low + (self.reach - low) * (f64::from(step) + 0.5) / 20.0));
-            canvas.rect(
-                (x + width * f64::from(step) / 20.0, y),
-                (width / 20.0 + 0.5, 8.0),
-                &format!("fill=\"{fill}\""),
-                "",
-            );
+    fn draw_legend(&self, canvas: &mut Canvas, Point { x, y }: Point) {
+        const LENGTH: f64 = 140.0;
+        let low = if self.unit == Unit::Points { -self.reach } else { 0.0 };
+        for step in (0..20).map(f64::from) {
+            let fill = self.of(low + (self.reach - low) * (step + 0.5) / 20.0);
+            let size = Size { width: LENGTH / 20.0 + 0.5, height: 8.0 };
+            canvas.rect(at(x + LENGTH * step / 20.0, y), size, &filled(fill), "");
         }
-        let unit = if self.layer.signed {
-            " points"
-        } else if self.layer.title == "games" {
-            ""
-        } else {
-            "%"
+        let suffix = match self.unit {
+            Unit::Games => "",
+            Unit::Percent => "%",
+            Unit::Points => " points",
         };
+        let style = format!("{GREY_TEXT} font-size=\"11\"");
+        canvas.text(at(x, y + 17.0), Anchor::Start, &self.text(low), &style);
         canvas.text(
-            (x, y + 17.0),
-            Anchor::Start,
-            &self.text(low),
-            "fill=\"#555\" font-size=\"11\"",
-        );
-        canvas.text(
-            (x + width, y + 17.0),
+            at(x + LENGTH, y + 17.0),
             Anchor::End,
-            &(self.text(self.reach) + unit),
-            "fill=\"#555\" font-size=\"11\"",
+            &(self.text(self.reach) + suffix),
+            &style,
         );
     }
 }
 
-fn squares(
-    canvas: &mut Canvas,
-    grid: &Grid,
-    page: &Page,
-    colours: &Colours,
-    (left, top): Point,
-    size: Point,
-) {
-    let mut outlines = Vec::new();
-    for (r, row) in grid.rows.1[page.0.clone()].iter().enumerate() {
-        for (c, column) in grid.columns.1[page.1.clone()].iter().enumerate() {
-            let (i, (x, y)) = (
-                (page.0.start + r) * grid.columns.1.len() + page.1.start + c,
-                (left + size.0 * c as f64, top + size.1 * r as f64),
-            );
-            if grid.details[i].is_empty() {
-                continue;
+fn filled(fill: Rgb) -> String {
+    format!("fill=\"{}\"", palette::hex(fill))
+}
+
+/// The rows, or the columns, of one page.
+#[derive(Clone)]
+struct Span<'a> {
+    term: &'a str,
+    all: &'a [String],
+    shown: Range<usize>,
+}
+
+impl<'a> Span<'a> {
+    fn pages((term, all): &'a (String, Vec<String>)) -> impl Iterator<Item = Self> {
+        let page =
+            |first: usize| Self { term, all, shown: first..all.len().min(first + MOST_LEVELS) };
+        (0..all.len()).step_by(MOST_LEVELS).map(page)
+    }
+
+    fn names(&self) -> &[String] {
+        &self.all[self.shown.clone()]
+    }
+
+    fn count(&self) -> f64 {
+        self.shown.len() as f64
+    }
+
+    fn widest_name(&self) -> f64 {
+        self.names().iter().map(|name| text_width(name) * 11.0 / 12.0).fold(20.0, f64::max)
+    }
+
+    fn title(&self) -> String {
+        let Self { term, all, shown } = self;
+        if shown.len() == all.len() {
+            return (*term).to_owned();
+        }
+        format!("{term} ({} to {} of {})", shown.start + 1, shown.end, all.len())
+    }
+}
+
+struct Page<'a> {
+    grid: &'a Grid,
+    rows: Span<'a>,
+    columns: Span<'a>,
+}
+
+impl Page<'_> {
+    fn draw(&self) -> Canvas {
+        let layers = &self.grid.layers;
+        let left = self.rows.widest_name().min(230.0) + 16.0;
+        let header = self.columns.widest_name().min(170.0) + 10.0;
+        let room = |abreast: usize| ((WIDTH - left) / abreast as f64 - GAP) / self.columns.count();
+        let abreast = if room(layers.len()) >= 12.0 { layers.len() } else { 1 };
+        let square =
+            Size { width: room(abreast).min(56.0), height: room(abreast).clamp(13.0, 24.0) };
+        let squares_height = square.height * self.rows.count();
+        let panel = Size {
+            width: (square.width * self.columns.count()).max(150.0) + GAP,
+            height: 20.0 + header + squares_height + 44.0,
+        };
+
+        let title = format!("{} down, {} across", self.rows.title(), self.columns.title());
+        let width = (left + panel.width * abreast as f64).max(480.0);
+        let height = 24.0 + panel.height * layers.len().div_ceil(abreast) as f64;
+        let mut canvas = Canvas::new(&title, width, height);
+        canvas.label(at(8.0, 12.0), Anchor::Start, &title, width - 16.0, GREY_TEXT);
+        for (k, layer) in layers.iter().enumerate() {
+            let x = left + panel.width * (k % abreast) as f64;
+            let y = 24.0 + panel.height * (k / abreast) as f64;
+            let corner = at(x, y + 20.0 + header);
+            let colours = Colours::new(layer);
+            let bold = "font-weight=\"bold\" font-size=\"13\"";
+            canvas.text(at(x, y + 9.0), Anchor::Start, &layer.title, bold);
+            self.draw_column_names(&mut canvas, corner, square);
+            if k % abreast == 0 {
+                self.draw_row_names(&mut canvas, corner, square);
             }
-            let fill = colours.layer.values[i].map_or([255; 3], |value| colours.of(value));
-            canvas.rect(
-                (x, y),
-                (size.0 - 1.0, size.1 - 1.0),
-                &format!("fill=\"{}\"", palette::hex(fill)),
-                &format!("{row} against {column}: {}", grid.details[i]),
-            );
-            let ink = if palette::is_dark(fill) { "#fff" } else { "#1a1a1a" };
-            if grid.games[i] == 0.0 {
-                let corner = size.0.min(size.1) * 0.45;
-                for reach in [corner, corner / 2.0] {
-                    canvas.line(
-                        (x, y + reach),
-                        (x + reach, y),
-                        ink,
-                        "stroke-opacity=\".55\" pointer-events=\"none\"",
-                    );
-                }
-            }
-            if let Some(text) = colours.layer.values[i]
-                .map(|value| colours.text(value))
-                .filter(|text| text_width(text) * 0.78 < size.0 && size.0 >= 20.0)
-            {
-                let style = format!("font-size=\"10\" fill=\"{ink}\" pointer-events=\"none\"");
-                canvas.text((x + size.0 / 2.0, y + size.1 / 2.0), Anchor::Middle, &text, &style);
-            }
-            outlines
-                .extend((grid.misfit[i] && colours.layer.title != "predicted").then_some((x, y)));
+            self.draw_squares(&mut canvas, layer, &colours, corner, square);
+            colours.draw_legend(&mut canvas, at(x, corner.y + squares_height + 8.0));
+        }
+        canvas
+    }
+
+    fn draw_column_names(&self, canvas: &mut Canvas, corner: Point, square: Size) {
+        for (column, name) in self.columns.names().iter().enumerate() {
+            let x = corner.x + square.width * (column as f64 + 0.5);
+            let y = corner.y - 5.0;
+            let upright = format!("font-size=\"11\" transform=\"rotate(-90 {x:.1} {y:.1})\"");
+            canvas.label(at(x, y), Anchor::Start, name, 186.0, &upright);
         }
     }
-    for corner in outlines {
-        canvas.rect(
-            corner,
-            (size.0 - 1.0, size.1 - 1.0),
-            "fill=\"none\" stroke=\"#000\" stroke-width=\"1.5\" pointer-events=\"none\"",
-            "",
-        );
+
+    fn draw_row_names(&self, canvas: &mut Canvas, corner: Point, square: Size) {
+        for (row, name) in self.rows.names().iter().enumerate() {
+            let y = corner.y + square.height * (row as f64 + 0.5);
+            canvas.label(at(corner.x - 7.0, y), Anchor::End, name, 251.0, "font-size=\"11\"");
+        }
+    }
+
+    fn draw_squares(
+        &self,
+        canvas: &mut Canvas,
+        layer: &Layer,
+        colours: &Colours,
+        corner: Point,
+        size: Size,
+    ) {
+        let grid = self.grid;
+        let inner = Size { width: size.width - 1.0, height: size.height - 1.0 };
+        let mut misfits = Vec::new();
+        for (r, row) in self.rows.names().iter().enumerate() {
+            for (c, column) in self.columns.names().iter().enumerate() {
+                let row_start = (self.rows.shown.start + r) * self.columns.all.len();
+                let index = row_start + self.columns.shown.start + c;
+                if grid.details[index].is_empty() {
+                    continue;
+                }
+                let place = at(corner.x + size.width * c as f64, corner.y + size.height * r as f64);
+                let fill = layer.values[index].map_or([255; 3], |value| colours.of(value));
+                let ink = if palette::is_dark(fill) { "#fff" } else { "#1a1a1a" };
+                let hover = format!("{row} against {column}: {}", grid.details[index]);
+                canvas.rect(place, inner, &filled(fill), &hover);
+                if grid.games[index] == 0.0 {
+                    hatch_corner(canvas, place, size, ink);
+                }
+                if let Some(value) = layer.values[index] {
+                    write_if_it_fits(canvas, place, size, ink, &colours.text(value));
+                }
+                if grid.misfit[index] && layer.title != "predicted" {
+                    misfits.push(place);
+                }
+            }
+        }
+        // Outlines come last, so that no neighbour covers them.
+        let outline = "fill=\"none\" stroke=\"#000\" stroke-width=\"1.5\" pointer-events=\"none\"";
+        for place in misfits {
+            canvas.rect(place, inner, outline, "");
+        }
+    }
+}
+
+fn hatch_corner(canvas: &mut Canvas, Point { x, y }: Point, size: Size, ink: &str) {
+    let outer = size.width.min(size.height) * 0.45;
+    let style = "stroke-opacity=\".55\" pointer-events=\"none\"";
+    for reach in [outer, outer / 2.0] {
+        canvas.line(at(x, y + reach), at(x + reach, y), ink, style);
+    }
+}
+
+fn write_if_it_fits(canvas: &mut Canvas, corner: Point, size: Size, ink: &str, text: &str) {
+    if size.width >= 20.0 && text_width(text) * 0.78 < size.width {
+        let middle = at(corner.x + size.width / 2.0, corner.y + size.height / 2.0);
+        let style = format!("font-size=\"10\" fill=\"{ink}\" pointer-events=\"none\"");
+        canvas.text(middle, Anchor::Middle, text, &style);
     }
 }
 
 pub fn draw(grid: &Grid) -> Vec<Canvas> {
-    let parts =
-        |count: usize| (0..count).step_by(MOST).map(move |first| first..count.min(first + MOST));
-    let mut pages: Vec<Page> = parts(grid.rows.1.len())
-        .flat_map(|rows| parts(grid.columns.1.len()).map(move |columns| (rows.clone(), columns)))
-        .collect();
-    pages.sort_by_key(|(rows, columns)| rows.start.max(columns.start));
-    pages.iter().take(MOST_PAGES).map(|page| draw_page(grid, page)).collect()
-}
-
-fn draw_page(grid: &Grid, page: &Page) -> Canvas {
-    let (rows, columns) = (&grid.rows.1[page.0.clone()], &grid.columns.1[page.1.clone()]);
-    let widest = |names: &[String], most: f64| {
-        names.iter().map(|name| text_width(name) * 11.0 / 12.0).fold(20.0, f64::max).min(most)
-    };
-    let (left, head, count) =
-        (widest(rows, 230.0) + 16.0, widest(columns, 170.0) + 10.0, columns.len() as f64);
-    let room = |abreast: usize| ((WIDTH - left) / abreast as f64 - GAP) / count;
-    let abreast = if room(grid.layers.len()) >= 12.0 { grid.layers.len() } else { 1 };
-    let size = (room(abreast).min(56.0), room(abreast).clamp(13.0, 24.0));
-    let panel =
-        ((size.0 * count).max(150.0) + GAP, 20.0 + head + size.1 * rows.len() as f64 + 44.0);
-    let cut = |shown: &Range<usize>, all: &[String]| {
-        if shown.len() < all.len() {
-            format!(" ({} to {} of {})", shown.start + 1, shown.end, all.len())
-        } else {
-            String::new()
+    let mut pages = Vec::new();
+    for rows in Span::pages(&grid.rows) {
+        for columns in Span::pages(&grid.columns) {
+            pages.push(Page { grid, rows: rows.clone(), columns });
         }
-    };
-    let title = format!(
-        "{}{} down, {}{} across",
-        grid.rows.0,
-        cut(&page.0, &grid.rows.1),
-        grid.columns.0,
-        cut(&page.1, &grid.columns.1)
-    );
-    let mut canvas = Canvas::new(
-        &title,
-        (left + panel.0 * abreast as f64).max(480.0),
-        24.0 + panel.1 * grid.layers.len().div_ceil(abreast) as f64,
-    );
-    canvas.label((8.0, 12.0), Anchor::Start, &title, canvas.width - 16.0, "fill=\"#555\"");
-    for (k, layer) in grid.layers.iter().enumerate() {
-        let (x, y) = (left + panel.0 * (k % abreast) as f64, 24.0 + panel.1 * (k / abreast) as f64);
-        let (top, largest) = (
-            y + 20.0 + head,
-            layer.values.iter().flatten().fold(0.0, |most: f64, value| most.max(value.abs())),
-        );
-        let colours = Colours {
-            layer,
-            reach: if layer.signed {
-                (largest * 20.0).ceil().max(2.0) / 20.0
-            } else {
-                largest.max(1.0)
-            },
-        };
-        canvas.text(
-            (x, y + 9.0),
-            Anchor::Start,
-            &layer.title,
-            "font-weight=\"bold\" font-size=\"13\"",
-        );
-        for (c, name) in columns.iter().enumerate() {
-            let at = (x + size.0 * (c as f64 + 0.5), top - 5.0);
-            canvas.label(
-                at,
-                Anchor::Start,
-                name,
-                186.0,
-                &format!("font-size=\"11\" transform=\"rotate(-90 {:.1} {:.1})\"", at.0, at.1),
-            );
-        }
-        for (r, name) in rows.iter().enumerate().filter(|_| k % abreast == 0) {
-            canvas.label(
-                (x - 7.0, top + size.1 * (r as f64 + 0.5)),
-                Anchor::End,
-                name,
-                251.0,
-                "font-size=\"11\"",
-            );
-        }
-        squares(&mut canvas, grid, page, &colours, (x, top), size);
-        colours.legend(&mut canvas, (x, top + size.1 * rows.len() as f64 + 8.0), 140.0);
     }
-    canvas
+    pages.sort_by_key(|page| page.rows.shown.start.max(page.columns.shown.start));
+    pages.iter().take(MOST_PAGES).map(Page::draw).collect()
 }

@@ -1,11 +1,14 @@
 //! Estimates with their intervals, one row for each level.
 
-use super::canvas::{Anchor, Axis, Canvas, text_width};
+use super::axis::Axis;
+use super::canvas::{Anchor, Canvas, GREY_TEXT, GRID_LINE, Size, at, text_width};
 use crate::render::palette::SERIES;
 use crate::report::{Mark, Panel};
 use crate::words::grouped;
 
 const WIDTH: f64 = 900.0;
+/// Where the first row starts.
+const TOP: f64 = 30.0;
 /// A longer panel is cut into pieces that each fit a printed page.
 const PIECE_ROWS: usize = 50;
 const MOST_ROWS: usize = 500;
@@ -14,109 +17,121 @@ fn stroke(series: usize) -> &'static str {
     if series == 0 { "stroke-width=\"2\"" } else { "stroke-width=\"2\" stroke-dasharray=\"5 2\"" }
 }
 
-fn piece(
-    title: &str,
-    marks: &[Mark],
+/// What the pieces of one panel share.
+struct Plot<'a> {
     axis: Axis,
-    panel: &Panel,
-    (unit, series): (&str, &[String]),
-) -> Canvas {
-    let (top, row) = (30.0, if series.len() > 1 { 22.0 } else { 18.0 });
-    let bottom = top + row * marks.len() as f64;
-    let mut canvas = Canvas::new(title, WIDTH, bottom + 30.0);
-    canvas.label((8.0, 15.0), Anchor::Start, title, 560.0, "font-weight=\"bold\" font-size=\"13\"");
-    for (k, name) in series.iter().enumerate().filter(|_| series.len() > 1) {
-        let x = WIDTH - 110.0 * (series.len() - k) as f64;
-        canvas.line((x, 15.0), (x + 26.0, 15.0), SERIES[k], stroke(k));
-        canvas.text((x + 31.0, 15.0), Anchor::Start, name, "");
+    unit: &'a str,
+    series: &'a [String],
+    reference: Option<f64>,
+}
+
+impl Plot<'_> {
+    fn has_several_series(&self) -> bool {
+        self.series.len() > 1
     }
-    for (value, text) in axis
-        .ticks(if unit == "rank" { 1.0 } else { 0.0 })
-        .into_iter()
-        .filter(|tick| unit != "rank" || tick.0 >= 1.0)
-    {
-        canvas.line((axis.place(value), top), (axis.place(value), bottom), "#e4e4e4", "");
-        canvas.text((axis.place(value), bottom + 11.0), Anchor::Middle, &text, "fill=\"#555\"");
-    }
-    canvas.text((axis.pixels.1 + 22.0, bottom + 11.0), Anchor::Start, unit, "fill=\"#555\"");
-    if let Some(x) = panel
-        .reference
-        .filter(|value| (axis.values.0..axis.values.1).contains(value))
-        .map(|value| axis.place(value))
-    {
-        canvas.line((x, top), (x, bottom), "#888", "");
-    }
-    for (i, mark) in marks.iter().enumerate() {
-        let y = top + row * (i as f64 + 0.5);
-        if i % 2 == 0 {
-            canvas.rect(
-                (4.0, y - row / 2.0),
-                (WIDTH - 8.0, row),
-                "fill=\"#000\" fill-opacity=\".035\"",
-                "",
-            );
+
+    fn piece(&self, title: &str, marks: &[Mark]) -> Canvas {
+        let row_height = if self.has_several_series() { 22.0 } else { 18.0 };
+        let bottom = TOP + row_height * marks.len() as f64;
+        let mut canvas = Canvas::new(title, WIDTH, bottom + 30.0);
+        let bold = "font-weight=\"bold\" font-size=\"13\"";
+        canvas.label(at(8.0, 15.0), Anchor::Start, title, 560.0, bold);
+        if self.has_several_series() {
+            self.draw_legend(&mut canvas);
         }
-        canvas.label((axis.pixels.0 - 10.0, y), Anchor::End, &mark.label, axis.pixels.0 - 18.0, "");
-        for (k, limits) in mark.intervals.iter().enumerate() {
-            let y = y + 8.0 * (k as f64 - (series.len() - 1) as f64 / 2.0);
-            if let Some((lower, upper)) = *limits {
-                canvas.line((axis.place(lower), y), (axis.place(upper), y), SERIES[k], stroke(k));
+        self.draw_axis(&mut canvas, bottom);
+        for (row, mark) in marks.iter().enumerate() {
+            let y = TOP + row_height * (row as f64 + 0.5);
+            if row % 2 == 0 {
+                let stripe = Size { width: WIDTH - 8.0, height: row_height };
+                let faint = "fill=\"#000\" fill-opacity=\".035\"";
+                canvas.rect(at(4.0, y - row_height / 2.0), stripe, faint, "");
             }
-            canvas.dot(
-                (axis.place(mark.estimate), y),
-                if series.len() > 1 { 2.8 } else { 3.6 },
-                &format!("fill=\"{}\"", SERIES[k]),
-                &format!("{}: {}", mark.label, mark.caption),
-            );
+            self.draw_mark(&mut canvas, mark, y);
         }
+        canvas
+    }
+
+    fn draw_legend(&self, canvas: &mut Canvas) {
+        for (k, name) in self.series.iter().enumerate() {
+            let x = WIDTH - 110.0 * (self.series.len() - k) as f64;
+            canvas.line(at(x, 15.0), at(x + 26.0, 15.0), SERIES[k], stroke(k));
+            canvas.text(at(x + 31.0, 15.0), Anchor::Start, name, "");
+        }
+    }
+
+    fn draw_axis(&self, canvas: &mut Canvas, bottom: f64) {
+        let axis = self.axis;
+        let ticks = match self.unit {
+            "rank" => axis.ticks(1.0).into_iter().filter(|tick| tick.value >= 1.0).collect(),
+            _ => axis.ticks(0.0),
+        };
+        for tick in ticks {
+            canvas.line(at(tick.pixel, TOP), at(tick.pixel, bottom), GRID_LINE, "");
+            canvas.text(at(tick.pixel, bottom + 11.0), Anchor::Middle, &tick.text, GREY_TEXT);
+        }
+        canvas.text(at(axis.end + 22.0, bottom + 11.0), Anchor::Start, self.unit, GREY_TEXT);
+        if let Some(value) = self.reference.filter(|value| (axis.low..axis.high).contains(value)) {
+            let x = axis.place(value);
+            canvas.line(at(x, TOP), at(x, bottom), "#888", "");
+        }
+    }
+
+    fn draw_mark(&self, canvas: &mut Canvas, mark: &Mark, middle: f64) {
+        let axis = self.axis;
+        let radius = if self.has_several_series() { 2.8 } else { 3.6 };
+        let hover = format!("{}: {}", mark.label, mark.caption);
         canvas.label(
-            (axis.pixels.1 + 22.0, y),
+            at(axis.start - 10.0, middle),
+            Anchor::End,
+            &mark.label,
+            axis.start - 18.0,
+            "",
+        );
+        for (k, limits) in mark.intervals.iter().enumerate() {
+            let y = middle + 8.0 * (k as f64 - (self.series.len() - 1) as f64 / 2.0);
+            let point = |value: f64| at(axis.place(value), y);
+            if let Some((lower, upper)) = *limits {
+                canvas.line(point(lower), point(upper), SERIES[k], stroke(k));
+            }
+            canvas.dot(point(mark.estimate), radius, &format!("fill=\"{}\"", SERIES[k]), &hover);
+        }
+        let room = WIDTH - axis.end - 26.0;
+        canvas.label(
+            at(axis.end + 22.0, middle),
             Anchor::Start,
             &mark.caption,
-            WIDTH - axis.pixels.1 - 26.0,
+            room,
             "fill=\"#444\"",
         );
     }
-    canvas
+}
+
+fn values_of(mark: &Mark) -> impl Iterator<Item = f64> {
+    let limits = mark.intervals.iter().flatten().flat_map(|&(lower, upper)| [lower, upper]);
+    limits.chain([mark.estimate])
 }
 
 pub fn draw(panels: &[Panel], unit: &str, series: &[String]) -> Vec<Canvas> {
     let widest = |text: fn(&Mark) -> &str| {
-        panels
-            .iter()
-            .flat_map(|panel| &panel.marks)
-            .map(|mark| text_width(text(mark)))
-            .fold(40.0, f64::max)
+        let marks = panels.iter().flat_map(|panel| &panel.marks);
+        marks.map(|mark| text_width(text(mark))).fold(40.0, f64::max)
     };
-    let pixels = (
-        widest(|mark| &mark.label).min(320.0) + 20.0,
-        WIDTH - widest(|mark| &mark.caption).min(240.0) - 28.0,
-    );
+    let start = widest(|mark| &mark.label).min(320.0) + 20.0;
+    let end = WIDTH - widest(|mark| &mark.caption).min(240.0) - 28.0;
     let mut canvases = Vec::new();
     for panel in panels {
         let marks = &panel.marks[..panel.marks.len().min(MOST_ROWS)];
-        let limits = marks.iter().flat_map(|mark| {
-            mark.intervals
-                .iter()
-                .flatten()
-                .flat_map(|&(lower, upper)| [lower, upper])
-                .chain([mark.estimate])
-        });
-        let axis = Axis::over(limits, pixels);
-        for (i, rows) in marks.chunks(PIECE_ROWS).enumerate() {
-            let (first, total) = (i * PIECE_ROWS, grouped(panel.marks.len() as f64));
-            let part = if marks.len() > PIECE_ROWS {
-                format!(", {} to {} of {total}", first + 1, first + rows.len())
-            } else {
-                String::new()
-            };
-            canvases.push(piece(
-                &format!("{}{part}", panel.title),
-                rows,
-                axis,
-                panel,
-                (unit, series),
-            ));
+        let axis = Axis::over(marks.iter().flat_map(values_of), start, end);
+        let plot = Plot { axis, unit, series, reference: panel.reference };
+        for (piece, rows) in marks.chunks(PIECE_ROWS).enumerate() {
+            let mut title = panel.title.clone();
+            if marks.len() > PIECE_ROWS {
+                let before = piece * PIECE_ROWS;
+                let total = grouped(panel.marks.len() as f64);
+                title += &format!(", {} to {} of {total}", before + 1, before + rows.len());
+            }
+            canvases.push(plot.piece(&title, rows));
         }
     }
     canvases

@@ -1,14 +1,14 @@
 //! Pictures. A chart is drawn as pieces, which the report lets flow and a file stacks.
 
+mod axis;
 mod canvas;
 mod grid;
 mod intervals;
 mod plots;
 
-use super::markup::escaped;
-use super::terminal::wrapped;
+use super::text::{escaped, wrapped};
 use crate::report::Chart;
-use canvas::{Anchor, Canvas};
+use canvas::{Anchor, Canvas, GREY_TEXT, at};
 
 fn canvases(chart: &Chart) -> Vec<Canvas> {
     match chart {
@@ -35,11 +35,11 @@ pub fn pieces(chart: &Chart) -> Vec<String> {
 
 pub fn document(chart: &Chart, title: &str) -> String {
     let pieces = canvases(chart);
-    let mut whole =
-        Canvas::new(title, pieces.iter().map(|piece| piece.width).fold(400.0, f64::max), 6.0);
+    let width = pieces.iter().map(|piece| piece.width).fold(400.0, f64::max);
+    let mut whole = Canvas::new(title, width, 6.0);
     for line in wrapped(title, (whole.width / 6.6) as usize) {
         whole.height += 16.0;
-        whole.text((8.0, whole.height - 8.0), Anchor::Start, &line, "fill=\"#555\"");
+        whole.text(at(8.0, whole.height - 8.0), Anchor::Start, &line, GREY_TEXT);
     }
     for piece in pieces {
         whole.body +=

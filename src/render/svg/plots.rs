@@ -1,104 +1,78 @@
 //! Plots on two axes: calibration, and ratings over time.
 
-use super::canvas::{Anchor, Axis, Canvas};
+use super::axis::Axis;
+use super::canvas::{Anchor, Canvas, GREY_TEXT, GRID_LINE, at};
 use crate::render::palette::SERIES;
 use crate::words::amount;
 
-fn frame(canvas: &mut Canvas, (x, y): (Axis, Axis), titles: [&str; 2]) {
-    for (value, text) in x.ticks(1.0) {
-        canvas.line((x.place(value), y.pixels.0), (x.place(value), y.pixels.1), "#e4e4e4", "");
-        canvas.text((x.place(value), y.pixels.0 + 12.0), Anchor::Middle, &text, "fill=\"#555\"");
+/// How many lines get a colour and a name: each colour once solid and once dashed.
+const NAMED_LINES: usize = 2 * SERIES.len();
+
+fn frame(canvas: &mut Canvas, x: Axis, y: Axis, x_title: &str, y_title: &str) {
+    for tick in x.ticks(1.0) {
+        canvas.line(at(tick.pixel, y.start), at(tick.pixel, y.end), GRID_LINE, "");
+        canvas.text(at(tick.pixel, y.start + 12.0), Anchor::Middle, &tick.text, GREY_TEXT);
     }
-    for (value, text) in y.ticks(0.0) {
-        canvas.line((x.pixels.0, y.place(value)), (x.pixels.1, y.place(value)), "#e4e4e4", "");
-        canvas.text((x.pixels.0 - 6.0, y.place(value)), Anchor::End, &text, "fill=\"#555\"");
+    for tick in y.ticks(0.0) {
+        canvas.line(at(x.start, tick.pixel), at(x.end, tick.pixel), GRID_LINE, "");
+        canvas.text(at(x.start - 6.0, tick.pixel), Anchor::End, &tick.text, GREY_TEXT);
     }
-    canvas.text(
-        ((x.pixels.0 + x.pixels.1) / 2.0, y.pixels.0 + 31.0),
-        Anchor::Middle,
-        titles[0],
-        "",
-    );
-    let middle = (y.pixels.0 + y.pixels.1) / 2.0;
-    canvas.text(
-        (13.0, middle),
-        Anchor::Middle,
-        titles[1],
-        &format!("transform=\"rotate(-90 13 {middle:.1})\""),
-    );
+    canvas.text(at(x.middle(), y.start + 31.0), Anchor::Middle, x_title, "");
+    let upright = format!("transform=\"rotate(-90 13 {:.1})\"", y.middle());
+    canvas.text(at(13.0, y.middle()), Anchor::Middle, y_title, &upright);
 }
 
 pub fn calibration(points: &[[f64; 3]]) -> Canvas {
     let mut canvas = Canvas::new("calibration", 400.0, 385.0);
-    let (x, y) = (
-        Axis { values: (0.0, 100.0), pixels: (56.0, 380.0) },
-        Axis { values: (0.0, 100.0), pixels: (340.0, 16.0) },
-    );
-    frame(
-        &mut canvas,
-        (x, y),
-        ["predicted safety (%); larger dots hold more games", "actual safety (%)"],
-    );
-    canvas.line(
-        (x.pixels.0, y.pixels.0),
-        (x.pixels.1, y.pixels.1),
-        "#888",
-        "stroke-dasharray=\"4 3\"",
-    );
-    let most = points.iter().map(|point| point[2]).fold(0.0, f64::max);
+    let x = Axis { low: 0.0, high: 100.0, start: 56.0, end: 380.0 };
+    let y = Axis { low: 0.0, high: 100.0, start: 340.0, end: 16.0 };
+    let x_title = "predicted safety (%); larger dots hold more games";
+    frame(&mut canvas, x, y, x_title, "actual safety (%)");
+    canvas.line(at(x.start, y.start), at(x.end, y.end), "#888", "stroke-dasharray=\"4 3\"");
+    let most_games = points.iter().map(|&[_, _, games]| games).fold(0.0, f64::max);
+    let style = format!("fill=\"{}\" fill-opacity=\".8\"", SERIES[0]);
     for &[predicted, actual, games] in points {
-        let hover = format!(
-            "predicted {:.1}%, actual {:.1}%, {}",
-            100.0 * predicted,
-            100.0 * actual,
-            amount(games, "game")
-        );
-        let style = format!("fill=\"{}\" fill-opacity=\".8\"", SERIES[0]);
-        canvas.dot(
-            (x.place(100.0 * predicted), y.place(100.0 * actual)),
-            2.5 + 7.0 * (games / most).sqrt(),
-            &style,
-            &hover,
-        );
+        let predicted = 100.0 * predicted;
+        let actual = 100.0 * actual;
+        let hover =
+            format!("predicted {predicted:.1}%, actual {actual:.1}%, {}", amount(games, "game"));
+        let radius = 2.5 + 7.0 * (games / most_games).sqrt();
+        canvas.dot(at(x.place(predicted), y.place(actual)), radius, &style, &hover);
     }
     canvas
 }
 
+/// An SVG path that keeps each rating until the next.
+fn steps(points: &[(f64, f64)], x: Axis, y: Axis) -> String {
+    let place = |&(time, elo): &(f64, f64)| at(x.place(time), y.place(elo));
+    let first = points.first().map_or(at(0.0, 0.0), place);
+    let mut path = format!("M{:.1} {:.1}", first.x, first.y);
+    for point in points.iter().map(place) {
+        path += &format!("H{:.1}V{:.1}", point.x, point.y);
+    }
+    path
+}
+
 /// The first lines are coloured and named, and the others grey.
 pub fn lines(lines: &[(String, Vec<(f64, f64)>)], unit: &str) -> Canvas {
-    const NAMED: usize = 2 * SERIES.len();
     let mut canvas = Canvas::new("ratings over time", 900.0, 440.0);
-    let points = || lines.iter().flat_map(|line| &line.1);
-    let (x, y) = (
-        Axis::over(points().map(|point| point.0), (62.0, 640.0)),
-        Axis::over(points().map(|point| point.1), (395.0, 12.0)),
-    );
-    frame(&mut canvas, (x, y), [unit, "Elo"]);
+    let points = || lines.iter().flat_map(|(_, points)| points);
+    let x = Axis::over(points().map(|&(time, _)| time), 62.0, 640.0);
+    let y = Axis::over(points().map(|&(_, elo)| elo), 395.0, 12.0);
+    frame(&mut canvas, x, y, unit, "Elo");
     for (k, (name, points)) in lines.iter().enumerate().rev() {
-        let (colour, dashes) = (
-            if k < NAMED { SERIES[k % SERIES.len()] } else { "#c8c8c8" },
-            if (SERIES.len()..NAMED).contains(&k) { "6 3" } else { "none" },
-        );
+        let named = k < NAMED_LINES;
+        let colour = if named { SERIES[k % SERIES.len()] } else { "#c8c8c8" };
+        let dashes = if named && k >= SERIES.len() { "6 3" } else { "none" };
         let style = format!("stroke-width=\"1.6\" stroke-dasharray=\"{dashes}\"");
-        let steps: String = points
-            .iter()
-            .map(|point| format!("H{:.1}V{:.1}", x.place(point.0), y.place(point.1)))
-            .collect();
-        let start = points.first().map_or((0.0, 0.0), |point| (x.place(point.0), y.place(point.1)));
-        canvas.body += &format!(
-            "<path d=\"M{:.1} {:.1}{steps}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n",
-            start.0, start.1
-        );
-        if k <= NAMED {
-            let (row, others) = (22.0 + 20.0 * k as f64, format!("{} more", lines.len() - k));
-            canvas.line((655.0, row), (680.0, row), colour, &style);
-            canvas.label(
-                (686.0, row),
-                Anchor::Start,
-                if k < NAMED { name } else { &others },
-                208.0,
-                "",
-            );
+        let path = steps(points, x, y);
+        canvas.body += &format!("<path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n");
+        // The first grey line stands for them all in the legend.
+        if k <= NAMED_LINES {
+            let row = 22.0 + 20.0 * k as f64;
+            let name = if named { name.clone() } else { format!("{} more", lines.len() - k) };
+            canvas.line(at(655.0, row), at(680.0, row), colour, &style);
+            canvas.label(at(686.0, row), Anchor::Start, &name, 208.0, "");
         }
     }
     canvas

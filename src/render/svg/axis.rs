@@ -1,0 +1,59 @@
+//! A straight map from values to pixels.
+
+/// `low` lies at the pixel `start`, and `high` at `end`.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub low: f64,
+    pub high: f64,
+    pub start: f64,
+    pub end: f64,
+}
+
+pub struct Tick {
+    pub value: f64,
+    pub pixel: f64,
+    pub text: String,
+}
+
+impl Axis {
+    /// Spans the values, with a small margin.
+    pub fn over(values: impl Iterator<Item = f64>, start: f64, end: f64) -> Self {
+        let mut low = f64::INFINITY;
+        let mut high = f64::NEG_INFINITY;
+        for value in values {
+            low = low.min(value);
+            high = high.max(value);
+        }
+        if low > high {
+            low = 0.0;
+            high = 1.0;
+        }
+        let margin = if high > low { (high - low) * 0.03 } else { 1.0 };
+        Self { low: low - margin, high: high + margin, start, end }
+    }
+
+    pub fn place(self, value: f64) -> f64 {
+        self.start + (value - self.low) / (self.high - self.low) * (self.end - self.start)
+    }
+
+    pub fn middle(self) -> f64 {
+        (self.start + self.end) / 2.0
+    }
+
+    /// About five round values, at least `least_step` apart.
+    pub fn ticks(self, least_step: f64) -> Vec<Tick> {
+        let rough = ((self.high - self.low) / 6.0).max(least_step);
+        let power = 10f64.powf(rough.log10().floor());
+        let steps = [power, 2.0 * power, 5.0 * power];
+        let step = steps.into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
+        let decimals = (-step.log10().floor()).clamp(0.0, 12.0) as usize;
+        // Adding zero turns −0 into 0.
+        let values = (0..8).map(|k| ((self.low / step).ceil() + f64::from(k)) * step + 0.0);
+        let tick = |value: f64| Tick {
+            value,
+            pixel: self.place(value),
+            text: format!("{value:.decimals$}"),
+        };
+        values.take_while(|&value| value <= self.high).map(tick).collect()
+    }
+}
