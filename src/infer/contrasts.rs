@@ -6,9 +6,10 @@
 
 use rayon::prelude::*;
 
+use super::Refits;
 use super::covariance::{Covariance, Reference};
+use super::intervals::profile;
 use super::intervals::{Bound, Intervals, Source};
-use super::{Refits, profile};
 use crate::error::Result;
 
 pub struct Contrast {

@@ -8,7 +8,6 @@ mod covariance;
 pub mod elo;
 pub mod heatmap;
 mod intervals;
-mod profile;
 pub mod ranks;
 mod refitting;
 mod residuals;

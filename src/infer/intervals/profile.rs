@@ -9,9 +9,9 @@
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentRoot;
 
-use super::covariance::repeats;
-use super::intervals::Bound;
+use super::Bound;
 use crate::error::{Error, Result};
+use crate::infer::covariance::repeats;
 use crate::model::Fitted;
 use crate::solve::{Objective, add_scaled, dot};
 

@@ -1,12 +1,14 @@
 //! Intervals of every kind, for the reported ratings and for any combination of parameters.
 
+pub mod profile;
+
 use std::fmt;
 
 use rayon::prelude::*;
 
 use super::bootstrap::{Bootstrap, Refits};
+use super::clusters;
 use super::covariance::{Covariance, Reference};
-use super::{clusters, profile};
 use crate::error::{Error, Note, Result, require};
 use crate::model::{Fit, Fitted};
 use crate::solve::dot;
@@ -212,7 +214,7 @@ impl Intervals {
 
     /// A level that never lost never loses in a resample either, so under Firth no robust or
     /// bootstrap limit may lie inside the Wald limit. Nor may an interval with no width stand.
-    pub(super) fn guarded(&self, own: Bound, wald: Bound) -> Bound {
+    pub(crate) fn guarded(&self, own: Bound, wald: Bound) -> Bound {
         if !(self.resamples() && (self.fit.inner.firth || own.collapsed(wald))) {
             return own;
         }

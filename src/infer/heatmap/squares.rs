@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::intervals::Intervals;
-use super::refitting::{Samples, refit_all};
-use super::residuals::Residuals;
-use super::{Interval, profile};
 use crate::error::{Error, Result};
+use crate::infer::Interval;
+use crate::infer::Intervals;
+use crate::infer::intervals::profile;
+use crate::infer::refitting::{Samples, refit_all};
+use crate::infer::residuals::Residuals;
 use crate::limits;
 use crate::model::{Fitted, ReferenceGrid};
 use crate::scale::sigmoid;

@@ -1,0 +1,3 @@
+mod squares;
+
+pub use squares::*;
