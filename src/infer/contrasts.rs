@@ -1,128 +1,158 @@
-//! Differences between levels of one term.
-//!
-//! ```text
-//! var(a − b) = var a + var b − 2 cov(a, b)
-//! ```
+//! Differences between levels of one term, with p-values that allow for testing many.
 
-use rayon::prelude::*;
+use super::elo::{Elo, Heading, chosen_sections};
+use super::estimand::Estimand;
+use super::intervals::{Estimate, Intervals};
+use super::summary::Basis;
+use crate::error::{Error, Note, Result};
+use crate::limits::COMPARED_LEVELS;
+use crate::model::{Fitted, Section};
+use crate::scale::Scale;
+use crate::stats::holm;
+use crate::words::{count, quoted, suggestion};
 
-use super::Refits;
-use super::covariance::{Covariance, Reference};
-use super::intervals::profile;
-use super::intervals::{Bound, Intervals, Source};
-use crate::error::Result;
-
-pub struct Contrast {
-    /// Places in the list of rows that was compared.
-    pub pair: (usize, usize),
-    pub difference: f64,
-    pub bound: Option<Bound>,
-    pub p_value: Option<f64>,
+pub struct Contrast<'a> {
+    pub level: &'a str,
+    pub versus: &'a str,
+    pub group: &'a str,
+    /// In Elo.
+    pub difference: Estimate,
+    pub win_probability: Option<f64>,
+    pub p_holm: Option<f64>,
+    /// Whether it stands when all the differences of its term are tested together.
+    pub clear: bool,
 }
 
-/// The variances of differences between some rows of the readout.
-struct Spread {
-    own: Vec<f64>,
-    /// For each row that stands second in a pair, its covariance with every row.
-    columns: Vec<Vec<f64>>,
+pub struct Contrasts<'a> {
+    pub terms: Vec<(Heading, Vec<Contrast<'a>>)>,
+    pub basis: Basis,
 }
 
-impl Spread {
-    fn new(
-        intervals: &Intervals,
-        covariance: &Covariance,
-        rows: &[usize],
-        pairs: &[(usize, usize)],
-    ) -> Self {
+impl<'a> Contrasts<'a> {
+    /// Within one term, or without `term` among the players: every pair, or each level
+    /// `against` one.
+    pub fn new(
+        intervals: &'a Intervals,
+        term: Option<&str>,
+        against: Option<&str>,
+        scale: Scale,
+    ) -> Result<Self> {
         let fit = &*intervals.fit.inner;
-        let mut needed = vec![false; rows.len()];
-        pairs.iter().for_each(|pair| needed[pair.1] = true);
-        let column = |(i, &needed): (usize, &bool)| {
-            if needed { covariance.between(fit, rows[i], rows) } else { Vec::new() }
+        let elo = Elo::new(fit, scale);
+        let sections = match against {
+            Some(level) => vec![section_of_level(fit, term, level)?],
+            None => chosen_sections(fit, term)?,
         };
-        let errors = covariance.errors(fit);
-        Self {
-            own: rows.iter().map(|&row| errors[row].powi(2)).collect(),
-            columns: needed.par_iter().enumerate().map(column).collect(),
-        }
-    }
-
-    fn error(&self, (a, b): (usize, usize)) -> f64 {
-        (self.own[a] + self.own[b] - 2.0 * self.columns[b][a]).max(0.0).sqrt()
-    }
-}
-
-/// The first less the second of each pair of `rows`, which must be comparable.
-pub fn between(
-    intervals: &Intervals,
-    rows: &[usize],
-    pairs: &[(usize, usize)],
-) -> Result<Vec<Contrast>> {
-    let (fit, confidence) = (&*intervals.fit.inner, intervals.confidence);
-    let estimates = fit.readout.apply(&fit.point.theta);
-    let wald = Spread::new(intervals, &Covariance::Wald, rows, pairs);
-    let robust = match &intervals.source {
-        Source::Covariance(Covariance::Wald) | Source::Refits(_) => None,
-        Source::Covariance(covariance) => Some(Spread::new(intervals, covariance, rows, pairs)),
-        Source::Profile => profile::check_size(fit, pairs.len()).map(|()| None)?,
-    };
-    let draws: Vec<Vec<f64>> = intervals
-        .refits()
-        .iter()
-        .flat_map(|refits| rows.iter().map(|&row| refits.values(row)))
-        .collect();
-    let (normal, critical) =
-        (Reference(None).critical(confidence), intervals.reference().critical(confidence));
-    let contrast = |&(a, b): &(usize, usize)| {
-        let difference = estimates[rows[a]] - estimates[rows[b]];
-        let combination = || fit.readout.combination(&[(rows[a], 1.0), (rows[b], -1.0)]);
-        let mut error = wald.error((a, b));
-        // Two levels tied closely to each other and loosely to the rest lose digits above.
-        if error * error < 1e-6 * (wald.own[a] + wald.own[b]) {
-            error = Covariance::Wald.variance(fit, &combination()).sqrt();
-        }
-        let floor = Bound::around(difference, error, normal);
-        let own = match (&intervals.source, &robust) {
-            _ if error < 1e-12 => None,
-            (Source::Refits(_), _) => Refits::percentiles(
-                draws[a].iter().zip(&draws[b]).map(|(a, b)| a - b).collect(),
-                confidence,
-            ),
-            (Source::Profile, _) => Some(profile::bound(fit, &combination(), floor, normal)?),
-            (_, Some(robust)) => Some(Bound::around(difference, robust.error((a, b)), critical)),
-            (_, None) => Some(floor),
-        };
-        let bound = own.map(|own| intervals.guarded(own, floor));
-        let bound = bound.map(|bound| Bound {
-            se: if fit.firth { bound.se.max(error) } else { bound.se },
-            ..bound
-        });
-        let p_value = match (bound, &intervals.source) {
-            (Some(_), Source::Profile) => {
-                Some(Reference(None).p_value(profile::statistic(fit, &combination())?))
+        let mut basis = Basis::new(intervals, scale);
+        let mut terms = Vec::new();
+        for section in sections {
+            let pairs = pairs(&elo, section, against)?;
+            if !pairs.is_empty() {
+                terms.push((elo.heading(section), between(intervals, section, &pairs, scale)?));
             }
-            _ => bound.map(|bound| intervals.reference().p_value(difference / bound.se)),
-        };
-        Ok(Contrast { pair: (a, b), difference, bound, p_value })
-    };
-    pairs.par_iter().map(contrast).collect()
+            basis.notes.extend(groups_note(section));
+        }
+        if terms.is_empty() {
+            let error = Error::not_estimable("no two of these levels can be compared");
+            let causes = fit.notes.iter().filter(|note| note.is_warning());
+            return Err(causes
+                .fold(error, Error::remedy)
+                .remedy("choose another term with --term"));
+        }
+        Ok(Self { terms, basis })
+    }
 }
 
-/// Holm's adjustment: the k-th smallest of n values is multiplied by n − k + 1, and none may
-/// fall below an earlier one.
-pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
-    let mut known: Vec<(usize, f64)> =
-        p_values.iter().enumerate().filter_map(|(i, p)| Some((i, (*p)?))).collect();
-    known.sort_by(|a, b| a.1.total_cmp(&b.1));
-    let (mut adjusted, mut highest) = (vec![None; p_values.len()], 0.0f64);
-    for (k, &(i, p)) in known.iter().enumerate() {
-        highest = highest.max((p * (known.len() - k) as f64).min(1.0));
-        adjusted[i] = Some(highest);
+/// The first less the second of each pair of a section's levels, as one family of tests.
+pub fn between<'a>(
+    intervals: &Intervals,
+    section: &'a Section,
+    pairs: &[(usize, usize)],
+    scale: Scale,
+) -> Result<Vec<Contrast<'a>>> {
+    let levels = &section.levels;
+    let estimands: Vec<Estimand> =
+        pairs.iter().map(|&(a, b)| Estimand::Difference(levels[a].row, levels[b].row)).collect();
+    let estimates = intervals.estimates(&estimands)?;
+    let p_values: Vec<Option<f64>> = estimates.iter().map(|estimate| estimate.p_value).collect();
+    let mut contrasts = Vec::with_capacity(pairs.len());
+    for ((&(a, b), mut estimate), p_holm) in pairs.iter().zip(estimates).zip(holm(&p_values)) {
+        let win_probability = estimate.value.map(|logits| intervals.fit.inner.safety(logits)[0]);
+        // What is left of an exact zero after rounding would print as 3e-15.
+        estimate.value = estimate.value.map(|value| if value.abs() < 1e-12 { 0.0 } else { value });
+        contrasts.push(Contrast {
+            level: &levels[a].label,
+            versus: &levels[b].label,
+            group: &levels[a].group,
+            difference: estimate.in_elo(scale, 0.0),
+            win_probability,
+            p_holm,
+            clear: p_holm.is_some_and(|p| p < 1.0 - intervals.confidence),
+        });
     }
-    adjusted
+    Ok(contrasts)
+}
+
+fn pairs(elo: &Elo, section: &Section, against: Option<&str>) -> Result<Vec<(usize, usize)>> {
+    let mut pairs = Vec::new();
+    for set in elo.comparable(section) {
+        let Some(name) = against else {
+            let remedy = "compare with one level by --against, or choose another term with --term";
+            check_size(section, &set, remedy)?;
+            pairs.extend(all_pairs(set.len()).map(|(a, b)| (set[a], set[b])));
+            continue;
+        };
+        if let Some(&base) = set.iter().find(|&&level| section.levels[level].label == name) {
+            pairs.extend(set.iter().filter(|&&level| level != base).map(|&level| (level, base)));
+        }
+    }
+    Ok(pairs)
 }
 
 /// Every pair of `count` places, the earlier first.
-pub fn all_pairs(count: usize) -> Vec<(usize, usize)> {
-    (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))).collect()
+pub fn all_pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
+}
+
+pub fn check_size(section: &Section, set: &[usize], remedy: &str) -> Result<()> {
+    if set.len() <= COMPARED_LEVELS {
+        return Ok(());
+    }
+    let what = format!(
+        "{} has {}, and the limit for comparing every pair is {}",
+        quoted(&section.name),
+        count(set.len(), "level"),
+        count(COMPARED_LEVELS, "level")
+    );
+    Err(Error::input(what).remedy(remedy))
+}
+
+pub fn groups_note(section: &Section) -> Option<Note> {
+    let what = format!("levels of {} are compared only within their groups", quoted(&section.name));
+    (section.groups.sets.len() > 1).then(|| Note::new("within_groups", what))
+}
+
+fn rated_labels(section: &Section) -> impl Iterator<Item = &str> {
+    let members = section.groups.sets.iter().flat_map(|(_, members)| members);
+    members.map(|&level| &section.levels[level].label[..])
+}
+
+/// The one section that has the level.
+fn section_of_level<'a>(fit: &'a Fitted, term: Option<&str>, level: &str) -> Result<&'a Section> {
+    let candidates = match term {
+        Some(_) => chosen_sections(fit, term)?,
+        None => fit.sections.iter().filter(|section| section.term.is_some()).collect(),
+    };
+    let has_level = |section: &&Section| rated_labels(section).any(|label| label == level);
+    let holders: Vec<&Section> = candidates.iter().copied().filter(has_level).collect();
+    match holders[..] {
+        [only] => Ok(only),
+        [] => {
+            let known: Vec<&str> = candidates.into_iter().flat_map(rated_labels).collect();
+            Err(Error::input(format!("--against: no rated level is called {}", quoted(level)))
+                .remedy(suggestion(level, &known)))
+        }
+        _ => Err(Error::usage(format!("several terms have a level {}", quoted(level)))
+            .remedy("choose one with --term")),
+    }
 }

@@ -9,19 +9,19 @@
 //! that the prior leaves it. With clusters the sum is multiplied by G / (G − 1).
 
 use rayon::prelude::*;
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::clusters;
 use crate::data::{TIE, Tally};
 use crate::error::Result;
 use crate::model::Fitted;
 use crate::solve::{Curvature, Information, Sparse, add_scaled, chances, densify, dot};
+use crate::stats::Reference;
 
 #[derive(Clone, Debug)]
 pub enum Covariance {
     Wald,
     Games(Information),
-    Clusters { scores: Vec<Sparse>, factor: f64, degrees: Option<f64> },
+    Clusters { scores: Vec<Sparse>, small_sample: f64, reference: Reference },
 }
 
 /// How many times each trajectory is counted, once under each audit budget.
@@ -48,10 +48,12 @@ pub fn cluster_scores(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<Sparse> {
                 touched.push(param);
                 sum[param] += tally.count * in_eta * x;
             });
-            design.tie.iter().for_each(|&tie| sum[tie] += tally.count * in_tau);
+            if let Some(tie) = design.tie {
+                sum[tie] += tally.count * in_tau;
+            }
         }
         let entries = touched.into_iter().map(|param| (param, std::mem::take(&mut sum[param])));
-        entries.filter(|entry| entry.1 != 0.0).collect()
+        entries.filter(|&(_, score)| score != 0.0).collect()
     };
     members.iter().map(score).collect()
 }
@@ -62,11 +64,14 @@ impl Covariance {
         if fit.cells.has_units() {
             let scores = cluster_scores(fit, &clusters::members(fit)?);
             let count = scores.len() as f64;
-            let degrees = fit.cells.layout.cluster.as_ref().map(|_| count - 1.0);
-            return Ok(Self::Clusters {
-                scores,
-                factor: degrees.map_or(1.0, |d| count / d),
-                degrees,
+            // Without a cluster column the units are trajectories, which are many.
+            return Ok(match fit.cells.layout.cluster {
+                Some(_) => Self::Clusters {
+                    scores,
+                    small_sample: count / (count - 1.0),
+                    reference: Reference::Student(count - 1.0),
+                },
+                None => Self::Clusters { scores, small_sample: 1.0, reference: Reference::Normal },
             });
         }
         let mut squares = Curvature::of(vec![0.0; design.cells]);
@@ -84,24 +89,22 @@ impl Covariance {
 
     /// Σ·a
     pub fn times(&self, fit: &Fitted, a: &[f64]) -> Vec<f64> {
-        let (design, factor) = (fit.design(), &fit.point.factor);
-        let mut z = factor.solve(design, a);
+        let design = fit.design();
+        let factor = &fit.point.factor;
+        let z = factor.solve(design, a);
         match self {
-            Self::Wald => {
-                z.iter_mut().for_each(|z| *z *= repeats(fit));
-                z
-            }
+            Self::Wald => z.iter().map(|z| z * repeats(fit)).collect(),
             Self::Games(meat) => factor.solve(design, &meat.times(design, &z)),
-            Self::Clusters { scores, factor: small_sample, .. } => {
+            Self::Clusters { scores, small_sample, .. } => {
                 let mut middle = vec![0.0; z.len()];
-                middle
-                    .iter_mut()
-                    .zip(&fit.prior)
-                    .zip(&z)
-                    .for_each(|((m, prior), z)| *m = prior * z);
+                for (j, prior) in fit.prior.iter().enumerate() {
+                    middle[j] = prior * z[j];
+                }
                 for score in scores {
                     let along = small_sample * score.iter().map(|&(j, s)| s * z[j]).sum::<f64>();
-                    score.iter().for_each(|&(j, s)| middle[j] += along * s);
+                    for &(j, s) in score {
+                        middle[j] += along * s;
+                    }
                 }
                 factor.solve(design, &middle)
             }
@@ -113,7 +116,8 @@ impl Covariance {
     }
 
     fn diagonal(&self, fit: &Fitted) -> Vec<f64> {
-        let (design, factor) = (fit.design(), &fit.point.factor);
+        let design = fit.design();
+        let factor = &fit.point.factor;
         match self {
             Self::Wald => factor.variances(design).iter().map(|v| v * repeats(fit)).collect(),
             Self::Games(meat) => factor.sandwich_variances(design, meat),
@@ -121,12 +125,14 @@ impl Covariance {
                 let variance = |j: usize| self.times(fit, &densify(&[(j, 1.0)], design.params))[j];
                 (0..design.params).into_par_iter().map(variance).collect()
             }
-            Self::Clusters { scores, factor: small_sample, .. } => {
+            Self::Clusters { scores, small_sample, .. } => {
                 let part = |scores: &[Sparse]| {
                     let mut sum = vec![0.0; design.params];
                     for score in scores {
                         let influence = factor.solve(design, &densify(score, design.params));
-                        sum.iter_mut().zip(influence).for_each(|(sum, x)| *sum += x * x);
+                        for (sum, x) in sum.iter_mut().zip(influence) {
+                            *sum += x * x;
+                        }
                     }
                     sum
                 };
@@ -140,16 +146,17 @@ impl Covariance {
                         &Information::assemble(design, &none, &fit.prior),
                     );
                 }
-                parts.iter().for_each(|part| add_scaled(&mut total, *small_sample, part));
+                for part in &parts {
+                    add_scaled(&mut total, *small_sample, part);
+                }
                 total
             }
         }
     }
 
-    /// The standard error of each row of the readout.
-    pub fn errors(&self, fit: &Fitted) -> Vec<f64> {
-        let variances = fit.readout.variances(&self.diagonal(fit), |a| self.times(fit, a));
-        variances.into_iter().map(f64::sqrt).collect()
+    /// The variance of each row of the readout.
+    pub fn row_variances(&self, fit: &Fitted) -> Vec<f64> {
+        fit.readout.variances(&self.diagonal(fit), |a| self.times(fit, a))
     }
 
     /// The covariances between one row of the readout and some others.
@@ -160,30 +167,8 @@ impl Covariance {
 
     pub fn reference(&self) -> Reference {
         match self {
-            Self::Clusters { degrees, .. } => Reference(*degrees),
-            _ => Reference(None),
+            Self::Clusters { reference, .. } => *reference,
+            _ => Reference::Normal,
         }
-    }
-}
-
-/// The distribution of an estimate over its error: normal, or t with so many degrees of freedom.
-#[derive(Clone, Copy, Debug)]
-pub struct Reference(pub Option<f64>);
-
-impl Reference {
-    fn student(self) -> Option<StudentsT> {
-        StudentsT::new(0.0, 1.0, self.0?).ok()
-    }
-
-    /// The half-width, in errors, of a central interval.
-    pub fn critical(self, confidence: f64) -> f64 {
-        let tail = (1.0 - confidence) / 2.0;
-        -self
-            .student()
-            .map_or_else(|| Normal::standard().inverse_cdf(tail), |t| t.inverse_cdf(tail))
-    }
-
-    pub fn p_value(self, z: f64) -> f64 {
-        2.0 * self.student().map_or_else(|| Normal::standard().cdf(-z.abs()), |t| t.cdf(-z.abs()))
     }
 }

@@ -1,18 +1,24 @@
-//! How sure the estimate is: intervals, comparisons and checks, all in logits.
+//! How sure the estimate is: estimands, their intervals, and each verb's typed result.
 
 mod bootstrap;
 pub mod check;
 mod clusters;
+pub mod comparison;
 pub mod contrasts;
 mod covariance;
 pub mod elo;
+mod estimand;
 pub mod heatmap;
 mod intervals;
+pub mod overview;
+pub mod predictions;
 pub mod ranks;
+pub mod ratings;
 mod refitting;
 mod residuals;
 pub mod summary;
 pub mod tabulate;
 
 pub use bootstrap::{Bootstrap, Refits, Resample};
-pub use intervals::{Bound, Interval, Intervals};
+pub use intervals::{Estimate, Interval, Intervals, Limits};
+pub use ratings::{Rating, Ratings};

@@ -1,6 +1,8 @@
-//! What every result says of the fit behind it.
+//! What every result says of the fit and the intervals behind it.
 
+use super::bootstrap::Resample;
 use super::check::Dispersion;
+use super::intervals::{Interval, Intervals};
 use crate::data::Rows;
 use crate::error::Note;
 use crate::model::{Fitted, Prior, Ties};
@@ -43,6 +45,57 @@ impl FitSummary {
             dispersion: dispersion.ratio(),
             notes,
         }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct BootstrapSummary {
+    pub replicates: usize,
+    pub seed: u64,
+    pub resample: Resample,
+    pub separated: usize,
+    pub missing_level: usize,
+    pub failed: usize,
+}
+
+/// The fit and the intervals that a result rests on.
+#[derive(Clone, Debug)]
+pub struct Basis {
+    pub fit: FitSummary,
+    pub kind: Interval,
+    pub confidence: f64,
+    pub cluster: Option<String>,
+    /// Whether the intervals treat each cluster as one unit.
+    pub clustered: bool,
+    pub bootstrap: Option<BootstrapSummary>,
+    /// Those of the intervals, and then the result's own.
+    pub notes: Vec<Note>,
+}
+
+impl Basis {
+    pub fn new(intervals: &Intervals, scale: Scale) -> Self {
+        let fit = &*intervals.fit.inner;
+        let bootstrap = intervals.refits().map(|refits| BootstrapSummary {
+            replicates: refits.replicates(),
+            seed: refits.seed,
+            resample: refits.resample,
+            separated: refits.separated(),
+            missing_level: refits.incomplete(),
+            failed: refits.failed,
+        });
+        Self {
+            fit: FitSummary::new(fit, scale),
+            kind: intervals.kind,
+            confidence: intervals.confidence,
+            cluster: fit.cells.layout.cluster.clone(),
+            clustered: intervals.allow_for_clusters(),
+            bootstrap,
+            notes: intervals.notes.clone(),
+        }
+    }
+
+    pub fn all_notes(&self) -> impl Iterator<Item = &Note> {
+        self.fit.notes.iter().chain(&self.notes)
     }
 }
 

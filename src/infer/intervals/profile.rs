@@ -9,15 +9,15 @@
 use argmin::core::{CostFunction, Executor, State};
 use argmin::solver::brent::BrentRoot;
 
-use super::Bound;
+use super::estimate::Limits;
 use crate::error::{Error, Result};
 use crate::infer::covariance::repeats;
 use crate::model::Fitted;
 use crate::solve::{Objective, add_scaled, dot};
 
-/// The signed root of the likelihood ratio less its target, by distance from the estimate.
+/// The signed root deviance of `a · θ` less its target, by distance from the estimate.
 #[derive(Clone, Copy)]
-struct Shortfall<'a> {
+struct RootDeviance<'a> {
     fit: &'a Fitted,
     a: &'a [f64],
     /// The change in θ that moves a·θ by one at the least cost in a quadratic model.
@@ -25,7 +25,7 @@ struct Shortfall<'a> {
     target: f64,
 }
 
-impl Shortfall<'_> {
+impl RootDeviance<'_> {
     fn at(&self, distance: f64) -> Result<f64> {
         let objective = Objective { constraint: Some(self.a), ..self.fit.objective() };
         let mut start = self.fit.point.theta.clone();
@@ -36,13 +36,18 @@ impl Shortfall<'_> {
 
     /// Walks out from the estimate until the limit is passed, then closes in with Brent's method.
     fn root(self, first_step: f64) -> Result<f64> {
-        let (mut inside, mut step) = (0.0, first_step);
+        let mut inside = 0.0;
+        let mut step = first_step;
         for _ in 0..60 {
             match self.at(inside + step) {
-                Ok(shortfall) if shortfall < 0.0 => (inside, step) = (inside + step, step * 1.5),
+                Ok(excess) if excess < 0.0 => {
+                    inside += step;
+                    step *= 1.5;
+                }
                 Ok(_) => {
-                    let ends = (inside.min(inside + step), inside.max(inside + step));
-                    let brent = BrentRoot::new(ends.0, ends.1, 1e-7 * first_step.abs());
+                    let outside = inside + step;
+                    let tolerance = 1e-7 * first_step.abs();
+                    let brent = BrentRoot::new(inside.min(outside), inside.max(outside), tolerance);
                     let run =
                         Executor::new(self, brent).configure(|state| state.max_iters(100)).run();
                     let run = run.map_err(|e| e.downcast().unwrap_or_else(|_| no_limit()))?;
@@ -56,7 +61,7 @@ impl Shortfall<'_> {
     }
 }
 
-impl CostFunction for Shortfall<'_> {
+impl CostFunction for RootDeviance<'_> {
     type Param = f64;
     type Output = f64;
 
@@ -78,20 +83,15 @@ fn path(fit: &Fitted, a: &[f64]) -> Vec<f64> {
 
 /// The root of the likelihood-ratio statistic for `a · θ = 0`.
 pub fn statistic(fit: &Fitted, a: &[f64]) -> Result<f64> {
-    Shortfall { fit, a, path: &path(fit, a), target: 0.0 }.at(-dot(a, &fit.point.theta))
+    RootDeviance { fit, a, path: &path(fit, a), target: 0.0 }.at(-dot(a, &fit.point.theta))
 }
 
-/// The profile limits of `a · θ`, with the Wald error.
-pub fn bound(fit: &Fitted, a: &[f64], wald: Bound, critical: f64) -> Result<Bound> {
+/// How far the profile limits of `a · θ` lie from its estimate. `se` is its Wald error.
+pub fn distances(fit: &Fitted, a: &[f64], se: f64, critical: f64) -> Result<Limits> {
     let path = path(fit, a);
-    let (shortfall, estimate) =
-        (Shortfall { fit, a, path: &path, target: critical }, dot(a, &fit.point.theta));
-    let step = (1.1 * critical * wald.se).min(5.0 * a.iter().map(|a| a.abs()).sum::<f64>());
-    Ok(Bound {
-        se: wald.se,
-        lower: estimate + shortfall.root(-step)?,
-        upper: estimate + shortfall.root(step)?,
-    })
+    let deviance = RootDeviance { fit, a, path: &path, target: critical };
+    let step = (1.1 * critical * se).min(5.0 * a.iter().map(|a| a.abs()).sum::<f64>());
+    Ok(Limits { lower: deviance.root(-step)?, upper: deviance.root(step)? })
 }
 
 /// Each interval takes some fifty Newton steps, which on a large table would be hours.

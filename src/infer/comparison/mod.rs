@@ -1,0 +1,7 @@
+//! Wald, robust and bootstrap intervals side by side, and where and why they differ.
+
+mod rows;
+mod verdict;
+
+pub use rows::{Comparison, SideBySide};
+pub use verdict::{Agreement, Cause, Departure, Direction, Verdict};

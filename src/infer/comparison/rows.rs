@@ -1,0 +1,67 @@
+//! The result of `intervals`.
+
+use super::verdict::{Pairing, Verdict};
+use crate::error::Result;
+use crate::infer::bootstrap::Refits;
+use crate::infer::elo::{Elo, Heading};
+use crate::infer::intervals::{Estimate, Interval, Intervals};
+use crate::infer::summary::Basis;
+use crate::model::Status;
+use crate::scale::Scale;
+
+/// One rating with each kind of interval, in Elo.
+pub struct SideBySide {
+    pub level: String,
+    pub elo: Option<f64>,
+    pub wald: Estimate,
+    pub robust: Estimate,
+    pub bootstrap: Estimate,
+    /// The bootstrap's width over Wald's.
+    pub width_ratio: Option<f64>,
+    pub status: Status,
+}
+
+pub struct Comparison {
+    pub terms: Vec<(Heading, Vec<SideBySide>)>,
+    /// There is none if no rating has an interval.
+    pub verdict: Option<Verdict>,
+    /// That of the bootstrap.
+    pub basis: Basis,
+}
+
+impl Comparison {
+    pub fn new(refits: &Refits, confidence: f64, scale: Scale) -> Result<Self> {
+        let bootstrap = refits.intervals(confidence)?;
+        let wald = refits.fit.intervals(Interval::Wald, confidence)?;
+        let robust = refits.fit.intervals(Interval::Robust, confidence)?;
+        let mut basis = Basis::new(&bootstrap, scale);
+        let few_clusters = robust.notes.iter().filter(|note| note.code().contains("few_clusters"));
+        basis.notes.extend(few_clusters.cloned());
+
+        let elo = Elo::new(&refits.fit.inner, scale);
+        let mut terms = Vec::new();
+        let mut pairings = Vec::new();
+        for section in &elo.fit.sections {
+            let mut rows = Vec::new();
+            for level in elo.order(section).into_iter().map(|place| &section.levels[place]) {
+                let estimate =
+                    |kind: &Intervals| kind.rating(level.row).in_elo(scale, elo.origin(section));
+                let wald = estimate(&wald);
+                let bootstrap = estimate(&bootstrap);
+                let pairing = Pairing::new(section, level, &wald, &bootstrap);
+                rows.push(SideBySide {
+                    level: level.label.clone(),
+                    elo: elo.rating(section, level),
+                    wald,
+                    robust: estimate(&robust),
+                    bootstrap,
+                    width_ratio: pairing.as_ref().map(|pairing| pairing.ratio),
+                    status: level.status,
+                });
+                pairings.extend(pairing);
+            }
+            terms.push((elo.heading(section), rows));
+        }
+        Ok(Self { terms, verdict: Verdict::new(refits, &pairings), basis })
+    }
+}

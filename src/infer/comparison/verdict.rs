@@ -1,0 +1,165 @@
+//! Where the bootstrap departs from Wald's interval, and the likely cause.
+
+use crate::data::TIE;
+use crate::infer::bootstrap::{Refits, Resample};
+use crate::infer::intervals::Estimate;
+use crate::model::{Level, Section};
+
+/// One level's bootstrap interval, measured against its Wald interval.
+#[derive(Clone)]
+pub struct Pairing {
+    pub term: String,
+    pub level: String,
+    pub ratio: f64,
+    /// How far apart the middles are, in Wald widths.
+    shift: f64,
+    /// Whether the level has few wins or few losses.
+    thin: bool,
+}
+
+impl Pairing {
+    pub fn new(
+        section: &Section,
+        level: &Level,
+        wald: &Estimate,
+        bootstrap: &Estimate,
+    ) -> Option<Self> {
+        let wald = wald.limits?;
+        let bootstrap = bootstrap.limits?;
+        Some(Self {
+            term: section.name.clone(),
+            level: level.label.clone(),
+            ratio: bootstrap.width() / wald.width(),
+            shift: (bootstrap.middle() - wald.middle()) / wald.width(),
+            thin: level.wins.min(level.games - level.wins) < 10.0,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Wider,
+    Narrower,
+    OffCentre,
+}
+
+#[derive(Clone, Copy)]
+pub enum Cause {
+    Threshold,
+    AlikeClusters,
+    Weights,
+    FarRefits,
+    Overdispersion,
+    Prior,
+    SharedClusters,
+    Ties,
+    NothingToResample,
+    Underdispersion,
+    Skew,
+}
+
+pub struct Departure {
+    pub direction: Direction,
+    /// The furthest first.
+    pub levels: Vec<Pairing>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy)]
+pub enum Agreement {
+    Agree,
+    Disagree,
+    /// Under separation the bootstrap is widened to Wald's interval.
+    Forced,
+}
+
+pub struct Verdict {
+    pub agreement: Agreement,
+    pub ratings: usize,
+    pub least_ratio: f64,
+    pub median_ratio: f64,
+    pub greatest_ratio: f64,
+    pub departures: Vec<Departure>,
+}
+
+impl Verdict {
+    pub fn new(refits: &Refits, pairings: &[Pairing]) -> Option<Self> {
+        let mut ratios: Vec<f64> = pairings.iter().map(|pairing| pairing.ratio).collect();
+        ratios.sort_by(f64::total_cmp);
+        let departures: Vec<Departure> =
+            [Direction::Wider, Direction::Narrower, Direction::OffCentre]
+                .into_iter()
+                .filter_map(|direction| departure(refits, pairings, direction))
+                .collect();
+        let agreement = match departures[..] {
+            [] if refits.fit.inner.firth => Agreement::Forced,
+            [] => Agreement::Agree,
+            _ => Agreement::Disagree,
+        };
+        Some(Self {
+            agreement,
+            ratings: ratios.len(),
+            least_ratio: *ratios.first()?,
+            median_ratio: ratios[ratios.len() / 2],
+            greatest_ratio: *ratios.last()?,
+            departures,
+        })
+    }
+}
+
+fn departure(refits: &Refits, pairings: &[Pairing], direction: Direction) -> Option<Departure> {
+    // A percentile width varies by about 1 / √B between seeds.
+    let slack = (4.0 / (refits.replicates() as f64).sqrt()).max(0.2);
+    let departs = |pairing: &&Pairing| match direction {
+        Direction::Wider => pairing.ratio > 1.0 + slack,
+        Direction::Narrower => pairing.ratio < 1.0 / (1.0 + slack),
+        Direction::OffCentre => {
+            pairing.shift.abs() > slack * 0.75 && pairing.ratio.ln().abs() <= slack.ln_1p()
+        }
+    };
+    let mut levels: Vec<Pairing> = pairings.iter().filter(departs).cloned().collect();
+    if levels.is_empty() {
+        return None;
+    }
+    levels.sort_by(|a, b| b.ratio.ln().abs().total_cmp(&a.ratio.ln().abs()));
+    let mostly_thin = 2 * levels.iter().filter(|level| level.thin).count() > levels.len();
+    let cause = match direction {
+        Direction::Wider => cause_of_wider(refits, mostly_thin),
+        Direction::Narrower => cause_of_narrower(refits, mostly_thin),
+        Direction::OffCentre => Cause::Skew,
+    };
+    Some(Departure { direction, levels, cause })
+}
+
+fn cause_of_wider(refits: &Refits, mostly_thin: bool) -> Cause {
+    let cells = &refits.fit.inner.cells;
+    if cells.audited().is_some() {
+        Cause::Threshold
+    } else if refits.by_cluster() {
+        Cause::AlikeClusters
+    } else if cells.layout.weight.is_some() {
+        Cause::Weights
+    } else if mostly_thin {
+        Cause::FarRefits
+    } else {
+        Cause::Overdispersion
+    }
+}
+
+fn cause_of_narrower(refits: &Refits, mostly_thin: bool) -> Cause {
+    let fit = &*refits.fit.inner;
+    let draws_part_wins = refits.resample != Resample::Parametric
+        && fit.point.tau.is_none()
+        && fit.tallies().any(|tally| tally.share == TIE || tally.share.fract() != 0.0);
+    if !fit.prior.is_empty() {
+        Cause::Prior
+    } else if refits.by_cluster() {
+        Cause::SharedClusters
+    } else if draws_part_wins {
+        Cause::Ties
+    } else if mostly_thin || 10 * refits.separated() > refits.replicates() {
+        Cause::NothingToResample
+    } else {
+        Cause::Underdispersion
+    }
+}

@@ -1,0 +1,104 @@
+//! Which terms a heatmap sets against each other, and what it shows of them.
+
+use crate::data::Side;
+use crate::error::{Error, Result};
+use crate::infer::elo::section_named;
+use crate::model::{Fitted, Section};
+use crate::words::{Named, names, quoted};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    Actual,
+    Predicted,
+    Residual,
+    HeldOut,
+    Games,
+}
+
+impl Named for Quantity {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::Actual, "actual"),
+        (Self::Predicted, "predicted"),
+        (Self::HeldOut, "held_out"),
+        (Self::Residual, "residual"),
+        (Self::Games, "games"),
+    ];
+}
+
+/// Which heatmap to make: by default the blue players against the red, as a long table.
+///
+/// ```
+/// # use arenafit::{Columns, Games, Heatmap, Model};
+/// let fit = Model::arena().fit(&Games::read(["data/arena.csv"], &Columns::default())?)?;
+/// let grid = fit.heatmap(&fit.wald()?, &Heatmap::default().columns("environment").matrix("residual"))?;
+/// assert_eq!((grid.rows().len(), grid.columns().len()), (6, 1 + 4));
+/// # Ok::<(), arenafit::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Heatmap {
+    rows: Option<String>,
+    columns: Option<String>,
+    matrix: Option<String>,
+}
+
+impl Heatmap {
+    /// The term down the side.
+    pub fn rows(self, term: impl Into<String>) -> Self {
+        Self { rows: Some(term.into()), ..self }
+    }
+
+    /// The term along the top.
+    pub fn columns(self, term: impl Into<String>) -> Self {
+        Self { columns: Some(term.into()), ..self }
+    }
+
+    /// Gives a grid of one quantity: `actual`, `predicted`, `held_out`, `residual` or `games`.
+    pub fn matrix(self, quantity: impl Into<String>) -> Self {
+        Self { matrix: Some(quantity.into()), ..self }
+    }
+
+    pub(super) fn quantity(&self) -> Result<Option<Quantity>> {
+        let Some(name) = &self.matrix else { return Ok(None) };
+        let choices = names(Quantity::NAMES.iter().map(|(_, name)| name));
+        Quantity::from_name(name).map(Some).ok_or_else(|| {
+            Error::usage(format!("--matrix {} is unknown", quoted(name)))
+                .remedy(format!("the choices are {choices}"))
+        })
+    }
+
+    /// The sections down the side and along the top.
+    pub(super) fn sections<'a>(&self, fit: &'a Fitted) -> Result<[&'a Section; 2]> {
+        let named =
+            |name: &Option<String>| name.as_ref().map(|name| section_named(fit, name)).transpose();
+        let rows = named(&self.rows)?;
+        let columns = named(&self.columns)?;
+        let rows = rows.or_else(|| usual(fit, Side::Blue, columns));
+        let columns = columns.or_else(|| usual(fit, Side::Red, rows));
+        let Some((rows, columns)) = rows.zip(columns) else {
+            return Err(Error::not_estimable("a heatmap needs two terms, and the fit has one")
+                .remedy("add a term with --red or --context"));
+        };
+        let pools = [rows, columns].iter().filter(|section| section.side == Side::Both).count();
+        let same = rows.term == columns.term;
+        if (same && pools == 2) || (!same && pools == 0) {
+            return Ok([rows, columns]);
+        }
+        Err(Error::usage("a heatmap needs two different terms, or one pair term against itself")
+            .remedy("choose them with --rows and --columns"))
+    }
+}
+
+/// The term for an axis that the user left open, given the other axis.
+fn usual<'a>(fit: &'a Fitted, side: Side, other: Option<&'a Section>) -> Option<&'a Section> {
+    let is_free = |section: &&Section| {
+        let taken = other.is_some_and(|other| other.term == section.term);
+        section.term.is_some() && (section.side == Side::Both || !taken)
+    };
+    let free = || fit.sections.iter().filter(is_free);
+    other
+        .filter(|other| other.side == Side::Both)
+        .or_else(|| free().find(|section| section.player && section.side == side))
+        .or_else(|| free().find(|section| section.player))
+        .or_else(|| free().next())
+}

@@ -1,0 +1,40 @@
+//! The kinds of interval.
+
+use crate::words::Named;
+
+/// A way to find intervals.
+///
+/// ```
+/// # use arenafit::{Columns, Games, Interval, Model};
+/// let games = Games::read(["data/arena.csv"], &Columns::default().cluster("task"))?;
+/// assert_eq!(Model::arena().fit(&games)?.default_interval(), Interval::Robust);
+/// # Ok::<(), arenafit::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interval {
+    /// From the curvature of the likelihood.
+    Wald,
+    /// From the sandwich estimator, over games or clusters.
+    Robust,
+    /// From the likelihood ratio.
+    Profile,
+    /// From the percentiles of refits.
+    Bootstrap,
+}
+
+impl Named for Interval {
+    const NAMES: &'static [(Self, &'static str)] = &[
+        (Self::Wald, "wald"),
+        (Self::Robust, "robust"),
+        (Self::Profile, "profile"),
+        (Self::Bootstrap, "bootstrap"),
+    ];
+}
+
+impl Interval {
+    /// Whether it takes its width from how the games vary, and not from the model.
+    pub(crate) fn resamples(self) -> bool {
+        matches!(self, Self::Robust | Self::Bootstrap)
+    }
+}

@@ -1,0 +1,186 @@
+//! One kind of interval for one fit, which any estimand can be put to.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::estimate::Estimate;
+use super::estimator::{Source, estimates};
+use super::kind::Interval;
+use super::{caveats, profile};
+use crate::error::{Error, Note, require};
+use crate::infer::bootstrap::{Bootstrap, Refits};
+use crate::infer::covariance::Covariance;
+use crate::infer::estimand::Estimand;
+use crate::model::Fit;
+use crate::stats::Reference;
+
+/// An interval for every rating of one fit. Cloning is cheap.
+///
+/// ```
+/// # use arenafit::{Columns, Games, Interval, Model, Scale};
+/// let fit = Model::arena().fit(&Games::read(["data/arena.csv"], &Columns::default())?)?;
+/// let ratings = fit.ratings(&fit.intervals(Interval::Robust, 0.9)?, Scale::default());
+/// # Ok::<(), arenafit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Intervals {
+    pub(crate) fit: Fit,
+    pub(crate) kind: Interval,
+    pub(crate) confidence: f64,
+    source: Arc<Source>,
+    /// By row of the readout, in logits. It is empty until the ratings are asked for.
+    ratings: Arc<[Estimate]>,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl fmt::Debug for Intervals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Intervals")
+            .field("kind", &self.kind)
+            .field("confidence", &self.confidence)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Fit {
+    /// Wald intervals at 95%.
+    pub fn wald(&self) -> Result<Intervals, Error> {
+        self.intervals(Interval::Wald, 0.95)
+    }
+
+    /// The kind of interval that suits the games: the bootstrap if an audit threshold was
+    /// estimated, robust with clusters or sampling weights, and otherwise Wald.
+    pub fn default_interval(&self) -> Interval {
+        let cells = &self.inner.cells;
+        if cells.audited().is_some() {
+            Interval::Bootstrap
+        } else if cells.layout.cluster.is_some() || cells.layout.weight.is_some() {
+            Interval::Robust
+        } else {
+            Interval::Wald
+        }
+    }
+
+    /// Intervals of one kind. For a bootstrap with other than the default settings, use
+    /// [`Fit::bootstrap`] and [`Refits::intervals`].
+    pub fn intervals(&self, kind: Interval, confidence: f64) -> Result<Intervals, Error> {
+        self.intervals_on_demand(kind, confidence)?.with_ratings()
+    }
+
+    /// The same for a result that shows no rating, and so should not pay for their limits.
+    pub(crate) fn intervals_on_demand(
+        &self,
+        kind: Interval,
+        confidence: f64,
+    ) -> Result<Intervals, Error> {
+        let source = match kind {
+            Interval::Wald => Source::Wald,
+            Interval::Robust => Source::Sandwich(Covariance::sandwich(&self.inner)?),
+            Interval::Profile => Source::Profile,
+            Interval::Bootstrap => Source::Refits(self.bootstrap(&Bootstrap::default())?),
+        };
+        Intervals::from_source(self, source, confidence)
+    }
+}
+
+impl Refits {
+    /// Percentile intervals.
+    pub fn intervals(&self, confidence: f64) -> Result<Intervals, Error> {
+        Intervals::from_source(&self.fit, Source::Refits(self.clone()), confidence)
+    }
+}
+
+impl Intervals {
+    fn from_source(fit: &Fit, source: Source, confidence: f64) -> Result<Self, Error> {
+        let sensible = (0.01..=0.999_999).contains(&confidence);
+        let wanted = "a share between 0.01 and 0.999999, such as 0.95";
+        require(sensible, "--confidence", confidence, wanted)?;
+        let mut intervals = Self {
+            fit: fit.clone(),
+            kind: source.kind(),
+            confidence,
+            source: Arc::new(source),
+            ratings: Arc::default(),
+            notes: Vec::new(),
+        };
+        // Only the ratings tell whether resampling has broken down, which every result must say.
+        if intervals.kind.resamples() {
+            intervals = intervals.with_ratings()?;
+        }
+        intervals.notes =
+            caveats::notes(&fit.inner, &intervals.source, confidence, &intervals.ratings)?;
+        Ok(intervals)
+    }
+
+    /// The estimate of each estimand.
+    pub(crate) fn estimates(&self, estimands: &[Estimand]) -> Result<Vec<Estimate>, Error> {
+        estimates(&self.fit.inner, &self.source, self.confidence, estimands)
+    }
+
+    pub(crate) fn estimate(&self, estimand: Estimand) -> Result<Estimate, Error> {
+        Ok(self.estimates(&[estimand])?[0])
+    }
+
+    /// Refuses, before any work, more intervals than this kind can find in reasonable time.
+    pub(crate) fn check_size(&self, intervals: usize) -> Result<(), Error> {
+        match self.kind {
+            Interval::Profile => profile::check_size(&self.fit.inner, intervals),
+            _ => Ok(()),
+        }
+    }
+
+    /// Finds the interval of every rating, unless that has been done.
+    pub(crate) fn with_ratings(self) -> Result<Self, Error> {
+        if !self.ratings.is_empty() {
+            return Ok(self);
+        }
+        let fit = &*self.fit.inner;
+        let levels = fit.sections.iter().flat_map(|section| &section.levels);
+        let rows: Vec<usize> =
+            levels.filter(|level| level.status.has_interval()).map(|level| level.row).collect();
+        let estimands: Vec<Estimand> = rows.iter().map(|&row| Estimand::Rating(row)).collect();
+        let mut ratings = vec![Estimate::default(); fit.readout.rows()];
+        for (row, estimate) in rows.into_iter().zip(self.estimates(&estimands)?) {
+            ratings[row] = estimate;
+        }
+        Ok(Self { ratings: ratings.into(), ..self })
+    }
+
+    /// The same kind and confidence for another fit, with no interval for any rating.
+    pub(crate) fn blank_for(&self, fit: &Fit) -> Self {
+        Self { fit: fit.clone(), ratings: Arc::default(), notes: Vec::new(), ..self.clone() }
+    }
+
+    /// The estimate of one row of the readout, after [`Self::with_ratings`].
+    pub(crate) fn rating(&self, row: usize) -> Estimate {
+        self.ratings.get(row).copied().unwrap_or_default()
+    }
+
+    /// The covariance of θ, where the kind has no draws.
+    pub(in crate::infer) fn covariance_of_theta(&self) -> &Covariance {
+        match &*self.source {
+            Source::Sandwich(covariance) => covariance,
+            _ => &Covariance::Wald,
+        }
+    }
+
+    pub(crate) fn reference(&self) -> Reference {
+        self.covariance_of_theta().reference()
+    }
+
+    pub(crate) fn refits(&self) -> Option<&Refits> {
+        match &*self.source {
+            Source::Refits(refits) => Some(refits),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn allow_for_clusters(&self) -> bool {
+        caveats::allows_for_clusters(&self.source)
+    }
+
+    /// Refuses intervals that were found for another fit.
+    pub(crate) fn check_fit(&self, fit: &Fit) -> Result<(), Error> {
+        self.fit.check_same(fit, "intervals")
+    }
+}

@@ -1,0 +1,8 @@
+//! The safety of new matchups.
+
+mod design_row;
+mod reading;
+mod rows;
+
+pub use reading::Matchups;
+pub use rows::{Prediction, Predictions};

@@ -1,0 +1,85 @@
+//! The matchups of some tables, matched with a fit's terms.
+
+use super::design_row::{Unseen, design_row};
+use crate::error::{Note, Result};
+use crate::model::{Fitted, Term};
+use crate::read::{Columns, Reject, Row, Source, scan_in_order};
+use crate::solve::Sparse;
+use crate::words::{quoted, suggestion};
+
+pub struct Matchup {
+    /// For each of the layout's columns, if the table has it.
+    pub names: Vec<Option<String>>,
+    pub covariates: Vec<f64>,
+    /// There is none if the games do not determine the matchup.
+    pub row: Option<Sparse>,
+}
+
+pub struct Matchups<'a> {
+    fit: &'a Fitted,
+    pub found: Vec<Matchup>,
+    pub notes: Vec<Note>,
+}
+
+impl<'a> Matchups<'a> {
+    pub fn new(fit: &'a Fitted) -> Self {
+        Self { fit, found: Vec::new(), notes: Vec::new() }
+    }
+
+    /// The names by which a table's header can be known.
+    pub fn expected_columns(&self) -> Vec<&'a str> {
+        let layout = &self.fit.cells.layout;
+        layout.columns.iter().chain(&layout.covariates).map(String::as_str).collect()
+    }
+
+    /// A table must have the columns of the fitted terms, and may have those of the others.
+    pub fn add(&mut self, source: Source, options: &Columns) -> Result<()> {
+        let fit = self.fit;
+        let layout = &fit.cells.layout;
+        let mut places = Vec::new();
+        for (column, name) in layout.columns.iter().enumerate() {
+            let reads_it = |term: &&Term| {
+                term.columns.seats().iter().any(|(columns, _)| columns.contains(&column))
+            };
+            let terms: Vec<&Term> = fit.terms.iter().filter(reads_it).collect();
+            places.push(match terms[..] {
+                [] => None,
+                _ if terms.iter().any(|term| term.is_fitted()) => {
+                    Some(source.header.require(name)?)
+                }
+                _ => source.header.find(name)?,
+            });
+        }
+        let covariates = layout.covariates.iter().map(|name| source.header.require(name));
+        let covariates: Vec<usize> = covariates.collect::<Result<_>>()?;
+        let wanted: Vec<usize> = places.iter().flatten().chain(&covariates).copied().collect();
+        let account = scan_in_order(source, &wanted, options, |row| {
+            self.found.push(matchup(fit, row, &places, &covariates)?);
+            Ok(())
+        })?;
+        self.notes.extend(account.all_notes());
+        Ok(())
+    }
+}
+
+fn matchup(
+    fit: &Fitted,
+    row: &mut Row,
+    places: &[Option<usize>],
+    covariate_places: &[usize],
+) -> std::result::Result<Matchup, Reject> {
+    let mut names = Vec::new();
+    for place in places {
+        names.push(place.map(|place| row.name(place)).transpose()?);
+    }
+    let mut covariates = Vec::new();
+    for &place in covariate_places {
+        covariates.push(row.number(place)?);
+    }
+    let row = design_row(fit, &names, &covariates).map_err(|Unseen { term, name }| {
+        let known: Vec<&str> = term.rated_levels().map(|level| &term.labels[level][..]).collect();
+        let what = format!("the fit has no games of {} {}", term.name(), quoted(&name));
+        Reject::Fault(what, suggestion(&name, &known))
+    })?;
+    Ok(Matchup { names, covariates, row })
+}

@@ -1,0 +1,7 @@
+//! The ratings, and their covariance and draws as numbers.
+
+mod numbers;
+mod rows;
+mod safeties;
+
+pub use rows::{Rating, Ratings};
