@@ -1,20 +1,23 @@
-//! Results as plain tables on the Elo scale.
+//! Each typed result, laid out as a [`Table`].
 
+mod categories;
 mod chart;
 pub mod check;
-mod comparison;
-mod contrasts;
+pub mod comparison;
+pub mod contrasts;
 mod describe;
 pub mod games;
-mod heatmap;
+pub mod heatmap;
 pub mod online;
 mod page;
-mod predict;
-mod ranks;
-mod ratings;
+pub mod predict;
+pub mod ranks;
+pub mod ratings;
+mod shown;
 mod table;
+mod verdict;
 
 pub use chart::{Chart, Grid, Layer, Mark, Panel};
-pub use heatmap::Heatmap;
-pub use page::Page;
-pub use table::{Block, Column, Kind, Shown, Table, Value};
+pub use page::{Numbers, Page, Part};
+pub use shown::{Block, Shown};
+pub use table::{Column, Kind, Table, Value};

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::chart::Chart;
+use super::shown::Block;
+pub use super::shown::{fixed, share_text};
 use crate::error::Note;
-pub use crate::words::{fixed, share_text};
-use crate::words::{grouped, quoted};
 
 /// One cell of a [`Table`].
 ///
@@ -119,97 +119,6 @@ macro_rules! row {
 }
 pub(crate) use row;
 
-/// A cell as a person sees it.
-#[derive(Clone, Debug)]
-pub enum Shown {
-    Text(String),
-    Figure(String),
-    /// The lower limit, estimate and upper limit, as shares of the bar's length.
-    Bar([f64; 3]),
-    /// A figure with a safety to colour it by.
-    Shade(String, Option<f64>),
-}
-
-impl Shown {
-    pub fn text(text: impl Into<String>) -> Self {
-        Self::Text(text.into())
-    }
-
-    pub fn number(number: impl Into<Option<f64>>, decimals: usize) -> Self {
-        Self::Figure(
-            number
-                .into()
-                .filter(|number| number.is_finite())
-                .map(|number| fixed(number, decimals))
-                .unwrap_or_default(),
-        )
-    }
-
-    pub fn count(count: f64) -> Self {
-        Self::Figure(grouped(count))
-    }
-
-    pub fn percent(share: impl Into<Option<f64>>) -> Self {
-        Self::Figure(
-            share.into().filter(|share| share.is_finite()).map(share_text).unwrap_or_default(),
-        )
-    }
-
-    pub fn range(limits: Option<(f64, f64)>, decimals: usize) -> Self {
-        Self::Figure(
-            limits
-                .map(|(lower, upper)| {
-                    format!("{} to {}", fixed(lower, decimals), fixed(upper, decimals))
-                })
-                .unwrap_or_default(),
-        )
-    }
-
-    pub fn p_value(p: Option<f64>) -> Self {
-        if p.is_some_and(|p| p < 1e-4) {
-            Self::Figure("<0.0001".to_owned())
-        } else {
-            Self::number(p, 4)
-        }
-    }
-}
-
-/// Enough decimals to show two digits of the narrowest of these widths.
-pub fn decimals_for(widths: impl Iterator<Item = f64>) -> usize {
-    let narrowest = widths.filter(|&width| width > 0.0).fold(f64::INFINITY, f64::min);
-    (1.0 - narrowest.log10().floor()).clamp(0.0, 8.0) as usize
-}
-
-/// A part of a result laid out for reading.
-#[derive(Clone, Debug, Default)]
-pub struct Block {
-    pub heading: String,
-    pub columns: Vec<String>,
-    pub rows: Vec<Vec<Shown>>,
-}
-
-impl Block {
-    pub fn new(heading: impl Into<String>, columns: &[&str]) -> Self {
-        Self {
-            heading: heading.into(),
-            columns: columns.iter().map(|&name| name.to_owned()).collect(),
-            rows: Vec::new(),
-        }
-    }
-
-    /// Drops the columns in which no row has anything.
-    pub fn trimmed(mut self) -> Self {
-        let blank = |shown: &Shown| matches!(shown, Shown::Text(text) | Shown::Figure(text) if text.is_empty());
-        for column in (0..self.columns.len()).rev() {
-            if self.rows.iter().all(|row| blank(&row[column])) {
-                self.columns.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
-            }
-        }
-        self
-    }
-}
-
 /// A result: named columns, rows, and the notes that its reader should see.
 ///
 /// ```
@@ -291,70 +200,5 @@ impl Table {
 
     pub(crate) fn fact(&mut self, name: &str, value: serde_json::Value) {
         self.facts.insert(name.to_owned(), value);
-    }
-
-    /// Joins the same result for each of [`Games::categories`](crate::Games::categories).
-    /// Ratings of different categories cannot be compared, so the category goes in `group`.
-    pub fn of_categories(parts: Vec<(String, Table)>) -> Table {
-        let Some((_, first)) = parts.first() else { return Self::default() };
-        let mut whole = Self {
-            legend: first.legend.clone(),
-            kinds: first.kinds.clone(),
-            ..Self::new("One result for each category, each on a scale of its own", &first.columns)
-        };
-        let shared_fact = |(name, value): &(&String, &serde_json::Value)| {
-            parts.iter().all(|part| part.1.facts.get(*name) == Some(value))
-        };
-        whole.facts = first
-            .facts
-            .iter()
-            .filter(shared_fact)
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect();
-        whole.notes = first
-            .notes
-            .iter()
-            .filter(|note| parts.iter().all(|part| part.1.notes.contains(note)))
-            .cloned()
-            .collect();
-        let (group, shared) =
-            (whole.columns.iter().position(|name| name == "group"), whole.notes.clone());
-        let (mut panels, mut facts) = (Vec::new(), serde_json::Map::new());
-        for (category, part) in parts.into_iter().filter(|part| part.1.columns == whole.columns) {
-            for mut row in part.rows {
-                if let Some(group) = group {
-                    row[group] = row[group]
-                        .as_str()
-                        .map_or(category.clone(), |own| format!("{category}/{own}"))
-                        .value();
-                }
-                whole.rows.push(row);
-            }
-            whole.notes.extend(
-                part.notes
-                    .into_iter()
-                    .filter(|note| !shared.contains(note))
-                    .map(|note| note.within(format!("in {}", quoted(&category)))),
-            );
-            whole.blocks.extend(
-                part.blocks.into_iter().map(|block| Block {
-                    heading: format!("{category}: {}", block.heading),
-                    ..block
-                }),
-            );
-            if let Some(Chart::Intervals { panels: own, axis, series }) = part.chart {
-                panels.extend(own.into_iter().map(|panel| super::Panel {
-                    title: format!("{category}: {}", panel.title),
-                    ..panel
-                }));
-                whole.chart = Some(Chart::Intervals { panels: Vec::new(), axis, series });
-            }
-            facts.insert(category, part.facts.into());
-        }
-        if let Some(Chart::Intervals { panels: all, .. }) = &mut whole.chart {
-            *all = panels;
-        }
-        whole.fact("categories", facts.into());
-        whole
     }
 }
