@@ -51,11 +51,12 @@ mod words;
 pub use api::replay::{Replay, Standings};
 #[doc(hidden)]
 pub use cli::run_command;
-pub use data::{AuditRule, Games, Simulation};
+pub use data::{AuditRule, Games, GamesBuilder, Simulation};
 pub use error::{Error, ErrorKind, Note};
-pub use infer::{Bootstrap, Interval, Intervals, Refits, Resample};
+pub use infer::heatmap::Heatmap;
+pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
 pub use model::{Fit, Method, Model, Ties};
 pub use read::{Columns, Decimal};
 pub use render::Format;
-pub use report::{Heatmap, Table, Value};
+pub use report::{Table, Value};
 pub use scale::Scale;

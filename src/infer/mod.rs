@@ -20,5 +20,5 @@ pub mod summary;
 pub mod tabulate;
 
 pub use bootstrap::{Bootstrap, Refits, Resample};
-pub use intervals::{Estimate, Interval, Intervals, Limits};
+pub use intervals::{Interval, Intervals, Limits};
 pub use ratings::{Rating, Ratings};

@@ -3,7 +3,7 @@
 use super::svg;
 use super::text::{columns_without_bars, escaped, for_reading, is_numeric, text_of};
 use crate::error::Note;
-use crate::report::{Block, Chart, Page, Table};
+use crate::report::{Block, Numbers, Page, Part, Table};
 use crate::words::{count, grouped};
 
 /// A page with more rows or columns than this in one table would be slow to open.
@@ -76,19 +76,18 @@ pub fn fragment(table: &Table) -> String {
     )
 }
 
-fn part(heading: &str, lead: &str, table: &Table) -> String {
+fn part(part: &Part) -> String {
+    let Part { heading, lead, table, .. } = part;
     let mut html = format!("<h2>{heading}</h2>\n");
     html += &format!("<p class=\"lead\">{}. {lead}</p>\n", escaped(&table.title));
     html += &figures(table);
     let mut numbers = numbers(table);
-    // A heatmap's legend explains the marks of its tables, and not those of its picture.
-    if matches!(table.chart, Some(Chart::Grid(_))) {
+    if part.numbers == Numbers::FoldedWithLegend {
         numbers += &paragraphs(&table.legend);
     } else {
         html += &paragraphs(&table.legend);
     }
-    // Calibration is the only check that has a picture, so the numbers of the others show at once.
-    let open = if matches!(table.chart, Some(Chart::Calibration(_))) { " open" } else { "" };
+    let open = if part.numbers == Numbers::Open { " open" } else { "" };
     html + &format!("<details{open}><summary>The numbers</summary>\n{numbers}</details>\n")
 }
 
@@ -102,9 +101,7 @@ pub fn page(page: &Page, command: &str) -> String {
         body += &format!("<h2>{} to read first</h2>\n", count(warnings.len(), "warning"));
     }
     body.extend(warnings.into_iter().chain(notes).map(note));
-    for (heading, lead, table) in &page.parts {
-        body += &part(heading, lead, table);
-    }
+    body.extend(page.parts.iter().map(part));
     body +=
         &format!("<h2>Method</h2>\n{}<pre>{}</pre>\n", paragraphs(&page.method), escaped(command));
     format!(

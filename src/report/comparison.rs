@@ -4,13 +4,14 @@ use serde_json::json;
 
 use super::chart::{Chart, Mark, Panel};
 use super::describe::{ends, fit_words, heading_words, interval_words};
-use super::shown::{Block, Shown, decimals_for, fixed};
+use super::shown::{Block, Shown, decimals_for};
 use super::table::{Column, Table, Value, row};
 use super::verdict;
 use crate::infer::Limits;
 use crate::infer::comparison::{Comparison, SideBySide};
 use crate::infer::elo::label;
 use crate::model::Status;
+use crate::words::fixed;
 
 const COLUMNS: [Column; 14] = [
     Column::text("term"),

@@ -120,3 +120,27 @@ impl Table {
         table
     }
 }
+
+pub use crate::infer::elo::Elo;
+pub use ends as limits;
+
+impl Elo<'_> {
+    pub fn interval(
+        &self,
+        intervals: &crate::Intervals,
+        section: &crate::model::Section,
+        level: &crate::model::Level,
+    ) -> Option<Limits> {
+        intervals.rating(level.row).in_elo(self.scale, self.origin(section)).limits
+    }
+}
+
+impl crate::Refits {
+    pub(crate) fn percentiles(mut values: Vec<f64>, confidence: f64) -> Option<Limits> {
+        values.retain(|value| !value.is_nan());
+        (values.len() > 1).then(|| Limits {
+            lower: crate::stats::quantile(&mut values, (1.0 - confidence) / 2.0),
+            upper: crate::stats::quantile(&mut values, (1.0 + confidence) / 2.0),
+        })
+    }
+}

@@ -2,10 +2,10 @@
 
 use super::chart::{Chart, Grid, Layer};
 use super::describe::title;
-use super::shown::{Block, Shown, fixed, share_text};
+use super::shown::{Block, Shown};
 use super::table::{Cell, Column, Table, Value, row};
 use crate::infer::heatmap::{Axis, Flag, Quantity, SafetyGrid, Square};
-use crate::words::{Named, amount, grouped};
+use crate::words::{Named, amount, fixed, grouped, share_text};
 
 const COLUMNS: [Column; 12] = [
     Column::text("row"),

@@ -1,7 +1,6 @@
 //! The content of the report: findings in plain words, then every result.
 
 use super::describe::{fit_words, interval_words};
-use super::shown::{fixed, share_text};
 use super::table::Table;
 use super::{check, comparison, heatmap, ranks, ratings, verdict};
 use crate::data::Side;
@@ -9,7 +8,9 @@ use crate::error::{Error, Note};
 use crate::infer::Rating;
 use crate::infer::heatmap::{Flag, SafetyGrid};
 use crate::infer::overview::{Lead, Overview};
-use crate::words::{Named, amount, count, grouped, names, percent, quoted, series};
+use crate::words::{
+    Named, amount, count, fixed, grouped, names, percent, quoted, series, share_text,
+};
 
 /// Where a part's numbers and its legend go.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,10 +2,10 @@
 
 use super::chart::{Chart, Mark, Panel};
 use super::describe::{heading_words, title};
-use super::shown::{Block, Shown, bars, share_text};
+use super::shown::{Block, Shown, bars};
 use super::table::{Column, Table, row};
 use crate::infer::ranks::{Rank, RankedGroup, Ranks};
-use crate::words::{count, percent};
+use crate::words::{count, percent, share_text};
 
 const COLUMNS: [Column; 8] = [
     Column::text("term"),

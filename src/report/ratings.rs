@@ -4,13 +4,13 @@ use rayon::prelude::*;
 
 use super::chart::{Chart, Mark, Panel};
 use super::describe::{ends, heading_words, title};
-use super::shown::{Block, Shown, bars, decimals_for, fixed};
+use super::shown::{Block, Shown, bars, decimals_for};
 use super::table::{Column, Table, Value, row};
 use crate::data::Side;
 use crate::infer::elo::{Meaning, label};
 use crate::infer::{Limits, Rating, Ratings};
 use crate::model::Status;
-use crate::words::{Named, grouped, percent};
+use crate::words::{Named, fixed, grouped, percent};
 
 const COLUMNS: [Column; 13] = [
     Column::text("term"),

@@ -1,7 +1,7 @@
 //! Values rounded and laid out for people.
 
 use super::chart::Mark;
-use crate::words::grouped;
+use crate::words::{fixed, grouped, share_text};
 
 /// A cell as a person sees it.
 #[derive(Clone, Debug)]
@@ -55,21 +55,6 @@ impl Shown {
         } else {
             Self::number(p, 4)
         }
-    }
-}
-
-/// With no minus sign before a zero.
-pub fn fixed(number: f64, decimals: usize) -> String {
-    let text = format!("{number:.decimals$}");
-    if text.bytes().all(|b| matches!(b, b'-' | b'0' | b'.')) { text.replace('-', "") } else { text }
-}
-
-/// A percentage that is rounded to 0 or 100 only if it is exactly that.
-pub fn share_text(share: f64) -> String {
-    match share {
-        _ if share > 0.0 && share < 5e-4 => "<0.1%".to_owned(),
-        _ if (0.9995..1.0).contains(&share) => ">99.9%".to_owned(),
-        _ => format!("{}%", fixed(100.0 * share, 1)),
     }
 }
 

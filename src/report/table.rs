@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::chart::Chart;
-use super::shown::Block;
-pub use super::shown::{fixed, share_text};
+pub use super::shown::Block;
+pub use super::shown::Shown;
 use crate::error::Note;
+pub use crate::words::fixed;
 
 /// One cell of a [`Table`].
 ///

@@ -3,6 +3,7 @@
 use crate::data::{Games, Simulation};
 use crate::error::{Error, Note};
 use crate::infer::check::Checks;
+use crate::infer::overview::Overview;
 use crate::infer::tabulate::{GameCounts, SimulatedGames, TrueRatings};
 use crate::infer::{Intervals, Refits};
 use crate::model::Fit;
@@ -25,8 +26,9 @@ impl Fit {
         scale: Scale,
         command: &str,
     ) -> Result<(String, Vec<Note>), Error> {
-        Page::new(self, intervals, refits, scale)
-            .map(|page| (render::page(&page, command), page.notes))
+        intervals.check_fit(self)?;
+        let page = Page::new(&Overview::new(intervals, refits, scale)?);
+        Ok((render::page(&page, command), page.notes))
     }
 }
 

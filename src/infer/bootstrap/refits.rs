@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::holding;
+use super::holding::hold_missing_levels;
 use super::resampling::Resampler;
 use super::settings::{Bootstrap, Resample};
 use crate::error::{Error, require};
@@ -64,7 +64,7 @@ impl Fit {
             }
             let refit = refit?;
             let (theta, reported) =
-                holding::settle(fit, &estimates, refit.theta, &refit.lost, absent);
+                hold_missing_levels(fit, &estimates, refit.theta, &refit.lost, absent);
             Some(Draw { theta, reported, separated: refit.separated })
         })?;
         let draws: Arc<Vec<Draw>> = Arc::new(draws.into_iter().flatten().collect());
