@@ -1,5 +1,7 @@
 //! What every stored file is wrapped in: `{"format", "version", "checksum", "content"}`.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use serde::Serialize;
@@ -12,65 +14,83 @@ use crate::words::{hex_digest, quoted};
 
 const VERSION: u64 = 1;
 
-/// The same for any spacing, order of keys or spelling of numbers.
-fn checksum(content: &Value) -> String {
-    fn canonical(value: &Value, out: &mut Vec<u8>) {
-        let mut tagged =
-            |tag: u8, number: u64| out.extend([tag].into_iter().chain(number.to_le_bytes()));
-        match value {
-            Value::Null => tagged(b'0', 0),
-            Value::Bool(yes) => tagged(b'b', u64::from(*yes)),
-            Value::Number(number) => {
-                tagged(b'n', (number.as_f64().unwrap_or_default() + 0.0).to_bits())
+fn push_tagged(tag: u8, number: u64, out: &mut Vec<u8>) {
+    out.push(tag);
+    out.extend(number.to_le_bytes());
+}
+
+fn push_text(text: &str, out: &mut Vec<u8>) {
+    push_tagged(b's', text.len() as u64, out);
+    out.extend(text.bytes());
+}
+
+fn push_canonical(value: &Value, out: &mut Vec<u8>) {
+    match value {
+        Value::Null => push_tagged(b'0', 0, out),
+        Value::Bool(yes) => push_tagged(b'b', u64::from(*yes), out),
+        Value::Number(number) => {
+            // Adding zero turns −0 into 0.
+            let number = number.as_f64().unwrap_or_default() + 0.0;
+            push_tagged(b'n', number.to_bits(), out);
+        }
+        Value::String(text) => push_text(text, out),
+        Value::Array(elements) => {
+            push_tagged(b'a', elements.len() as u64, out);
+            for element in elements {
+                push_canonical(element, out);
             }
-            Value::String(text) => {
-                tagged(b's', text.len() as u64);
-                out.extend(text.bytes());
-            }
-            Value::Array(elements) => {
-                tagged(b'a', elements.len() as u64);
-                elements.iter().for_each(|element| canonical(element, out));
-            }
-            Value::Object(members) => {
-                tagged(b'o', members.len() as u64);
-                for (key, member) in members.iter().collect::<std::collections::BTreeMap<_, _>>() {
-                    canonical(&Value::String(key.clone()), out);
-                    canonical(member, out);
-                }
+        }
+        Value::Object(members) => {
+            push_tagged(b'o', members.len() as u64, out);
+            for (key, member) in members.iter().collect::<BTreeMap<_, _>>() {
+                push_text(key, out);
+                push_canonical(member, out);
             }
         }
     }
+}
+
+/// The same for any spacing, order of keys or spelling of numbers.
+fn checksum(content: &Value) -> String {
     let mut bytes = Vec::new();
-    canonical(content, &mut bytes);
+    push_canonical(content, &mut bytes);
     hex_digest(&bytes)
 }
 
-pub fn save(path: &Path, format: &str, content: &impl Serialize) -> Result<()> {
-    let content = serde_json::to_value(content)
-        .map_err(|e| Error::input(format!("cannot write {}: {e}", path.display())))?;
-    let text = format!(
-        "{{\"format\":\"{format}\",\"version\":{VERSION},\"checksum\":\"{}\",\n\"content\":{content}}}\n",
-        checksum(&content)
-    );
-    write_file(path, text.as_bytes())
-}
-
-pub fn damaged(path: &Path, how: impl std::fmt::Display) -> Error {
+pub fn damaged(path: &Path, how: impl Display) -> Error {
     Error::input(format!("{} is damaged: {how}", path.display()))
         .remedy("it is left as it is; restore a copy, or make it again from the original games")
 }
 
-pub fn load<T: DeserializeOwned>(path: &Path, format: &str, remedy: &str) -> Result<T> {
-    let bytes = std::fs::read(path).map_err(|e| Error::unreadable(path.display(), e))?;
-    let other = || {
+/// The text of a file that holds `content`.
+pub fn wrap(format: &str, content: &impl Serialize) -> Result<String> {
+    let content = serde_json::to_value(content)
+        .map_err(|cause| Error::input(format!("cannot write an {format} file: {cause}")))?;
+    let checksum = checksum(&content);
+    Ok(format!(
+        "{{\"format\":\"{format}\",\"version\":{VERSION},\"checksum\":\"{checksum}\",\n\"content\":{content}}}\n"
+    ))
+}
+
+/// The content of a file's bytes. `remedy` is for a file of some other format.
+pub fn open<T: DeserializeOwned>(
+    bytes: &[u8],
+    path: &Path,
+    format: &str,
+    remedy: &str,
+) -> Result<T> {
+    let other_format = || {
         Error::input(format!("{} is not an {} file", path.display(), quoted(format))).remedy(remedy)
     };
-    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
-    let is_json = bytes.trim_ascii().first().is_none_or(|&first| first == b'{');
-    let mut file: Value = serde_json::from_slice(bytes)
-        .map_err(|e| if is_json { damaged(path, e) } else { other() })?;
+    let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(bytes);
+    let is_json = text.trim_start().chars().next().is_none_or(|first| first == '{');
+    let mut file: Value = match serde_json::from_str(&text) {
+        Ok(file) => file,
+        Err(cause) if is_json => return Err(damaged(path, cause)),
+        Err(_) => return Err(other_format()),
+    };
     if file["format"] != format {
-        return Err(other());
+        return Err(other_format());
     }
     match file["version"].as_u64() {
         Some(VERSION) => {}
@@ -86,5 +106,14 @@ pub fn load<T: DeserializeOwned>(path: &Path, format: &str, remedy: &str) -> Res
     if file["checksum"] != checksum(&file["content"]) {
         return Err(damaged(path, "its content does not match its checksum"));
     }
-    serde_json::from_value(file["content"].take()).map_err(|e| damaged(path, e))
+    serde_json::from_value(file["content"].take()).map_err(|cause| damaged(path, cause))
+}
+
+pub fn save(path: &Path, format: &str, content: &impl Serialize) -> Result<()> {
+    write_file(path, wrap(format, content)?.as_bytes())
+}
+
+pub fn load<T: DeserializeOwned>(path: &Path, format: &str, remedy: &str) -> Result<T> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path.display(), cause))?;
+    open(&bytes, path, format, remedy)
 }

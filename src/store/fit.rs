@@ -4,25 +4,70 @@
 //! every kind of interval exact without storing a covariance matrix, and ties the file to no
 //! numbering of parameters. The ratings are stored too, and loading compares them.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{damaged, load, save};
-use crate::data::{
-    Attack, AuditRule, Cells, Games, Honest, Layout, Pool, Rows, Side, Tally, TermColumns,
-    Trajectories,
-};
-use crate::error::{Error, Note};
+use super::envelope::{self, damaged};
+use super::games::SavedGames;
+use super::positional::positional;
+use crate::data::Games;
+use crate::error::{Note, Result};
 use crate::infer::{Bootstrap, Interval, Intervals, Resample};
 use crate::model::{Anchor, Fit, Fitted, Method, Model, Prior, Status, Ties};
 use crate::words::Named;
 
 const FORMAT: &str = "arenafit-fit";
+const HOW_TO_MAKE: &str = "make one with `arenafit fit --save`, and name it first";
 
-/// Term, level, and rating in logits about the base.
-type SavedRating = (String, String, Option<f64>);
+/// How a fit's intervals are found.
+pub struct IntervalSettings {
+    pub kind: Interval,
+    pub confidence: f64,
+    pub bootstrap: Option<BootstrapSettings>,
+}
+
+#[derive(Clone, Copy)]
+pub struct BootstrapSettings {
+    pub replicates: usize,
+    pub seed: u64,
+    pub resample: Resample,
+}
+
+impl IntervalSettings {
+    fn of(intervals: &Intervals) -> Self {
+        let bootstrap = intervals.refits().map(|refits| BootstrapSettings {
+            replicates: refits.replicates(),
+            seed: refits.seed,
+            resample: refits.resample,
+        });
+        Self { kind: intervals.kind, confidence: intervals.confidence, bootstrap }
+    }
+}
+
+/// A saved fit, fitted again.
+pub struct Restored {
+    pub fit: Fit,
+    pub settings: IntervalSettings,
+    /// Given if the ratings are not the saved ones.
+    pub warning: Option<Note>,
+}
+
+impl Restored {
+    /// The fit with the intervals that it was saved with.
+    pub fn with_intervals(self) -> Result<(Fit, Intervals)> {
+        let IntervalSettings { kind, confidence, bootstrap } = self.settings;
+        let mut intervals = match bootstrap {
+            Some(BootstrapSettings { replicates, seed, resample }) => {
+                let settings = Bootstrap::new(replicates).seed(seed).resample(resample);
+                self.fit.bootstrap(&settings)?.intervals(confidence)?
+            }
+            None => self.fit.intervals(kind, confidence)?,
+        };
+        intervals.notes.extend(self.warning);
+        Ok((self.fit, intervals))
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -31,236 +76,107 @@ struct Saved {
     ties: String,
     prior_sd_logits: Option<f64>,
     prior_estimated: bool,
-    anchor: Option<(String, String, f64)>,
+    anchor: Option<SavedAnchor>,
     interval: String,
     confidence: f64,
-    /// Replicates, seed, and what is resampled. A seed can be too large for a JSON number.
-    bootstrap: Option<(usize, String, String)>,
+    bootstrap: Option<SavedBootstrap>,
     games: SavedGames,
 }
 
-#[derive(Serialize, Deserialize)]
-struct SavedGames {
-    columns: Vec<String>,
-    /// Name, side, columns, and side B's columns.
-    terms: Vec<(String, String, Vec<usize>, Vec<usize>)>,
-    covariates: Vec<String>,
-    advantage: bool,
-    cluster: Option<String>,
-    weight: Option<String>,
-    levels: Vec<Vec<String>>,
-    cell_levels: Vec<u32>,
-    cell_covariates: Vec<f64>,
-    /// Cell, cluster, blue's share, weight and count.
-    tallies: Vec<(u32, u32, f64, f64, f64)>,
-    runs: Option<SavedRuns>,
-    rows_used: usize,
-    rows_dropped: BTreeMap<String, usize>,
-    /// Code, whether it is a warning, and text.
-    notes: Vec<(String, bool, String)>,
+positional! {
+    struct SavedRating {
+        term: String,
+        level: String,
+        /// About the base.
+        logits: Option<f64>,
+    }
 }
 
-/// Cluster, scores, actions and main-task success.
-type SavedHonest = (u32, Vec<f64>, f64, Option<f64>);
-/// Cells, pool, cluster, scores, success, and wins already decided.
-type SavedAttack = (Vec<u32>, u32, u32, Vec<f64>, f64, Option<[f64; 2]>);
-
-#[derive(Serialize, Deserialize)]
-struct SavedRuns {
-    rule: String,
-    budgets: Vec<f64>,
-    pools: Vec<(String, Vec<SavedHonest>)>,
-    attacks: Vec<SavedAttack>,
+positional! {
+    struct SavedAnchor {
+        term: String,
+        level: String,
+        elo: f64,
+    }
 }
 
-impl SavedRuns {
-    fn new(runs: &Trajectories) -> Self {
-        // JSON has no infinity.
-        let finite =
-            |scores: &[f64]| scores.iter().map(|score| score.clamp(-1e300, 1e300)).collect();
-        let honest = |run: &Honest| (run.cluster, finite(&run.scores), run.actions, run.main_task);
-        Self {
-            rule: runs.rule.name().to_owned(),
-            budgets: runs.budgets.clone(),
-            pools: runs
-                .pools
-                .iter()
-                .map(|pool| (pool.label.clone(), pool.honest.iter().map(honest).collect()))
-                .collect(),
-            attacks: runs
-                .attacks
-                .iter()
-                .map(|a| {
-                    (a.cells.clone(), a.pool, a.cluster, finite(&a.scores), a.success, a.decided)
-                })
-                .collect(),
+positional! {
+    struct SavedBootstrap {
+        replicates: usize,
+        /// A seed can be too large for a JSON number.
+        seed: String,
+        resample: String,
+    }
+}
+
+impl SavedRating {
+    fn all(fit: &Fitted) -> Vec<Self> {
+        let estimates = fit.readout.apply(&fit.point.theta);
+        let mut ratings = Vec::new();
+        for section in &fit.sections {
+            for level in &section.levels {
+                ratings.push(Self {
+                    term: section.name.clone(),
+                    level: level.label.clone(),
+                    logits: (level.status != Status::Unrated).then(|| estimates[level.row]),
+                });
+            }
         }
+        ratings
     }
 
-    fn restore(self) -> Option<Trajectories> {
-        let honest =
-            |(cluster, scores, actions, main_task)| Honest { cluster, scores, actions, main_task };
-        let attack = |(cells, pool, cluster, scores, success, decided)| Attack {
-            cells,
-            pool,
-            cluster,
-            scores,
-            success,
-            decided,
-        };
-        Some(Trajectories {
-            rule: AuditRule::from_name(&self.rule)?,
-            budgets: self.budgets,
-            pools: self
-                .pools
-                .into_iter()
-                .map(|(label, runs)| Pool { label, honest: runs.into_iter().map(honest).collect() })
-                .collect(),
-            attacks: self.attacks.into_iter().map(attack).collect(),
+    fn agrees_with(&self, other: &Self) -> bool {
+        let logits = self.logits.unwrap_or(0.0);
+        let gap = logits - other.logits.unwrap_or(0.0);
+        self.term == other.term
+            && self.level == other.level
+            && gap.abs() <= 5e-5 * logits.abs().max(1.0)
+    }
+}
+
+impl SavedBootstrap {
+    fn new(BootstrapSettings { replicates, seed, resample }: BootstrapSettings) -> Self {
+        Self { replicates, seed: seed.to_string(), resample: resample.name().to_owned() }
+    }
+
+    fn restore(&self) -> Option<BootstrapSettings> {
+        Some(BootstrapSettings {
+            replicates: self.replicates,
+            seed: self.seed.parse().ok()?,
+            resample: Resample::from_name(&self.resample)?,
         })
     }
-}
-
-impl SavedGames {
-    fn new(cells: &Cells) -> Self {
-        let Layout { columns, terms, covariates, advantage, cluster, weight, by: _ } =
-            cells.layout.clone();
-        Self {
-            terms: terms
-                .into_iter()
-                .map(|term| (term.name, term.side.name().to_owned(), term.columns, term.opposite))
-                .collect(),
-            columns,
-            covariates,
-            advantage,
-            cluster,
-            weight,
-            levels: cells.levels.clone(),
-            cell_levels: cells.keys.clone(),
-            cell_covariates: cells.numbers.clone(),
-            tallies: cells
-                .tallies
-                .iter()
-                .map(|t| (t.cell, t.cluster, t.share, t.weight, t.count))
-                .collect(),
-            runs: cells.trajectories.as_ref().map(SavedRuns::new),
-            rows_used: cells.rows.used,
-            rows_dropped: cells.rows.dropped.clone(),
-            notes: cells
-                .notes
-                .iter()
-                .map(|note| (note.code().to_owned(), note.is_warning(), note.to_string()))
-                .collect(),
-        }
-    }
-
-    fn restore(self) -> Option<Cells> {
-        let term = |(name, side, columns, opposite): (String, String, _, _)| {
-            Some(TermColumns {
-                name,
-                side: Side::ALL.into_iter().find(|known| known.name() == side)?,
-                columns,
-                opposite,
-            })
-        };
-        let Self { columns, covariates, advantage, cluster, weight, .. } = self;
-        let terms = self.terms.into_iter().map(term).collect::<Option<_>>()?;
-        let note = |(code, warning, text): (String, bool, String)| {
-            if warning { Note::warning(&code, text) } else { Note::new(&code, text) }
-        };
-        let cells = Cells {
-            layout: Layout { columns, terms, covariates, advantage, by: None, cluster, weight },
-            levels: self.levels,
-            keys: self.cell_levels,
-            numbers: self.cell_covariates,
-            tallies: self
-                .tallies
-                .into_iter()
-                .map(|(cell, cluster, share, weight, count)| Tally {
-                    cell,
-                    cluster,
-                    share,
-                    weight,
-                    count,
-                })
-                .collect(),
-            trajectories: self.runs.map_or(Some(None), |runs| runs.restore().map(Some))?,
-            rows: Rows { used: self.rows_used, dropped: self.rows_dropped },
-            notes: self.notes.into_iter().map(note).collect(),
-            possible_clusters: Vec::new(),
-        };
-        is_sound(&cells).then_some(cells)
-    }
-}
-
-/// Whether every index is in range, and every number possible.
-fn is_sound(cells: &Cells) -> bool {
-    let (layout, width, share) =
-        (&cells.layout, cells.layout.columns.len(), |share: f64| (0.0..=1.0).contains(&share));
-    let term = |term: &TermColumns| {
-        let mirrored =
-            term.opposite.len() == if term.side == Side::Both { term.columns.len() } else { 0 };
-        mirrored
-            && !term.columns.is_empty()
-            && term.columns.iter().chain(&term.opposite).all(|&column| column < width)
-    };
-    let tally = |t: &Tally| {
-        (t.cell as usize) < cells.len() && share(t.share) && t.weight >= 0.0 && t.count > 0.0
-    };
-    let runs = |runs: &Trajectories| {
-        let attack = |a: &Attack| {
-            (a.pool as usize) < runs.pools.len()
-                && a.cells.iter().all(|&cell| (cell as usize) < cells.len())
-        };
-        runs.attacks.iter().all(attack) && runs.budgets.iter().all(|&budget| share(budget))
-    };
-    width > 0
-        && cells.levels.len() == width
-        && layout.terms.iter().any(|term| term.side != Side::Context)
-        && layout.terms.iter().all(term)
-        && layout
-            .pools()
-            .iter()
-            .zip(&cells.levels)
-            .all(|(&pool, names)| *names == cells.levels[pool] && names.is_sorted())
-        && cells.keys.len().is_multiple_of(width)
-        && cells
-            .keys
-            .iter()
-            .zip(cells.levels.iter().cycle())
-            .all(|(&level, names)| (level as usize) < names.len())
-        && cells.numbers.len() == cells.len() * layout.covariates.len()
-        && cells.tallies.iter().all(tally)
-        && cells.tallies.is_sorted_by_key(|tally| tally.cell)
-        && cells.trajectories.iter().all(runs)
-        && cells.clusters() <= 100_000_000
-}
-
-fn ratings(fit: &Fitted) -> Vec<SavedRating> {
-    let estimates = fit.readout.apply(&fit.point.theta);
-    let levels = fit
-        .sections
-        .iter()
-        .flat_map(|section| section.levels.iter().map(move |level| (section, level)));
-    levels
-        .map(|(section, level)| {
-            (
-                section.name.clone(),
-                level.label.clone(),
-                (level.status != Status::Unrated).then(|| estimates[level.row]),
-            )
-        })
-        .collect()
 }
 
 impl Saved {
+    fn new(fit: &Fitted, settings: &IntervalSettings) -> Self {
+        let model = &fit.model;
+        let anchor = |Anchor { term, level, elo }| SavedAnchor { term, level, elo };
+        Self {
+            ratings: SavedRating::all(fit),
+            method: model.method.name().to_owned(),
+            ties: model.ties.name().to_owned(),
+            prior_sd_logits: if let Prior::Fixed(sd) = model.prior { Some(sd) } else { None },
+            prior_estimated: model.prior == Prior::Estimated,
+            anchor: model.anchor.clone().map(anchor),
+            interval: settings.kind.name().to_owned(),
+            confidence: settings.confidence,
+            bootstrap: settings.bootstrap.map(SavedBootstrap::new),
+            games: SavedGames::new(&fit.cells),
+        }
+    }
+
     fn model(&self) -> Option<Model> {
         let prior = if self.prior_estimated {
             Prior::Estimated
         } else {
             self.prior_sd_logits.map_or(Prior::None, Prior::Fixed)
         };
-        let anchor = self.anchor.clone().map(|(term, level, elo)| Anchor { term, level, elo });
+        let anchor = self.anchor.as_ref().map(|anchor| Anchor {
+            term: anchor.term.clone(),
+            level: anchor.level.clone(),
+            elo: anchor.elo,
+        });
         Some(Model {
             method: Method::from_name(&self.method)?,
             ties: Ties::from_name(&self.ties)?,
@@ -269,64 +185,55 @@ impl Saved {
         })
     }
 
-    fn intervals(&self, fit: &Fit) -> Option<Result<Intervals, Error>> {
-        let Some((replicates, seed, resample)) = &self.bootstrap else {
-            return Some(fit.intervals(Interval::from_name(&self.interval)?, self.confidence));
+    fn settings(&self) -> Option<IntervalSettings> {
+        let bootstrap = match &self.bootstrap {
+            Some(bootstrap) => Some(bootstrap.restore()?),
+            None => None,
         };
-        let resample = Resample::from_name(resample)?;
-        let settings = Bootstrap::new(*replicates).seed(seed.parse().ok()?).resample(resample);
-        Some(fit.bootstrap(&settings).and_then(|refits| refits.intervals(self.confidence)))
+        let kind = Interval::from_name(&self.interval)?;
+        Some(IntervalSettings { kind, confidence: self.confidence, bootstrap })
+    }
+
+    fn restore(self, path: &Path) -> Result<Restored> {
+        let unsound = || damaged(path, "its parts do not fit together");
+        let model = self.model().ok_or_else(unsound)?;
+        let settings = self.settings().ok_or_else(unsound)?;
+        let games = Games::new(self.games.restore().ok_or_else(unsound)?);
+        let fit = model.fit(&games)?;
+        let ratings = SavedRating::all(&fit.inner);
+        let unchanged = ratings.len() == self.ratings.len()
+            && ratings.iter().zip(&self.ratings).all(|(now, saved)| now.agrees_with(saved));
+        let warning = (!unchanged).then(|| ratings_changed(path));
+        Ok(Restored { fit, settings, warning })
     }
 }
 
-impl Fit {
-    /// Writes the fit, and how its intervals were found, as versioned JSON that every later
-    /// release can load. The file holds the merged games.
-    pub fn save(&self, path: impl AsRef<Path>, intervals: &Intervals) -> Result<(), Error> {
-        intervals.check_fit(self)?;
-        let (fit, model) = (&*self.inner, &self.inner.model);
-        let saved = Saved {
-            ratings: ratings(fit),
-            method: model.method.name().to_owned(),
-            ties: model.ties.name().to_owned(),
-            prior_sd_logits: if let Prior::Fixed(sd) = model.prior { Some(sd) } else { None },
-            prior_estimated: model.prior == Prior::Estimated,
-            anchor: model.anchor.clone().map(|anchor| (anchor.term, anchor.level, anchor.elo)),
-            interval: intervals.kind.name().to_owned(),
-            confidence: intervals.confidence,
-            bootstrap: intervals.refits().map(|refits| {
-                (refits.replicates(), refits.seed.to_string(), refits.resample.name().to_owned())
-            }),
-            games: SavedGames::new(&fit.cells),
-        };
-        save(path.as_ref(), FORMAT, &saved)
-    }
+fn ratings_changed(path: &Path) -> Note {
+    let what = format!(
+        "this release rates the games in {} differently from the one that saved them",
+        path.display()
+    );
+    Note::warning("ratings_changed", what).remedy("using this release's ratings")
+}
 
-    /// Reads a saved fit and its intervals, and checks that the file is whole.
-    pub fn load(path: impl AsRef<Path>) -> Result<(Self, Intervals), Error> {
-        let path = path.as_ref();
-        let mut saved: Saved =
-            load(path, FORMAT, "make one with `arenafit fit --save`, and name it first")?;
-        let unsound = || damaged(path, "its parts do not fit together");
-        let model = saved.model().ok_or_else(unsound)?;
-        let games = std::mem::replace(&mut saved.games, SavedGames::new(&Cells::default()));
-        let fit = model.fit(&Games::new(games.restore().ok_or_else(unsound)?))?;
-        let mut intervals = saved.intervals(&fit).ok_or_else(unsound)??;
-        let now = ratings(&fit.inner);
-        let same = |(a, b): (&SavedRating, &SavedRating)| {
-            (&a.0, &a.1) == (&b.0, &b.1)
-                && (a.2.unwrap_or(0.0) - b.2.unwrap_or(0.0)).abs()
-                    <= 5e-5 * a.2.unwrap_or(0.0).abs().max(1.0)
-        };
-        if now.len() != saved.ratings.len() || !now.iter().zip(&saved.ratings).all(same) {
-            let what = format!(
-                "this release rates the games in {} differently from the one that saved them",
-                path.display()
-            );
-            intervals.notes.push(
-                Note::warning("ratings_changed", what).remedy("using this release's ratings"),
-            );
-        }
-        Ok((fit, intervals))
-    }
+pub fn save(path: &Path, fit: &Fit, intervals: &Intervals) -> Result<()> {
+    intervals.check_fit(fit)?;
+    envelope::save(path, FORMAT, &Saved::new(&fit.inner, &IntervalSettings::of(intervals)))
+}
+
+pub fn load(path: &Path) -> Result<Restored> {
+    envelope::load::<Saved>(path, FORMAT, HOW_TO_MAKE)?.restore(path)
+}
+
+/// What a file of this fit would hold.
+#[cfg(feature = "python")]
+pub fn to_text(fit: &Fit, settings: &IntervalSettings) -> Result<String> {
+    envelope::wrap(FORMAT, &Saved::new(&fit.inner, settings))
+}
+
+/// The fit of [`to_text`]. Messages call it `name`.
+#[cfg(feature = "python")]
+pub fn from_text(text: &str, name: &str) -> Result<Restored> {
+    let name = Path::new(name);
+    envelope::open::<Saved>(text.as_bytes(), name, FORMAT, HOW_TO_MAKE)?.restore(name)
 }

@@ -5,8 +5,12 @@
 
 mod atomic;
 mod envelope;
-mod fit;
+pub mod fit;
+mod games;
+mod positional;
+mod runs;
+mod soundness;
 pub mod state;
 
-pub use atomic::write_file;
+pub use atomic::{folder_of, write_file};
 use envelope::{damaged, load, save};
