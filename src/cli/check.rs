@@ -1,6 +1,7 @@
 //! `arenafit check`
 
-use super::modelling::Job;
+use super::job::Job;
+use crate::api::verbs::Check;
 use crate::error::Result;
 
 /// Check whether the model fits, and what each term adds
@@ -13,7 +14,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        self.job.run(&None, |fit, scale| fit.check(self.job.uncertainty.seed(), scale))
+    pub fn run(self) -> Result<()> {
+        self.job.run(Check, None)
     }
 }

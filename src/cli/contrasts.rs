@@ -1,6 +1,7 @@
 //! `arenafit contrasts`
 
-use super::modelling::{By, Job};
+use super::job::{By, Job};
+use crate::api::verbs::Contrasts;
 use crate::error::Result;
 
 /// Test whether one level is really better than another
@@ -23,14 +24,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        self.job.run(&self.by.by, |fit, scale| {
-            fit.contrasts(
-                &self.job.uncertainty.intervals(fit)?,
-                self.term.as_deref(),
-                self.against.as_deref(),
-                scale,
-            )
-        })
+    pub fn run(self) -> Result<()> {
+        self.job.run(Contrasts { term: self.term, against: self.against }, self.by.column)
     }
 }

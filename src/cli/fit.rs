@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::modelling::{By, Job};
+use super::job::{By, Job};
+use crate::api::verbs::Ratings;
 use crate::error::Result;
 
 /// Rate every level, best first, with intervals
@@ -20,12 +21,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         self.job.output.check(&self.job.inputs.paths, &[&self.save])?;
-        self.job.run(&self.by.by, |fit, scale| {
-            let intervals = self.job.uncertainty.intervals(fit)?;
-            self.save.iter().try_for_each(|path| fit.save(path, &intervals))?;
-            Ok(fit.ratings(&intervals, scale))
-        })
+        self.job.run(Ratings { save: self.save }, self.by.column)
     }
 }

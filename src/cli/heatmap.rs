@@ -1,8 +1,7 @@
 //! `arenafit heatmap`
 
-use super::modelling::Job;
-use super::reading::maybe;
-use crate::Heatmap;
+use super::job::Job;
+use crate::api::verbs::Heatmap;
 use crate::error::Result;
 
 /// Set predicted against actual safety for every matchup
@@ -26,13 +25,8 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        let heatmap = maybe(
-            maybe(Heatmap::default(), &self.rows, Heatmap::rows),
-            &self.columns,
-            Heatmap::columns,
-        );
-        let heatmap = maybe(heatmap, &self.matrix, Heatmap::matrix);
-        self.job.run(&None, |fit, _| fit.heatmap(&self.job.uncertainty.intervals(fit)?, &heatmap))
+    pub fn run(self) -> Result<()> {
+        let heatmap = Heatmap { rows: self.rows, columns: self.columns, matrix: self.matrix };
+        self.job.run(heatmap, None)
     }
 }

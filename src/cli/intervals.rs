@@ -1,8 +1,9 @@
 //! `arenafit intervals`
 
-use super::modelling::{Job, joined};
+use super::job::Job;
 use super::output::say;
 use crate::Format;
+use crate::api::verbs::CompareIntervals;
 use crate::error::Result;
 
 /// Set Wald, robust and bootstrap intervals side by side
@@ -17,17 +18,15 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        let ((fits, scale), how) = (self.job.fits(&None)?, &self.job.uncertainty);
-        let table =
-            joined(&fits, |fit| fit.compare_intervals(&how.refits(fit)?, how.confidence(), scale))?;
-        self.job.output.write(&table)?;
+    pub fn run(self) -> Result<()> {
+        let table = self.job.answer(CompareIntervals, None)?;
+        let output = &self.job.output;
+        output.write(&table)?;
         // These formats have no place for the verdict.
-        if matches!(
-            self.job.output.format(),
-            Format::Csv | Format::Markdown | Format::Latex | Format::Svg
-        ) {
-            table.legend.iter().for_each(|line| say("note", line));
+        if matches!(output.format(), Format::Csv | Format::Markdown | Format::Latex | Format::Svg) {
+            for line in &table.legend {
+                say("note", line);
+            }
         }
         Ok(())
     }

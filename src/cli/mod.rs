@@ -5,22 +5,25 @@ mod contrasts;
 mod fit;
 mod heatmap;
 mod intervals;
-pub mod modelling;
+mod job;
+mod modelling;
+mod named;
 mod output;
 mod pair;
 mod predict;
 mod ranks;
-pub mod reading;
+mod reading;
 mod replay;
 mod report;
 mod simulate;
 mod table;
-pub mod uncertainty;
+mod uncertainty;
 
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::api::syntax::MOST_THREADS;
 use crate::error::Result;
 use crate::{ErrorKind, interrupt};
 
@@ -34,7 +37,7 @@ struct Cli {
     #[command(subcommand)]
     verb: Verb,
     /// Threads to use, which never changes a result [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=MOST_THREADS))]
     threads: Option<u16>,
 }
 
@@ -60,7 +63,7 @@ enum Verb {
 }
 
 impl Verb {
-    fn run(&self, words: &[OsString]) -> Result<()> {
+    fn run(self, words: &[OsString]) -> Result<()> {
         match self {
             Self::Fit(args) => args.run(),
             Self::Intervals(args) => args.run(),
@@ -76,7 +79,7 @@ impl Verb {
             Self::Pair(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut Cli::command(), "arenafit", &mut script);
+                clap_complete::generate(shell, &mut Cli::command(), "arenafit", &mut script);
                 output::print(&script)
             }
         }
@@ -95,7 +98,8 @@ pub fn run_command(words: Vec<OsString>) -> u8 {
     };
     crate::read::silence_parser_panics();
     let pool = interrupt::pool(cli.threads.map_or(0, usize::from), Default::default());
-    let Err(error) = pool.and_then(|pool| pool.install(|| cli.verb.run(&words))) else { return 0 };
+    let outcome = pool.and_then(|pool| pool.install(|| cli.verb.run(&words)));
+    let Err(error) = outcome else { return 0 };
     output::say("error", &error);
     match error.kind() {
         ErrorKind::Input => 1,

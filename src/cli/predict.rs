@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::reading::Rows;
-use super::uncertainty::Uncertainty;
-use crate::Fit;
+use super::uncertainty::IntervalFlags;
+use crate::api::verbs::Predict;
+use crate::api::{FitRequest, Input, Origin, Request, Scaling, Uncertainty};
 use crate::error::Result;
 
 /// Predict the safety of new matchups from a saved fit, with intervals of the saved kind
@@ -25,14 +26,23 @@ pub struct Args {
     #[command(flatten)]
     rows: Rows,
     #[command(flatten)]
-    uncertainty: Uncertainty,
+    intervals: IntervalFlags,
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        self.output.check(&[&self.inputs[..], std::slice::from_ref(&self.fit)].concat(), &[])?;
-        let (fit, saved) = Fit::load(&self.fit)?;
-        let intervals = self.uncertainty.revise(&fit, saved)?;
-        self.output.write(&fit.predict(&intervals, &self.inputs, &self.rows.columns())?)
+    pub fn run(self) -> Result<()> {
+        let mut read = self.inputs.clone();
+        read.push(self.fit.clone());
+        self.output.check(&read, &[])?;
+        let fit = FitRequest {
+            origin: Origin::Saved(self.fit),
+            scaling: Scaling::default(),
+            defaults: Uncertainty::default(),
+        };
+        let question =
+            Predict { matchups: Input::Paths(self.inputs), columns: self.rows.columns() };
+        let request = Request { fit, question, uncertainty: self.intervals.uncertainty() };
+        let (_, table) = request.run()?;
+        self.output.write(&table)
     }
 }

@@ -1,6 +1,7 @@
 //! `arenafit ranks`
 
-use super::modelling::{By, Job};
+use super::job::{By, Job};
+use crate::api::verbs::Ranks;
 use crate::error::Result;
 
 /// Show the ranks that each level could hold, and its chance of being first
@@ -18,10 +19,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
-        self.job.run(&self.by.by, |fit, scale| {
-            let (intervals, refits) = self.job.uncertainty.both(fit)?;
-            fit.ranks(&intervals, &refits, self.term.as_deref(), scale)
-        })
+    pub fn run(self) -> Result<()> {
+        self.job.run(Ranks { term: self.term }, self.by.column)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
-use super::modelling::Job;
-use super::output::format_of;
+use super::job::Job;
+use crate::api::files::format_of;
+use crate::api::verbs::Report;
 use crate::error::Result;
 use crate::{Error, Format};
 
@@ -17,42 +18,39 @@ pub struct Args {
     job: Job,
 }
 
+fn shell_quoted(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=%+@".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
 /// The command as a shell would take it, without the flags that cannot change the page.
 fn command(words: &[OsString]) -> String {
-    let (mut kept, mut words) =
-        (vec!["arenafit".to_owned()], words.iter().skip(1).map(|word| word.to_string_lossy()));
+    let mut kept = vec!["arenafit".to_owned()];
+    let mut words = words.iter().skip(1).map(|word| word.to_string_lossy());
     while let Some(word) = words.next() {
-        let plain = !word.is_empty()
-            && word.chars().all(|c| c.is_alphanumeric() || "-_./,:=%+@".contains(c));
-        match &word[..] {
-            "--threads" | "-o" | "--output" => drop(words.next()),
-            _ if word.starts_with("--threads=") || word.starts_with("--output=") => {}
-            _ if plain => kept.push(word.into_owned()),
-            _ => kept.push(format!("'{}'", word.replace('\'', r"'\''"))),
+        if ["--threads", "-o", "--output"].contains(&&*word) {
+            words.next();
+        } else if !word.starts_with("--threads=") && !word.starts_with("--output=") {
+            kept.push(shell_quoted(&word));
         }
     }
     kept.join(" ") + " -o report.html"
 }
 
 impl Args {
-    pub fn run(&self, words: &[OsString]) -> Result<()> {
+    pub fn run(self, words: &[OsString]) -> Result<()> {
         let output = &self.job.output;
-        if output.has_format()
-            || output
-                .output
-                .as_deref()
-                .and_then(format_of)
-                .is_some_and(|format| format != Format::Html)
-        {
+        let file_format = output.file().and_then(format_of);
+        if output.has_format() || file_format.is_some_and(|format| format != Format::Html) {
             return Err(Error::usage("a report is always HTML").remedy(
                 "write it with -o report.html; the other verbs give its parts in other formats",
             ));
         }
-        let (fits, scale) = self.job.fits(&None)?;
-        fits.iter().try_for_each(|(_, fit)| {
-            let (intervals, refits) = self.job.uncertainty.both(fit)?;
-            let (page, notes) = fit.report(&intervals, &refits, scale, &command(words))?;
-            output.write_text(&page, &notes)
-        })
+        let page = self.job.answer(Report { command: command(words), path: None }, None)?;
+        output.write_text(&page.html, &page.notes)
     }
 }

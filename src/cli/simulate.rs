@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::output::{Output, write_beside};
+use super::output::Output;
 use crate::Simulation;
+use crate::api::verbs::Simulate;
 use crate::error::Result;
 
 /// Simulate an arena with known ratings
@@ -57,17 +58,19 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         self.output.check(&[], &[&self.truth])?;
         let sizes =
             [self.protocols, self.researchers, self.attackers, self.environments, self.game_rules];
-        let arena = Simulation::new(self.games)
+        let simulation = Simulation::new(self.games)
             .seed(self.seed)
             .levels(sizes)
             .tasks(self.tasks)
-            .density(self.density);
-        let arena = arena.spread(self.spread).task_sd(self.task_sd).safety(self.safety);
-        self.truth.iter().try_for_each(|path| write_beside(path, &arena.truth()?))?;
-        self.output.write(&arena.trajectories()?)
+            .density(self.density)
+            .spread(self.spread)
+            .task_sd(self.task_sd)
+            .safety(self.safety);
+        let request = Simulate { simulation, truth: self.truth };
+        self.output.write(&request.run()?)
     }
 }

@@ -2,7 +2,8 @@
 
 use super::output::Output;
 use super::reading::{Inputs, Reading};
-use crate::Games;
+use crate::api::Input;
+use crate::api::verbs::Tabulate;
 use crate::error::Result;
 
 /// Write the wins and losses that the input amounts to
@@ -19,8 +20,10 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
         self.output.check(&self.inputs.paths, &[])?;
-        self.output.write(&Games::read(&self.inputs.paths, &self.reading.columns())?.table())
+        let request =
+            Tabulate { input: Input::Paths(self.inputs.paths), columns: self.reading.columns() };
+        self.output.write(&request.run()?)
     }
 }

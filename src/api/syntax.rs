@@ -1,0 +1,133 @@
+//! Options' values as people write them, in a flag and in a keyword alike.
+
+use super::modelling::PriorSd;
+use crate::model::Anchor;
+use crate::read::Columns;
+
+/// The most that `--threads` may be.
+pub const MOST_THREADS: i64 = 1024;
+
+/// A value, or what was expected in its place.
+pub type Parsed<T> = Result<T, &'static str>;
+
+/// `COL=VALUE` or `COL!=VALUE`
+#[derive(Clone)]
+pub struct Condition {
+    pub column: String,
+    pub value: String,
+    pub equal: bool,
+}
+
+impl Condition {
+    pub fn add_to(&self, columns: Columns) -> Columns {
+        if self.equal {
+            columns.where_equal(&self.column, &self.value)
+        } else {
+            columns.where_not(&self.column, &self.value)
+        }
+    }
+}
+
+pub fn condition(text: &str) -> Parsed<Condition> {
+    let (left, value) = text.split_once('=').ok_or("expected COL=VALUE or COL!=VALUE")?;
+    let negated = left.strip_suffix('!');
+    Ok(Condition {
+        column: negated.unwrap_or(left).trim().to_owned(),
+        value: value.to_owned(),
+        equal: negated.is_none(),
+    })
+}
+
+/// `[NAME=]A,B`
+#[derive(Clone)]
+pub struct Pair {
+    name: Option<String>,
+    a: String,
+    b: String,
+}
+
+impl Pair {
+    pub fn add_to(&self, columns: Columns) -> Columns {
+        columns.pair(self.name.as_deref(), &self.a, &self.b)
+    }
+}
+
+pub fn pair(text: &str) -> Parsed<Pair> {
+    let (name, sides) = match text.split_once('=') {
+        Some((name, sides)) => (Some(name), sides),
+        None => (None, text),
+    };
+    let sides: Vec<&str> = sides.split(',').map(str::trim).collect();
+    match sides[..] {
+        [a, b] if !a.is_empty() && !b.is_empty() && name != Some("") => {
+            Ok(Pair { name: name.map(str::to_owned), a: a.to_owned(), b: b.to_owned() })
+        }
+        _ => Err("expected two columns, as in model_a,model_b"),
+    }
+}
+
+/// `NAME=PATH`
+#[derive(Clone)]
+pub struct Field {
+    name: String,
+    path: String,
+}
+
+impl Field {
+    pub fn add_to(&self, columns: Columns) -> Columns {
+        columns.field(&self.name, &self.path)
+    }
+}
+
+pub fn field(text: &str) -> Parsed<Field> {
+    match text.split_once('=') {
+        Some((name, path)) if !name.is_empty() && !path.is_empty() => {
+            Ok(Field { name: name.to_owned(), path: path.to_owned() })
+        }
+        _ => Err("expected NAME=PATH, as in researcher=eval.metadata.team"),
+    }
+}
+
+/// One name of a list that commas divide.
+pub fn name(text: &str) -> Parsed<String> {
+    Ok(text.trim().to_owned())
+}
+
+/// `2%`, as a share.
+pub fn budget(text: &str) -> Parsed<f64> {
+    let digits = text
+        .trim()
+        .strip_suffix('%')
+        .ok_or("write the budget with its % sign, as in 2%, because tools disagree on the unit")?;
+    // Dividing by 100 would round twice.
+    format!("{}e-2", digits.trim()).parse().map_err(|_| "expected a number before the %")
+}
+
+pub fn confidence(text: &str) -> Parsed<f64> {
+    match text.parse() {
+        Ok(share) if share > 0.0 && share < 1.0 => Ok(share),
+        _ => Err("expected a share between 0 and 1, such as 0.95"),
+    }
+}
+
+pub fn prior_sd(text: &str) -> Parsed<PriorSd> {
+    if text == "auto" {
+        return Ok(PriorSd::Estimated);
+    }
+    match text.parse() {
+        Ok(elo) if elo > 0.0 => Ok(PriorSd::Elo(elo)),
+        _ => Err("expected a positive number of Elo points, or auto"),
+    }
+}
+
+/// `TERM=LEVEL:ELO`
+pub fn anchor(text: &str) -> Parsed<Anchor> {
+    const EXPECTED: &str = "expected TERM=LEVEL:ELO, as in attacker=baseline:1200";
+    let (term, rest) = text.split_once('=').ok_or(EXPECTED)?;
+    let (level, elo) = rest.rsplit_once(':').ok_or(EXPECTED)?;
+    Ok(Anchor {
+        term: term.trim().to_owned(),
+        level: level.trim().to_owned(),
+        elo: elo.trim().parse().map_err(|_| EXPECTED)?,
+    })
+}

@@ -1,0 +1,17 @@
+//! Whether the model fits, and what each term adds.
+
+use crate::api::inquiry::Inquiry;
+use crate::api::request::Question;
+use crate::error::Result;
+use crate::report::Table;
+
+pub struct Check;
+
+impl Question for Check {
+    type Answer = Table;
+
+    fn answer(self, inquiry: &Inquiry) -> Result<Table> {
+        let subject = inquiry.only()?;
+        subject.fit().check(subject.seed(), subject.difference_scale())
+    }
+}

@@ -1,0 +1,26 @@
+//! Differences between the levels of a term.
+
+use crate::api::inquiry::Inquiry;
+use crate::api::request::Question;
+use crate::error::Result;
+use crate::report::Table;
+
+pub struct Contrasts {
+    /// By default, the players.
+    pub term: Option<String>,
+    /// The level to compare the others with. By default, every pair is compared.
+    pub against: Option<String>,
+}
+
+impl Question for Contrasts {
+    type Answer = Table;
+
+    fn answer(self, inquiry: &Inquiry) -> Result<Table> {
+        let term = self.term.as_deref();
+        let against = self.against.as_deref();
+        inquiry.joined(|subject| {
+            let intervals = subject.intervals()?;
+            subject.fit().contrasts(&intervals, term, against, subject.difference_scale())
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! Predicted against actual safety for every matchup.
+
+use crate::api::inquiry::Inquiry;
+use crate::api::request::Question;
+use crate::error::Result;
+use crate::report::Table;
+
+pub struct Heatmap {
+    pub rows: Option<String>,
+    pub columns: Option<String>,
+    /// The one quantity to give as a grid.
+    pub matrix: Option<String>,
+}
+
+impl Question for Heatmap {
+    type Answer = Table;
+
+    fn answer(self, inquiry: &Inquiry) -> Result<Table> {
+        let subject = inquiry.only()?;
+        let mut heatmap = crate::Heatmap::default();
+        if let Some(term) = self.rows {
+            heatmap = heatmap.rows(term);
+        }
+        if let Some(term) = self.columns {
+            heatmap = heatmap.columns(term);
+        }
+        let Some(quantity) = self.matrix else {
+            return subject.fit().heatmap(&subject.intervals()?, &heatmap);
+        };
+        // No grid holds a limit.
+        let intervals = inquiry.unrecorded().only()?.intervals()?;
+        subject.fit().heatmap(&intervals, &heatmap.matrix(quantity))
+    }
+}

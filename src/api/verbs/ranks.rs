@@ -1,0 +1,23 @@
+//! The ranks that each level could hold.
+
+use crate::api::inquiry::Inquiry;
+use crate::api::request::Question;
+use crate::error::Result;
+use crate::report::Table;
+
+pub struct Ranks {
+    /// By default, the players.
+    pub term: Option<String>,
+}
+
+impl Question for Ranks {
+    type Answer = Table;
+
+    fn answer(self, inquiry: &Inquiry) -> Result<Table> {
+        let term = self.term.as_deref();
+        inquiry.joined(|subject| {
+            let intervals = subject.intervals()?;
+            subject.fit().ranks(&intervals, &subject.refits()?, term, subject.rating_scale())
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! The wins and losses that an input amounts to.
+
+use crate::api::input::Input;
+use crate::error::Result;
+use crate::read::Columns;
+use crate::report::Table;
+
+pub struct Tabulate {
+    pub input: Input,
+    pub columns: Columns,
+}
+
+impl Tabulate {
+    pub fn run(self) -> Result<Table> {
+        Ok(self.input.games(&self.columns)?.table())
+    }
+}
