@@ -14,8 +14,10 @@ from ._errors import (
     NotEstimableError,
     UsageError,
 )
-from ._fit import Fit, Picture, fit
+from ._fit import Fit, fit, load
+from ._games import simulate, table
 from ._native import __version__
+from ._picture import Picture
 
 __all__ = [
     "ArenafitError",
@@ -28,4 +30,7 @@ __all__ = [
     "UsageError",
     "__version__",
     "fit",
+    "load",
+    "simulate",
+    "table",
 ]

@@ -1,146 +1,344 @@
 """A fit, and the questions that can be asked of it."""
 
-import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any, Literal
 
-from . import _native
-from ._errors import ArenafitNote, ArenafitWarning
-from ._flags import flags
-from ._frames import frame, library, native_input
+from ._errors import UsageError
+from ._frames import Library, frame, library, native_input, paths
+from ._keywords import checked, given, taken_by
+from ._native import Fit as NativeFit
+from ._native import Note, Table
+from ._native import fit as native_fit
+from ._native import load as native_load
+from ._notes import UNUSED_OPTION, say
+from ._picture import Picture
+from ._types import (
+    AuditRule,
+    Conditions,
+    Data,
+    Decimal,
+    Fields,
+    Frame,
+    Interval,
+    Method,
+    Names,
+    Pairs,
+    Path,
+    Quantity,
+    Resample,
+    Ties,
+)
 
-_INTERVAL_KEYWORDS = ("interval", "confidence", "replicates", "seed", "resample")
+_PICTURES = ("ratings", "intervals", "heatmap", "ranks", "check")
+# A method that has no use for one of these warns, so that one dict can serve them all.
+_SHARED = (
+    "term",
+    "against",
+    "rows",
+    "columns",
+    "matrix",
+    "interval",
+    "confidence",
+    "replicates",
+    "seed",
+    "resample",
+)
+_question = checked(ignored=_SHARED)
 
 
-@dataclass(frozen=True, repr=False)
-class Picture:
-    """A chart that a notebook shows. `svg` is its source."""
+def _written(keywords: Mapping[str, object]) -> list[str]:
+    return [f"{name}={value!r}" for name, value in keywords.items()]
 
-    svg: str
 
-    def __repr__(self) -> str:
-        return "Picture(svg=...)"
-
-    def _repr_svg_(self) -> str:
-        return self.svg
+def _call(function: str, data: object, keywords: Mapping[str, object]) -> str:
+    """The call as its source would read."""
+    source = repr(str(data)) if isinstance(data, str | PathLike) else "data"
+    return f"arenafit.{function}({', '.join([source, *_written(keywords)])})"
 
 
 class Fit:
-    """A fitted model, from `arenafit.fit`.
+    """A fitted model, from `arenafit.fit` or `arenafit.load`.
 
     Each method takes the flags of its verb as keywords. The interval keywords (`interval`,
     `confidence`, `replicates`, `seed`, `resample`) default to those given to `fit`. Tables
     are frames of the input's library, with the columns of the command's CSV.
+
+    Methods that ask for the same bootstrap share its refits. A fit can be pickled.
     """
 
-    def __init__(self, data: Any, options: dict[str, object]) -> None:
-        source = repr(str(data)) if isinstance(data, str | PathLike) else "data"
-        keywords = "".join(f", {name}={value!r}" for name, value in options.items())
-        self._call = f"arenafit.fit({source}{keywords})"
-        self._defaults = {name: options.pop(name) for name in _INTERVAL_KEYWORDS if name in options}
-        self._library = library(data)
-        self._said: set[str] = set()
-        with native_input(data) as native:
-            self._native = _native.Fit(native, flags(options))
-        self._ratings = self._ask("ratings", {})
+    _native: NativeFit
+    _ratings: Table | None
+    _call: str
+    _library: Library
+    _said: set[str]
 
-    def _flags(self, options: dict[str, object]) -> list[str]:
-        return flags(self._defaults | options)
+    def __init__(self, data: Data, options: Mapping[str, Any]) -> None:
+        """The same as `arenafit.fit(data, **options)`."""
+        vars(self).update(vars(fit(data, **options)))
 
-    def _say(self, notes: list[tuple[str, bool, str]], depth: int) -> None:
-        """Each note is given once for a fit."""
-        for code, is_warning, text in notes:
-            if text not in self._said:
-                self._said.add(text)
-                kind = ArenafitWarning if is_warning else ArenafitNote
-                warnings.warn(kind(text, code), stacklevel=depth + 1)
+    @classmethod
+    def _of(cls, fitted: tuple[NativeFit, Table], call: str, kind: Library) -> "Fit":
+        self = cls.__new__(cls)
+        self._native, self._ratings = fitted
+        self._call = call
+        self._library = kind
+        self._said = {note.text for note in self._ratings.notes}
+        say(self._ratings.notes)
+        return self
 
-    def _ask(self, what: str, options: dict[str, object]) -> _native.Table:
-        return self._native.ask(what, self._flags(options))
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_ratings": None}
 
-    def _frame(self, table: _native.Table) -> Any:
-        verdict = [("verdict", False, " ".join(table.verdict()))] if table.verdict() else []
-        self._say(table.notes() + verdict, depth=3)
+    def _say(self, notes: Iterable[Note]) -> None:
+        """Each note is given once for a fit, and an unused keyword in every call that has it."""
+        new = [note for note in notes if note.text not in self._said]
+        self._said.update(note.text for note in new if note.code != UNUSED_OPTION)
+        say(new)
+
+    def _table(self, what: str, keywords: dict[str, object]) -> Table:
+        if what != "ratings" or keywords:
+            return self._native.table(what, keywords)
+        if self._ratings is None:
+            self._ratings = self._native.table(what, keywords)
+        return self._ratings
+
+    def _frame(self, table: Table) -> Frame:
+        self._say(table.notes)
         return frame(table, self._library)
 
-    def ratings(self, **options: object) -> Any:
-        """Every level's rating and interval, best first within each term."""
-        return self._frame(self._ask("ratings", options) if options else self._ratings)
+    @_question
+    def ratings(
+        self,
+        term: str | None = None,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
+        """The rating and interval of every level, or of one `term`'s, best first."""
+        return self._frame(self._table("ratings", given(locals())))
 
-    def intervals(self, **options: object) -> Any:
+    @_question
+    def intervals(
+        self,
+        *,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
         """Wald, robust and bootstrap intervals side by side. The verdict comes as a note."""
-        return self._frame(self._ask("intervals", options))
+        return self._frame(self._table("intervals", given(locals())))
 
+    @_question
     def heatmap(
         self,
         rows: str | None = None,
         columns: str | None = None,
-        matrix: str | None = None,
-        **options: object,
-    ) -> Any:
+        matrix: Quantity | None = None,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
         """Predicted against actual safety, or with `matrix` one quantity as a grid."""
-        chosen = {"rows": rows, "columns": columns, "matrix": matrix}
-        return self._frame(self._ask("heatmap", options | chosen))
+        return self._frame(self._table("heatmap", given(locals())))
 
+    @_question
     def contrasts(
-        self, term: str | None = None, against: str | None = None, **options: object
-    ) -> Any:
+        self,
+        term: str | None = None,
+        against: str | None = None,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
         """Differences within a term, by default the players."""
-        return self._frame(self._ask("contrasts", options | {"term": term, "against": against}))
+        return self._frame(self._table("contrasts", given(locals())))
 
-    def ranks(self, term: str | None = None, **options: object) -> Any:
+    @_question
+    def ranks(
+        self,
+        term: str | None = None,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
         """Simultaneous rank intervals, and each level's chance of being first."""
-        return self._frame(self._ask("ranks", options | {"term": term}))
+        return self._frame(self._table("ranks", given(locals())))
 
-    def check(self, **options: object) -> Any:
+    @_question
+    def check(self, *, seed: int | None = None) -> Frame:
         """Whether the model fits, and what each term adds."""
-        return self._frame(self._ask("check", options))
+        return self._frame(self._table("check", given(locals())))
 
-    def predict(self, data: Any, **options: object) -> Any:
+    @_question
+    def predict(
+        self,
+        data: Data,
+        *,
+        where: Conditions | None = None,
+        drop_missing: bool = False,
+        decimal: Decimal | None = None,
+        sheet: str | None = None,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
         """The safety of the matchups in a frame or a file."""
-        with native_input(data) as native:
-            table = self._native.predict(native, self._flags(options))
-        self._say(table.notes(), depth=2)
-        return frame(table, self._library if isinstance(native, list) else library(data))
+        keywords = given(locals(), "data")
+        table = self._native.predict(native_input(data), keywords)
+        self._say(table.notes)
+        return frame(table, self._library if paths(data) else library(data))
 
+    @_question
     def plot(
         self,
         what: Literal["ratings", "intervals", "heatmap", "ranks", "check"] = "ratings",
-        **options: object,
+        *,
+        term: str | None = None,
+        rows: str | None = None,
+        columns: str | None = None,
+        matrix: Quantity | None = None,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
     ) -> Picture:
         """The picture of the method called `what`, which takes the same keywords."""
-        table = self._ask(what, options)
-        self._say(table.notes(), depth=2)
-        return Picture(table.render("svg"))
+        keywords = given(locals(), "what")
+        if what not in _PICTURES:
+            raise UsageError(f"{what!r} has no picture\n  the choices are {', '.join(_PICTURES)}")
+        table = self._table(what, taken_by(getattr(self, what), keywords, ignored=_SHARED))
+        self._say(table.notes)
+        return Picture(table.svg())
 
-    def report(self, path: str | PathLike[str] | None = None, **options: object) -> str | None:
+    @_question
+    def report(
+        self,
+        path: Path | None = None,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> str | None:
         """Writes one self-contained HTML page with every result, or with no path returns it."""
-        keywords = ", ".join(f"{name}={value!r}" for name, value in options.items())
-        call = f"{self._call}.report({keywords})"
-        page, notes = self._native.report(path, call, self._flags(options))
-        self._say(notes, depth=2)
+        keywords = given(locals(), "path")
+        call = f"{self._call}.report({', '.join(_written(keywords))})"
+        page, notes = self._native.report(path, call, keywords)
+        self._say(notes)
         return page if path is None else None
 
-    def save(self, path: str | PathLike[str], **options: object) -> None:
-        """Writes the fit as versioned JSON, for `arenafit predict`."""
-        self._native.save(path, self._flags(options))
+    @_question
+    def save(
+        self,
+        path: Path,
+        *,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> None:
+        """Writes the fit as versioned JSON, for `arenafit.load` and `arenafit predict`."""
+        self._say(self._native.save(path, given(locals(), "path")))
 
     def __repr__(self) -> str:
-        return self._ratings.render("table")
+        return self._table("ratings", {}).text()
 
     def _repr_html_(self) -> str:
-        return self._ratings.render("html")
+        return self._table("ratings", {}).html()
 
 
-def fit(data: Any, **options: object) -> Fit:
+@checked()
+def fit(
+    data: Data,
+    *,
+    blue: Names | None = None,
+    red: Names | None = None,
+    context: Names | None = None,
+    pair: Pairs | None = None,
+    advantage: bool = False,
+    covariate: Names | None = None,
+    cluster: str | None = None,
+    weight: str | None = None,
+    outcome: str | None = None,
+    blue_wins: str | None = None,
+    red_wins: str | None = None,
+    games: str | None = None,
+    where: Conditions | None = None,
+    drop_missing: bool = False,
+    decimal: Decimal | None = None,
+    sheet: str | None = None,
+    audit_budget: Names | None = None,
+    no_audit: bool = False,
+    audit_rule: AuditRule | None = None,
+    honest_by: Names | None = None,
+    side_task_only: bool = False,
+    monitor: str | None = None,
+    field: Fields | None = None,
+    run: str | None = None,
+    verdict: str | None = None,
+    by: str | None = None,
+    method: Method | None = None,
+    ties: Ties | None = None,
+    prior_sd: float | Literal["auto"] | None = None,
+    base: float | None = None,
+    scale: float | None = None,
+    anchor: str | None = None,
+    interval: Interval | None = None,
+    confidence: float | None = None,
+    replicates: int | None = None,
+    seed: int | None = None,
+    resample: Resample | None = None,
+    threads: int | None = None,
+) -> Fit:
     """Fits ratings to a path, a list of paths, or a pandas or polars frame.
 
     Keywords are named as the command's flags, with underscores: `blue=["model", "defense"]`,
     `red_wins="attacker_win"`, `drop_missing=True`, `prior_sd="auto"`, `audit_budget="2%"`.
     `where`, `pair` and `field` also take a list or a dict: `where={"errored": 0}`,
-    `where=["suite!=slack"]`, `pair=("model_a", "model_b")`.
+    `where=["suite!=slack"]`, `pair=("model_a", "model_b")`. The interval keywords become the
+    defaults of the fit's methods.
     """
-    fitted = Fit(data, options)
-    fitted._say(fitted._ratings.notes(), depth=2)
-    return fitted
+    keywords = given(locals(), "data")
+    call = _call("fit", data, keywords)
+    return Fit._of(native_fit(native_input(data), keywords), call, library(data))
+
+
+@checked()
+def load(
+    path: Path,
+    *,
+    base: float | None = None,
+    scale: float | None = None,
+    interval: Interval | None = None,
+    confidence: float | None = None,
+    replicates: int | None = None,
+    seed: int | None = None,
+    resample: Resample | None = None,
+    threads: int | None = None,
+) -> Fit:
+    """The fit in a file from `Fit.save` or `arenafit fit --save`. Its frames are pandas'.
+
+    The intervals are the saved ones, but for what the keywords change. The file holds no `base`
+    or `scale`, so give them again if they were not the usual ones.
+    """
+    keywords = given(locals(), "path")
+    return Fit._of(native_load(path, keywords), _call("load", path, keywords), "pandas")

@@ -1,78 +1,80 @@
 """Frames and paths in, frames out."""
 
-import contextlib
-import math
 import os
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from . import _native
-from ._errors import UsageError
+from ._errors import InputError, UsageError
+from ._native import Table
+from ._types import Frame
 
-# These hold text even when every value is missing.
-_TEXT = {"level", "versus", "group", "flag"}
+Library = Literal["pandas", "polars"]
 
 
-def library(data: object) -> str:
+def library(data: object) -> Library:
     """The library whose frames suit this input: polars for its own, and otherwise pandas."""
     return "polars" if type(data).__module__.startswith("polars") else "pandas"
 
 
-@contextlib.contextmanager
-def native_input(data: Any) -> Iterator[object]:
-    """Gives a list of paths, or an Arrow stream."""
-    paths = list(data) if isinstance(data, list | tuple) else [data]
-    if all(isinstance(path, str | os.PathLike) for path in paths):
-        yield paths
-        return
+def paths(data: object) -> list[Any] | None:
+    """The paths that the input consists of, unless it is something else."""
+    items = list(data) if isinstance(data, list | tuple) else [data]
+    return items if all(isinstance(item, str | os.PathLike) for item in items) else None
+
+
+def _values(series: Any) -> list[object]:
+    is_time = series.dtype.kind in "mM"
+    values = series.astype(str) if is_time else series
+    return list(values.astype(object).where(series.notna(), None))
+
+
+def _pandas_columns(data: Any) -> list[tuple[str, list[object]]]:
+    if data.ndim == 1:
+        raise InputError("the data is one column, not a table\n  pass a frame")
+    if any(name is not None for name in data.index.names):
+        data = data.reset_index(allow_duplicates=True)
+    return [(str(name), _values(series)) for name, series in data.items()]
+
+
+def native_input(data: Any) -> object:
+    """A list of paths, an Arrow stream, or each column's name and values."""
+    if (found := paths(data)) is not None:
+        return found
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if not hasattr(data, "__arrow_c_stream__"):
         raise UsageError(f"expected a path or a frame, not {type(data).__name__}")
     try:
-        stream = data.__arrow_c_stream__()
-    except (ImportError, TypeError, ValueError, NotImplementedError):
+        return data.__arrow_c_stream__()
+    except (ImportError, TypeError, ValueError, NotImplementedError, OverflowError):
         # pandas makes its stream with pyarrow, which may be absent or refuse a mixed column.
-        if not hasattr(data, "to_csv"):
+        if not hasattr(data, "reset_index"):
             raise
-        stream = None
-    if stream is not None:
-        yield stream
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "frame.csv"
-        named_index = any(name is not None for name in data.index.names)
-        data.to_csv(path, index=named_index, float_format=_number)
-        yield [path]
+    return _pandas_columns(data)
 
 
-def _number(value: float) -> str:
-    """A whole number has no decimals, as in a stream. No fraction looks like thousands."""
-    return str(int(value)) if float(value).is_integer() else f"{value:.17e}"
+def _polars_frame(table: Table) -> Frame:
+    import polars
+
+    types = {"text": polars.String, "number": polars.Float64, "integer": polars.Int64}
+    columns = enumerate(zip(table.names, table.kinds, strict=True))
+    return polars.DataFrame(
+        [polars.Series(name, table.values(place), types[kind]) for place, (name, kind) in columns]
+    )
 
 
-def frame(table: _native.Table, kind: str) -> Any:
-    columns = table.columns()
-    is_text = [
-        any(isinstance(value, str) for value in values)
-        or (name in _TEXT and all(value is None for value in values))
-        for name, values in columns
-    ]
-    filled = [
-        values if text or kind == "polars" else [math.nan if v is None else v for v in values]
-        for (_, values), text in zip(columns, is_text, strict=True)
-    ]
-    names = [name for name, _ in columns]
-    if kind == "polars":
-        import polars
-
-        series = [
-            polars.Series(name, values, dtype=polars.String if text else None)
-            for name, values, text in zip(names, filled, is_text, strict=True)
-        ]
-        return polars.DataFrame(series).cast({polars.Null: polars.Float64})
+def _pandas_frame(table: Table) -> Frame:
     import pandas
 
-    return pandas.DataFrame(dict(enumerate(filled))).set_axis(names, axis="columns")
+    types = {"text": str, "number": "float64", "integer": "int64"}
+    columns = {}
+    for place, kind in enumerate(table.kinds):
+        values = table.values(place)
+        # NumPy's integers cannot be missing.
+        has_gaps = kind == "integer" and None in values
+        columns[place] = pandas.Series(values, dtype=types["number" if has_gaps else kind])
+    # Names may repeat, which the keys of a dict cannot.
+    return pandas.DataFrame(columns).set_axis(table.names, axis="columns")
+
+
+def frame(table: Table, kind: Library) -> Frame:
+    return _polars_frame(table) if kind == "polars" else _pandas_frame(table)

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::output::Output;
-use crate::Simulation;
 use crate::api::verbs::Simulate;
 use crate::error::Result;
 
@@ -15,40 +14,40 @@ use crate::error::Result;
 )]
 pub struct Args {
     /// The number of games
-    #[arg(long, value_name = "N", default_value_t = 3000)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.games)]
     games: usize,
     /// Seeds the ratings and the games
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.seed)]
     seed: u64,
     /// The number of protocols
-    #[arg(long, value_name = "N", default_value_t = 6)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.protocols)]
     protocols: usize,
     /// The number of researchers
-    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.researchers)]
     researchers: usize,
     /// The number of attackers
-    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.attackers)]
     attackers: usize,
     /// The number of environments
-    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.environments)]
     environments: usize,
     /// The number of game rules
-    #[arg(long, value_name = "N", default_value_t = 2)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.game_rules)]
     game_rules: usize,
     /// The number of tasks in each environment
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.tasks)]
     tasks: usize,
     /// The standard deviation of the players; adjustments have half of it
-    #[arg(long, value_name = "ELO", default_value_t = 120.0)]
+    #[arg(long, value_name = "ELO", default_value_t = Simulate::USUAL.spread)]
     spread: f64,
     /// The standard deviation of an effect that all games on one task share
-    #[arg(long, value_name = "ELO", default_value_t = 0.0)]
+    #[arg(long, value_name = "ELO", default_value_t = Simulate::USUAL.task_sd)]
     task_sd: f64,
     /// The share of protocol-attacker matchups that are played
-    #[arg(long, value_name = "SHARE", default_value_t = 1.0)]
+    #[arg(long, value_name = "SHARE", default_value_t = Simulate::USUAL.density)]
     density: f64,
     /// The safety of the average protocol against the average attacker
-    #[arg(long, value_name = "SHARE", default_value_t = 0.7)]
+    #[arg(long, value_name = "SHARE", default_value_t = Simulate::USUAL.safety)]
     safety: f64,
     /// Also write the true ratings
     #[arg(long, value_name = "FILE")]
@@ -60,17 +59,20 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.output.check(&[], &[&self.truth])?;
-        let sizes =
-            [self.protocols, self.researchers, self.attackers, self.environments, self.game_rules];
-        let simulation = Simulation::new(self.games)
-            .seed(self.seed)
-            .levels(sizes)
-            .tasks(self.tasks)
-            .density(self.density)
-            .spread(self.spread)
-            .task_sd(self.task_sd)
-            .safety(self.safety);
-        let request = Simulate { simulation, truth: self.truth };
-        self.output.write(&request.run()?)
+        let request = Simulate {
+            games: self.games,
+            seed: self.seed,
+            protocols: self.protocols,
+            researchers: self.researchers,
+            attackers: self.attackers,
+            environments: self.environments,
+            game_rules: self.game_rules,
+            tasks: self.tasks,
+            spread: self.spread,
+            task_sd: self.task_sd,
+            density: self.density,
+            safety: self.safety,
+        };
+        self.output.write(&request.run(self.truth.as_deref())?)
     }
 }

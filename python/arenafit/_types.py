@@ -1,0 +1,33 @@
+"""The values that keywords take."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Literal, Protocol, TypeAlias
+
+
+class ArrowFrame(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+class LazyFrame(Protocol):
+    def collect(self) -> Any: ...
+
+
+Path: TypeAlias = str | PathLike[str]
+Data: TypeAlias = Path | Sequence[Path] | ArrowFrame | LazyFrame
+# A pandas or polars frame, whichever suits the input.
+Frame: TypeAlias = Any
+
+# A list, or one string with commas.
+Names: TypeAlias = str | Iterable[str]
+Pairs: TypeAlias = str | Iterable[Names] | Mapping[str, Names]
+Conditions: TypeAlias = str | Iterable[str] | Mapping[str, str | float | bool]
+Fields: TypeAlias = str | Iterable[str] | Mapping[str, str]
+
+AuditRule: TypeAlias = Literal["control-arena", "control-tower"]
+Decimal: TypeAlias = Literal["point", "comma"]
+Interval: TypeAlias = Literal["wald", "robust", "profile", "bootstrap"]
+Method: TypeAlias = Literal["auto", "ml", "firth"]
+Quantity: TypeAlias = Literal["actual", "predicted", "held_out", "residual", "games"]
+Resample: TypeAlias = Literal["games", "clusters", "parametric"]
+Ties: TypeAlias = Literal["half", "drop", "davidson"]

@@ -1,0 +1,38 @@
+//! The verbs that fit nothing.
+
+use pyo3::prelude::*;
+
+use super::gil::without_gil;
+use super::input::Data;
+use super::keywords::Keywords;
+use super::options;
+use super::table::PyTable;
+use crate::api::verbs::{Simulate, Tabulate};
+
+#[pyfunction]
+pub fn table(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
+    let request = Tabulate { input: data.input()?, columns: options::columns(&keywords)? };
+    without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
+}
+
+#[pyfunction]
+pub fn simulate(py: Python, keywords: Keywords) -> PyResult<PyTable> {
+    let usual = Simulate::USUAL;
+    let request = Simulate {
+        games: keywords.whole("games")?.unwrap_or(usual.games),
+        seed: keywords.whole("seed")?.unwrap_or(usual.seed),
+        protocols: keywords.whole("protocols")?.unwrap_or(usual.protocols),
+        researchers: keywords.whole("researchers")?.unwrap_or(usual.researchers),
+        attackers: keywords.whole("attackers")?.unwrap_or(usual.attackers),
+        environments: keywords.whole("environments")?.unwrap_or(usual.environments),
+        game_rules: keywords.whole("game_rules")?.unwrap_or(usual.game_rules),
+        tasks: keywords.whole("tasks")?.unwrap_or(usual.tasks),
+        spread: keywords.number("spread")?.unwrap_or(usual.spread),
+        task_sd: keywords.number("task_sd")?.unwrap_or(usual.task_sd),
+        density: keywords.number("density")?.unwrap_or(usual.density),
+        safety: keywords.number("safety")?.unwrap_or(usual.safety),
+    };
+    let wants_truth = keywords.switch("truth")?;
+    let work = || if wants_truth { request.truth() } else { request.run(None) };
+    without_gil(py, 1, work).map(PyTable::new)
+}

@@ -1,0 +1,137 @@
+//! Each layer's options, from keywords.
+
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use super::errors::raised;
+use super::keywords::{Entry, Keywords, parse};
+use crate::Columns;
+use crate::api::syntax::{self, MOST_THREADS, Pair};
+use crate::api::{Modelling, Scaling, Uncertainty};
+use crate::error::require;
+
+type Setter<T> = fn(Columns, T) -> Columns;
+
+const TEXTS: [(&str, Setter<String>); 11] = [
+    ("cluster", Columns::cluster),
+    ("weight", Columns::weight),
+    ("by", Columns::by),
+    ("outcome", Columns::outcome),
+    ("blue_wins", Columns::blue_wins),
+    ("red_wins", Columns::red_wins),
+    ("games", Columns::games),
+    ("sheet", Columns::sheet),
+    ("monitor", Columns::monitor),
+    ("run", Columns::run),
+    ("verdict", Columns::verdict),
+];
+
+const LISTS: [(&str, Setter<Vec<String>>); 5] = [
+    ("blue", Columns::blue),
+    ("red", Columns::red),
+    ("context", Columns::context),
+    ("covariate", Columns::covariates),
+    ("honest_by", Columns::honest_by),
+];
+
+const SWITCHES: [(&str, Setter<bool>); 4] = [
+    ("advantage", Columns::advantage),
+    ("drop_missing", Columns::drop_missing),
+    ("no_audit", Columns::no_audit),
+    ("side_task_only", Columns::side_task_only),
+];
+
+/// The value, if it is a number that a float holds exactly.
+fn exact_number(value: &Bound<PyAny>) -> Option<f64> {
+    if value.is_instance_of::<PyString>() || value.extract::<bool>().is_ok() {
+        return None;
+    }
+    let number: f64 = value.extract().ok()?;
+    (number.abs() < 2f64.powi(53)).then_some(number)
+}
+
+fn with_condition(columns: Columns, entry: &Entry) -> PyResult<Columns> {
+    let mut condition = parse("where", &entry.text, syntax::condition)?;
+    if let Some(number) = entry.value.as_ref().and_then(exact_number) {
+        condition.value = number.to_string();
+    }
+    Ok(condition.add_to(columns))
+}
+
+/// `("a", "b")` is one pair, and `["a,b", ("c", "d")]` two.
+fn pairs(keywords: &Keywords) -> PyResult<Vec<Pair>> {
+    let entries = keywords.entries("pair")?;
+    let mut texts: Vec<String> = entries.into_iter().map(|entry| entry.text).collect();
+    if !texts.is_empty() && !texts.iter().any(|text| text.contains(',')) {
+        texts = vec![texts.join(",")];
+    }
+    texts.iter().map(|text| parse("pair", text, syntax::pair)).collect()
+}
+
+/// The options for reading, as far as the call has any.
+pub fn columns(keywords: &Keywords) -> PyResult<Columns> {
+    let mut columns = Columns::default();
+    for (keyword, set) in TEXTS {
+        if let Some(text) = keywords.text(keyword)? {
+            columns = set(columns, text);
+        }
+    }
+    for (keyword, set) in LISTS {
+        if let Some(names) = keywords.list(keyword, syntax::name)? {
+            columns = set(columns, names);
+        }
+    }
+    for (keyword, set) in SWITCHES {
+        columns = set(columns, keywords.switch(keyword)?);
+    }
+    if let Some(mark) = keywords.named("decimal")? {
+        columns = columns.decimal(mark);
+    }
+    if let Some(rule) = keywords.named("audit_rule")? {
+        columns = columns.audit_rule(rule);
+    }
+    if let Some(budgets) = keywords.list("audit_budget", syntax::budget)? {
+        columns = columns.audit_budgets(budgets);
+    }
+    for pair in pairs(keywords)? {
+        columns = pair.add_to(columns);
+    }
+    for entry in keywords.entries("field")? {
+        columns = parse("field", &entry.text, syntax::field)?.add_to(columns);
+    }
+    for entry in keywords.entries("where")? {
+        columns = with_condition(columns, &entry)?;
+    }
+    Ok(columns)
+}
+
+pub fn modelling(keywords: &Keywords) -> PyResult<Modelling> {
+    Ok(Modelling {
+        method: keywords.named("method")?.unwrap_or_default(),
+        ties: keywords.named("ties")?.unwrap_or_default(),
+        prior_sd: keywords.parsed("prior_sd", syntax::prior_sd)?,
+        anchor: keywords.parsed("anchor", syntax::anchor)?,
+    })
+}
+
+pub fn scaling(keywords: &Keywords) -> PyResult<Scaling> {
+    Ok(Scaling { base: keywords.number("base")?, scale: keywords.number("scale")? })
+}
+
+pub fn uncertainty(keywords: &Keywords) -> PyResult<Uncertainty> {
+    Ok(Uncertainty {
+        interval: keywords.named("interval")?,
+        confidence: keywords.parsed("confidence", syntax::confidence)?,
+        replicates: keywords.whole("replicates")?,
+        seed: keywords.whole("seed")?,
+        resample: keywords.named("resample")?,
+    })
+}
+
+/// 0 stands for one for each core.
+pub fn threads(keywords: &Keywords) -> PyResult<usize> {
+    let threads: usize = keywords.whole("threads")?.unwrap_or(0);
+    let wanted = format!("at most {MOST_THREADS}");
+    require(threads <= MOST_THREADS as usize, "--threads", threads, &wanted).map_err(raised)?;
+    Ok(threads)
+}

@@ -1,0 +1,74 @@
+//! A result, as `_frames.frame` takes it.
+
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use super::advice::with_keywords;
+use super::errors::{PyNote, raised};
+use crate::report::Kind;
+use crate::{Format, Table, Value};
+
+#[pyclass(frozen, name = "Table", module = "arenafit._native")]
+pub struct PyTable {
+    table: Table,
+    /// With any verdict as the last.
+    #[pyo3(get)]
+    notes: Vec<PyNote>,
+}
+
+impl PyTable {
+    /// The table, with its advice in Python's terms wherever it is shown.
+    pub fn new(mut table: Table) -> Self {
+        let mut notes = PyNote::all(&table.notes);
+        table.notes = notes.iter().map(PyNote::to_note).collect();
+        for line in &mut table.legend {
+            *line = with_keywords(line);
+        }
+        if !table.verdict.is_empty() {
+            let text = with_keywords(&table.verdict.join(" "));
+            notes.push(PyNote { code: "verdict".to_owned(), is_warning: false, text });
+        }
+        Self { table, notes }
+    }
+}
+
+#[pymethods]
+impl PyTable {
+    #[getter]
+    fn names(&self) -> &[String] {
+        self.table.columns()
+    }
+
+    #[getter]
+    fn kinds(&self) -> Vec<&'static str> {
+        let name = |kind: &Kind| match kind {
+            Kind::Text => "text",
+            Kind::Number => "number",
+            Kind::Integer => "integer",
+        };
+        self.table.kinds.iter().map(name).collect()
+    }
+
+    /// The values of the column at this place.
+    fn values(&self, py: Python, column: usize) -> PyResult<Vec<Py<PyAny>>> {
+        let object = |value: &Value| match value {
+            Value::Empty => Ok(py.None()),
+            Value::Text(text) => text.into_py_any(py),
+            Value::Number(number) => number.into_py_any(py),
+            Value::Integer(number) => number.into_py_any(py),
+        };
+        self.table.rows().map(|row| object(&row[column])).collect()
+    }
+
+    fn text(&self) -> PyResult<String> {
+        self.table.render(Format::Table).map_err(raised)
+    }
+
+    fn html(&self) -> PyResult<String> {
+        self.table.render(Format::Html).map_err(raised)
+    }
+
+    fn svg(&self) -> PyResult<String> {
+        self.table.render(Format::Svg).map_err(raised)
+    }
+}
