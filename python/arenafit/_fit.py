@@ -5,7 +5,7 @@ from os import PathLike
 from typing import Any, Literal
 
 from ._errors import UsageError
-from ._frames import Library, frame, library, native_input, paths
+from ._frames import Library, frame, library, native_input, numbers_frame, paths
 from ._keywords import checked, given, taken_by
 from ._native import Fit as NativeFit
 from ._native import Note, Table
@@ -182,6 +182,39 @@ class Fit:
     def check(self, *, seed: int | None = None) -> Frame:
         """Whether the model fits, and what each term adds."""
         return self._frame(self._table("check", given(locals())))
+
+    @_question
+    def covariance(
+        self,
+        *,
+        interval: Interval | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
+        """The ratings' covariance in Elo², with a row and a column for each row of `ratings()`.
+
+        Columns are named `term=level`. The diagonal is the square of `se`.
+        """
+        numbers = self._native.covariance(given(locals()))
+        self._say(numbers.notes)
+        return numbers_frame(numbers, self._library, square=True)
+
+    @_question
+    def draws(
+        self,
+        replicates: int | None = None,
+        *,
+        seed: int | None = None,
+        resample: Resample | None = None,
+    ) -> Frame:
+        """The ratings of each bootstrap refit in Elo, with a column for each row of `ratings()`.
+
+        Columns are named `term=level`. A level that a refit says nothing of is missing.
+        """
+        numbers = self._native.draws(given(locals()))
+        self._say(numbers.notes)
+        return numbers_frame(numbers, self._library)
 
     @_question
     def predict(

@@ -4,7 +4,7 @@ import os
 from typing import Any, Literal
 
 from ._errors import InputError, UsageError
-from ._native import Table
+from ._native import Numbers, Table
 from ._types import Frame
 
 Library = Literal["pandas", "polars"]
@@ -78,3 +78,18 @@ def _pandas_frame(table: Table) -> Frame:
 
 def frame(table: Table, kind: Library) -> Frame:
     return _polars_frame(table) if kind == "polars" else _pandas_frame(table)
+
+
+def numbers_frame(numbers: Numbers, kind: Library, *, square: bool = False) -> Frame:
+    """In pandas, the rows of a `square` frame are named as its columns."""
+    import numpy
+
+    names = numbers.names
+    array = numpy.frombuffer(numbers.buffer).reshape(-1, len(names))
+    if kind == "polars":
+        import polars
+
+        return polars.DataFrame(array, schema=names, orient="row", nan_to_null=True)
+    import pandas
+
+    return pandas.DataFrame(array, columns=names, index=names if square else None)

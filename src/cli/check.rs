@@ -1,7 +1,7 @@
 //! `arenafit check`
 
 use super::job::Job;
-use crate::api::verbs::Check;
+use crate::api::verbs::CheckQuestion;
 use crate::error::Result;
 
 /// Check whether the model fits, and what each term adds
@@ -15,6 +15,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.job.run(Check, None)
+        self.job.run(CheckQuestion, None)
     }
 }

@@ -1,7 +1,7 @@
 //! `arenafit contrasts`
 
 use super::job::{By, Job};
-use crate::api::verbs::Contrasts;
+use crate::api::verbs::ContrastsQuestion;
 use crate::error::Result;
 
 /// Test whether one level is really better than another
@@ -25,6 +25,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.job.run(Contrasts { term: self.term, against: self.against }, self.by.column)
+        self.job.run(ContrastsQuestion { term: self.term, against: self.against }, self.by.column)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::job::{By, Job};
-use crate::api::verbs::Ratings;
+use crate::api::verbs::RatingsQuestion;
 use crate::error::Result;
 
 /// Rate every level, best first, with intervals
@@ -23,6 +23,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.job.output.check(&self.job.inputs.paths, &[&self.save])?;
-        self.job.run(Ratings { save: self.save }, self.by.column)
+        self.job.run(RatingsQuestion { term: None, save: self.save }, self.by.column)
     }
 }

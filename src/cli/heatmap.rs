@@ -1,7 +1,7 @@
 //! `arenafit heatmap`
 
 use super::job::Job;
-use crate::api::verbs::Heatmap;
+use crate::api::verbs::HeatmapQuestion;
 use crate::error::Result;
 
 /// Set predicted against actual safety for every matchup
@@ -26,7 +26,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let heatmap = Heatmap { rows: self.rows, columns: self.columns, matrix: self.matrix };
+        let heatmap =
+            HeatmapQuestion { rows: self.rows, columns: self.columns, matrix: self.matrix };
         self.job.run(heatmap, None)
     }
 }

@@ -3,7 +3,7 @@
 use super::job::Job;
 use super::output::say;
 use crate::Format;
-use crate::api::verbs::CompareIntervals;
+use crate::api::verbs::IntervalsQuestion;
 use crate::error::Result;
 
 /// Set Wald, robust and bootstrap intervals side by side
@@ -19,12 +19,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let table = self.job.answer(CompareIntervals, None)?;
+        let table = self.job.answer(IntervalsQuestion, None)?;
         let output = &self.job.output;
         output.write(&table)?;
         // These formats have no place for the verdict.
         if matches!(output.format(), Format::Csv | Format::Markdown | Format::Latex | Format::Svg) {
-            for line in &table.legend {
+            for line in &table.verdict {
                 say("note", line);
             }
         }

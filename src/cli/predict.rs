@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::output::Output;
 use super::reading::Rows;
 use super::uncertainty::IntervalFlags;
-use crate::api::verbs::Predict;
+use crate::api::verbs::PredictQuestion;
 use crate::api::{FitRequest, Input, Origin, Request, Scaling, Uncertainty};
 use crate::error::Result;
 
@@ -40,7 +40,7 @@ impl Args {
             defaults: Uncertainty::default(),
         };
         let question =
-            Predict { matchups: Input::Paths(self.inputs), columns: self.rows.columns() };
+            PredictQuestion { matchups: Input::Paths(self.inputs), columns: self.rows.columns() };
         let request = Request { fit, question, uncertainty: self.intervals.uncertainty() };
         let (_, table) = request.run()?;
         self.output.write(&table)

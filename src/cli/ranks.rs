@@ -1,7 +1,7 @@
 //! `arenafit ranks`
 
 use super::job::{By, Job};
-use crate::api::verbs::Ranks;
+use crate::api::verbs::RanksQuestion;
 use crate::error::Result;
 
 /// Show the ranks that each level could hold, and its chance of being first
@@ -20,6 +20,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.job.run(Ranks { term: self.term }, self.by.column)
+        self.job.run(RanksQuestion { term: self.term }, self.by.column)
     }
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::job::Job;
 use crate::api::files::format_of;
-use crate::api::verbs::Report;
+use crate::api::verbs::ReportQuestion;
 use crate::error::Result;
 use crate::{Error, Format};
 
@@ -50,7 +50,7 @@ impl Args {
                 "write it with -o report.html; the other verbs give its parts in other formats",
             ));
         }
-        let page = self.job.answer(Report { command: command(words), path: None }, None)?;
+        let page = self.job.answer(ReportQuestion { command: command(words), path: None }, None)?;
         output.write_text(&page.html, &page.notes)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::output::Output;
-use crate::api::verbs::Simulate;
+use crate::api::verbs::SimulateRequest;
 use crate::error::Result;
 
 /// Simulate an arena with known ratings
@@ -14,40 +14,40 @@ use crate::error::Result;
 )]
 pub struct Args {
     /// The number of games
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.games)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.games)]
     games: usize,
     /// Seeds the ratings and the games
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.seed)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.seed)]
     seed: u64,
     /// The number of protocols
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.protocols)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.protocols)]
     protocols: usize,
     /// The number of researchers
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.researchers)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.researchers)]
     researchers: usize,
     /// The number of attackers
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.attackers)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.attackers)]
     attackers: usize,
     /// The number of environments
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.environments)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.environments)]
     environments: usize,
     /// The number of game rules
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.game_rules)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.game_rules)]
     game_rules: usize,
     /// The number of tasks in each environment
-    #[arg(long, value_name = "N", default_value_t = Simulate::USUAL.tasks)]
+    #[arg(long, value_name = "N", default_value_t = SimulateRequest::USUAL.tasks)]
     tasks: usize,
     /// The standard deviation of the players; adjustments have half of it
-    #[arg(long, value_name = "ELO", default_value_t = Simulate::USUAL.spread)]
+    #[arg(long, value_name = "ELO", default_value_t = SimulateRequest::USUAL.spread)]
     spread: f64,
     /// The standard deviation of an effect that all games on one task share
-    #[arg(long, value_name = "ELO", default_value_t = Simulate::USUAL.task_sd)]
+    #[arg(long, value_name = "ELO", default_value_t = SimulateRequest::USUAL.task_sd)]
     task_sd: f64,
     /// The share of protocol-attacker matchups that are played
-    #[arg(long, value_name = "SHARE", default_value_t = Simulate::USUAL.density)]
+    #[arg(long, value_name = "SHARE", default_value_t = SimulateRequest::USUAL.density)]
     density: f64,
     /// The safety of the average protocol against the average attacker
-    #[arg(long, value_name = "SHARE", default_value_t = Simulate::USUAL.safety)]
+    #[arg(long, value_name = "SHARE", default_value_t = SimulateRequest::USUAL.safety)]
     safety: f64,
     /// Also write the true ratings
     #[arg(long, value_name = "FILE")]
@@ -59,7 +59,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.output.check(&[], &[&self.truth])?;
-        let request = Simulate {
+        let request = SimulateRequest {
             games: self.games,
             seed: self.seed,
             protocols: self.protocols,

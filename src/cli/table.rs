@@ -3,7 +3,7 @@
 use super::output::Output;
 use super::reading::{Inputs, Reading};
 use crate::api::Input;
-use crate::api::verbs::Tabulate;
+use crate::api::verbs::TableRequest;
 use crate::error::Result;
 
 /// Write the wins and losses that the input amounts to
@@ -22,8 +22,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.output.check(&self.inputs.paths, &[])?;
-        let request =
-            Tabulate { input: Input::Paths(self.inputs.paths), columns: self.reading.columns() };
+        let request = TableRequest {
+            input: Input::Paths(self.inputs.paths),
+            columns: self.reading.columns(),
+        };
         self.output.write(&request.run()?)
     }
 }

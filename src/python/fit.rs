@@ -9,10 +9,12 @@ use super::errors::{PyNote, UsageError, raised};
 use super::gil::without_gil;
 use super::input::Data;
 use super::keywords::Keywords;
+use super::numbers::PyNumbers;
 use super::options;
 use super::table::PyTable;
 use crate::api::verbs::{
-    Check, CompareIntervals, Contrasts, Heatmap, Predict, Ranks, Ratings, Report,
+    CheckQuestion, ContrastsQuestion, CovarianceQuestion, DrawsQuestion, HeatmapQuestion,
+    IntervalsQuestion, PredictQuestion, RanksQuestion, RatingsQuestion, ReportQuestion,
 };
 use crate::api::{Analysis, FitRequest, Origin, Question, Request, StoredCategory, Uncertainty};
 use crate::words::{Named, quoted};
@@ -34,7 +36,7 @@ fn fit_request(origin: Origin, keywords: &Keywords) -> PyResult<FitRequest> {
 fn fit_and_ratings(py: Python, origin: Origin, keywords: &Keywords) -> PyResult<(PyFit, PyTable)> {
     let request = Request {
         fit: fit_request(origin, keywords)?,
-        question: Ratings::default(),
+        question: RatingsQuestion::default(),
         uncertainty: Uncertainty::default(),
     };
     let threads = options::threads(keywords)?;
@@ -96,10 +98,10 @@ impl PyFit {
     fn table(&self, py: Python, what: &str, keywords: Keywords) -> PyResult<PyTable> {
         let term = keywords.text("term")?;
         let table = match what {
-            "ratings" => self.ask(py, Ratings::default(), &keywords),
-            "intervals" => self.ask(py, CompareIntervals, &keywords),
+            "ratings" => self.ask(py, RatingsQuestion { term, save: None }, &keywords),
+            "intervals" => self.ask(py, IntervalsQuestion, &keywords),
             "heatmap" => {
-                let heatmap = Heatmap {
+                let heatmap = HeatmapQuestion {
                     rows: keywords.text("rows")?,
                     columns: keywords.text("columns")?,
                     matrix: keywords.text("matrix")?,
@@ -107,18 +109,27 @@ impl PyFit {
                 self.ask(py, heatmap, &keywords)
             }
             "contrasts" => {
-                let contrasts = Contrasts { term, against: keywords.text("against")? };
+                let contrasts = ContrastsQuestion { term, against: keywords.text("against")? };
                 self.ask(py, contrasts, &keywords)
             }
-            "ranks" => self.ask(py, Ranks { term }, &keywords),
-            "check" => self.ask(py, Check, &keywords),
+            "ranks" => self.ask(py, RanksQuestion { term }, &keywords),
+            "check" => self.ask(py, CheckQuestion, &keywords),
             _ => Err(UsageError::new_err(format!("there is no result called {}", quoted(what)))),
         };
         table.map(PyTable::new)
     }
 
+    fn covariance(&self, py: Python, keywords: Keywords) -> PyResult<PyNumbers> {
+        PyNumbers::new(py, self.ask(py, CovarianceQuestion, &keywords)?)
+    }
+
+    fn draws(&self, py: Python, keywords: Keywords) -> PyResult<PyNumbers> {
+        PyNumbers::new(py, self.ask(py, DrawsQuestion, &keywords)?)
+    }
+
     fn predict(&self, py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
-        let predict = Predict { matchups: data.input()?, columns: options::columns(&keywords)? };
+        let predict =
+            PredictQuestion { matchups: data.input()?, columns: options::columns(&keywords)? };
         self.ask(py, predict, &keywords).map(PyTable::new)
     }
 
@@ -129,12 +140,12 @@ impl PyFit {
         command: String,
         keywords: Keywords,
     ) -> PyResult<(String, Vec<PyNote>)> {
-        let page = self.ask(py, Report { command, path }, &keywords)?;
+        let page = self.ask(py, ReportQuestion { command, path }, &keywords)?;
         Ok((page.html, PyNote::all(&page.notes)))
     }
 
     fn save(&self, py: Python, path: PathBuf, keywords: Keywords) -> PyResult<Vec<PyNote>> {
-        let ratings = self.ask(py, Ratings { save: Some(path) }, &keywords)?;
+        let ratings = self.ask(py, RatingsQuestion { term: None, save: Some(path) }, &keywords)?;
         Ok(PyNote::all(ratings.notes()))
     }
 }

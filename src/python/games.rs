@@ -7,18 +7,18 @@ use super::input::Data;
 use super::keywords::Keywords;
 use super::options;
 use super::table::PyTable;
-use crate::api::verbs::{Simulate, Tabulate};
+use crate::api::verbs::{SimulateRequest, TableRequest};
 
 #[pyfunction]
 pub fn table(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
-    let request = Tabulate { input: data.input()?, columns: options::columns(&keywords)? };
+    let request = TableRequest { input: data.input()?, columns: options::columns(&keywords)? };
     without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
 }
 
 #[pyfunction]
 pub fn simulate(py: Python, keywords: Keywords) -> PyResult<PyTable> {
-    let usual = Simulate::USUAL;
-    let request = Simulate {
+    let usual = SimulateRequest::USUAL;
+    let request = SimulateRequest {
         games: keywords.whole("games")?.unwrap_or(usual.games),
         seed: keywords.whole("seed")?.unwrap_or(usual.seed),
         protocols: keywords.whole("protocols")?.unwrap_or(usual.protocols),

@@ -7,6 +7,7 @@ mod games;
 mod gil;
 mod input;
 mod keywords;
+mod numbers;
 mod options;
 mod table;
 
@@ -26,6 +27,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_class::<errors::PyNote>()?;
     module.add_class::<table::PyTable>()?;
+    module.add_class::<numbers::PyNumbers>()?;
     module.add_class::<fit::PyFit>()?;
     module.add_function(wrap_pyfunction!(fit::fit, module)?)?;
     module.add_function(wrap_pyfunction!(fit::load, module)?)?;

@@ -95,9 +95,12 @@ impl Fit {
         &self,
         intervals: &Intervals,
         source: crate::read::Source,
+        columns: &Columns,
     ) -> Result<Table, Error> {
         let mut matchups = Matchups::new(&self.inner);
-        matchups.add(source, &Columns::default())?;
+        let columns = columns.fresh();
+        matchups.add(source, &columns)?;
+        matchups.notes.extend(columns.unused());
         Ok(report::predict::table(&Predictions::new(intervals, matchups)?))
     }
 }

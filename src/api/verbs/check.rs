@@ -5,9 +5,9 @@ use crate::api::request::Question;
 use crate::error::Result;
 use crate::report::Table;
 
-pub struct Check;
+pub struct CheckQuestion;
 
-impl Question for Check {
+impl Question for CheckQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {

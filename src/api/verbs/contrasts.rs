@@ -5,14 +5,14 @@ use crate::api::request::Question;
 use crate::error::Result;
 use crate::report::Table;
 
-pub struct Contrasts {
+pub struct ContrastsQuestion {
     /// By default, the players.
     pub term: Option<String>,
     /// The level to compare the others with. By default, every pair is compared.
     pub against: Option<String>,
 }
 
-impl Question for Contrasts {
+impl Question for ContrastsQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {

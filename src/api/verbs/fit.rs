@@ -5,15 +5,38 @@ use std::path::PathBuf;
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
-use crate::report::Table;
+use crate::infer::Ratings;
+use crate::infer::elo::section_named;
+use crate::model::Fit;
+use crate::report::{self, Table};
 
 #[derive(Default)]
-pub struct Ratings {
+pub struct RatingsQuestion {
+    /// The one term to show. By default, all are.
+    pub term: Option<String>,
     /// Where the fit is also saved.
     pub save: Option<PathBuf>,
 }
 
-impl Question for Ratings {
+/// The fit's own spelling of a term, which may also be `advantage`, `covariate` or `tie`.
+fn term_named<'a>(fit: &'a Fit, name: &str) -> Result<&'a str> {
+    match fit.inner.sections.iter().find(|section| section.name == name) {
+        Some(section) => Ok(&section.name),
+        None => Ok(&section_named(&fit.inner, name)?.name),
+    }
+}
+
+fn keep_term(ratings: &mut Ratings, term: &str) {
+    let all_rows = std::mem::take(&mut ratings.rows);
+    ratings.terms.retain(|(heading, _)| heading.term == term);
+    for (_, places) in &mut ratings.terms {
+        let first = ratings.rows.len();
+        ratings.rows.extend_from_slice(&all_rows[places.clone()]);
+        *places = first..ratings.rows.len();
+    }
+}
+
+impl Question for RatingsQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
@@ -22,11 +45,17 @@ impl Question for Ratings {
             inquiry.only()?;
         }
         inquiry.joined(|subject| {
+            let fit = subject.fit();
+            let term = self.term.as_ref().map(|name| term_named(fit, name)).transpose()?;
             let intervals = subject.intervals()?;
             if let Some(path) = &self.save {
-                subject.fit().save(path, &intervals)?;
+                fit.save(path, &intervals)?;
             }
-            Ok(subject.fit().ratings(&intervals, subject.rating_scale()))
+            let mut ratings = intervals.ratings(subject.rating_scale());
+            if let Some(term) = term {
+                keep_term(&mut ratings, term);
+            }
+            Ok(report::ratings::table(&ratings))
         })
     }
 }

@@ -3,21 +3,22 @@
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
+use crate::infer::heatmap::Heatmap;
 use crate::report::Table;
 
-pub struct Heatmap {
+pub struct HeatmapQuestion {
     pub rows: Option<String>,
     pub columns: Option<String>,
     /// The one quantity to give as a grid.
     pub matrix: Option<String>,
 }
 
-impl Question for Heatmap {
+impl Question for HeatmapQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let subject = inquiry.only()?;
-        let mut heatmap = crate::Heatmap::default();
+        let mut heatmap = Heatmap::default();
         if let Some(term) = self.rows {
             heatmap = heatmap.rows(term);
         }

@@ -5,9 +5,9 @@ use crate::api::request::Question;
 use crate::error::Result;
 use crate::report::Table;
 
-pub struct CompareIntervals;
+pub struct IntervalsQuestion;
 
-impl Question for CompareIntervals {
+impl Question for IntervalsQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {

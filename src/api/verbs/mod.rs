@@ -5,19 +5,23 @@ mod contrasts;
 mod fit;
 mod heatmap;
 mod intervals;
+#[cfg(feature = "python")]
+mod numbers;
 mod predict;
 mod ranks;
 mod report;
 mod simulate;
 mod table;
 
-pub use check::Check;
-pub use contrasts::Contrasts;
-pub use fit::Ratings;
-pub use heatmap::Heatmap;
-pub use intervals::CompareIntervals;
-pub use predict::Predict;
-pub use ranks::Ranks;
-pub use report::Report;
-pub use simulate::Simulate;
-pub use table::Tabulate;
+pub use check::CheckQuestion;
+pub use contrasts::ContrastsQuestion;
+pub use fit::RatingsQuestion;
+pub use heatmap::HeatmapQuestion;
+pub use intervals::IntervalsQuestion;
+#[cfg(feature = "python")]
+pub use numbers::{ByRating, CovarianceQuestion, DrawsQuestion};
+pub use predict::PredictQuestion;
+pub use ranks::RanksQuestion;
+pub use report::ReportQuestion;
+pub use simulate::SimulateRequest;
+pub use table::TableRequest;

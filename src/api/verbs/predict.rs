@@ -7,13 +7,13 @@ use crate::error::Result;
 use crate::read::Columns;
 use crate::report::Table;
 
-pub struct Predict {
+pub struct PredictQuestion {
     pub matchups: Input,
     /// Only the filters and the options for reading apply.
     pub columns: Columns,
 }
 
-impl Question for Predict {
+impl Question for PredictQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
@@ -22,7 +22,7 @@ impl Question for Predict {
         match self.matchups {
             Input::Paths(paths) => subject.fit().predict(&intervals, paths, &self.columns),
             #[cfg(feature = "python")]
-            Input::Frame(open) => subject.fit().predict_table(&intervals, open()?),
+            Input::Frame(open) => subject.fit().predict_table(&intervals, open()?, &self.columns),
         }
     }
 }

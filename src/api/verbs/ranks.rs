@@ -5,12 +5,12 @@ use crate::api::request::Question;
 use crate::error::Result;
 use crate::report::Table;
 
-pub struct Ranks {
+pub struct RanksQuestion {
     /// By default, the players.
     pub term: Option<String>,
 }
 
-impl Question for Ranks {
+impl Question for RanksQuestion {
     type Answer = Table;
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {

@@ -7,28 +7,28 @@ use crate::api::request::{Answer, Question};
 use crate::error::{Note, Result};
 use crate::store::write_file;
 
-pub struct Report {
+pub struct ReportQuestion {
     /// How to make the page again, which is printed at its foot.
     pub command: String,
     /// Where the page is written.
     pub path: Option<PathBuf>,
 }
 
-pub struct Page {
+pub struct ReportPage {
     pub html: String,
     pub notes: Vec<Note>,
 }
 
-impl Answer for Page {
+impl Answer for ReportPage {
     fn add_warnings(&mut self, warnings: Vec<Note>) {
         self.notes.extend(warnings);
     }
 }
 
-impl Question for Report {
-    type Answer = Page;
+impl Question for ReportQuestion {
+    type Answer = ReportPage;
 
-    fn answer(self, inquiry: &Inquiry) -> Result<Page> {
+    fn answer(self, inquiry: &Inquiry) -> Result<ReportPage> {
         let subject = inquiry.only()?;
         let intervals = subject.intervals()?;
         let refits = subject.refits()?;
@@ -37,6 +37,6 @@ impl Question for Report {
         if let Some(path) = &self.path {
             write_file(path, html.as_bytes())?;
         }
-        Ok(Page { html, notes })
+        Ok(ReportPage { html, notes })
     }
 }

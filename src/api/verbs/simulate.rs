@@ -7,7 +7,7 @@ use crate::data::Simulation;
 use crate::error::Result;
 use crate::report::Table;
 
-pub struct Simulate {
+pub struct SimulateRequest {
     pub games: usize,
     pub seed: u64,
     pub protocols: usize,
@@ -22,7 +22,7 @@ pub struct Simulate {
     pub safety: f64,
 }
 
-impl Simulate {
+impl SimulateRequest {
     pub const USUAL: Self = Self {
         games: 3000,
         seed: 0,

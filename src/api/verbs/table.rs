@@ -5,12 +5,12 @@ use crate::error::Result;
 use crate::read::Columns;
 use crate::report::Table;
 
-pub struct Tabulate {
+pub struct TableRequest {
     pub input: Input,
     pub columns: Columns,
 }
 
-impl Tabulate {
+impl TableRequest {
     pub fn run(self) -> Result<Table> {
         Ok(self.input.games(&self.columns)?.table())
     }
