@@ -1,9 +1,7 @@
-import _thread
 import io
 import math
 import subprocess
 import sys
-import threading
 import warnings
 from pathlib import Path
 
@@ -98,9 +96,25 @@ def test_the_report_and_the_display_keep_names_as_text(tmp_path):
         assert "<b>ash" not in page
 
 
+INTERRUPTED = """
+import _thread, threading, time, warnings
+import arenafit
+
+warnings.simplefilter("ignore")
+games = arenafit.simulate(50_000, protocols=100, attackers=100)
+fit = arenafit.fit(games, method="firth", threads=1)
+# The timer's thread can only run if the GIL is released.
+threading.Timer(0.3, _thread.interrupt_main).start()
+try:
+    fit.intervals(replicates=1_000_000)
+except KeyboardInterrupt:
+    before = time.process_time()
+    time.sleep(1)
+    print("idle" if time.process_time() - before < 0.1 else "still refitting")
+"""
+
+
 def test_ctrl_c_stops_a_long_bootstrap():
-    # The timer's thread can only run if the GIL is released. Uninterrupted, this takes minutes.
-    fit = arenafit.fit(ARENA, method="firth", threads=1)
-    threading.Timer(0.3, _thread.interrupt_main).start()
-    with pytest.raises(KeyboardInterrupt):
-        fit.intervals(replicates=1_000_000)
+    # Uninterrupted, the refits take hours, so the timeout only ends a run that failed to stop.
+    ran = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, timeout=300)
+    assert ran.stdout.decode().strip() == "idle", ran.stderr.decode()
