@@ -1,117 +1,173 @@
-//! Every refit against a naive twin: dense Newton from zero on the same resampled counts.
+//! Every refit against a naive twin that is fitted from zero to the same resampled counts.
 
-use nalgebra::{DMatrix, DVector};
+mod twin;
 
+use self::twin::Twin;
+use super::holding::hold_missing_levels;
 use super::resampling::Resampler;
-use super::*;
-use crate::infer::refitting::Samples;
-use crate::model::Fitted;
-use crate::read::Source;
-use crate::solve::{Counts, densify};
-use crate::{Columns, Games, Model, Scale, Simulation};
+use crate::data::GamesBuilder;
+use crate::infer::refitting::{Samples, refit_all};
+use crate::infer::tabulate::SimulatedGames;
+use crate::{Fit, Games, Method, Model, Resample, Scale, Simulation, Ties};
 
-fn naive(fit: &Fitted, counts: &Counts) -> Vec<f64> {
-    let (design, params) = (fit.design(), fit.design().params);
-    let rows: Vec<f64> =
-        (0..design.cells).flat_map(|cell| densify(&design.row(cell), params)).collect();
-    let x = DMatrix::from_row_slice(design.cells, params, &rows);
-    let prior = DMatrix::from_diagonal(&DVector::from_fn(params, |j, _| {
-        fit.prior.get(j).copied().unwrap_or(0.0)
-    }));
-    let mut theta = DVector::zeros(params);
-    for _ in 0..15 {
-        let p = (&x * &theta).map(|eta: f64| 1.0 / (1.0 + (-eta).exp()));
-        let weighted = DMatrix::from_fn(design.cells, params, |c, j| {
-            x[(c, j)] * counts.games(c) * p[c] * (1.0 - p[c])
-        });
-        let score = x.transpose()
-            * DVector::from_fn(design.cells, |c, _| counts.wins[c] - counts.games(c) * p[c])
-            - &prior * &theta;
-        theta += (x.transpose() * weighted + &prior + DMatrix::identity(params, params) * 1e-8)
-            .cholesky()
-            .unwrap()
-            .solve(&score);
+/// Not a multiple of the number of lanes.
+const REFITS: usize = 19;
+
+/// A simulated arena whose players are near enough for few refits to separate.
+struct Arena(SimulatedGames);
+
+impl Arena {
+    fn new(simulation: Simulation) -> Self {
+        Self(SimulatedGames::new(&simulation.safety(0.55).spread(60.0)).unwrap())
     }
-    (&x * theta).as_slice().to_vec()
+
+    fn levels(&self, term: usize) -> impl Iterator<Item = &str> {
+        let names = &self.0.terms[term].levels;
+        self.0.games.iter().map(move |game| &names[game.levels[term]][..])
+    }
+
+    fn by_row(&self, value: impl Fn(usize) -> f64) -> Vec<f64> {
+        (0..self.0.games.len()).map(value).collect()
+    }
+
+    /// Protocols against attackers, with a tie in each row that `is_tie` picks.
+    fn with_ties(&self, is_tie: impl Fn(usize) -> bool) -> GamesBuilder {
+        let share = |row: usize| if is_tie(row) { 0.5 } else { self.0.games[row].blue_won.into() };
+        let games = Games::builder().blue("protocol", self.levels(0));
+        games.red("attacker", self.levels(2)).shares(self.by_row(share))
+    }
+
+    fn players(&self) -> GamesBuilder {
+        self.with_ties(|_| false)
+    }
+
+    fn all_terms(&self) -> GamesBuilder {
+        let games = self.players().blue("researcher", self.levels(1));
+        games.context("environment", self.levels(3)).context("game_rules", self.levels(4))
+    }
+
+    fn tasks(&self) -> impl Iterator<Item = String> {
+        self.0.games.iter().map(|game| self.0.task_name(game))
+    }
 }
 
-fn games(arena: &Simulation, columns: &Columns) -> Games {
-    let table = arena.trajectories().unwrap();
-    let row = |(i, row): (usize, &[crate::Value])| {
-        let numbers = [(i % 7) as f64 / 3.0, 0.1 + (i % 3) as f64].map(|number| number.to_string());
-        row.iter().map(|value| value.as_str().unwrap().to_owned()).chain(numbers).collect()
-    };
-    let (names, rows): (_, Vec<Vec<String>>) = (
-        [table.columns(), &["x".into(), "w".into()]].concat(),
-        table.rows().enumerate().map(row).collect(),
-    );
-    Games::from_source(Source::of_rows("arena", "row", names, rows.into_iter()), columns).unwrap()
+fn fitted(model: Model, games: GamesBuilder) -> Fit {
+    model.fit(&games.build().unwrap()).unwrap()
+}
+
+/// Holds every refit to a hundredth of an Elo point, and gives the number that separated.
+#[track_caller]
+fn compare_with_twin(fit: &Fit, resample: Resample) -> usize {
+    let fit = &*fit.inner;
+    let design = fit.design();
+    let resampler = Resampler::new(fit, resample, 0).unwrap();
+    let method = if fit.firth { Method::Firth } else { Method::Auto };
+    let refits = refit_all(fit, &resampler, REFITS, method, |_, refit, _| refit.unwrap()).unwrap();
+    for (number, refit) in refits.iter().enumerate() {
+        let counts = resampler.counts(number);
+        let expected = Twin::new(design, &counts, &fit.prior).maximum(fit.firth || refit.separated);
+        let mut errors: Vec<f64> = counts
+            .played()
+            .map(|cell| design.eta(cell, &refit.theta) - design.eta(cell, &expected))
+            .collect();
+        errors.extend(design.tie.map(|tie| refit.theta[tie] - expected[tie]));
+        for error in errors {
+            assert!(Scale::default().elo(error).abs() < 0.01, "refit {number} is off by {error}");
+        }
+    }
+    refits.iter().filter(|refit| refit.separated).count()
 }
 
 #[test]
-fn every_refit_is_the_naive_solution_to_a_hundredth_of_an_elo() {
-    let (plain, two_terms) = (Model::arena(), Columns::default().blue(["protocol"]).context([""]));
-    let cases = [
-        (Simulation::new(12_000), Columns::default(), plain.clone(), Resample::Games),
-        (Simulation::new(150).density(0.4), two_terms.clone(), plain.clone(), Resample::Games),
-        (
-            Simulation::new(1500).task_sd(200.0).tasks(5),
-            Columns::default().cluster("task"),
-            plain.clone(),
-            Resample::Clusters,
-        ),
-        (
-            Simulation::new(11_000),
-            two_terms.clone().covariates(["x"]).weight("w"),
-            plain.clone(),
-            Resample::Games,
-        ),
-        (
-            Simulation::new(300).levels([4, 1, 60, 1, 1]),
-            two_terms.clone(),
-            plain.clone().prior_sd(200.0, Scale::default()),
-            Resample::Games,
-        ),
-        (Simulation::new(600), two_terms, plain, Resample::Parametric),
-    ];
-    for (case, (arena, columns, model, resample)) in cases.into_iter().enumerate() {
-        let whole = model.fit(&games(&arena.safety(0.55).spread(60.0), &columns)).unwrap();
-        let (fit, refits) =
-            (&*whole.inner, whole.bootstrap(&Bootstrap::new(19).resample(resample)).unwrap());
-        let resampler = Resampler::new(fit, resample, 0).unwrap();
-        assert!(!fit.firth && refits.separated() < 10, "case {case} tests too little");
-        for (number, draw) in refits.draws.iter().enumerate().filter(|(_, draw)| !draw.separated) {
-            let counts = resampler.counts(number);
-            let (expected, found) = (naive(fit, &counts), fit.design().times(&draw.theta));
-            let played = (0..found.len()).filter(|&cell| counts.games(cell) > 0.0);
-            let error = played.map(|cell| (found[cell] - expected[cell]).abs()).fold(0.0, f64::max);
-            assert!(Scale::default().elo(error) < 0.01, "case {case}, refit {number}: {error}");
+fn refits_with_poisson_weights_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(12_000));
+    assert_eq!(compare_with_twin(&fitted(Model::arena(), arena.all_terms()), Resample::Games), 0);
+}
+
+#[test]
+fn refits_of_a_sparse_table_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(150).density(0.4));
+    let separated = compare_with_twin(&fitted(Model::arena(), arena.players()), Resample::Games);
+    assert!(separated < REFITS / 2);
+}
+
+#[test]
+fn refits_of_clusters_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(1500).task_sd(200.0).tasks(5));
+    let fit = fitted(Model::arena(), arena.all_terms().cluster("task", arena.tasks()));
+    assert!(compare_with_twin(&fit, Resample::Clusters) < REFITS / 2);
+}
+
+#[test]
+fn refits_with_weights_and_a_covariate_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(11_000));
+    let games = arena
+        .players()
+        .covariate("x", arena.by_row(|row| (row % 7) as f64 / 3.0))
+        .weight("w", arena.by_row(|row| 0.1 + (row % 3) as f64));
+    assert_eq!(compare_with_twin(&fitted(Model::arena(), games), Resample::Games), 0);
+}
+
+#[test]
+fn refits_with_a_prior_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(300).levels([4, 1, 60, 1, 1]));
+    let fit = fitted(Model::arena().prior_sd(200.0, Scale::default()), arena.players());
+    assert_eq!(compare_with_twin(&fit, Resample::Games), 0);
+}
+
+#[test]
+fn parametric_refits_are_the_naive_solution() {
+    let fit = fitted(Model::arena(), Arena::new(Simulation::new(600)).players());
+    assert_eq!(compare_with_twin(&fit, Resample::Parametric), 0);
+}
+
+#[test]
+fn firth_refits_maximise_the_penalised_likelihood() {
+    let arena = Arena::new(Simulation::new(120).levels([3, 1, 3, 1, 1]));
+    let fit = fitted(Model::arena().method(Method::Firth), arena.players());
+    compare_with_twin(&fit, Resample::Games);
+}
+
+#[test]
+fn firths_estimate_stands_in_for_a_refit_that_separates() {
+    // About a third of the resamples miss the one game that x won.
+    let games = Games::builder()
+        .blue("protocol", ["p", "p", "q", "q"])
+        .red("attacker", ["x", "y", "x", "y"])
+        .wins([14.0, 8.0, 15.0, 6.0], [1.0, 7.0, 0.0, 9.0]);
+    let separated = compare_with_twin(&fitted(Model::arena(), games), Resample::Games);
+    assert!((2..REFITS - 2).contains(&separated), "{separated}");
+}
+
+#[test]
+fn davidson_refits_are_the_naive_solution_with_and_without_firth() {
+    let arena = Arena::new(Simulation::new(300).levels([3, 1, 3, 1, 1]));
+    for method in [Method::Auto, Method::Firth] {
+        let model = Model::arena().ties(Ties::Davidson).method(method);
+        let fit = fitted(model, arena.with_ties(|row| row % 5 == 0));
+        assert!(fit.inner.design().tie.is_some());
+        for resample in [Resample::Games, Resample::Parametric] {
+            assert_eq!(compare_with_twin(&fit, resample), 0);
         }
     }
 }
 
 #[test]
 fn a_missing_level_is_held_at_its_full_data_rating() {
-    let columns = Columns::default().blue(["protocol"]).context([""]);
-    let whole = Model::arena().fit(&games(&Simulation::new(600), &columns)).unwrap();
-    let (fit, mut counts) = (&*whole.inner, whole.inner.counts.clone());
-    let (attackers, estimates) = (&fit.terms[1], fit.readout.apply(&fit.point.theta));
-    (0..fit.design().cells)
-        .filter(|&cell| attackers.seats[0][cell] == 2)
-        .for_each(|cell| counts.clear(cell));
+    let fit = fitted(Model::arena(), Arena::new(Simulation::new(600)).players());
+    let fit = &*fit.inner;
+    let attackers = &fit.terms[1];
+    let missing = attackers.params[2];
+    let mut counts = fit.counts.clone();
+    for cell in fit.counts.played().filter(|&cell| attackers.seats[0][cell] == 2) {
+        counts.clear(cell);
+    }
     let refit = fit.refit(&counts, Method::Auto, false).unwrap().unwrap();
+    let estimates = fit.readout.apply(&fit.point.theta);
     let (_, reported) =
-        holding::settle(fit, &estimates, refit.theta, &refit.lost, vec![attackers.params[2]]);
+        hold_missing_levels(fit, &estimates, refit.theta, &refit.lost, vec![missing]);
     assert_eq!(reported.iter().filter(|value| value.is_nan()).count(), 1);
-    let others: f64 =
-        attackers.params.iter().map(|&row| reported[row]).filter(|value| !value.is_nan()).sum();
-    assert!((others + estimates[attackers.params[2]]).abs() < 1e-9);
-}
-
-#[test]
-fn limits_are_the_order_statistics_at_b_plus_one_times_p() {
-    let bound =
-        Refits::percentiles((1..=999).rev().map(f64::from).chain([f64::NAN]).collect(), 0.95)
-            .unwrap();
-    assert!((bound.lower - 25.0).abs() < 1e-9 && (bound.upper - 975.0).abs() < 1e-9);
+    let others = attackers.params.iter().filter(|&&row| row != missing);
+    let others: f64 = others.map(|&row| reported[row]).sum();
+    assert!((others + estimates[missing]).abs() < 1e-9);
 }
