@@ -1,11 +1,13 @@
 //! Running the command in a folder of its own, and reading what it wrote.
 
+pub mod imports;
 pub mod twin;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use arenafit::{Table, Value};
 use rand::SeedableRng;
 pub use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
@@ -42,7 +44,15 @@ pub fn sigmoid(logits: f64) -> f64 {
     1.0 / (1.0 + (-logits).exp())
 }
 
-pub struct Folder(tempfile::TempDir);
+/// The value in a row of a library's table, by the name of its column.
+#[track_caller]
+pub fn value_in<'a>(table: &Table, row: &'a [Value], column: &str) -> &'a Value {
+    &row[table.columns().iter().position(|name| name == column).unwrap()]
+}
+
+pub struct Folder {
+    root: tempfile::TempDir,
+}
 
 #[derive(Debug)]
 pub struct Ran {
@@ -53,7 +63,7 @@ pub struct Ran {
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { root: tempfile::tempdir().unwrap() }
     }
 
     /// A folder with one file, `t.csv`.
@@ -64,7 +74,7 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.root.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
@@ -87,7 +97,7 @@ impl Folder {
             }
         };
         let mut command = Command::new(env!("CARGO_BIN_EXE_arenafit"));
-        command.args(words.split_whitespace().map(word)).current_dir(self.0.path());
+        command.args(words.split_whitespace().map(word)).current_dir(self.root.path());
         command.env_remove("ELO_K_FACTOR").env_remove("ELO_INITIAL_RATING").env_remove("COLUMNS");
         command
     }
@@ -114,7 +124,8 @@ impl Folder {
     #[track_caller]
     pub fn refuses(&self, words: &str, status: i32, says: &[&str]) {
         let ran = self.run(words);
-        assert_eq!((ran.status, &ran.out[..]), (Some(status), ""), "{words}: {}", ran.err);
+        assert_eq!(ran.status, Some(status), "{words}: {}", ran.err);
+        assert_eq!(ran.out, "", "{words}");
         ran.says(says);
     }
 }
@@ -122,9 +133,11 @@ impl Folder {
 impl Ran {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { status: output.status.code(), out, err }
+        Self {
+            status: output.status.code(),
+            out: String::from_utf8(output.stdout).unwrap(),
+            err: String::from_utf8(output.stderr).unwrap(),
+        }
     }
 
     #[track_caller]
