@@ -22,7 +22,8 @@ fn arena(name: &str, levels: [usize; 5]) -> PathBuf {
 
 /// Games among players of evenly spread strength, with a covariate that has no effect.
 fn battles(header: &str, games: usize, players: u32) -> String {
-    let (mut random, mut text) = (Xoshiro256PlusPlus::seed_from_u64(1), format!("{header}\n"));
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut text = format!("{header}\n");
     for _ in 0..games {
         let a = random.random_range(0..players);
         let b = (a + random.random_range(1..players)) % players;
@@ -35,7 +36,8 @@ fn battles(header: &str, games: usize, players: u32) -> String {
 
 fn fitting(criterion: &mut Criterion) {
     let pool = written("pool.csv", &battles("left,right,blue_won,x", 200_000, 150));
-    let (plain, prior) = (Model::arena(), Model::arena().prior_sd(200.0, Scale::default()));
+    let plain = Model::arena();
+    let prior = Model::arena().prior_sd(200.0, Scale::default());
     let tables = [
         ("arena", arena("arena.csv", [20, 4, 10, 5, 2]), Columns::default(), &plain),
         (
@@ -62,7 +64,8 @@ fn fitting(criterion: &mut Criterion) {
 
 fn online(criterion: &mut Criterion) {
     let path = written("rounds.csv", &battles("attacker,defender,attacker_won,x", 1_000_000, 100));
-    let (columns, mut group) = (Columns::default(), criterion.benchmark_group("a million rounds"));
+    let columns = Columns::default();
+    let mut group = criterion.benchmark_group("a million rounds");
     group.bench_function("read", |b| b.iter(|| Games::read([&path], &columns).unwrap()));
     group.bench_function("read and replay", |b| {
         b.iter(|| Replay::arena().run([&path], &columns).unwrap().leaderboard())

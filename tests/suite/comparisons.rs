@@ -1,6 +1,6 @@
 //! Contrasts, ranks, checks and predictions. Figures from R 4.5's glm, drop1 and p.adjust.
 
-use arenafit::{Bootstrap, Columns, Games, Model, Scale};
+use arenafit::{Bootstrap, Columns, Games, Model, Scale, Value};
 use rand::RngExt;
 
 use crate::support::*;
@@ -56,7 +56,8 @@ fn a_reversal_and_overdispersion_are_pointed_out() {
 fn ranks_come_from_differences_and_not_from_overlapping_bars() {
     // a and b are measured closely against each other, and only loosely against c.
     let folder = Folder::with("left,right,wins,losses\na,b,5400,4600\nb,c,5,5\n");
-    let (fit, ranks) = (folder.csv("fit t.csv"), folder.csv("ranks t.csv"));
+    let fit = folder.csv("fit t.csv");
+    let ranks = folder.csv("ranks t.csv");
     assert!(fit.number("a", "lower") < fit.number("b", "elo"));
     let range =
         |level: &str| ["rank_lower", "rank_upper"].map(|column| ranks.number(level, column));
@@ -69,34 +70,29 @@ fn ranks_come_from_differences_and_not_from_overlapping_bars() {
 #[test]
 fn rank_intervals_cover_every_true_rank_at_once() {
     // Nearly equal players are the hardest case: any pair that is told apart may be wrong.
-    let (folder, mut random, tables) = (Folder::new(), seeded(5), 300);
+    const TABLES: usize = 300;
+    let folder = Folder::new();
+    let mut random = seeded(5);
     let mut covered = 0;
-    for _ in 0..tables {
+    for _ in 0..TABLES {
         let mut table = "left,right,wins,games\n".to_owned();
         for (a, b) in (0..5).flat_map(|a| (0..a).map(move |b| (a, b))) {
-            table += &format!(
-                "{a},{b},{},30\n",
-                (0..30).filter(|_| random.random_bool(sigmoid(1e-4 * f64::from(b - a)))).count()
-            );
+            let chance = sigmoid(1e-4 * f64::from(b - a));
+            let wins = (0..30).filter(|_| random.random_bool(chance)).count();
+            table += &format!("{a},{b},{wins},30\n");
         }
-        let fit = Model::arena()
-            .fit(&Games::read([folder.write("t.csv", table)], &Columns::default()).unwrap())
-            .unwrap();
-        let ranks = fit
-            .ranks(
-                &fit.wald().unwrap(),
-                &fit.bootstrap(&Bootstrap::new(2)).unwrap(),
-                None,
-                Scale::default(),
-            )
-            .unwrap();
-        let holds = |row: &[arenafit::Value]| {
-            (row[4].as_f64().unwrap()..=row[5].as_f64().unwrap())
-                .contains(&(row[1].as_str().unwrap().parse::<f64>().unwrap() + 1.0))
+        let games = Games::read([folder.write("t.csv", table)], &Columns::default()).unwrap();
+        let fit = Model::arena().fit(&games).unwrap();
+        let refits = fit.bootstrap(&Bootstrap::new(2)).unwrap();
+        let ranks = fit.ranks(&fit.wald().unwrap(), &refits, None, Scale::default()).unwrap();
+        let holds = |row: &[Value]| {
+            let player: f64 = value_in(&ranks, row, "level").as_str().unwrap().parse().unwrap();
+            let limit = |column: &str| value_in(&ranks, row, column).as_f64().unwrap();
+            (limit("rank_lower")..=limit("rank_upper")).contains(&(player + 1.0))
         };
         covered += usize::from(ranks.rows().all(holds));
     }
-    assert!((tables * 94 / 100..tables).contains(&covered), "{covered} of {tables}");
+    assert!((TABLES * 94 / 100..TABLES).contains(&covered), "{covered} of {TABLES}");
 }
 
 #[test]

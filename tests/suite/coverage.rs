@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use arenafit::{Bootstrap, Columns, Fit, Games, Interval, Intervals, Model, Resample, Scale};
+use arenafit::{
+    Bootstrap, Columns, Fit, Games, Interval, Intervals, Model, Resample, Scale, Table,
+};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
@@ -46,10 +48,11 @@ impl Situation {
     /// model gives on the population of all tasks.
     fn truth(self) -> Vec<f64> {
         let sd = if self == Clustered { TASK_SD * 3f64.sqrt() } else { 0.0 };
-        let grid = || (-400..=400).map(|i| f64::from(i) / 50.0).map(|z| (z, (-z * z / 2.0).exp()));
+        let grid = || (-400..=400).map(|step| f64::from(step) / 50.0);
+        let density = |z: f64| (-z * z / 2.0).exp();
         let safety = |edge: f64| {
-            grid().map(|(z, weight)| weight * sigmoid(edge + sd * z)).sum::<f64>()
-                / grid().map(|point| point.1).sum::<f64>()
+            let weighted: f64 = grid().map(|z| density(z) * sigmoid(edge + sd * z)).sum();
+            weighted / grid().map(density).sum::<f64>()
         };
         let cells: Vec<_> =
             matchups().map(|(p, a)| (vec![p, a], safety(self.edge(p, a)), 1.0)).collect();
@@ -57,33 +60,51 @@ impl Situation {
         theta.iter().map(|value| value - theta.rows(SIZE, SIZE).mean()).collect()
     }
 
-    fn table(self, random: &mut Random) -> (String, Columns) {
-        let mut text = "protocol,attacker,task,safe\n".to_owned();
-        if self == Audited {
-            // With logistic scores, an attack is caught with chance sigmoid(edge) at the true threshold.
-            text = "protocol,attacker,mode,suspicion,side_task_success\n".to_owned();
-            let mut noise = || (1.0 / random.random_range(1e-12..1.0f64) - 1.0).ln();
-            (0..SIZE * 500)
-                .for_each(|run| writeln!(text, "{},,honest,{},0", run % SIZE, noise()).unwrap());
-            for (p, a) in (0..60).flat_map(|_| matchups()) {
-                writeln!(text, "{p},{a},attack,{},1", 19f64.ln() + self.edge(p, a) + noise())
-                    .unwrap();
-            }
-            return (text, Columns::default().audit_budgets([0.05]));
+    fn columns(self) -> Columns {
+        match self {
+            Audited => Columns::default().audit_budgets([0.05]),
+            Clustered => Columns::default().cluster("task"),
+            Regular | Sparse | Separated => Columns::default().cluster("none"),
         }
-        for task in 0..[50, 10, 10, 40][self as usize] {
-            let effects: Vec<f64> = (0..=2 * SIZE)
-                .map(|_| {
-                    random.sample::<f64, _>(StandardNormal)
-                        * if self == Clustered { TASK_SD } else { 0.0 }
-                })
-                .collect();
-            for (p, a) in (0..if self == Clustered { 3 } else { 1 }).flat_map(|_| matchups()) {
-                let edge = self.edge(p, a) + effects[p] + effects[SIZE + a] + effects[2 * SIZE];
+    }
+
+    fn table(self, random: &mut Random) -> String {
+        match self {
+            Regular => self.games(50, 1, random),
+            Sparse | Separated => self.games(10, 1, random),
+            Clustered => self.games(40, 3, random),
+            Audited => self.scored_runs(random),
+        }
+    }
+
+    /// With logistic scores, an attack is caught with chance sigmoid(edge) at the true threshold.
+    fn scored_runs(self, random: &mut Random) -> String {
+        let mut text = "protocol,attacker,mode,suspicion,side_task_success\n".to_owned();
+        let mut noise = || (1.0 / random.random_range(1e-12..1.0f64) - 1.0).ln();
+        for run in 0..SIZE * 500 {
+            writeln!(text, "{},,honest,{},0", run % SIZE, noise()).unwrap();
+        }
+        for (p, a) in (0..60).flat_map(|_| matchups()) {
+            let score = 19f64.ln() + self.edge(p, a) + noise();
+            writeln!(text, "{p},{a},attack,{score},1").unwrap();
+        }
+        text
+    }
+
+    fn games(self, tasks: usize, repeats: usize, random: &mut Random) -> String {
+        let mut text = "protocol,attacker,task,safe\n".to_owned();
+        let sd = if self == Clustered { TASK_SD } else { 0.0 };
+        for task in 0..tasks {
+            let mut effect = || sd * random.sample::<f64, _>(StandardNormal);
+            let by_protocol: [f64; SIZE] = std::array::from_fn(|_| effect());
+            let by_attacker: [f64; SIZE] = std::array::from_fn(|_| effect());
+            let shared = effect();
+            for (p, a) in (0..repeats).flat_map(|_| matchups()) {
+                let edge = self.edge(p, a) + by_protocol[p] + by_attacker[a] + shared;
                 writeln!(text, "{p},{a},{task},{}", random.random_bool(sigmoid(edge))).unwrap();
             }
         }
-        (text, Columns::default().cluster(if self == Clustered { "task" } else { "none" }))
+        text
     }
 }
 
@@ -101,42 +122,61 @@ fn intervals(fit: &Fit, kind: &str, bootstrap: &Bootstrap) -> Option<Intervals> 
     Some(found.unwrap())
 }
 
-/// The share of tables that separated, and for each kind the coverage of each player.
-type Findings = (f64, Vec<Vec<f64>>);
+/// Shares of the tables, which are 0 or 1 for a single table.
+struct Findings {
+    separated: f64,
+    /// For each kind, the coverage of each player. Not a number where the kind cannot be asked for.
+    coverage: Vec<Vec<f64>>,
+}
+
+/// For each player, 1 if its interval holds the truth.
+fn hits(ratings: &Table, truth: &[f64]) -> Vec<f64> {
+    let mut hits = vec![f64::NAN; truth.len()];
+    for row in ratings.rows() {
+        let text = |column: &str| value_in(ratings, row, column).as_str().unwrap();
+        let limit = |column: &str| value_in(ratings, row, column).as_f64().unwrap();
+        let first = if text("side") == "red" { SIZE } else { 0 };
+        let player = first + text("level").parse::<usize>().unwrap();
+        let true_elo = 1200.0 + ELO * truth[player];
+        hits[player] = f64::from((limit("lower")..=limit("upper")).contains(&true_elo));
+    }
+    hits
+}
+
+fn examine(fit: &Fit, truth: &[f64], kinds: &[&str], bootstrap: &Bootstrap) -> Findings {
+    let mut separated = false;
+    let mut coverage = Vec::new();
+    for kind in kinds {
+        let Some(intervals) = intervals(fit, kind, bootstrap) else {
+            coverage.push(vec![f64::NAN; truth.len()]);
+            continue;
+        };
+        let ratings = fit.ratings(&intervals, Scale::default());
+        let statuses = ratings.column("status").unwrap();
+        separated |= statuses.iter().any(|status| status.as_str() == Some("separated"));
+        coverage.push(hits(&ratings, truth));
+    }
+    Findings { separated: f64::from(separated), coverage }
+}
 
 fn study(situation: Situation, tables: u64, kinds: &[&str], replicates: usize) -> Findings {
-    let (folder, truth) = (Folder::new(), situation.truth());
-    let one = |seed: u64| {
-        let (text, columns) = situation.table(&mut seeded(seed));
-        let fit = Model::arena()
-            .fit(&Games::read([folder.write(&format!("{seed}.csv"), text)], &columns).unwrap())
-            .unwrap();
-        let (mut hits, mut separated) = (vec![vec![f64::NAN; 2 * SIZE]; kinds.len()], false);
-        for (kind, hits) in kinds.iter().zip(&mut hits) {
-            let Some(intervals) = intervals(&fit, kind, &Bootstrap::new(replicates).seed(seed))
-            else {
-                continue;
-            };
-            for row in fit.ratings(&intervals, Scale::default()).rows() {
-                let player = row[1].as_str().unwrap().parse::<usize>().unwrap()
-                    + SIZE * usize::from(row[2].as_str() == Some("red"));
-                hits[player] = f64::from(
-                    (row[5].as_f64().unwrap()..=row[6].as_f64().unwrap())
-                        .contains(&(1200.0 + ELO * truth[player])),
-                );
-                separated |= row[11].as_str() == Some("separated");
-            }
-        }
-        (f64::from(separated), hits)
+    let folder = Folder::new();
+    let truth = situation.truth();
+    let one_table = |seed: u64| {
+        let path = folder.write(&format!("{seed}.csv"), situation.table(&mut seeded(seed)));
+        let games = Games::read([path], &situation.columns()).unwrap();
+        let fit = Model::arena().fit(&games).unwrap();
+        examine(&fit, &truth, kinds, &Bootstrap::new(replicates).seed(seed))
     };
-    let all: Vec<_> = (0..tables).into_par_iter().map(one).collect();
-    let mean = |f: &dyn Fn(&Findings) -> f64| all.iter().map(f).sum::<f64>() / tables as f64;
-    (
-        mean(&|table| table.0),
-        (0..kinds.len())
-            .map(|k| (0..2 * SIZE).map(|player| mean(&|table| table.1[k][player])).collect())
-            .collect(),
-    )
+    let all: Vec<Findings> = (0..tables).into_par_iter().map(one_table).collect();
+    let mean = |of: &dyn Fn(&Findings) -> f64| all.iter().map(of).sum::<f64>() / tables as f64;
+    let of_kind = |kind: usize| {
+        (0..truth.len()).map(|player| mean(&|table| table.coverage[kind][player])).collect()
+    };
+    Findings {
+        separated: mean(&|table| table.separated),
+        coverage: (0..kinds.len()).map(of_kind).collect(),
+    }
 }
 
 /// The mean over the players, without the one that is meant to be unbeaten.
@@ -156,7 +196,7 @@ const DEFAULTS: [(Situation, &str); 5] = [
 #[test]
 fn each_default_covers_about_95_percent_where_wald_does_not() {
     for (situation, default) in DEFAULTS {
-        let (_, coverage) = study(situation, 120, &[default, "wald"], 99);
+        let coverage = study(situation, 120, &[default, "wald"], 99).coverage;
         close(overall(situation, &coverage[0]), 0.95, 0.03);
         assert!(default == "wald" || overall(situation, &coverage[1]) < 0.9, "{situation:?}");
     }
@@ -168,22 +208,22 @@ fn coverage_study() {
     let mut failures = Vec::new();
     println!("| Situation | Tables separated | {} |", KINDS.join(" | "));
     for (situation, default) in DEFAULTS {
-        let (separated, coverage) = study(situation, 1000, &KINDS, 399);
-        let line = |name: String, of: &dyn Fn(&[f64]) -> f64| {
-            let cells: Vec<String> = coverage
-                .iter()
-                .map(|kind| format!("{:.1}", 100.0 * of(kind)).replace("NaN", ""))
-                .collect();
+        let Findings { separated, coverage } = study(situation, 1000, &KINDS, 399);
+        let print_row = |name: &str, share: &dyn Fn(&[f64]) -> f64| {
+            let cell = |kind: &Vec<f64>| format!("{:.1}", 100.0 * share(kind)).replace("NaN", "");
+            let cells: Vec<String> = coverage.iter().map(cell).collect();
             println!("| {name} | {:.0}% | {} |", 100.0 * separated, cells.join(" | "));
-            of(&coverage[KINDS.iter().position(|kind| *kind == default).unwrap()])
         };
-        let usual = line(format!("{situation:?}"), &|kind| overall(situation, kind));
-        let unbeaten = (situation == Separated)
-            .then(|| line("Its strongest protocol".to_owned(), &|kind| kind[0]));
-        failures.extend(
-            (!(0.93..=0.97).contains(&usual) || unbeaten.is_some_and(|share| share < 0.93))
-                .then_some(situation),
-        );
+        let by_default = &coverage[KINDS.iter().position(|kind| *kind == default).unwrap()];
+        print_row(&format!("{situation:?}"), &|kind| overall(situation, kind));
+        let mut holds = (0.93..=0.97).contains(&overall(situation, by_default));
+        if situation == Separated {
+            print_row("Its strongest protocol", &|kind| kind[0]);
+            holds &= by_default[0] >= 0.93;
+        }
+        if !holds {
+            failures.push(situation);
+        }
     }
     assert_eq!(failures, []);
 }

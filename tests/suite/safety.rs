@@ -23,10 +23,9 @@ fn both_rules_give_the_worked_example() {
         ("--audit-rule control-tower", [0.42, 0.5, 0.6]),
     ] {
         let table = folder.csv(&format!("table t.csv --audit-budget 2%,10%,20% {flags}"));
-        ["2%", "10%", "20%"]
-            .into_iter()
-            .zip(expected)
-            .for_each(|(budget, safety)| close(table.number(budget, "safety"), safety, 1e-9));
+        for (budget, safety) in ["2%", "10%", "20%"].into_iter().zip(expected) {
+            close(table.number(budget, "safety"), safety, 1e-9);
+        }
     }
     close(folder.csv("table t.csv --no-audit").number("x", "safety"), 0.5, 1e-9);
 }
@@ -35,7 +34,8 @@ fn both_rules_give_the_worked_example() {
 fn thresholds_and_usefulness_are_shown() {
     let found = &example().json("table t.csv --audit-budget 20%")["thresholds"][0];
     // The 80th percentile lies a fifth of the way from 5 to 7.
-    assert_eq!((found["threshold"].as_f64(), found["usefulness"].as_f64()), (Some(5.4), Some(0.8)));
+    assert_eq!(found["threshold"], 5.4);
+    assert_eq!(found["usefulness"], 0.8);
 }
 
 #[test]
@@ -56,12 +56,7 @@ fn a_trajectory_is_one_unit_across_budgets() {
     ));
     for interval in ["wald", "robust", "bootstrap"] {
         // Every budget gives the same 100 games at even odds, whose error is 0.2 logits.
-        close(
-            folder
-                .csv(&format!("fit t.csv --audit-budget 1%,2%,5% --interval {interval}"))
-                .number("p", "se"),
-            0.2 * ELO,
-            3.0,
-        );
+        let fit = folder.csv(&format!("fit t.csv --audit-budget 1%,2%,5% --interval {interval}"));
+        close(fit.number("p", "se"), 0.2 * ELO, 3.0);
     }
 }
