@@ -192,7 +192,7 @@ fn add_reversals(table: &mut Table, reversals: &[Reversal]) {
             expected: Some(reversal.versus_share),
             statistic: Some(reversal.z),
             df: None,
-            p_value: Some(reversal.p_value),
+            p_value: reversal.p_value,
         };
         table.rows.push(line.within("reversal"));
     }

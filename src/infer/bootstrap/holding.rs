@@ -11,8 +11,6 @@
 use crate::model::Fitted;
 use crate::solve::{Sparse, add_scaled, dot};
 
-pub use hold_missing_levels as settle;
-
 struct LostDirections<'a> {
     fit: &'a Fitted,
     directions: &'a [Sparse],

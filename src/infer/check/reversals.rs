@@ -1,13 +1,13 @@
 //! Pairs of levels that the ratings order one way and their direct comparison the other.
 
 use super::direct::{Comparison, head_to_head, like_for_like};
+use super::goodness::chi_squared_tail;
 use super::strata::Strata;
 use crate::data::Side;
 use crate::error::Note;
 use crate::infer::elo::Elo;
 use crate::limits;
 use crate::model::Section;
-use crate::stats::Reference;
 use crate::words::{count, names, printable, quoted, series, share_text};
 
 /// A direct comparison weaker than this (one-sided p of 0.05) is put down to chance.
@@ -28,7 +28,7 @@ pub struct Reversal {
     /// Whether the shares allow for the fitted effect of something that could not be held equal.
     pub adjusted: bool,
     pub z: f64,
-    pub p_value: f64,
+    pub p_value: Option<f64>,
 }
 
 impl Reversal {
@@ -46,7 +46,7 @@ impl Reversal {
             versus_share: comparison.rival_share,
             adjusted: comparison.adjusted,
             z: comparison.z,
-            p_value: Reference::Normal.p_value(comparison.z),
+            p_value: chi_squared_tail(comparison.z.powi(2), 1.0),
         }
     }
 
