@@ -9,12 +9,16 @@ class ArrowFrame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
+class PandasFrame(Protocol):
+    def reset_index(self) -> Any: ...
+
+
 class LazyFrame(Protocol):
     def collect(self) -> Any: ...
 
 
 Path: TypeAlias = str | PathLike[str]
-Data: TypeAlias = Path | Sequence[Path] | ArrowFrame | LazyFrame
+Data: TypeAlias = Path | Sequence[Path] | ArrowFrame | PandasFrame | LazyFrame
 # A pandas or polars frame, whichever suits the input.
 Frame: TypeAlias = Any
 

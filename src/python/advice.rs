@@ -87,6 +87,9 @@ fn literal(value: &str) -> String {
     if value.parse::<f64>().is_ok_and(f64::is_finite) {
         return value.to_owned();
     }
+    // The quotes of `outcome!="timed out"` are for a shell, which would remove them.
+    let unquoted = value.strip_suffix('"').and_then(|start| start.split_once("!=\""));
+    let value = unquoted.map_or(value.to_owned(), |(column, text)| format!("{column}!={text}"));
     format!("\"{}\"", value.replace('\\', r"\\").replace('"', "\\\""))
 }
 
