@@ -1,6 +1,9 @@
 //! What a release promises: its flags, its columns, and that stored files keep opening.
 //! To accept an addition, run the tests with `UPDATE_SNAPSHOTS=1` and read the diff.
 
+use arenafit::Fit;
+use serde_json::Value;
+
 use crate::support::*;
 
 pub const VERBS: [&str; 17] = [
@@ -34,22 +37,23 @@ fn snapshot(name: &str, found: &str) {
 #[test]
 fn help_is_as_released() {
     for verb in VERBS {
-        snapshot(
-            format!("help {verb}").trim().replace(' ', "-").as_str(),
-            &Folder::new().run(&format!("{verb} --help")).out,
-        );
+        let name = format!("help {verb}").trim().replace(' ', "-");
+        snapshot(&name, &Folder::new().run(&format!("{verb} --help")).out);
     }
 }
 
-#[test]
-fn csv_headers_are_as_released() {
-    let folder = Folder::new();
-    let fitted = ["fit", "intervals", "heatmap", "contrasts", "ranks", "check", "table"]
-        .map(|verb| format!("{verb} data/arena.csv"));
-    let logs = ["arena data/rounds.csv", "tournament data/matches.csv", "cohort data/attempts.csv"];
-    let replayed = logs.iter().flat_map(|log| {
-        ["", " --compare", " --history side.csv"].map(|flags| format!("replay {log}{flags}"))
-    });
+/// A command for each table that can be written. One that names `side.csv` writes it there.
+fn commands_with_tables() -> Vec<String> {
+    let mut commands = Vec::new();
+    for verb in ["fit", "intervals", "heatmap", "contrasts", "ranks", "check", "table"] {
+        commands.push(format!("{verb} data/arena.csv"));
+    }
+    for log in ["arena data/rounds.csv", "tournament data/matches.csv", "cohort data/attempts.csv"]
+    {
+        for flags in ["", " --compare", " --history side.csv"] {
+            commands.push(format!("replay {log}{flags}"));
+        }
+    }
     let others = [
         "fit data/arena.csv --by environment",
         "predict fit.json data/matchups.csv",
@@ -59,58 +63,75 @@ fn csv_headers_are_as_released() {
         "replay arena data/rounds.csv --snapshots side.csv",
         "replay cohort data/attempts.csv --agent agent_00",
     ];
-    folder.csv("fit data/arena.csv --save fit.json");
-    let header = |words: String| {
-        let out = folder.csv(&words).out;
-        format!(
-            "{words}\n  {}\n",
-            if words.contains("side.csv") { folder.read("side.csv") } else { out }
-                .lines()
-                .next()
-                .unwrap()
-        )
-    };
-    snapshot(
-        "headers",
-        &fitted
-            .into_iter()
-            .chain(replayed)
-            .chain(others.map(str::to_owned))
-            .map(header)
-            .collect::<String>(),
-    );
+    commands.extend(others.map(str::to_owned));
+    commands
 }
 
+#[test]
+fn csv_headers_are_as_released() {
+    let folder = Folder::new();
+    folder.csv("fit data/arena.csv --save fit.json");
+    let mut headers = String::new();
+    for command in commands_with_tables() {
+        let ran = folder.csv(&command);
+        let csv = if command.contains("side.csv") { folder.read("side.csv") } else { ran.out };
+        headers += &format!("{command}\n  {}\n", csv.lines().next().unwrap());
+    }
+    snapshot("headers", &headers);
+}
+
+const SAVED_FITS: [&str; 3] = ["fit", "audited_fit", "davidson_fit"];
+
 /// The files in `fixtures/v1` must never be written again.
+fn fixture(name: &str) -> String {
+    format!("tests/fixtures/v1/{name}")
+}
+
+#[track_caller]
+fn assert_gives_fixture(ran: &Ran, name: &str) {
+    let expected = rows_of(&read(&fixture(&format!("{name}.csv"))));
+    assert!(!ran.err.contains("differently"), "{name}: {}", ran.err);
+    assert_eq!(ran.rows().len(), expected.len(), "{name}");
+    for (found, expected) in ran.rows().iter().zip(&expected) {
+        for (column, text) in expected {
+            match text.parse() {
+                Ok(value) => close(number(found, column), value, 1e-5),
+                Err(_) => assert_eq!(&found[column], text),
+            }
+        }
+    }
+}
+
 #[test]
 fn files_of_format_version_1_open_whole() {
     let folder = Folder::new();
-    let same = |found: Ran, name: &str| {
-        let expected = rows_of(&read(&format!("tests/fixtures/v1/{name}.csv")));
-        assert!(
-            !found.err.contains("differently") && found.rows().len() == expected.len(),
-            "{name}: {}",
-            found.err
-        );
-        for (found, expected) in found.rows().iter().zip(&expected) {
-            for (column, text) in expected {
-                text.parse().map_or_else(
-                    |_| assert_eq!(&found[column], text),
-                    |value| close(number(found, column), value, 1e-5),
-                );
-            }
-        }
-    };
-    for name in ["fit", "audited_fit", "davidson_fit"] {
-        same(
-            folder.csv(&format!(
-                "predict tests/fixtures/v1/{name}.json tests/fixtures/v1/{name}.csv"
-            )),
-            name,
-        );
+    for name in SAVED_FITS {
+        let stem = fixture(name);
+        assert_gives_fixture(&folder.csv(&format!("predict {stem}.json {stem}.csv")), name);
     }
     for system in ["arena", "tournament", "cohort"] {
-        folder.write("s.json", read(&format!("tests/fixtures/v1/{system}.json")));
-        same(folder.csv(&format!("replay {system} --state s.json")), system);
+        folder.write("s.json", read(&fixture(&format!("{system}.json"))));
+        assert_gives_fixture(&folder.csv(&format!("replay {system} --state s.json")), system);
+    }
+}
+
+/// A saved fit's content, with its ratings' last digits left to the solver.
+fn rounded_content(file: &str) -> String {
+    let mut content = serde_json::from_str::<Value>(file).unwrap()["content"].take();
+    for rating in content["ratings"].as_array_mut().unwrap() {
+        let logits = &mut rating[2];
+        *logits = logits.as_f64().map(|logits| (logits * 1e4).round() as i64).into();
+    }
+    content.to_string()
+}
+
+#[test]
+fn a_fit_is_saved_as_the_release_saved_it() {
+    let folder = Folder::new();
+    for name in SAVED_FITS {
+        let released = fixture(&format!("{name}.json"));
+        let (fit, intervals) = Fit::load(project(&released)).unwrap();
+        fit.save(folder.path("again.json"), &intervals).unwrap();
+        assert_eq!(rounded_content(&folder.read("again.json")), rounded_content(&read(&released)));
     }
 }
