@@ -1,7 +1,7 @@
 //! The arena: attackers and defenders in two pools, with a fixed K.
 
 use super::constants::constants;
-use super::{Record, exchange};
+use super::elo::{Record, exchange};
 use crate::data::events::Game;
 
 constants! {

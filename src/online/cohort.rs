@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 
 use super::constants::constants;
-use super::expected;
+use super::elo::expected;
 use crate::data::events::{Attempt, Correction};
 
 constants! {

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::constants::Settings;
+use super::elo::{Record, exchange};
 use super::pairing::{Candidate, Offer, mode, offer};
 use super::tournament::{Snapshot, Stability};
-use super::*;
+use super::{cohort, tournament};
 
 fn read(name: &str) -> String {
     std::fs::read_to_string(format!("{}/tests/vectors/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()

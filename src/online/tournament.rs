@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::constants::constants;
-use super::{Record, exchange};
+use super::elo::{Record, exchange};
 use crate::data::events::{Game, Names};
 
 constants! {

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use super::{damaged, write_file};
 use crate::data::events::{Attempt, Correction, Game};
 use crate::error::{Error, Result};
-use crate::online::Record;
 use crate::online::arena::{Imported, ROLES};
+use crate::online::elo::Record;
 use crate::online::journal::{Journal, System};
 
 const FORMAT: &str = "arenafit-state";

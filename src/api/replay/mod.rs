@@ -1,3 +1,4 @@
 //! The requests of `replay` and `pair`.
 
-pub use crate::report::online::{Replay, Standings};
+pub use crate::replay::Replay;
+pub use crate::report::online::Standings;

@@ -3,14 +3,11 @@
 mod arena;
 mod cohort;
 mod compare;
-mod replay;
 mod tournament;
 
 use std::fmt;
 
 use serde_json::json;
-
-pub use replay::Replay;
 
 use super::{Chart, Table};
 use crate::data::events::{Entrant, Game, valid_matches};
@@ -28,7 +25,7 @@ use crate::read::{Account, case_twins, rounds};
 /// ```
 pub struct Standings {
     system: System,
-    journal: Journal,
+    pub(crate) journal: Journal,
     /// The games that move ratings: whole episodes, or valid matches each once.
     games: Vec<Game>,
     entrants: Vec<Entrant>,
@@ -46,7 +43,7 @@ impl fmt::Debug for Standings {
 type Who = (usize, u32);
 
 impl Standings {
-    fn new(
+    pub(crate) fn new(
         system: System,
         journal: Journal,
         entrants: Vec<Entrant>,

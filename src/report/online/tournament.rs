@@ -10,7 +10,7 @@ use super::{Standings, Who};
 use crate::data::events::Game;
 use crate::data::random::stream;
 use crate::error::{Error, Note};
-use crate::online::Record;
+use crate::online::elo::Record;
 use crate::online::journal::System;
 use crate::online::pairing::{Candidate, cosine, mode, offer};
 use crate::online::tournament::{Rules, Snapshot, Stability, replay};

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Standings;
 use crate::data::events::Entrant;
 use crate::error::{Error, Note, Result};
 use crate::online::constants::{Settings, settle};
@@ -10,6 +9,7 @@ use crate::online::journal::{Journal, System};
 use crate::read::matches;
 use crate::read::rounds::Log;
 use crate::read::{Account, Columns, attempts, each_table, owned_paths, parse_time, rounds};
+use crate::report::online::Standings;
 use crate::store::state::{StateFile, import_arena, is_arena_json};
 use crate::words::quoted;
 
