@@ -1,6 +1,7 @@
 //! The command line: one file for each verb, and the only code that prints.
 
 mod check;
+mod constants;
 mod contrasts;
 mod fit;
 mod heatmap;

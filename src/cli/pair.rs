@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::constants::{Constants, Offered};
 use super::output::Output;
-use super::reading::{Journals, Rows, maybe};
-use super::replay::{Constants, Offered};
-use crate::Replay;
+use super::reading::{Journals, Rows};
+use crate::api::replay::PairRequest;
 use crate::error::Result;
 use crate::online::constants::Effect;
-use crate::online::journal::System;
+use crate::online::system::System;
+use crate::replay::next_match::Pairing;
+use crate::replay::{Inputs, Setup, Tables};
 
 /// Propose a tournament's next match, and how to judge it
 #[derive(clap::Args)]
@@ -24,9 +26,9 @@ pub struct Args {
     /// A vector for each entrant, by which unlike ideas are preferred
     #[arg(long, value_name = "FILE")]
     embeddings: Option<PathBuf>,
-    /// Seeds the draw, together with the number of matches so far
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Seeds the draw, together with the number of matches so far [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     /// Resume from this state of `replay tournament`, and save to it
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
@@ -42,19 +44,26 @@ pub struct Args {
 
 impl Offered for Args {
     const SYSTEM: System = System::Tournament;
-    const NOT: Effect = Effect::Shows;
+    const LEFT_OUT: Effect = Effect::Shows;
 }
 
 impl Args {
     pub fn run(&self) -> Result<()> {
-        self.output
-            .check(&[&self.inputs[..], self.embeddings.as_slice()].concat(), &[&self.state])?;
-        let replay = maybe(self.constants.replay(), &self.state, Replay::state);
-        let standings = replay.run(&self.inputs, &self.journals.apply(self.rows.columns()))?;
-        self.output.write(&standings.next_match(
-            self.focus.as_deref(),
-            self.embeddings.as_deref(),
-            self.seed,
-        )?)
+        let read = [&self.inputs[..], self.embeddings.as_slice()].concat();
+        self.output.check(&read, &[&self.state])?;
+        let request = PairRequest {
+            setup: Setup { state: self.state.clone(), ..self.constants.setup() },
+            inputs: Inputs {
+                logs: Tables::Paths(self.inputs.clone()),
+                corrections: None,
+                columns: self.journals.apply(self.rows.columns()),
+            },
+            pairing: Pairing {
+                focus: self.focus.clone(),
+                embeddings: self.embeddings.as_ref().map(Tables::file),
+                seed: self.seed,
+            },
+        };
+        self.output.write(&request.run()?)
     }
 }

@@ -1,84 +1,18 @@
 //! `arenafit replay`
 
-use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use clap::{Arg, ArgMatches, Command, FromArgMatches, Subcommand};
+use clap::Subcommand;
 
-use super::output::{Output, write_beside};
-use super::reading::{Journals, Rows, maybe};
+use super::constants::{Constants, Offered};
+use super::output::Output;
+use super::reading::{Journals, Rows};
+use crate::api::replay::{ReplayRequest, SideOutputs, View};
 use crate::error::Result;
-use crate::online::constants::{Constant, Effect, listed};
-use crate::online::journal::System;
-use crate::{Columns, Format, Replay, Standings, Table};
-
-/// Which of a system's constants a verb offers as flags.
-pub trait Offered {
-    const SYSTEM: System;
-    /// The effect whose constants are of no use to the verb.
-    const NOT: Effect = Effect::Pairs;
-
-    fn constants() -> impl Iterator<Item = &'static Constant> {
-        Self::SYSTEM
-            .constants()
-            .iter()
-            .filter(|constant| constant.effect != Self::NOT && constant.field != "gated")
-    }
-}
-
-/// The constants that were given, by flag name.
-pub struct Constants<V>(Vec<(String, Vec<f64>)>, PhantomData<V>);
-
-impl<V: Offered> Constants<V> {
-    pub fn replay(&self) -> Replay {
-        self.0.iter().fold(Replay::of(V::SYSTEM), |replay, (name, values)| {
-            replay.constant(name, values.clone())
-        })
-    }
-}
-
-impl<V: Offered> FromArgMatches for Constants<V> {
-    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let given = |constant: &Constant| {
-            Some((constant.name(), matches.get_many(constant.field)?.copied().collect()))
-        };
-        Ok(Self(V::constants().filter_map(given).collect(), PhantomData))
-    }
-
-    fn update_from_arg_matches(
-        &mut self,
-        matches: &ArgMatches,
-    ) -> std::result::Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|new| *self = new)
-    }
-}
-
-impl<V: Offered> clap::Args for Constants<V> {
-    fn augment_args(command: Command) -> Command {
-        let flag = |constant: &Constant| {
-            let help = format!("{} [default: {}]", constant.help, listed(constant.default));
-            let flag = Arg::new(constant.field)
-                .long(constant.name())
-                .help(help)
-                .help_heading("Constants")
-                .value_delimiter(',');
-            let flag = flag
-                .value_name(if constant.default.len() > 1 { "LIST" } else { "N" })
-                .value_parser(clap::value_parser!(f64))
-                .allow_negative_numbers(true);
-            match (V::SYSTEM, constant.field) {
-                (System::Arena, "k") => flag.env("ELO_K_FACTOR").hide_env_values(true),
-                (System::Arena, "initial") => flag.env("ELO_INITIAL_RATING").hide_env_values(true),
-                _ => flag,
-            }
-        };
-        command.args(V::constants().map(flag))
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
+use crate::online::cohort::turn_off_gates;
+use crate::online::system::System;
+use crate::render::Format;
+use crate::replay::{Inputs, Setup, Tables};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -98,9 +32,9 @@ struct Common {
     /// The number of reshuffles, which turns on --compare [default: 1000]
     #[arg(long, value_name = "N")]
     shuffles: Option<usize>,
-    /// Seeds the reshuffles
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    /// Seeds the reshuffles [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -108,36 +42,36 @@ struct Common {
 }
 
 impl Common {
-    /// `read` and `written` are the verb's other files.
-    fn standings(
-        &self,
-        replay: Replay,
-        columns: &Columns,
-        read: &Option<PathBuf>,
-        written: &[&Option<PathBuf>],
-    ) -> Result<Standings> {
-        if self.inputs.is_empty() && self.state.is_none() && read.is_none() {
-            return Err(crate::Error::usage("no input was given")
-                .remedy("name a log, or a --state to show"));
+    fn view(&self) -> View {
+        if self.compare || self.shuffles.is_some() {
+            View::Compare { shuffles: self.shuffles }
+        } else if self.output.format() == Format::Svg {
+            View::History
+        } else {
+            View::Leaderboard
         }
-        self.output.check(
-            &[&self.inputs[..], read.as_slice()].concat(),
-            &[&[&self.state, &self.history], written].concat(),
-        )?;
-        let standings = maybe(replay, &self.state, Replay::state).run(&self.inputs, columns)?;
-        self.history.iter().try_for_each(|path| write_beside(path, &standings.history()))?;
-        Ok(standings)
     }
 
-    fn show(&self, standings: &Standings, chosen: Option<Table>) -> Result<()> {
-        self.output.write(&match chosen {
-            Some(table) => table,
-            None if self.compare || self.shuffles.is_some() => {
-                standings.compare(self.shuffles.unwrap_or(1000), self.seed)?
-            }
-            None if self.output.format() == Format::Svg => standings.history(),
-            None => standings.leaderboard(),
-        })
+    fn request(&self, setup: Setup) -> ReplayRequest {
+        ReplayRequest {
+            setup: Setup { state: self.state.clone(), ..setup },
+            inputs: Inputs {
+                logs: Tables::Paths(self.inputs.clone()),
+                corrections: None,
+                columns: self.rows.columns(),
+            },
+            view: self.view(),
+            seed: self.seed,
+            outputs: SideOutputs { history: self.history.clone(), ..SideOutputs::default() },
+        }
+    }
+
+    /// No output may replace a log, or the file that the system reads besides.
+    fn run(&self, request: ReplayRequest, also_read: &Option<PathBuf>) -> Result<()> {
+        let SideOutputs { history, export, snapshots } = &request.outputs;
+        let read = [&self.inputs[..], also_read.as_slice()].concat();
+        self.output.check(&read, &[&self.state, history, export, snapshots])?;
+        self.output.write(&request.run()?)
     }
 }
 
@@ -168,6 +102,19 @@ impl Offered for Arena {
     const SYSTEM: System = System::Arena;
 }
 
+impl Arena {
+    fn run(&self) -> Result<()> {
+        let mut request = self.common.request(self.constants.setup());
+        request.setup.import = self.import.clone();
+        request.outputs.export = self.export.clone();
+        request.outputs.snapshots = self.snapshots.clone();
+        if let Some(run) = &self.run {
+            request.inputs.columns = request.inputs.columns.run(run);
+        }
+        self.common.run(request, &self.import)
+    }
+}
+
 /// One pool of hypotheses, with K by experience
 #[derive(clap::Args)]
 #[group(skip)]
@@ -185,6 +132,14 @@ struct Tournament {
 
 impl Offered for Tournament {
     const SYSTEM: System = System::Tournament;
+}
+
+impl Tournament {
+    fn run(&self) -> Result<()> {
+        let mut request = self.common.request(self.constants.setup());
+        request.inputs.columns = self.journals.apply(request.inputs.columns);
+        self.common.run(request, &None)
+    }
 }
 
 /// Agents scored against the median of their cohort
@@ -217,6 +172,24 @@ impl Offered for Cohort {
     const SYSTEM: System = System::Cohort;
 }
 
+impl Cohort {
+    fn run(&self) -> Result<()> {
+        let mut request = self.common.request(self.constants.setup());
+        request.setup.as_of = self.as_of.clone();
+        request.inputs.corrections = self.corrections.as_ref().map(Tables::file);
+        if self.no_gates {
+            turn_off_gates(&mut request.setup.constants);
+        }
+        if let Some(category) = &self.category {
+            request.view = View::Category(category.clone());
+        }
+        if let Some(agent) = &self.agent {
+            request.view = View::Profile(agent.clone());
+        }
+        self.common.run(request, &self.corrections)
+    }
+}
+
 #[derive(Subcommand)]
 enum Systems {
     Arena(Arena),
@@ -236,53 +209,9 @@ pub struct Args {
 impl Args {
     pub fn run(&self) -> Result<()> {
         match &self.system {
-            Systems::Arena(Arena { import, export, snapshots, run, common, constants }) => {
-                let (replay, columns) = (
-                    maybe(constants.replay(), import, Replay::import),
-                    maybe(common.rows.columns(), run, Columns::run),
-                );
-                let standings = common.standings(replay, &columns, import, &[export, snapshots])?;
-                export.iter().try_for_each(|path| standings.export(path))?;
-                snapshots
-                    .iter()
-                    .try_for_each(|path| write_beside(path, &standings.snapshots()?))?;
-                common.show(&standings, None)
-            }
-            Systems::Tournament(Tournament { common, journals, constants }) => common.show(
-                &common.standings(
-                    constants.replay(),
-                    &journals.apply(common.rows.columns()),
-                    &None,
-                    &[],
-                )?,
-                None,
-            ),
-            Systems::Cohort(Cohort {
-                category,
-                agent,
-                as_of,
-                corrections,
-                no_gates,
-                common,
-                constants,
-            }) => {
-                let replay = maybe(
-                    maybe(constants.replay(), as_of, Replay::as_of),
-                    corrections,
-                    Replay::corrections,
-                );
-                let standings = common.standings(
-                    if *no_gates { replay.no_gates() } else { replay },
-                    &common.rows.columns(),
-                    corrections,
-                    &[],
-                )?;
-                let chosen = category
-                    .as_ref()
-                    .map(|name| standings.category(name))
-                    .or(agent.as_ref().map(|name| standings.profile(name)));
-                common.show(&standings, chosen.transpose()?)
-            }
+            Systems::Arena(arena) => arena.run(),
+            Systems::Tournament(tournament) => tournament.run(),
+            Systems::Cohort(cohort) => cohort.run(),
         }
     }
 }

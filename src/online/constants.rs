@@ -1,8 +1,10 @@
 //! Each system's constants in one table, from which its flags and its saved settings follow.
 
 use std::collections::BTreeMap;
+use std::sync::Once;
 
 use crate::error::{Error, Result, require};
+use crate::ledger::Ledger;
 use crate::words::{quoted, suggestion};
 
 /// Values by flag name. Most constants have one number, and some a list.
@@ -25,8 +27,32 @@ pub enum Range {
     Share,
 }
 
+impl Range {
+    fn contains(self, value: f64) -> bool {
+        let inside = match self {
+            Self::Any => true,
+            Self::Positive => value >= 1e-9,
+            Self::NotNegative => value >= 0.0,
+            Self::Whole(least) => value >= f64::from(least) && value.fract() == 0.0,
+            Self::Share => (0.0..=1.0).contains(&value),
+        };
+        inside && value.abs() <= 1e9
+    }
+
+    fn describe(self) -> String {
+        match self {
+            Self::Any => "between -1e9 and 1e9".to_owned(),
+            Self::Positive => "above 0".to_owned(),
+            Self::NotNegative => "0 or more".to_owned(),
+            Self::Whole(least) => format!("a whole number from {least}"),
+            Self::Share => "between 0 and 1".to_owned(),
+        }
+    }
+}
+
 pub struct Constant {
-    pub field: &'static str,
+    /// With its two hyphens.
+    pub flag: &'static str,
     pub default: &'static [f64],
     pub effect: Effect,
     pub range: Range,
@@ -37,64 +63,70 @@ pub fn listed(values: &[f64]) -> String {
     values.iter().map(f64::to_string).collect::<Vec<_>>().join(",")
 }
 
+/// The key in [`Settings`] of a constant's flag.
+fn setting_name(flag: &str) -> &str {
+    flag.trim_start_matches('-')
+}
+
 impl Constant {
-    pub fn name(&self) -> String {
-        self.field.replace('_', "-")
+    pub fn name(&self) -> &'static str {
+        setting_name(self.flag)
     }
 
     fn check(&self, values: &[f64]) -> Result<()> {
-        let (allowed, wanted): (&dyn Fn(f64) -> bool, _) = match self.range {
-            Range::Any => (&|_| true, "between -1e9 and 1e9".to_owned()),
-            Range::Positive => (&|value| value >= 1e-9, "above 0".to_owned()),
-            Range::NotNegative => (&|value| value >= 0.0, "0 or more".to_owned()),
-            Range::Whole(least) => (
-                &move |value| value >= f64::from(least) && value.fract() == 0.0,
-                format!("a whole number from {least}"),
-            ),
-            Range::Share => (&|value| (0.0..=1.0).contains(&value), "between 0 and 1".to_owned()),
-        };
-        let (flag, shown) = (format!("--{}", self.name()), listed(values));
-        require(
-            values.iter().all(|&value| value.abs() <= 1e9 && allowed(value)),
-            &flag,
-            &shown,
-            &wanted,
-        )?;
-        let open_ended = self.field == "farming" && !values.is_empty();
+        let in_range = values.iter().all(|&value| self.range.contains(value));
+        require(in_range, self.flag, listed(values), &self.range.describe())?;
+        let open_ended = self.name() == "farming" && !values.is_empty();
         require(
             open_ended || values.len() == self.default.len(),
-            &flag,
-            shown,
+            self.flag,
+            listed(values),
             &format!("as many numbers as in {}", listed(self.default)),
         )
+    }
+
+    fn check_unchanged(&self, before: &[f64], values: &[f64]) -> Result<()> {
+        if before == values {
+            return Ok(());
+        }
+        let what = format!(
+            "the ratings so far were made with {} {}, not {}",
+            self.flag,
+            listed(before),
+            listed(values)
+        );
+        Err(Error::input(what).remedy(
+            "leave the flag out to go on as before, or replay the whole log into a new state",
+        ))
     }
 }
 
 /// Every constant's value: as asked, else as saved, else its default.
-pub fn settle(table: &[Constant], asked: &Settings, saved: &Settings) -> Result<Settings> {
-    let known: Vec<String> = table.iter().map(Constant::name).collect();
-    if let Some(name) = asked.keys().find(|name| !known.contains(name)) {
+pub fn merge_settings(
+    table: &[Constant],
+    asked: &Settings,
+    saved: &Settings,
+    ledger: &Ledger,
+) -> Result<Settings> {
+    let known: Vec<&str> = table.iter().map(Constant::name).collect();
+    if let Some(name) = asked.keys().find(|name| !known.contains(&name.as_str())) {
         return Err(Error::usage(format!("this system has no constant {}", quoted(name)))
             .remedy(suggestion(name, &known)));
     }
-    let settle = |(constant, name): (&Constant, String)| {
-        let values = asked.get(&name).or(saved.get(&name)).map_or(constant.default, Vec::as_slice);
+    let mut settings = Settings::new();
+    for constant in table {
+        let before = saved.get(constant.name());
+        let values = asked.get(constant.name()).or(before).map_or(constant.default, Vec::as_slice);
         constant.check(values)?;
-        if let Some(before) =
-            saved.get(&name).filter(|before| constant.effect == Effect::Rates && *before != values)
+        if let Some(before) = before
+            && constant.effect == Effect::Rates
         {
-            return Err(Error::input(format!(
-                "the ratings so far were made with --{name} {}, not {}",
-                listed(before),
-                listed(values)
-            ))
-            .remedy(
-                "leave the flag out to go on as before, or replay the whole log into a new state",
-            ));
+            ledger.mark(constant.flag);
+            constant.check_unchanged(before, values)?;
         }
-        Ok((name, values.to_vec()))
-    };
-    table.iter().zip(known).map(settle).collect()
+        settings.insert(constant.name().to_owned(), values.to_vec());
+    }
+    Ok(settings)
 }
 
 pub trait FromList {
@@ -113,28 +145,89 @@ impl FromList for usize {
     }
 }
 
+impl FromList for bool {
+    fn from_list(values: &[f64]) -> Self {
+        values[0] != 0.0
+    }
+}
+
 impl FromList for Vec<f64> {
     fn from_list(values: &[f64]) -> Self {
         values.to_vec()
     }
 }
 
+/// A constant's value, which marks its flag in the ledger when it is first read.
+///
+/// A rule reads all of its constants whenever it is applied, so that whether a flag counts as
+/// used follows from what was asked, and not from the branch that one game took.
+pub struct Tracked<T> {
+    value: T,
+    flag: &'static str,
+    ledger: Ledger,
+    marked: Once,
+}
+
+impl<T: FromList> Tracked<T> {
+    pub fn new(flag: &'static str, default: &[f64], settings: &Settings, ledger: &Ledger) -> Self {
+        let values = settings.get(setting_name(flag)).map_or(default, Vec::as_slice);
+        Self { value: T::from_list(values), flag, ledger: ledger.clone(), marked: Once::new() }
+    }
+
+    #[inline]
+    fn read(&self) -> &T {
+        self.marked.call_once(|| self.ledger.mark(self.flag));
+        &self.value
+    }
+}
+
+impl<T: FromList + Copy> Tracked<T> {
+    #[inline]
+    pub fn get(&self) -> T {
+        *self.read()
+    }
+
+    /// The value for a check or a message, which is no use of it.
+    pub fn peek(&self) -> T {
+        self.value
+    }
+}
+
+impl Tracked<Vec<f64>> {
+    pub fn list(&self) -> &[f64] {
+        self.read()
+    }
+}
+
 /// Declares `Rules`, with a field for each constant, and the table `CONSTANTS`.
 macro_rules! constants {
-    ($($field:ident: $kind:ty = $default:expr, $effect:ident, $range:expr, $help:literal;)*) => {
-        #[derive(Clone, Debug)]
-        pub struct Rules { $(pub $field: $kind),* }
+    ($(
+        $field:ident $flag:literal: $kind:ty = $default:expr,
+        $effect:ident, $range:expr, $help:literal;
+    )*) => {
+        pub struct Rules {
+            $(pub $field: $crate::online::constants::Tracked<$kind>),*
+        }
 
         pub const CONSTANTS: &[$crate::online::constants::Constant] = {
             use $crate::online::constants::{Constant, Effect, Range::*};
-            &[$(Constant { field: stringify!($field), default: &$default, effect: Effect::$effect, range: $range, help: $help }),*]
+            &[$(Constant {
+                flag: $flag,
+                default: &$default,
+                effect: Effect::$effect,
+                range: $range,
+                help: $help,
+            }),*]
         };
 
         impl Rules {
             /// A constant that the settings lack has its default.
-            pub fn new(settings: &$crate::online::constants::Settings) -> Self {
-                let values = |field: &str, default: &[f64]| settings.get(&field.replace('_', "-")).cloned().unwrap_or_else(|| default.to_vec());
-                Self { $($field: $crate::online::constants::FromList::from_list(&values(stringify!($field), &$default))),* }
+            pub fn new(
+                settings: &$crate::online::constants::Settings,
+                ledger: &$crate::ledger::Ledger,
+            ) -> Self {
+                use $crate::online::constants::Tracked;
+                Self { $($field: Tracked::new($flag, &$default, settings, ledger)),* }
             }
         }
     };

@@ -1,4 +1,9 @@
 //! The Elo update that the systems share.
+//!
+//! ```text
+//! expected = 1 / (1 + 10^((opponent − rating) / scale))
+//! change   = K · (score − expected)
+//! ```
 
 /// The score that `rating` is expected to take from `opponent`.
 #[inline]
@@ -22,6 +27,11 @@ impl Record {
 
     pub fn games(&self) -> usize {
         self.wins + self.losses + self.draws
+    }
+
+    /// 0 before the first game.
+    pub fn win_rate(&self) -> f64 {
+        self.wins as f64 / self.games().max(1) as f64
     }
 
     fn play(&mut self, score: f64, change: f64) {

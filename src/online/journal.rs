@@ -3,34 +3,18 @@
 
 use hashbrown::HashMap;
 
-use super::arena::{self, Imported};
-use super::constants::{Constant, Settings};
-use super::{cohort, tournament};
+use super::arena::Career;
+use super::cohort::DAY;
+use super::constants::Settings;
+use super::system::System;
 use crate::data::events::{Attempt, Correction, Game, Names};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum System {
-    Arena,
-    Tournament,
-    Cohort,
-}
-
-impl System {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Arena => "arena",
-            Self::Tournament => "tournament",
-            Self::Cohort => "cohort",
-        }
-    }
-
-    pub fn constants(self) -> &'static [Constant] {
-        match self {
-            Self::Arena => arena::CONSTANTS,
-            Self::Tournament => tournament::CONSTANTS,
-            Self::Cohort => cohort::CONSTANTS,
-        }
-    }
+/// The games that one file added.
+#[derive(Clone, Debug)]
+pub struct Batch {
+    /// The place after its last game.
+    pub end: usize,
+    pub file: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -38,121 +22,150 @@ pub struct Journal {
     pub settings: Settings,
     pub run: Option<String>,
     pub names: Names,
-    pub imported: Vec<Imported>,
+    pub imported: Vec<Career>,
     pub games: Vec<Game>,
-    /// For each batch of games that was added: where it ends, and the file it came from.
-    pub batches: Vec<(usize, String)>,
+    pub batches: Vec<Batch>,
     pub attempts: Vec<Attempt>,
     pub corrections: Vec<Correction>,
 }
 
+/// A log that was applied before has since been changed.
+pub struct Edited {
+    /// The place in the log of the first game that differs.
+    pub place: usize,
+}
+
 /// A run of games this long is not repeated by chance.
-const TELLING: usize = 12;
+const UNLIKELY_RUN: usize = 12;
+/// One fixed schedule of players can repeat a dozen results, but hardly this many.
+const CERTAIN_RUN: usize = 50;
 
 /// The same players and result, whatever the ids.
 fn alike(a: &Game, b: &Game) -> bool {
     Game { id: None, ..*a } == Game { id: None, ..*b }
 }
 
-/// How many games at the start of a log repeat `batches` from their start. The error is the
-/// first game at which a log that is plainly the same one has been changed.
-fn repeated(batches: &[&[Game]], games: &[Game], same_file: bool) -> Result<usize, usize> {
+/// How many games at the start of a log repeat `batches` from their start.
+fn repeated_prefix(batches: &[&[Game]], games: &[Game], same_file: bool) -> Result<usize, Edited> {
     let pairs = || batches.iter().copied().flatten().zip(games);
     let shared = pairs().take_while(|(old, new)| alike(old, new)).count();
-    let ends = batches.iter().scan(0, |end, batch| {
-        *end += batch.len();
-        Some(*end)
-    });
-    let whole = ends.take_while(|&end| end <= shared).last().unwrap_or(0);
-    if shared == games.len() && (same_file || shared >= TELLING || shared == whole) {
+    let mut in_whole_batches = 0;
+    for batch in batches {
+        if in_whole_batches + batch.len() > shared {
+            break;
+        }
+        in_whole_batches += batch.len();
+    }
+    if shared == games.len() && (same_file || shared >= UNLIKELY_RUN || shared == in_whole_batches)
+    {
         return Ok(shared);
     }
     let compared = games.len().min(batches[0].len());
     let changed = || pairs().take(compared).filter(|(old, new)| !alike(old, new)).count();
-    // One fixed schedule of players can repeat a dozen results, but hardly fifty.
-    if shared >= whole + 50
-        || (same_file && whole == 0 && compared >= TELLING && 10 * changed() <= compared)
-    {
-        return Err(shared);
+    let lightly_edited = same_file
+        && in_whole_batches == 0
+        && compared >= UNLIKELY_RUN
+        && 10 * changed() <= compared;
+    if lightly_edited || shared >= in_whole_batches + CERTAIN_RUN {
+        return Err(Edited { place: shared });
     }
-    Ok(if same_file || whole >= 3 { whole } else { 0 })
+    Ok(if same_file || in_whole_batches >= 3 { in_whole_batches } else { 0 })
+}
+
+/// The games that are not among the `earlier` by id. There is no answer unless every game has
+/// an id and none stands for other players than before, as it would in a log whose numbering
+/// starts again.
+fn fresh_by_id(
+    system: System,
+    earlier: &[Game],
+    games: &[Game],
+) -> Option<Result<Vec<Game>, Edited>> {
+    // The tournament itself applies an id once, so a second result under it does no harm.
+    let applies_once = system == System::Tournament;
+    let mut known: HashMap<u64, Vec<Game>> = HashMap::new();
+    for game in earlier {
+        known.entry(game.id?).or_default().push(*game);
+    }
+    let mut fresh = Vec::new();
+    let mut edited = None;
+    for (place, game) in games.iter().enumerate() {
+        let same_id = known.entry(game.id?).or_default();
+        if take_equal(same_id, game) {
+            continue;
+        }
+        if same_id.is_empty() || applies_once {
+            fresh.push(*game);
+        } else if same_id[0].a == game.a && same_id[0].b == game.b {
+            edited.get_or_insert(Edited { place });
+        } else {
+            return None;
+        }
+    }
+    Some(edited.map_or(Ok(fresh), Err))
+}
+
+/// Removes one item that equals `wanted`, and says whether there was one.
+fn take_equal<T: PartialEq>(items: &mut Vec<T>, wanted: &T) -> bool {
+    let found = items.iter().position(|item| item == wanted);
+    found.map(|place| items.swap_remove(place)).is_some()
 }
 
 impl Journal {
-    /// By id, if every game has one and no id stands for other players than before, as it
-    /// would in a log whose numbering starts again. `once` means that the system itself
-    /// applies an id once, so a second result under it does no harm.
-    fn fresh_by_id(
-        earlier: &[Game],
-        games: &[Game],
-        once: bool,
-    ) -> Option<Result<Vec<Game>, usize>> {
-        let mut known: HashMap<u64, Vec<Game>> = HashMap::new();
-        for game in earlier {
-            known.entry(game.id?).or_default().push(*game);
-        }
-        let (mut fresh, mut changed) = (Vec::new(), None);
-        for (place, game) in games.iter().enumerate() {
-            let earlier = known.entry(game.id?).or_default();
-            match earlier.iter().position(|earlier| earlier == game) {
-                Some(found) => _ = earlier.swap_remove(found),
-                None if earlier.is_empty() || once => fresh.push(*game),
-                None if (earlier[0].a, earlier[0].b) == (game.a, game.b) => {
-                    changed = changed.or(Some(place))
-                }
-                None => return None,
-            }
-        }
-        Some(changed.map_or(Ok(fresh), Err))
-    }
-
     /// By order: a log may repeat the history from the start of any batch, or the batches that
     /// came from its own file.
     fn fresh_by_order(
         &self,
-        batches: usize,
+        batches: &[Batch],
         games: &[Game],
         file: &str,
-    ) -> Result<Vec<Game>, usize> {
-        let starts = [0].into_iter().chain(self.batches.iter().map(|batch| batch.0));
-        let named: Vec<(&[Game], bool)> = starts
-            .zip(&self.batches[..batches])
-            .map(|(start, (end, name))| (&self.games[start..*end], name == file))
-            .collect();
-        let all: Vec<&[Game]> = named.iter().map(|batch| batch.0).collect();
-        let own: Vec<&[Game]> = named.iter().filter(|batch| batch.1).map(|batch| batch.0).collect();
-        let in_history = (0..all.len()).map(|first| repeated(&all[first..], games, named[first].1));
-        let found: Vec<_> = in_history
-            .chain((0..own.len()).map(|first| repeated(&own[first..], games, true)))
-            .collect();
-        let longest = found.iter().flatten().copied().max().unwrap_or(0);
-        match found.iter().filter_map(|found| found.err()).max() {
-            Some(place) if longest == 0 || place > longest => Err(place),
+    ) -> Result<Vec<Game>, Edited> {
+        let mut all = Vec::new();
+        let mut own = Vec::new();
+        let mut start = 0;
+        for batch in batches {
+            let applied = &self.games[start..batch.end];
+            all.push(applied);
+            if batch.file == file {
+                own.push(applied);
+            }
+            start = batch.end;
+        }
+        let in_history = (0..all.len())
+            .map(|first| repeated_prefix(&all[first..], games, batches[first].file == file));
+        let in_own_file = (0..own.len()).map(|first| repeated_prefix(&own[first..], games, true));
+        let mut longest = 0;
+        let mut latest_edit = None;
+        for found in in_history.chain(in_own_file) {
+            match found {
+                Ok(repeated) => longest = longest.max(repeated),
+                Err(edited) => latest_edit = latest_edit.max(Some(edited.place)),
+            }
+        }
+        match latest_edit {
+            Some(place) if longest == 0 || place > longest => Err(Edited { place }),
             _ => Ok(games[longest..].to_vec()),
         }
     }
 
-    /// Adds the games of one file that are not among the first `batches`, and says how many
-    /// were. The error is the first game at which an applied log has since been changed.
+    /// Adds the games of one file that are not among the first `batches`, and says how many were.
     pub fn add_games(
         &mut self,
         system: System,
         batches: usize,
         games: Vec<Game>,
         file: &str,
-    ) -> Result<usize, usize> {
+    ) -> Result<usize, Edited> {
         let given = games.len();
-        let fresh = match self.batches[..batches].last() {
+        let earlier = &self.batches[..batches];
+        let fresh = match earlier.last() {
             None => games,
-            Some(&(end, _)) => {
-                Self::fresh_by_id(&self.games[..end], &games, system == System::Tournament)
-                    .unwrap_or_else(|| self.fresh_by_order(batches, &games, file))?
-            }
+            Some(last) => fresh_by_id(system, &self.games[..last.end], &games)
+                .unwrap_or_else(|| self.fresh_by_order(earlier, &games, file))?,
         };
         let repeated = given - fresh.len();
         if !fresh.is_empty() {
             self.games.extend(fresh);
-            self.batches.push((self.games.len(), file.to_owned()));
+            self.batches.push(Batch { end: self.games.len(), file: file.to_owned() });
         }
         Ok(repeated)
     }
@@ -160,23 +173,24 @@ impl Journal {
     /// Adds the attempts that are new, and says how many were not. The error is an attempt
     /// that is known with another score or other marks.
     pub fn add_attempts(&mut self, attempts: Vec<Attempt>) -> Result<usize, Attempt> {
-        let (key, mut repeated) = (|a: &Attempt| (a.time, a.agent, a.template, a.tier), 0);
-        let mut known: HashMap<_, Vec<Attempt>> = HashMap::new();
-        self.attempts
-            .iter()
-            .for_each(|attempt| known.entry(key(attempt)).or_default().push(*attempt));
+        let key = |attempt: &Attempt| (attempt.time, attempt.agent, attempt.template, attempt.tier);
+        let mut unmatched: HashMap<_, Vec<Attempt>> = HashMap::new();
+        for attempt in &self.attempts {
+            unmatched.entry(key(attempt)).or_default().push(*attempt);
+        }
         let mut fresh = Vec::new();
+        let mut repeated = 0;
         for attempt in attempts {
-            let same = known.get_mut(&key(&attempt)).and_then(|earlier| {
-                Some(earlier.swap_remove(earlier.iter().position(|earlier| *earlier == attempt)?))
-            });
-            repeated += usize::from(same.is_some());
-            fresh.extend(same.is_none().then_some(attempt));
+            if unmatched.get_mut(&key(&attempt)).is_some_and(|same| take_equal(same, &attempt)) {
+                repeated += 1;
+            } else {
+                fresh.push(attempt);
+            }
         }
         // With dates alone, one agent can attempt one template twice at the "same" time.
         let clashes = |attempt: &&Attempt| {
-            (repeated > 0 || attempt.time % cohort::DAY as i64 != 0)
-                && known.get(&key(attempt)).is_some_and(|left| !left.is_empty())
+            (repeated > 0 || attempt.time % DAY as i64 != 0)
+                && unmatched.get(&key(attempt)).is_some_and(|left| !left.is_empty())
         };
         if let Some(changed) = fresh.iter().find(clashes) {
             return Err(*changed);

@@ -6,6 +6,7 @@ pub mod constants;
 pub mod elo;
 pub mod journal;
 pub mod pairing;
+pub mod system;
 #[cfg(test)]
 mod tests;
 pub mod tournament;

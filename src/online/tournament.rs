@@ -7,114 +7,214 @@ use super::elo::{Record, exchange};
 use crate::data::events::{Game, Names};
 
 constants! {
-    initial: f64 = [1200.0], Rates, Any, "The rating of a newcomer";
-    k_new: f64 = [32.0], Rates, NotNegative, "K while either side is inexperienced";
-    k_warm: f64 = [16.0], Rates, NotNegative, "K once both sides are experienced";
-    new_threshold: usize = [5.0], Rates, Whole(0), "Matches that make an entrant experienced";
-    scale: f64 = [400.0], Rates, Positive, "The gap that means odds of ten to one";
-    snapshot_every: usize = [10.0], Shows, Whole(1), "Valid matches between snapshots";
-    stable_top: usize = [5.0], Shows, Whole(1), "How many leaders must stay the same";
-    stable_snapshots: usize = [3.0], Shows, Whole(1), "Snapshots over which they must";
-    stable_range: f64 = [25.0], Shows, NotNegative, "The range that each leader's rating must stay under";
-    min_pool: usize = [0.0], Shows, Whole(0), "Entrants needed before the top can be stable";
-    min_matches: usize = [0.0], Shows, Whole(0), "Matches needed before the top can be stable";
-    mature_matches: usize = [3.0], Shows, Whole(0), "Matches that make an entrant mature";
-    min_mature: usize = [20.0], Shows, Whole(0), "Mature entrants that allow evolution";
-    warm_matches: usize = [3.0], Pairs, Whole(0), "Matches after which an entrant is warm, and no longer new";
-    p_new: f64 = [0.4], Pairs, Share, "The chance of pairing a new entrant";
-    p_close: f64 = [0.4], Pairs, Share, "The chance of pairing two close entrants";
-    close_gap: f64 = [200.0], Pairs, NotNegative, "The widest gap of a close pair";
-    close_decay: f64 = [200.0], Pairs, Positive, "The gap over which a close pair's weight falls by a factor e";
-    min_distance: f64 = [0.05], Pairs, NotNegative, "The least that 1 - similarity counts as";
-    top_share: f64 = [0.5], Pairs, Share, "The share of the pool that is its top";
-    debate_matches: usize = [2.0], Pairs, Whole(0), "Debate if either side has fewer matches";
-    debate_gap: f64 = [50.0], Pairs, NotNegative, "Debate if the gap is smaller";
+    initial "--initial": f64 = [1200.0], Rates, Any,
+        "The rating of a newcomer";
+    k_new "--k-new": f64 = [32.0], Rates, NotNegative,
+        "K while either side is inexperienced";
+    k_warm "--k-warm": f64 = [16.0], Rates, NotNegative,
+        "K once both sides are experienced";
+    new_threshold "--new-threshold": usize = [5.0], Rates, Whole(0),
+        "Matches that make an entrant experienced";
+    scale "--scale": f64 = [400.0], Rates, Positive,
+        "The gap that means odds of ten to one";
+    snapshot_every "--snapshot-every": usize = [10.0], Shows, Whole(1),
+        "Valid matches between snapshots";
+    stable_top "--stable-top": usize = [5.0], Shows, Whole(1),
+        "How many leaders must stay the same";
+    stable_snapshots "--stable-snapshots": usize = [3.0], Shows, Whole(1),
+        "Snapshots over which they must";
+    stable_range "--stable-range": f64 = [25.0], Shows, NotNegative,
+        "The range that each leader's rating must stay under";
+    min_pool "--min-pool": usize = [0.0], Shows, Whole(0),
+        "Entrants needed before the top can be stable";
+    min_matches "--min-matches": usize = [0.0], Shows, Whole(0),
+        "Matches needed before the top can be stable";
+    mature_matches "--mature-matches": usize = [3.0], Shows, Whole(0),
+        "Matches that make an entrant mature";
+    min_mature "--min-mature": usize = [20.0], Shows, Whole(0),
+        "Mature entrants that allow evolution";
+    warm_matches "--warm-matches": usize = [3.0], Pairs, Whole(0),
+        "Matches after which an entrant is warm, and no longer new";
+    p_new "--p-new": f64 = [0.4], Pairs, Share,
+        "The chance of pairing a new entrant";
+    p_close "--p-close": f64 = [0.4], Pairs, Share,
+        "The chance of pairing two close entrants";
+    close_gap "--close-gap": f64 = [200.0], Pairs, NotNegative,
+        "The widest gap of a close pair";
+    close_decay "--close-decay": f64 = [200.0], Pairs, Positive,
+        "The gap over which a close pair's weight falls by a factor e";
+    min_distance "--min-distance": f64 = [0.05], Pairs, NotNegative,
+        "The least that 1 - similarity counts as";
+    top_share "--top-share": f64 = [0.5], Pairs, Share,
+        "The share of the pool that is its top";
+    debate_matches "--debate-matches": usize = [2.0], Pairs, Whole(0),
+        "Debate if either side has fewer matches";
+    debate_gap "--debate-gap": f64 = [50.0], Pairs, NotNegative,
+        "Debate if the gap is smaller";
 }
 
-/// By the number of each name. An entrant joins with its first valid match.
-pub type Pool = Vec<Option<Record>>;
-
 impl Rules {
-    pub fn k(&self, fewer_matches: usize) -> f64 {
-        if fewer_matches < self.new_threshold { self.k_new } else { self.k_warm }
+    fn k_factor(&self, fewer_matches: usize) -> f64 {
+        let k_new = self.k_new.get();
+        let k_warm = self.k_warm.get();
+        if fewer_matches < self.new_threshold.get() { k_new } else { k_warm }
     }
 
     pub fn play(&self, a: &mut Record, b: &mut Record, score: f64) {
-        exchange(a, b, score, self.k(a.games().min(b.games())), self.scale);
+        let k = self.k_factor(a.games().min(b.games()));
+        exchange(a, b, score, k, self.scale.get());
     }
 }
 
-/// Plays valid matches in order, and shows `watch` the pool after each.
-pub fn replay(
-    rules: &Rules,
-    names: usize,
-    matches: &[Game],
-    mut watch: impl FnMut(usize, &Game, &Pool),
-) -> Pool {
-    let mut pool: Pool = vec![None; names];
-    for (game, number) in matches.iter().zip(1..) {
-        if let (Ok([a, b]), Some(score)) =
-            (pool.get_disjoint_mut([game.a as usize, game.b as usize]), game.score())
-        {
-            rules.play(
-                a.get_or_insert(Record::new(rules.initial)),
-                b.get_or_insert(Record::new(rules.initial)),
-                score,
-            );
-        }
-        watch(number, game, &pool);
+/// The records by the number of each name. An entrant joins with its first valid match.
+#[derive(Clone)]
+pub struct Pool {
+    records: Vec<Option<Record>>,
+}
+
+impl Pool {
+    pub fn new(names: usize) -> Self {
+        Self { records: vec![None; names] }
     }
-    pool
+
+    /// Adds an entrant that may have no match yet.
+    pub fn admit(&mut self, rules: &Rules, name: u32) {
+        self.records[name as usize].get_or_insert(Record::new(rules.initial.get()));
+    }
+
+    pub fn record(&self, name: u32) -> Option<&Record> {
+        self.records[name as usize].as_ref()
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = (u32, &Record)> {
+        self.records.iter().zip(0..).filter_map(|(record, name)| Some((name, record.as_ref()?)))
+    }
+
+    #[inline]
+    pub fn play(&mut self, rules: &Rules, game: &Game) {
+        if let Ok([a, b]) = self.records.get_disjoint_mut([game.a as usize, game.b as usize])
+            && let Some(score) = game.score()
+        {
+            let initial = rules.initial.get();
+            let a = a.get_or_insert(Record::new(initial));
+            let b = b.get_or_insert(Record::new(initial));
+            rules.play(a, b, score);
+        }
+    }
+
+    /// The pool after these valid matches, played in order.
+    pub fn after(mut self, rules: &Rules, matches: &[Game]) -> Self {
+        for game in matches {
+            self.play(rules, game);
+        }
+        self
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Leader {
+    pub name: u32,
+    pub rating: f64,
 }
 
 pub struct Snapshot {
     pub matches: usize,
-    pub pool: usize,
-    pub top: Vec<(u32, f64)>,
+    pub entrants: usize,
+    pub top: Vec<Leader>,
 }
 
 impl Snapshot {
-    pub fn of(rules: &Rules, matches: usize, pool: &Pool, names: &Names) -> Self {
-        let order = |a: &(u32, f64), b: &(u32, f64)| {
-            b.1.total_cmp(&a.1).then_with(|| names.name(a.0).cmp(names.name(b.0)))
-        };
-        let mut snapshot = Self { matches, pool: 0, top: Vec::new() };
-        for entrant in
-            pool.iter().zip(0..).filter_map(|(record, name)| Some((name, record.as_ref()?.rating)))
-        {
-            snapshot.pool += 1;
-            if snapshot.top.get(rules.stable_top - 1).is_none_or(|last| entrant.1 >= last.1) {
-                let place = snapshot.top.partition_point(|leader| order(leader, &entrant).is_lt());
-                snapshot.top.insert(place, entrant);
-                snapshot.top.truncate(rules.stable_top);
+    fn of(pool: &Pool, matches: usize, leaders: usize, names: &Names) -> Self {
+        let mut entrants = 0;
+        let mut top: Vec<Leader> = Vec::new();
+        for (name, &Record { rating, .. }) in pool.members() {
+            entrants += 1;
+            if top.get(leaders - 1).is_some_and(|last| rating < last.rating) {
+                continue;
             }
+            let is_ahead = |leader: &Leader| {
+                let by_name = || names.name(leader.name).cmp(names.name(name));
+                rating.total_cmp(&leader.rating).then_with(by_name).is_lt()
+            };
+            top.insert(top.partition_point(is_ahead), Leader { name, rating });
+            top.truncate(leaders);
         }
-        snapshot
+        Self { matches, entrants, top }
     }
 }
 
-/// The latest snapshots.
-#[derive(Default)]
-pub struct Stability(VecDeque<Snapshot>);
+/// The latest snapshots, and what they must show for the top to be stable.
+pub struct StabilityTest {
+    latest: VecDeque<Snapshot>,
+    snapshots: usize,
+    range: f64,
+    min_pool: usize,
+    min_matches: usize,
+}
+
+impl StabilityTest {
+    pub fn new(rules: &Rules) -> Self {
+        Self {
+            latest: VecDeque::new(),
+            snapshots: rules.stable_snapshots.get(),
+            range: rules.stable_range.get(),
+            min_pool: rules.min_pool.get(),
+            min_matches: rules.min_matches.get(),
+        }
+    }
+
+    /// Whether every snapshot has this leader, within the range.
+    fn is_steady(&self, leader: &Leader) -> bool {
+        let mut lowest = leader.rating;
+        let mut highest = leader.rating;
+        for snapshot in &self.latest {
+            let Some(same) = snapshot.top.iter().find(|other| other.name == leader.name) else {
+                return false;
+            };
+            lowest = lowest.min(same.rating);
+            highest = highest.max(same.rating);
+        }
+        highest - lowest < self.range
+    }
+
+    /// Adds a snapshot, and says whether the top is now stable.
+    pub fn push(&mut self, snapshot: Snapshot) -> bool {
+        let big_enough = snapshot.entrants >= self.min_pool && snapshot.matches >= self.min_matches;
+        self.latest.push_back(snapshot);
+        if self.latest.len() > self.snapshots {
+            self.latest.pop_front();
+        }
+        let oldest = &self.latest[0].top;
+        big_enough
+            && self.latest.len() == self.snapshots
+            && self.latest.iter().all(|snapshot| snapshot.top.len() == oldest.len())
+            && oldest.iter().all(|leader| self.is_steady(leader))
+    }
+}
+
+/// What the snapshots of a tournament say of its top.
+pub struct Stability {
+    pub leaders: usize,
+    /// The match after which the top was first stable.
+    pub first_after: Option<usize>,
+    pub at_last_snapshot: bool,
+}
 
 impl Stability {
-    /// Adds a snapshot, and says whether the top is now stable.
-    pub fn push(&mut self, rules: &Rules, snapshot: Snapshot) -> bool {
-        let big_enough = snapshot.pool >= rules.min_pool && snapshot.matches >= rules.min_matches;
-        self.0.push_back(snapshot);
-        self.0.drain(..self.0.len().saturating_sub(rules.stable_snapshots));
-        let steady = |&(name, first): &(u32, f64)| {
-            let mut ratings =
-                self.0.iter().map(|snapshot| snapshot.top.iter().find(|leader| leader.0 == name));
-            let range = ratings.try_fold((first, first), |(low, high), leader| {
-                leader.map(|l| (low.min(l.1), high.max(l.1)))
-            });
-            range.is_some_and(|(low, high)| high - low < rules.stable_range)
-        };
-        let same_size = self.0.iter().all(|snapshot| snapshot.top.len() == self.0[0].top.len());
-        big_enough
-            && self.0.len() == rules.stable_snapshots
-            && same_size
-            && self.0[0].top.iter().all(steady)
+    pub fn of(rules: &Rules, matches: &[Game], names: &Names) -> Self {
+        let every = rules.snapshot_every.get();
+        let leaders = rules.stable_top.get();
+        let mut test = StabilityTest::new(rules);
+        let mut pool = Pool::new(names.list.len());
+        let mut first_after = None;
+        let mut stable = false;
+        for (game, played) in matches.iter().zip(1usize..) {
+            pool.play(rules, game);
+            if played.is_multiple_of(every) {
+                stable = test.push(Snapshot::of(&pool, played, leaders, names));
+                first_after = first_after.or(stable.then_some(played));
+            }
+        }
+        Self { leaders, first_after, at_last_snapshot: stable }
     }
 }

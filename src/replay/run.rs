@@ -1,144 +1,159 @@
-//! Replaying an online system: from logs and any saved state to its standings.
+//! From logs and any saved state to the system after them.
 
 use std::path::{Path, PathBuf};
 
-use crate::data::events::Entrant;
-use crate::error::{Error, Note, Result};
-use crate::online::constants::{Settings, settle};
-use crate::online::journal::{Journal, System};
-use crate::read::matches;
-use crate::read::rounds::Log;
-use crate::read::{Account, Columns, attempts, each_table, owned_paths, parse_time, rounds};
-use crate::report::online::Standings;
-use crate::store::state::{StateFile, import_arena, is_arena_json};
+use super::logs::{add_attempts, add_corrections, add_games};
+use super::replayed::Replayed;
+use super::tables::Tables;
+use crate::data::events::valid_matches;
+use crate::error::{Error, Result};
+use crate::ledger::Ledger;
+use crate::online::arena::Role;
+use crate::online::constants::{Constant, Settings, merge_settings};
+use crate::online::elo::Record;
+use crate::online::journal::Journal;
+use crate::online::system::System;
+use crate::read::{Account, Columns, case_twins, parse_time, rounds};
+use crate::store::arena_json::{import_arena, is_arena_json};
+use crate::store::state::StateFile;
 use crate::words::quoted;
 
-/// One of the three online Elo systems, with its settings.
-///
-/// ```
-/// # use arenafit::{Columns, Replay};
-/// let standings = Replay::arena().constant("k", [24.0]).run(["data/rounds.csv"], &Columns::default())?;
-/// assert_eq!(standings.leaderboard().columns()[..4], ["role", "id", "rating", "games"]);
-/// # Ok::<(), arenafit::Error>(())
-/// ```
+/// A system, its constants, and what it starts from.
 #[derive(Clone, Debug)]
-#[must_use]
-pub struct Replay {
-    system: System,
-    asked: Settings,
-    state: Option<PathBuf>,
-    import: Option<PathBuf>,
-    corrections: Option<PathBuf>,
-    as_of: Option<String>,
+pub struct Setup {
+    pub system: System,
+    /// Only those that the user set.
+    pub constants: Settings,
+    pub state: Option<PathBuf>,
+    pub import: Option<PathBuf>,
+    pub as_of: Option<String>,
 }
 
-impl Replay {
-    pub(crate) fn of(system: System) -> Self {
-        Self {
-            system,
-            asked: Settings::new(),
-            state: None,
-            import: None,
-            corrections: None,
-            as_of: None,
-        }
+/// The rows to add to the state, and how to read them.
+pub struct Inputs {
+    pub logs: Tables,
+    pub corrections: Option<Tables>,
+    pub columns: Columns,
+}
+
+fn parse_as_of(text: &str) -> Result<i64> {
+    let refused = |why: &str| {
+        Error::usage(format!("--as-of {} {why}", quoted(text))).remedy("write it as 2026-03-04")
+    };
+    let time = parse_time(text).map_err(refused)?;
+    if text.len() == 4 && text.starts_with("20") {
+        return Err(refused("is only a year"));
+    }
+    Ok(time)
+}
+
+fn imported_records(journal: &Journal) -> Vec<(Role, &str, &Record)> {
+    let careers = journal.imported.iter();
+    careers
+        .map(|career| (career.player.role, journal.names.name(career.player.name), &career.record))
+        .collect()
+}
+
+/// The journal that starts from the arena's JSON: the saved one, if that began with the same.
+fn started_from(path: &Path, saved: Journal) -> Result<Journal> {
+    let imported = import_arena(path)?;
+    if saved.games.is_empty() && saved.imported.is_empty() {
+        return Ok(imported);
+    }
+    if imported_records(&saved) == imported_records(&imported) {
+        return Ok(saved);
+    }
+    let what =
+        format!("the state already holds ratings that did not start from {}", path.display());
+    Err(Error::input(what).remedy("import into a new state"))
+}
+
+impl Setup {
+    pub fn new(system: System) -> Self {
+        Self { system, constants: Settings::new(), state: None, import: None, as_of: None }
     }
 
-    /// Attackers and defenders in two pools.
-    pub fn arena() -> Self {
-        Self::of(System::Arena)
+    /// The constants that the user set by their own flags.
+    pub fn given(&self) -> impl Iterator<Item = &'static Constant> {
+        self.system.flags().filter(|constant| self.constants.contains_key(constant.name()))
     }
 
-    /// One pool of hypotheses, with K by experience.
-    pub fn tournament() -> Self {
-        Self::of(System::Tournament)
-    }
-
-    /// Agents scored against the median of their cohort.
-    pub fn cohort() -> Self {
-        Self::of(System::Cohort)
-    }
-
-    /// Sets a constant by the name of its flag, such as `k-new`.
-    pub fn constant(
-        mut self,
-        name: impl Into<String>,
-        values: impl IntoIterator<Item = f64>,
-    ) -> Self {
-        self.asked.insert(name.into(), values.into_iter().collect());
-        self
-    }
-
-    /// Turns off the cohort system's gates and calibration.
-    pub fn no_gates(self) -> Self {
-        self.constant("gated", [0.0])
-    }
-
-    /// Resumes from this file if it exists, and saves to it.
-    pub fn state(self, path: impl Into<PathBuf>) -> Self {
-        Self { state: Some(path.into()), ..self }
-    }
-
-    /// Starts the arena from its own JSON.
-    pub fn import(self, path: impl Into<PathBuf>) -> Self {
-        Self { import: Some(path.into()), ..self }
-    }
-
-    /// A table of the cohort system's scores to replace and attempts to void.
-    pub fn corrections(self, path: impl Into<PathBuf>) -> Self {
-        Self { corrections: Some(path.into()), ..self }
-    }
-
-    /// The time at which the cohort system's decay and trends are taken.
-    pub fn as_of(self, time: impl Into<String>) -> Self {
-        Self { as_of: Some(time.into()), ..self }
-    }
-
-    /// Replays the logs after whatever the state already holds. A game that the state has
-    /// applied is not applied again.
-    pub fn run(
-        &self,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        columns: &Columns,
-    ) -> std::result::Result<Standings, Error> {
-        let (system, mut paths) = (self.system, owned_paths(paths));
-        if (system != System::Arena && self.import.is_some())
-            || (system != System::Cohort && (self.corrections.is_some() || self.as_of.is_some()))
+    fn check_system(&self, inputs: &Inputs) -> Result<()> {
+        let for_arena = self.import.is_some();
+        let for_cohort = inputs.corrections.is_some() || self.as_of.is_some();
+        if (for_arena && self.system != System::Arena)
+            || (for_cohort && self.system != System::Cohort)
         {
             return Err(Error::usage(
                 "only the arena imports JSON, and only the cohort system takes corrections and a time",
             ));
         }
-        let moment = |text: &String| {
-            let year = text.len() == 4 && text.starts_with("20");
-            parse_time(text)
-                .and_then(|time| if year { Err("is only a year") } else { Ok(time) })
-                .map_err(|why| {
-                    Error::usage(format!("--as-of {} {why}", quoted(text)))
-                        .remedy("write it as 2026-03-04")
-                })
-        };
-        let as_of = self.as_of.as_ref().map(moment).transpose()?;
-        let given_json = paths
-            .first()
-            .filter(|path| system == System::Arena && self.import.is_none() && is_arena_json(path))
-            .is_some();
-        let import = given_json.then(|| paths.remove(0)).or(self.import.clone());
+        Ok(())
+    }
 
-        let state = self.state.as_deref().map(StateFile::lock).transpose()?;
-        let mut journal =
-            state.as_ref().map_or(Ok(Journal::default()), |state| state.load(system))?;
-        if let Some(path) = import {
-            journal = started_from(import_arena(&path)?, journal, &path)?;
+    /// The arena's JSON to start from, which may also stand first among the logs.
+    fn take_import(&self, logs: &mut Tables) -> Option<PathBuf> {
+        let may_lead = self.system == System::Arena && self.import.is_none();
+        match logs {
+            Tables::Paths(paths)
+                if may_lead && paths.first().is_some_and(|path| is_arena_json(path)) =>
+            {
+                Some(paths.remove(0))
+            }
+            _ => self.import.clone(),
         }
-        journal.settings = settle(system.constants(), &self.asked, &journal.settings)?;
-        let mut account = Account::default();
-        let entrants = match system {
-            System::Cohort => self
-                .add_attempts(&paths, columns, &mut journal, &mut account)
-                .map(|()| Vec::new())?,
-            _ => add_games(system, &paths, columns, &mut journal, &mut account)?,
+    }
+
+    /// Adds the logs to whatever the state holds, and saves it. The constants are marked in
+    /// `ledger` as they are used, here and by the results.
+    pub fn run(&self, mut inputs: Inputs, ledger: Ledger) -> Result<Replayed> {
+        self.check_system(&inputs)?;
+        let as_of = self.as_of.as_deref().map(parse_as_of).transpose()?;
+        let import = self.take_import(&mut inputs.logs);
+        let state = self.state.as_deref().map(StateFile::lock).transpose()?;
+        let mut journal = match &state {
+            Some(state) => state.load(self.system)?,
+            None => Journal::default(),
         };
+        if let Some(path) = import {
+            journal = started_from(&path, journal)?;
+        }
+        journal.settings =
+            merge_settings(self.system.constants(), &self.constants, &journal.settings, &ledger)?;
+        let mut replayed = Replayed {
+            system: self.system,
+            journal,
+            games: Vec::new(),
+            entrants: Vec::new(),
+            as_of,
+            account: Account::default(),
+            ledger,
+        };
+        replayed.add(inputs)?;
+        replayed.select_games()?;
+        if let Some(state) = state {
+            state.save(self.system, &replayed.journal)?;
+            // The state keeps each constant for later runs.
+            for constant in self.given() {
+                replayed.ledger.mark(constant.flag);
+            }
+        }
+        Ok(replayed)
+    }
+}
+
+impl Replayed {
+    fn add(&mut self, inputs: Inputs) -> Result<()> {
+        let Self { system, journal, entrants, account, .. } = self;
+        let columns = inputs.columns.fresh();
+        if *system == System::Cohort {
+            add_attempts(inputs.logs, &columns, journal, account)?;
+        } else {
+            *entrants = add_games(*system, inputs.logs, &columns, journal, account)?;
+        }
+        if let Some(corrections) = inputs.corrections {
+            add_corrections(corrections, &columns, journal)?;
+        }
         if journal.games.is_empty()
             && journal.attempts.is_empty()
             && journal.imported.is_empty()
@@ -146,129 +161,21 @@ impl Replay {
         {
             return Err(account.nothing("games"));
         }
-        let standings = Standings::new(system, journal, entrants, as_of, account)?;
-        state.iter().try_for_each(|state| state.save(system, &standings.journal))?;
-        Ok(standings)
-    }
-
-    fn add_attempts(
-        &self,
-        paths: &[PathBuf],
-        columns: &Columns,
-        journal: &mut Journal,
-        account: &mut Account,
-    ) -> Result<()> {
-        let mut found = Vec::new();
-        let notes = each_table(paths, columns, &attempts::COLUMNS, |source| {
-            attempts::read(source, columns, &mut journal.names, &mut found)
-                .map(|own| account.add(own))
-        })?;
-        account.notes.extend(notes);
-        let repeated = journal.add_attempts(found).map_err(|attempt| {
-            let [agent, template] = [attempt.agent, attempt.template].map(|name| quoted(journal.names.name(name)));
-            Error::input(format!("the state holds an attempt of {agent} at {template} at the same time, with another score or other marks"))
-                .remedy("change a past score with --corrections, or replay the whole log into a new state")
-        })?;
-        already_applied(account, repeated);
-        let mut found = Vec::new();
-        each_table(self.corrections.as_slice(), columns, &attempts::COLUMNS, |source| {
-            attempts::corrections(
-                source,
-                columns,
-                &mut journal.names,
-                &journal.attempts,
-                &mut found,
-            )
-            .map(drop)
-        })?;
-        journal.corrections.retain(|known| !found.contains(known));
-        journal.corrections.extend(found);
+        account.notes.extend(columns.unused());
         Ok(())
     }
-}
 
-fn already_applied(account: &mut Account, rows: usize) {
-    account.skip("the state has already applied it", rows);
-    account.rows.used -= rows;
-}
-
-/// The imported journal, or the saved one if that began with the same import.
-fn started_from(imported: Journal, saved: Journal, path: &Path) -> Result<Journal> {
-    let start = |journal: &Journal| {
-        journal
-            .imported
-            .iter()
-            .map(|e| (e.role, journal.names.name(e.name).to_owned(), e.record.clone()))
-            .collect::<Vec<_>>()
-    };
-    match saved.games.is_empty() && saved.imported.is_empty() {
-        true => Ok(imported),
-        false if start(&saved) == start(&imported) => Ok(saved),
-        false => Err(Error::input(format!(
-            "the state already holds ratings that did not start from {}",
-            path.display()
-        ))
-        .remedy("import into a new state")),
-    }
-}
-
-fn add_games(
-    system: System,
-    paths: &[PathBuf],
-    columns: &Columns,
-    journal: &mut Journal,
-    account: &mut Account,
-) -> Result<Vec<Entrant>> {
-    let (mut log, mut files) = (Log::default(), Vec::new());
-    let expected = [&rounds::COLUMNS[..], &matches::COLUMNS].concat();
-    let notes = each_table(paths, columns, &expected, |source| {
-        let name = source.header.name.clone();
-        account.add(match system {
-            System::Arena => {
-                rounds::read(source, columns, &mut journal.names, &mut log, (&[], &mut Vec::new()))?
-            }
-            _ => log.add_tournament(source, columns, &mut journal.names)?,
-        });
-        files.push((name, std::mem::take(&mut log.games)));
+    /// Finds the journal's games that move ratings.
+    fn select_games(&mut self) -> Result<()> {
+        let Journal { games, names, .. } = &self.journal;
+        if self.system == System::Arena {
+            let (episodes, note) = rounds::as_episodes(games, names)?;
+            self.games = episodes;
+            self.account.notes.extend(note);
+        } else {
+            (self.games, ..) = valid_matches(games);
+        }
+        self.account.notes.extend(case_twins([&names.list[..]]));
         Ok(())
-    })?;
-    account.notes.extend(notes);
-    let run = if paths.is_empty() { None } else { log.runs.chosen(columns)? };
-    if let Some((old, new)) = journal.run.as_ref().zip(run.as_ref()).filter(|(old, new)| old != new)
-    {
-        return Err(Error::input(format!(
-            "the state belongs to run {}, and the input to {}",
-            quoted(old),
-            quoted(new)
-        ))
-        .remedy("each run starts afresh, so give it a state of its own"));
     }
-    journal.run = journal.run.take().or(run);
-    let (first, batches) = (journal.games.len(), journal.batches.len());
-    for (path, games) in files {
-        let anonymous = games.iter().any(|game| game.id.is_none());
-        let file = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
-        let repeated = journal.add_games(system, batches, games, &file).map_err(|place| {
-            Error::input(format!("{path} repeats games that the state has applied, but differs from them at game {}", place + 1))
-                .remedy("replay a changed log into a new state; if these are new games, give them ids that were not used before")
-        })?;
-        already_applied(account, repeated);
-        if anonymous && batches > 0 {
-            let what =
-                "rows with no id count as new unless they repeat an earlier log from its start";
-            account.note(Note::new("matched_by_order", what).remedy("for logs that overlap in any other way, keep a round or round_id column from the first replay on"));
-        }
-    }
-    if system == System::Tournament {
-        // Only what this input added is counted as left out.
-        let (mut before, mut after) = (Account::default(), Account::default());
-        matches::counted(&journal.games[..first], &mut before);
-        matches::counted(&journal.games, &mut after);
-        for (reason, rows) in after.rows.dropped {
-            let added = rows - before.rows.dropped.get(&reason).unwrap_or(&0);
-            account.rows.used -= added;
-            account.skip(reason, added);
-        }
-    }
-    Ok(log.entrants)
 }

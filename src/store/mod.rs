@@ -3,6 +3,7 @@
 //! The structs that are stored are apart from those the program works with, so that
 //! refactoring cannot change a format.
 
+pub mod arena_json;
 mod atomic;
 mod envelope;
 pub mod fit;
@@ -13,4 +14,3 @@ mod soundness;
 pub mod state;
 
 pub use atomic::{folder_of, write_file};
-use envelope::{damaged, load, save};

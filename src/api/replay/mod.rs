@@ -1,4 +1,9 @@
 //! The requests of `replay` and `pair`.
 
-pub use crate::replay::Replay;
-pub use crate::report::online::Standings;
+mod library;
+mod requests;
+mod view;
+
+pub use library::{Replay, Standings};
+pub use requests::{PairRequest, ReplayRequest, SideOutputs};
+pub use view::View;

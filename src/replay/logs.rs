@@ -1,0 +1,158 @@
+//! Adding logs to a journal, so that each game is in it once and every row is accounted for.
+
+use std::path::Path;
+
+use super::tables::Tables;
+use crate::data::events::{Entrant, Game};
+use crate::error::{Error, Note, Result};
+use crate::online::journal::Journal;
+use crate::online::system::System;
+use crate::read::rounds::Log;
+use crate::read::{Account, Columns, attempts, matches, rounds};
+use crate::words::quoted;
+
+const ALREADY_APPLIED: &str = "the state has already applied it";
+
+/// The games of one table, before they are compared with the journal.
+struct LogFile {
+    path: String,
+    games: Vec<Game>,
+}
+
+/// Counts rows as skipped that were counted as used when they were read.
+fn leave_out(account: &mut Account, reason: &str, rows: usize) {
+    account.skip(reason, rows);
+    account.rows.used -= rows;
+}
+
+pub fn add_attempts(
+    logs: Tables,
+    columns: &Columns,
+    journal: &mut Journal,
+    account: &mut Account,
+) -> Result<()> {
+    let mut found = Vec::new();
+    let notes = logs.read(columns, &attempts::COLUMNS, |source| {
+        account.add(attempts::read(source, columns, &mut journal.names, &mut found)?);
+        Ok(())
+    })?;
+    account.notes.extend(notes);
+    let repeated = journal.add_attempts(found).map_err(|attempt| {
+        let agent = quoted(journal.names.name(attempt.agent));
+        let template = quoted(journal.names.name(attempt.template));
+        let what = format!(
+            "the state holds an attempt of {agent} at {template} at the same time, \
+             with another score or other marks"
+        );
+        Error::input(what).remedy(
+            "change a past score with --corrections, or replay the whole log into a new state",
+        )
+    })?;
+    leave_out(account, ALREADY_APPLIED, repeated);
+    Ok(())
+}
+
+pub fn add_corrections(tables: Tables, columns: &Columns, journal: &mut Journal) -> Result<()> {
+    let mut found = Vec::new();
+    tables.read(columns, &attempts::COLUMNS, |source| {
+        attempts::corrections(source, columns, &mut journal.names, &journal.attempts, &mut found)?;
+        Ok(())
+    })?;
+    // The last correction of a score wins, so one that is given again moves to the end.
+    journal.corrections.retain(|known| !found.contains(known));
+    journal.corrections.extend(found);
+    Ok(())
+}
+
+/// Adds an arena's rounds or a tournament's matches, and gives the entrants that were listed.
+pub fn add_games(
+    system: System,
+    logs: Tables,
+    columns: &Columns,
+    journal: &mut Journal,
+    account: &mut Account,
+) -> Result<Vec<Entrant>> {
+    if logs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut log = Log::default();
+    let mut files = Vec::new();
+    let expected = [&rounds::COLUMNS[..], &matches::COLUMNS].concat();
+    let notes = logs.read(columns, &expected, |source| {
+        let path = source.header.name.clone();
+        account.add(match system {
+            System::Arena => {
+                rounds::read(source, columns, &mut journal.names, &mut log, (&[], &mut Vec::new()))?
+            }
+            _ => log.add_tournament(source, columns, &mut journal.names)?,
+        });
+        files.push(LogFile { path, games: std::mem::take(&mut log.games) });
+        Ok(())
+    })?;
+    account.notes.extend(notes);
+    if let Some(run) = log.runs.chosen(columns)? {
+        continue_run(journal, run)?;
+    }
+    let saved_games = journal.games.len();
+    let saved_batches = journal.batches.len();
+    for file in files {
+        add_file(system, file, saved_batches, journal, account)?;
+    }
+    if system == System::Tournament {
+        leave_out_uncounted(&journal.games, saved_games, account);
+    }
+    Ok(log.entrants)
+}
+
+fn continue_run(journal: &mut Journal, run: String) -> Result<()> {
+    let saved = journal.run.get_or_insert_with(|| run.clone());
+    if *saved == run {
+        return Ok(());
+    }
+    let what =
+        format!("the state belongs to run {}, and the input to {}", quoted(saved), quoted(&run));
+    Err(Error::input(what).remedy("each run starts afresh, so give it a state of its own"))
+}
+
+fn add_file(
+    system: System,
+    LogFile { path, games }: LogFile,
+    saved_batches: usize,
+    journal: &mut Journal,
+    account: &mut Account,
+) -> Result<()> {
+    let lacks_ids = games.iter().any(|game| game.id.is_none());
+    let file = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
+    let repeated = journal.add_games(system, saved_batches, games, &file).map_err(|edited| {
+        let what = format!(
+            "{path} repeats games that the state has applied, but differs from them at game {}",
+            edited.place + 1
+        );
+        Error::input(what).remedy(
+            "replay a changed log into a new state; \
+             if these are new games, give them ids that were not used before",
+        )
+    })?;
+    leave_out(account, ALREADY_APPLIED, repeated);
+    if lacks_ids && saved_batches > 0 {
+        let what = "rows with no id count as new unless they repeat an earlier log from its start";
+        account.note(Note::new("matched_by_order", what).remedy(
+            "for logs that overlap in any other way, \
+             keep a round or round_id column from the first replay on",
+        ));
+    }
+    Ok(())
+}
+
+/// Counts the invalid and duplicate matches that come after the first `saved`.
+fn leave_out_uncounted(games: &[Game], saved: usize, account: &mut Account) {
+    let uncounted = |games: &[Game]| {
+        let mut account = Account::default();
+        matches::counted(games, &mut account);
+        account.rows.dropped
+    };
+    let before = uncounted(&games[..saved]);
+    for (reason, rows) in uncounted(games) {
+        leave_out(account, &reason, rows - before.get(&reason).unwrap_or(&0));
+    }
+}

@@ -1,0 +1,136 @@
+//! The match that a tournament should play next.
+
+use hashbrown::HashMap;
+use rand::RngExt;
+
+use super::replayed::{Basis, Replayed};
+use super::tables::Tables;
+use crate::data::random::stream;
+use crate::error::{Error, Note, Result};
+use crate::ledger::Ledger;
+use crate::online::pairing::{Bucket, Buckets, Candidate, Mode, Pair, cosine, nearest};
+use crate::online::system::System;
+use crate::online::tournament::Rules;
+use crate::read::{Columns, matches};
+use crate::words::{names, quoted, suggestion};
+
+/// How to choose the match.
+pub struct Pairing {
+    /// The entrant that must play.
+    pub focus: Option<String>,
+    pub embeddings: Option<Tables>,
+    pub seed: Option<u64>,
+}
+
+pub struct NextMatch<'a> {
+    pub basis: Basis<'a>,
+    pub a: Candidate<'a>,
+    pub b: Candidate<'a>,
+    pub mode: Mode,
+    pub bucket: Bucket,
+}
+
+type Embeddings = HashMap<String, Vec<f64>>;
+
+impl Pairing {
+    fn ledger(&self) -> Ledger {
+        let mut ledger = Ledger::default();
+        if self.embeddings.is_some() {
+            ledger.give("--embeddings");
+        }
+        if self.seed.is_some() {
+            ledger.give("--seed");
+        }
+        ledger
+    }
+}
+
+fn read_embeddings(tables: Tables) -> Result<Embeddings> {
+    let columns = Columns::default();
+    let mut embeddings = Embeddings::new();
+    tables.read(&columns, &["id", "embedding"], |source| {
+        matches::embeddings(source, &columns, &mut embeddings).map(drop)
+    })?;
+    Ok(embeddings)
+}
+
+fn missing_embeddings(pool: &[Candidate], embeddings: &Embeddings) -> Option<Note> {
+    let ids = pool.iter().map(|candidate| candidate.id);
+    let missing: Vec<&str> = ids.filter(|id| !embeddings.contains_key(*id)).collect();
+    let what = format!("no embedding, so a similarity of 0, for {}", names(&missing));
+    (!missing.is_empty()).then(|| Note::new("no_embedding", what))
+}
+
+fn place_of_focus(pool: &[Candidate], focus: &str) -> Result<usize> {
+    let ids: Vec<&str> = pool.iter().map(|candidate| candidate.id).collect();
+    ids.iter().position(|id| *id == focus).ok_or_else(|| {
+        Error::input(format!("--focus {} is no entrant that may play", quoted(focus)))
+            .remedy(suggestion(focus, &ids))
+    })
+}
+
+impl Replayed {
+    /// Those who may be paired, from the best down.
+    fn candidates(&self, rules: &Rules) -> Vec<Candidate<'_>> {
+        let listed: HashMap<u32, _> =
+            self.entrants.iter().map(|entrant| (entrant.name, entrant)).collect();
+        let mut pool = Vec::new();
+        for (name, record) in self.ranked_entrants(rules) {
+            let entrant = listed.get(&name);
+            if entrant.is_some_and(|entrant| !entrant.plays) {
+                continue;
+            }
+            let stated =
+                entrant.and_then(|entrant| entrant.standing).filter(|_| record.games() == 0);
+            let (rating, matches) = stated.unwrap_or((record.rating, record.games()));
+            pool.push(Candidate { id: self.name(name), rating, matches });
+        }
+        pool.sort_by(|a, b| b.rating.total_cmp(&a.rating));
+        pool
+    }
+
+    fn draw_pair(
+        &self,
+        rules: &Rules,
+        pool: &[Candidate],
+        embeddings: Option<&Embeddings>,
+        seed: u64,
+    ) -> (Bucket, Pair) {
+        let vectors: Vec<_> = pool.iter().map(|candidate| embeddings?.get(candidate.id)).collect();
+        let similarity =
+            |Pair { a, b }| vectors[a].zip(vectors[b]).map_or(0.0, |(a, b)| cosine(a, b));
+        let mut random = stream(seed, self.games.len());
+        let (bucket, offer) = Buckets::new(rules).offer(pool, random.random(), similarity);
+        (bucket, offer.choose(&mut random))
+    }
+
+    pub fn next_match(&self, pairing: Pairing) -> Result<NextMatch<'_>> {
+        self.require_system(System::Tournament, "pairing")?;
+        let rules = self.tournament_rules();
+        if rules.p_new.peek() + rules.p_close.peek() > 1.0 + 1e-9 {
+            return Err(Error::usage("--p-new and --p-close add up to more than 1"));
+        }
+        let ledger = pairing.ledger();
+        let embeddings = pairing.embeddings.map(read_embeddings).transpose()?;
+        let pool = self.candidates(&rules);
+        let focus = pairing.focus.map(|focus| place_of_focus(&pool, &focus)).transpose()?;
+        if pool.len() < 2 {
+            return Err(Error::not_estimable("fewer than two entrants may play")
+                .remedy("only those in state in_tournament or pinned are paired"));
+        }
+        let (bucket, pair) = match focus.and_then(|focus| nearest(&pool, focus, 0..pool.len())) {
+            Some(pair) => (Bucket::Focus, pair),
+            None => {
+                ledger.mark("--embeddings");
+                ledger.mark("--seed");
+                self.draw_pair(&rules, &pool, embeddings.as_ref(), pairing.seed.unwrap_or(0))
+            }
+        };
+        let mut basis = self.basis();
+        basis.notes.extend(embeddings.and_then(|known| missing_embeddings(&pool, &known)));
+        basis.notes.extend(ledger.unused());
+        let a = pool[pair.a];
+        let b = pool[pair.b];
+        Ok(NextMatch { basis, a, b, mode: Mode::of(&rules, &a, &b), bucket })
+    }
+}

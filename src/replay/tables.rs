@@ -1,0 +1,39 @@
+//! Where the rows of a log, of corrections or of embeddings come from.
+
+use std::path::PathBuf;
+
+use crate::error::{Note, Result};
+use crate::read::{Columns, Source, each_table};
+
+pub enum Tables {
+    /// Files and folders. `-` is standard input.
+    Paths(Vec<PathBuf>),
+    /// A table in memory, which is opened on the thread that reads it.
+    #[cfg(feature = "python")]
+    Frame(Box<dyn FnOnce() -> Result<Source> + Send>),
+}
+
+impl Tables {
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self::Paths(vec![path.into()])
+    }
+
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Paths(paths) if paths.is_empty())
+    }
+
+    /// Gives `each` every table, and returns notes on the files that were left out. A header is
+    /// known by its `expected` names.
+    pub(super) fn read(
+        self,
+        columns: &Columns,
+        expected: &[&str],
+        each: impl FnMut(Source) -> Result<()>,
+    ) -> Result<Vec<Note>> {
+        match self {
+            Self::Paths(paths) => each_table(&paths, columns, expected, each),
+            #[cfg(feature = "python")]
+            Self::Frame(open) => open().and_then(each).map(|()| Vec::new()),
+        }
+    }
+}
