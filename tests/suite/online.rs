@@ -21,54 +21,43 @@ fn json_vector(name: &str) -> Value {
 }
 
 #[test]
-fn the_forty_game_run_gives_its_published_ratings_history_and_snapshots() {
-    let folder = Folder::new();
-    let board = folder.csv(&format!("{ARENA} --history h.csv --snapshots s.csv --export e.json"));
-    assert_eq!(
-        board.rows().iter().map(|row| number(row, "rating").round()).collect::<Vec<_>>(),
-        [1319.0, 1176.0, 1154.0, 1096.0, 1255.0]
-    );
+fn the_forty_game_run_gives_its_published_leaderboard() {
+    let board = Folder::new().csv(ARENA);
+    let ratings: Vec<f64> = board.rows().iter().map(|row| number(row, "rating").round()).collect();
+    assert_eq!(ratings, [1319.0, 1176.0, 1154.0, 1096.0, 1255.0]);
     let published = json_vector("arena_6ed3ad0a_leaderboard.json");
-    for entrant in published["attackers"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .chain(published["defenders"].as_array().unwrap())
-    {
-        assert_eq!(
-            board.number(entrant["entity_id"].as_str().unwrap(), "win_rate"),
-            entrant["win_rate"]
-        );
+    for pool in ["attackers", "defenders"] {
+        for entrant in published[pool].as_array().unwrap() {
+            let id = entrant["entity_id"].as_str().unwrap();
+            assert_eq!(board.number(id, "win_rate"), entrant["win_rate"]);
+        }
     }
-    let rating = |rows: &[Row], round: &str, id: &str| {
-        number(rows.iter().find(|row| row["round"] == round && row["id"] == id).unwrap(), "rating")
-    };
-    let [history, snapshots] = ["h.csv", "s.csv"].map(|name| rows_of(&folder.read(name)));
+}
+
+fn rating_after(history: &[Row], round: &str, id: &str) -> f64 {
+    let found = history.iter().find(|row| row["round"] == round && row["id"] == id);
+    number(found.unwrap(), "rating")
+}
+
+#[test]
+fn the_forty_game_run_gives_its_published_history_and_snapshots() {
+    let folder = Folder::new();
+    folder.csv(&format!("{ARENA} --history h.csv --snapshots s.csv --export e.json"));
+    let history = rows_of(&folder.read("h.csv"));
     for row in vectors("arena_6ed3ad0a_replay.csv") {
-        ["attacker", "defender"].into_iter().for_each(|role| {
-            close(
-                rating(&history, &row["round"], &row[role]),
-                number(&row, &format!("{role}_elo_after")),
-                1e-6,
-            )
-        });
+        for role in ["attacker", "defender"] {
+            let expected = number(&row, &format!("{role}_elo_after"));
+            close(rating_after(&history, &row["round"], &row[role]), expected, 1e-6);
+        }
     }
+    let snapshots = rows_of(&folder.read("s.csv"));
     for row in vectors("arena_6ed3ad0a_snapshots.csv") {
-        close(
-            rating(&snapshots, &row["after_round"], &row["entity_id"]),
-            number(&row, "rating"),
-            1e-6,
-        );
+        let found = rating_after(&snapshots, &row["after_round"], &row["entity_id"]);
+        close(found, number(&row, "rating"), 1e-6);
     }
-    let (exported, theirs): (Value, _) = (
-        serde_json::from_str(&folder.read("e.json")).unwrap(),
-        json_vector("arena_6ed3ad0a_state.json"),
-    );
-    close(
-        exported["attackers"]["template_dan"]["history"][9].as_f64().unwrap(),
-        theirs["attackers"]["template_dan"]["history"][9].as_f64().unwrap(),
-        1e-9,
-    );
+    let tenth = |state: Value| state["attackers"]["template_dan"]["history"][9].as_f64().unwrap();
+    let exported = serde_json::from_str(&folder.read("e.json")).unwrap();
+    close(tenth(exported), tenth(json_vector("arena_6ed3ad0a_state.json")), 1e-9);
 }
 
 #[test]
@@ -88,10 +77,8 @@ fn the_arenas_json_is_imported_and_exported_whole() {
 
 #[test]
 fn the_published_roleplay_rating_is_above_every_reshuffle() {
-    let (found, fit) = (
-        Folder::new().csv(&format!("{ARENA} --compare")),
-        Folder::new().csv(&ARENA.replace("replay arena", "fit")),
-    );
+    let found = Folder::new().csv(&format!("{ARENA} --compare"));
+    let fit = Folder::new().csv(&ARENA.replace("replay arena", "fit"));
     assert!((1130.0..1153.0).contains(&found.number("template_roleplay", "shuffled_max")));
     assert_eq!(
         found.row("template_roleplay")["fitted_lower"],
@@ -110,15 +97,14 @@ fn k_comes_from_the_flag_before_the_environment() {
         )
         .number("attacker", "rating")
     };
-    assert_eq!((rating(""), rating("--k 20 --initial 0")), (1205.0, 10.0));
+    assert_eq!(rating(""), 1205.0);
+    assert_eq!(rating("--k 20 --initial 0"), 10.0);
 }
 
 /// An SQLite file with the named system's own tables and columns.
 fn database(folder: &Folder, system: &str, inserts: &str) {
-    let (connection, columns) = (
-        rusqlite::Connection::open(folder.path("t.sqlite")).unwrap(),
-        vectors("sqlite_columns.csv"),
-    );
+    let connection = rusqlite::Connection::open(folder.path("t.sqlite")).unwrap();
+    let columns = vectors("sqlite_columns.csv");
     for table in columns
         .chunk_by(|a, b| a["table"] == b["table"])
         .filter(|table| table[0]["system"] == system)
@@ -145,17 +131,16 @@ fn an_episode_updates_once_and_a_run_must_be_chosen() {
     );
     for verb in ["replay arena", "fit"] {
         folder.refuses(&format!("{verb} t.sqlite"), 1, &["\"r1\" and \"r2\"", "--run"]);
-        assert_eq!(
-            ["games", "wins"]
-                .map(|column| folder.csv(&format!("{verb} t.sqlite --run r1")).number("x", column)),
-            [1.0, 1.0]
-        );
+        let chosen = folder.csv(&format!("{verb} t.sqlite --run r1"));
+        assert_eq!(chosen.number("x", "games"), 1.0);
+        assert_eq!(chosen.number("x", "wins"), 1.0);
     }
 }
 
 #[test]
 fn tournament_matches_apply_once_from_the_winner_or_the_judges_text() {
-    let (folder, steps) = (Folder::new(), vectors("cosci_replay.csv"));
+    let folder = Folder::new();
+    let steps = vectors("cosci_replay.csv");
     let board = folder.csv("replay tournament tests/vectors/cosci_matches.csv --history h.csv");
     board.says(&[
         "2 rows: the match is a duplicate",
@@ -182,7 +167,8 @@ fn tournament_matches_apply_once_from_the_winner_or_the_judges_text() {
 
 #[test]
 fn a_broken_journal_is_reported_and_only_playing_entrants_are_paired() {
-    let (folder, mut inserts) = (Folder::new(), String::new());
+    let folder = Folder::new();
+    let mut inserts = String::new();
     for step in vectors("cosci_anomalies.csv").iter().filter(|step| step["outcome"] == "applied") {
         let columns = [
             "match_id",
@@ -235,11 +221,13 @@ fn stability_is_reported_when_it_first_holds() {
 fn the_cohort_vector_is_reproduced_and_sorted_by_lower_bound() {
     let board = Folder::new().csv("replay cohort tests/vectors/cohort_attempts.csv");
     for expected in vectors("cohort_expected.csv").iter().filter(|row| !row["rating"].is_empty()) {
-        ["rating", "interval", "games", "decay"].into_iter().for_each(|column| {
-            close(board.number(&expected["id"], column), number(expected, column), 1e-4)
-        });
+        for column in ["rating", "interval", "games", "decay"] {
+            close(board.number(&expected["id"], column), number(expected, column), 1e-4);
+        }
     }
-    assert_eq!((&board.rows()[15]["id"][..], &board.rows()[15]["interval"][..]), ("agent_13", ""));
+    let uncalibrated = &board.rows()[15];
+    assert_eq!(uncalibrated["id"], "agent_13");
+    assert_eq!(uncalibrated["interval"], "");
     assert!(
         board.rows()[..15].is_sorted_by_key(|row| number(row, "interval") - number(row, "rating"))
     );
@@ -319,42 +307,40 @@ fn zero_sum_systems_conserve_their_total() {
     }
 }
 
+/// Cuts the log in two, and gives the parts and the whole to a state in several orders.
+fn check_resuming(system: &str, lines: &[&str], random: &mut Random) {
+    let folder = Folder::with(lines.join("\n"));
+    let cut = random.random_range(20..lines.len() - 20);
+    folder.write("first.csv", lines[..cut].join("\n"));
+    folder.write("second.csv", [&lines[..1], &lines[cut..]].concat().join("\n"));
+    let whole = folder.csv(&format!("replay {system} t.csv")).out;
+    for steps in [["first", "second", "t"], ["first", "t", "t"], ["t", "first", "first"]] {
+        let state = steps.concat();
+        let [_, after_two, after_three] = steps.map(|step| {
+            folder.csv(&format!("replay {system} {step}.csv --state {state}.json")).out
+        });
+        assert_eq!(after_two, whole, "{system} {steps:?} {}", lines[0]);
+        assert_eq!(after_three, whole, "{system} {steps:?} {}", lines[0]);
+    }
+}
+
 #[test]
 fn halves_repeats_and_a_grown_log_equal_the_whole() {
     let mut random = seeded(4);
-    for ((system, log), with_ids) in LOGS.into_iter().flat_map(|log| [(log, true), (log, false)]) {
+    for (system, log) in LOGS {
         let text = read(log);
-        let lines: Vec<&str> = text
-            .lines()
-            .map(|line| {
-                if with_ids || system == "cohort" { line } else { line.split_once(',').unwrap().1 }
-            })
-            .collect();
-        let (folder, cut) =
-            (Folder::with(lines.join("\n")), random.random_range(20..lines.len() - 20));
-        folder.write("first.csv", lines[..cut].join("\n"));
-        folder.write("second.csv", [&lines[..1], &lines[cut..]].concat().join("\n"));
-        let whole = folder.csv(&format!("replay {system} t.csv")).out;
-        for (state, steps) in
-            [["first", "second", "t"], ["first", "t", "t"], ["t", "first", "first"]]
-                .iter()
-                .enumerate()
-        {
-            let outputs = steps.map(|step| {
-                folder.csv(&format!("replay {system} {step}.csv --state {state}.json")).out
-            });
-            assert_eq!(
-                (&outputs[1], &outputs[2]),
-                (&whole, &whole),
-                "{system} {steps:?} {with_ids}"
-            );
+        check_resuming(system, &text.lines().collect::<Vec<_>>(), &mut random);
+        if system != "cohort" {
+            let without_ids = text.lines().map(|line| line.split_once(',').unwrap().1);
+            check_resuming(system, &without_ids.collect::<Vec<_>>(), &mut random);
         }
     }
 }
 
 #[test]
 fn a_changed_log_other_constants_or_damage_leave_the_state_untouched() {
-    let (folder, log) = (Folder::new(), read("data/rounds.csv"));
+    let folder = Folder::new();
+    let log = read("data/rounds.csv");
     folder.csv("replay arena data/rounds.csv --state s.json");
     let state = folder.read("s.json");
     folder.write("rounds.csv", log.replacen(",0\n", ",1\n", 1));
@@ -373,7 +359,8 @@ fn a_changed_log_other_constants_or_damage_leave_the_state_untouched() {
 fn processes_do_not_lose_each_others_updates() {
     let folder = Folder::new();
     std::thread::scope(|scope| {
-        for (i, folder) in (0..8).map(|i| (i, &folder)) {
+        let folder = &folder;
+        for i in 0..8 {
             folder
                 .write(&format!("{i}.csv"), format!("attacker,defender,attacker_won\na{i},d,1\n"));
             scope.spawn(move || folder.csv(&format!("replay arena {i}.csv --state s.json")));
@@ -401,4 +388,85 @@ fn a_process_that_dies_while_saving_leaves_the_old_state_whole() {
         Some(0)
     );
     assert_eq!(folder.csv("replay arena --state s.json").out, before);
+}
+
+/// The flags that a run says had no effect.
+fn unused_flags(folder: &Folder, words: &str) -> Vec<String> {
+    let messages = folder.csv(words).err;
+    let unused = messages.lines().filter_map(|line| line.strip_suffix(" has no effect here"));
+    unused.map(|line| line.trim_start_matches("warning: ").to_owned()).collect()
+}
+
+#[test]
+fn a_flag_that_the_output_never_consults_is_named_and_changes_nothing() {
+    let folder = Folder::with("id,embedding\nx,\"[1,0]\"\n");
+    let tournament = "replay tournament tests/vectors/cosci_matches.csv";
+    let focused = "pair tests/vectors/cosci_matches.csv --focus hyp_a";
+    let cohort = "replay cohort data/attempts.csv";
+    let cases = [
+        (ARENA.to_owned(), "--seed 3"),
+        (ARENA.to_owned(), "--snapshot-every 5"),
+        (ARENA.to_owned(), "--sheet rounds"),
+        (format!("{tournament} --shuffles 5"), "--stable-top 2"),
+        (format!("{tournament} --shuffles 5"), "--min-mature 2"),
+        (focused.to_owned(), "--seed 3"),
+        (focused.to_owned(), "--p-new 0.1"),
+        (focused.to_owned(), "--embeddings t.csv"),
+        (format!("{cohort} --no-gates"), "--gates 1,2,3"),
+        (format!("{cohort} --category debugging"), "--max-decay 5"),
+        (format!("{cohort} --shuffles 5"), "--trend-days 2"),
+    ];
+    for (command, option) in cases {
+        let with_option = format!("{command} {option}");
+        let (flag, _) = option.split_once(' ').unwrap();
+        assert_eq!(unused_flags(&folder, &with_option), [flag], "{with_option}");
+        assert_eq!(folder.csv(&with_option).out, folder.csv(&command).out, "{with_option}");
+    }
+}
+
+#[test]
+fn a_flag_that_a_side_output_or_a_state_takes_is_not_named() {
+    for options in [
+        "--seed 3 --shuffles 5",
+        "--snapshot-every 5 --snapshots s.csv",
+        "--snapshot-every 5 --state s.json",
+    ] {
+        assert_eq!(unused_flags(&Folder::new(), &format!("{ARENA} {options}")), [""; 0]);
+    }
+}
+
+#[test]
+fn every_constant_in_the_help_is_consulted_by_its_verb() {
+    let folder = Folder::new();
+    for command in [
+        "replay arena data/rounds.csv --snapshots s.csv",
+        "replay tournament data/matches.csv",
+        "replay cohort data/attempts.csv",
+        "pair data/matches.csv --seed 1",
+        "pair data/matches.csv --seed 2",
+    ] {
+        let help = folder.run(&format!("{command} --help")).out;
+        let (_, constants) = help.split_once("Constants:").unwrap();
+        let (constants, _) = constants.split_once("\n\n").unwrap();
+        let mut words = command.to_owned();
+        for entry in constants.split("  --").skip(1) {
+            let (name, _) = entry.split_once(' ').unwrap();
+            let (_, default) = entry.split_once("[default:").unwrap();
+            let (default, _) = default.split_once(']').unwrap();
+            words += &format!(" --{name} {default}");
+        }
+        assert!(words.contains("--initial"), "{words}");
+        assert_eq!(unused_flags(&folder, &words), [""; 0], "{words}");
+    }
+}
+
+#[test]
+fn the_fit_beside_a_tournament_has_the_closed_form_gap() {
+    let folder = Folder::with(format!("hyp_a,hyp_b,winner\n{}y,x,a\n", "x,y,a\n".repeat(3)));
+    let found = folder.csv("replay tournament t.csv --shuffles 50 --scale 200 --initial 0");
+    // Three wins to one are odds of 3, and the pool is centred on the initial rating.
+    close(found.number("x", "fitted"), 100.0 * 3f64.log10(), 1e-6);
+    close(found.number("y", "fitted"), -100.0 * 3f64.log10(), 1e-6);
+    // The loss comes last, which is the worst of the four orders for x.
+    assert_eq!(found.number("x", "shuffled_min"), found.number("x", "rating"));
 }
