@@ -32,14 +32,6 @@ pub struct Rows {
     sheet: Option<String>,
 }
 
-/// Applies `set` if the option was given.
-pub fn maybe<B, T: Clone>(builder: B, option: &Option<T>, set: impl FnOnce(B, T) -> B) -> B {
-    match option {
-        Some(value) => set(builder, value.clone()),
-        None => builder,
-    }
-}
-
 impl Rows {
     pub fn columns(&self) -> Columns {
         let mut columns = Columns::default().drop_missing(self.drop_missing);
