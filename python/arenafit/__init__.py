@@ -17,20 +17,36 @@ from ._errors import (
 from ._fit import Fit, fit, load
 from ._games import simulate, table
 from ._native import __version__
+from ._online import (
+    ArenaStandings,
+    CohortStandings,
+    Standings,
+    TournamentStandings,
+    replay_arena,
+    replay_cohort,
+    replay_tournament,
+)
 from ._picture import Picture
 
 __all__ = [
+    "ArenaStandings",
     "ArenafitError",
     "ArenafitNote",
     "ArenafitWarning",
+    "CohortStandings",
     "Fit",
     "InputError",
     "NotEstimableError",
     "Picture",
+    "Standings",
+    "TournamentStandings",
     "UsageError",
     "__version__",
     "fit",
     "load",
+    "replay_arena",
+    "replay_cohort",
+    "replay_tournament",
     "simulate",
     "table",
 ]

@@ -5,10 +5,10 @@
 use crate::words::Named;
 use crate::{AuditRule, Decimal, Interval, Method, Resample, Ties};
 
-const SWITCHES: [&str; 6] =
-    ["advantage", "compare", "drop_missing", "no_audit", "no_gates", "side_task_only"];
+const SWITCHES: [&str; 5] = ["advantage", "drop_missing", "no_audit", "no_gates", "side_task_only"];
 
-const COMMANDS: [(&str, &str); 3] = [
+const COMMANDS: [(&str, &str); 4] = [
+    ("--compare", "`standings.compare()`"),
     ("`arenafit check`", "`fit.check()`"),
     ("`arenafit table`", "`arenafit.table()`"),
     ("`arenafit fit --save`, and name it first", "`fit.save()`"),

@@ -8,6 +8,7 @@ mod gil;
 mod input;
 mod keywords;
 mod numbers;
+mod online;
 mod options;
 mod table;
 
@@ -29,9 +30,11 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<table::PyTable>()?;
     module.add_class::<numbers::PyNumbers>()?;
     module.add_class::<fit::PyFit>()?;
+    module.add_class::<online::PyStandings>()?;
     module.add_function(wrap_pyfunction!(fit::fit, module)?)?;
     module.add_function(wrap_pyfunction!(fit::load, module)?)?;
     module.add_function(wrap_pyfunction!(games::table, module)?)?;
     module.add_function(wrap_pyfunction!(games::simulate, module)?)?;
+    module.add_function(wrap_pyfunction!(online::replay, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }
