@@ -3,11 +3,13 @@
 use hashbrown::HashMap;
 use sha2::{Digest, Sha256};
 
+use super::spellings::Spellings;
+
 /// Names, each with a number.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     pub list: Vec<String>,
-    numbers: super::Spellings<u32>,
+    numbers: Spellings<u32>,
 }
 
 impl Names {

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
-use super::Side;
+use super::layout::Side;
 use super::random::{Stream, stream};
 use crate::error::{Result, require};
 use crate::limits;

@@ -1,6 +1,6 @@
 //! Saying in words what the games cannot determine, and what would help.
 
-use super::Ties;
+use super::options::Ties;
 use super::sections::{Section, Status};
 use super::separation::{Components, Split};
 use super::structure::Structure;

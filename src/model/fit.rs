@@ -6,13 +6,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::aliasing::{Aliasing, aliasing};
+use super::options::{Method, Model, Prior, Ties};
 use super::readout::Readout;
 use super::sections::{self, Section};
 use super::separation::{Search, Verdict};
 use super::spread::{self, Spread};
 use super::structure::Structure;
 use super::terms::Term;
-use super::{Method, Model, Prior, Ties, conventions, explain, groups, nesting};
+use super::{conventions, explain, groups, nesting};
 use crate::data::{Cells, Games, TIE, Tally};
 use crate::error::{Error, Note, Result, require};
 use crate::solve::{Counts, Design, Objective, Point, Sparse, chances};
@@ -30,6 +31,13 @@ use crate::solve::{Counts, Design, Objective, Point, Sparse, chances};
 #[derive(Clone)]
 pub struct Fit {
     pub(crate) inner: Arc<Fitted>,
+}
+
+impl Model {
+    /// Fits the games.
+    pub fn fit(&self, games: &Games) -> Result<Fit> {
+        Fitted::new(self, games).map(Fit::new)
+    }
 }
 
 impl Fit {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::Fitted;
+use super::fit::Fitted;
 use super::groups::ZERO;
 use super::terms::Role;
 use crate::solve::Sparse;

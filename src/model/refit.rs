@@ -1,7 +1,9 @@
 //! The same model with other counts, or with a term taken out.
 
+use super::fit::Fitted;
+use super::groups;
+use super::options::Method;
 use super::separation::{Evidence, Search, Verdict};
-use super::{Fitted, Method, groups};
 use crate::error::Result;
 use crate::solve::{Counts, Design, Objective, Rank, Sparse, log_likelihood};
 

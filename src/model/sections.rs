@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
+use super::conventions;
 use super::groups::{self, Groups};
+use super::options::Anchor;
 use super::readout::Readout;
 use super::structure::Structure;
 use super::terms::{Role, Term};
-use super::{Anchor, conventions};
 use crate::data::{Cells, Side};
 use crate::error::{Error, Result, require};
 use crate::solve::{Counts, Sparse};

@@ -9,7 +9,7 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 
-use super::add_scaled;
+use super::vectors::{add_scaled, dot};
 
 fn view(a: &DMatrix<f64>) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(a.as_slice(), a.nrows(), a.ncols())
@@ -88,7 +88,7 @@ fn quick_dot(a: &[f64], b: &[f64]) -> f64 {
     for (a, b) in a4.iter().zip(b4) {
         (0..4).for_each(|k| sums[k] += a[k] * b[k]);
     }
-    sums.iter().sum::<f64>() + super::dot(a_rest, b_rest)
+    sums.iter().sum::<f64>() + dot(a_rest, b_rest)
 }
 
 /// x ← (L Lᵀ)⁻¹ x

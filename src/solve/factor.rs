@@ -14,7 +14,11 @@ use std::sync::OnceLock;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::{Design, Information, add_scaled, dense, dot, map_cells, sum_in_parts};
+use super::dense;
+use super::design::Design;
+use super::information::Information;
+use super::parallel::{PARALLEL_WORK, map_cells, sum_in_parts};
+use super::vectors::{add_scaled, dot};
 
 #[derive(Clone, Debug)]
 pub struct Factor {
@@ -153,7 +157,7 @@ impl Factor {
     }
 
     fn for_block<T: Send>(design: &Design, f: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-        if design.border.items.len() > super::PARALLEL_WORK {
+        if design.border.items.len() > PARALLEL_WORK {
             (0..design.block).into_par_iter().map(f).collect()
         } else {
             (0..design.block).map(f).collect()

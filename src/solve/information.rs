@@ -11,7 +11,10 @@ use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use super::{Design, add_scaled, dense, sum_in_parts};
+use super::dense;
+use super::design::Design;
+use super::parallel::{PARALLEL_WORK, sum_in_parts};
+use super::vectors::add_scaled;
 
 /// Second derivatives by cell: in η, in η and τ, and summed in τ.
 #[derive(Clone, Debug, Default)]
@@ -129,7 +132,7 @@ impl Information {
             (diagonal, border)
         };
         let (mut diagonal, mut border) = Default::default();
-        if design.cells > super::PARALLEL_WORK {
+        if design.cells > PARALLEL_WORK {
             let halves = rayon::join(|| rows(0..block / 2), || rows(block / 2..block));
             (diagonal, border) =
                 ([halves.0.0, halves.1.0].concat(), [halves.0.1, halves.1.1].concat());

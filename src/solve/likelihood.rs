@@ -8,7 +8,12 @@
 //! In (η, τ) it is an exponential family, so the score, the information and the information's
 //! derivative are the first three central moments of the outcome's statistic.
 
-use super::{Counts, Curvature, Design, Factor, PARALLEL_WORK, map_cells};
+use super::counts::Counts;
+use super::design::Design;
+use super::factor::Factor;
+use super::information::Curvature;
+use super::parallel::{PARALLEL_WORK, map_cells};
+use super::vectors::densify;
 
 /// The chances of a win, a tie and a loss. Each keeps its relative precision when tiny.
 #[inline(always)]
@@ -125,8 +130,7 @@ pub fn firth_adjustment(
 ) -> Vec<f64> {
     let variances = factor.eta_variances(design);
     let tie = design.tie.filter(|_| tau.is_some());
-    let with_tie =
-        tie.map(|tie| factor.solve(design, &super::densify(&[(tie, 1.0)], design.params)));
+    let with_tie = tie.map(|tie| factor.solve(design, &densify(&[(tie, 1.0)], design.params)));
     let cells = map_cells(eta.len(), |c| {
         let p = chances(eta[c], tau);
         let [e, t] = deviations(p);

@@ -13,8 +13,12 @@ use argmin::core::{
     Executor, IterState, KV, Problem, Solver, TerminationReason, TerminationStatus,
 };
 
+use super::counts::Counts;
+use super::design::Design;
+use super::factor::Factor;
+use super::information::Information;
 use super::likelihood::{binomial_score, firth_adjustment, gain, score};
-use super::{Counts, Design, Factor, Information, add_scaled, dot, largest};
+use super::vectors::{add_scaled, dot, largest};
 use crate::error::{Error, Result};
 use crate::interrupt;
 

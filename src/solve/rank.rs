@@ -3,7 +3,10 @@
 //! Every played cell counts once, whatever its games, so the answer does not depend on how
 //! lopsided the counts are. Of parameters that depend on each other, the last is pinned.
 
-use super::{Curvature, Design, Factor, Information, Sparse, densify};
+use super::design::Design;
+use super::factor::Factor;
+use super::information::{Curvature, Information};
+use super::vectors::{Sparse, add_scaled, densify};
 
 pub struct Rank {
     gram: Information,
@@ -59,7 +62,7 @@ impl Rank {
         // The second round removes the first one's rounding error.
         for _ in 0..2 {
             let excess = self.factor.solve(design, &self.gram.times(design, &vector));
-            super::add_scaled(&mut vector, -1.0, &excess);
+            add_scaled(&mut vector, -1.0, &excess);
             if vector.iter().all(|value| (value - value.round()).abs() < 1e-9) {
                 break;
             }

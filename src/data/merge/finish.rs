@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::{GAME, Merger, take};
-use crate::data::{Cells, Layout, Tally};
+use super::merger::{GAME, Merger, take};
+use crate::data::cells::{Cells, Tally};
+use crate::data::layout::Layout;
 
 /// Two halves convert much faster than one 128-bit number does.
 fn as_games(count: u128) -> f64 {

@@ -1,0 +1,38 @@
+//! Numbering the names of a column as they are met.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use crate::data::spellings::Spellings;
+
+/// The names seen in one column, looked up by the bytes that spelt them.
+#[derive(Clone, Debug, Default)]
+#[repr(align(128))]
+pub struct Dictionary {
+    by_spelling: Spellings<Option<u32>>,
+    pub names: Vec<String>,
+    /// A hash of each name, which tells nearly all unequal names apart at once.
+    pub(super) hashes: Vec<u64>,
+}
+
+impl Dictionary {
+    /// The number of the name that `clean` makes of `raw`, or `None` if that is empty.
+    /// Two spellings of one name keep separate numbers until the merger finishes.
+    #[inline(always)]
+    pub fn number(&mut self, raw: &[u8], clean: impl FnOnce(&[u8]) -> String) -> Option<u32> {
+        match self.by_spelling.get(raw) {
+            Some(known) => known,
+            None => self.add(raw, clean(raw)),
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, raw: &[u8], name: String) -> Option<u32> {
+        let number = (!name.is_empty()).then_some(self.names.len() as u32);
+        self.hashes.extend(number.map(|_| FixedState::default().hash_one(&name)));
+        self.names.extend(number.map(|_| name));
+        self.by_spelling.insert(raw, number);
+        number
+    }
+}

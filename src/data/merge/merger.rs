@@ -1,0 +1,231 @@
+//! Counting equal games as they arrive.
+//!
+//! Each thread fills its own [`Merger`]. [`Merger::finish`] renames their levels into
+//! alphabetical order and sorts the entries, and counts are summed in fixed point, so the
+//! result does not depend on which thread saw which row.
+
+use std::hash::{BuildHasher, Hasher};
+
+use foldhash::fast::FixedState;
+use hashbrown::{HashMap, HashTable};
+
+use super::dictionary::Dictionary;
+use crate::data::layout::Layout;
+
+/// One game in fixed point: 2⁶⁰ steps, which leaves room for 2⁶⁸ games.
+pub(super) const GAME: f64 = (1u64 << 60) as f64;
+
+/// The most games for which merging is put off until `finish`.
+const PUT_OFF: usize = 1 << 20;
+
+/// While nearly every game is a new cell, looking it up in a table that has outgrown the cache
+/// costs time and saves no memory.
+#[inline]
+fn is_sparse(cells: usize, games: usize) -> bool {
+    cells > 30_000 && 10 * cells > 9 * games
+}
+
+/// `count` games in which blue took `share`.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub share: f64,
+    pub count: f64,
+}
+
+/// An entry's key is `[columns | covariates | cluster columns | weight | share]`, with a
+/// name in one word and a number in two.
+/// Mergers lie side by side and are written by different threads, so each has its own cache lines.
+#[repr(align(128))]
+pub struct Merger {
+    /// One for each of the layout's columns, then one for each cluster column.
+    pub dictionaries: Vec<Dictionary>,
+    pub(super) columns: usize,
+    pub(super) cell_width: usize,
+    pub(super) weighted: bool,
+    pub(super) key: Vec<u32>,
+    /// Each entry with its hash, so that growing the table reads no keys.
+    pub(super) index: HashTable<(u32, u32)>,
+    pub(super) keys: Vec<u32>,
+    pub(super) counts: Vec<u128>,
+    /// Losses, ties and wins of single games whose names fit in one word, at `bits` each.
+    /// This is the usual case, and it touches one cache line where an entry touches three.
+    singles: HashMap<u64, [u64; 3]>,
+    /// Single games wait here, because a run of lookups overlaps its cache misses.
+    waiting: Vec<(u64, u8)>,
+    singles_seen: usize,
+    entries_seen: usize,
+    bits: usize,
+}
+
+#[inline]
+fn put(words: &mut [u32], number: f64) {
+    // Adding zero turns −0 into 0, which is the same cell.
+    let bits = (number + 0.0).to_bits();
+    (words[0], words[1]) = ((bits >> 32) as u32, bits as u32);
+}
+
+pub(super) fn take(words: &[u32]) -> f64 {
+    f64::from_bits(u64::from(words[0]) << 32 | u64::from(words[1]))
+}
+
+#[inline]
+fn hash(key: &[u32]) -> u32 {
+    let mut hasher = FixedState::default().build_hasher();
+    key.iter().for_each(|&word| hasher.write_u32(word));
+    hasher.finish() as u32
+}
+
+/// The table wants variety in both the low and the high bits.
+fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+impl Merger {
+    pub fn new(layout: &Layout, cluster_columns: usize) -> Self {
+        let (columns, weighted) = (layout.columns.len(), layout.weight.is_some());
+        let cell_width = columns + 2 * layout.covariates.len();
+        let width = cell_width + cluster_columns + 2 * usize::from(weighted) + 2;
+        // The spare capacity keeps the next thread's key off this one's cache line.
+        let mut key = Vec::with_capacity(width + 64);
+        key.resize(width, 0);
+        Self {
+            dictionaries: vec![Dictionary::default(); columns + cluster_columns],
+            columns,
+            cell_width,
+            weighted,
+            key,
+            index: HashTable::new(),
+            keys: Vec::new(),
+            counts: Vec::new(),
+            singles: HashMap::new(),
+            waiting: Vec::new(),
+            singles_seen: 0,
+            entries_seen: 0,
+            bits: if weighted || cell_width > columns {
+                0
+            } else {
+                (64 / (columns + cluster_columns)).min(31)
+            },
+        }
+    }
+
+    /// Where the word of a dictionary's column stands in a key.
+    #[inline]
+    pub(super) fn place(&self, dictionary: usize) -> usize {
+        if dictionary < self.columns {
+            dictionary
+        } else {
+            dictionary - self.columns + self.cell_width
+        }
+    }
+
+    /// Sets a level of the games that follow.
+    #[inline]
+    pub fn set_level(&mut self, dictionary: usize, number: u32) {
+        let place = self.place(dictionary);
+        self.key[place] = number;
+    }
+
+    #[inline]
+    pub fn level_name(&self, dictionary: usize) -> &str {
+        &self.dictionaries[dictionary].names[self.key[self.place(dictionary)] as usize]
+    }
+
+    /// Whether two columns have the same name in the cell that was last set.
+    #[inline]
+    pub fn same_level(&self, a: usize, b: usize) -> bool {
+        let hash = |column: usize| self.dictionaries[column].hashes[self.key[column] as usize];
+        hash(a) == hash(b) && self.level_name(a) == self.level_name(b)
+    }
+
+    #[inline]
+    pub fn set_covariate(&mut self, covariate: usize, value: f64) {
+        put(&mut self.key[self.columns + 2 * covariate..], value);
+    }
+
+    pub fn set_weight(&mut self, weight: f64) {
+        let at = self.key.len() - 4;
+        put(&mut self.key[at..], weight);
+    }
+
+    /// Adds games to the cell that was last set. A count of zero records only the cell.
+    #[inline(always)]
+    pub fn add(&mut self, outcome: Outcome) {
+        let names = &self.key[..self.key.len() - 2];
+        let (packed, all) = names.iter().fold((0, 0), |(packed, all), &name| {
+            (packed << self.bits | u64::from(name), all | name)
+        });
+        let kind = (2.0 * outcome.share) as u8;
+        let whole = f64::from(kind) == 2.0 * outcome.share && kind <= 2 && outcome.count == 1.0;
+        if !(whole && self.bits > 0 && all >> self.bits == 0) {
+            return self.add_entry(outcome);
+        }
+        self.waiting.push((packed, kind));
+        if self.waiting.len()
+            >= if is_sparse(self.singles.len(), self.singles_seen) { PUT_OFF } else { 512 }
+        {
+            self.count_waiting();
+        }
+    }
+
+    #[inline(never)]
+    fn count_waiting(&mut self) {
+        self.singles_seen += self.waiting.len();
+        for (packed, kind) in self.waiting.drain(..) {
+            self.singles.entry(packed).or_default()[kind as usize] += 1;
+        }
+    }
+
+    /// Turns the single games into entries, which `finish` merges with any equal ones.
+    pub(super) fn unpack_singles(&mut self) {
+        let (width, mask) = (self.key.len(), (1 << self.bits) - 1);
+        let counted = std::mem::take(&mut self.singles).into_iter();
+        let counted = counted
+            .flat_map(|(packed, games)| [0, 1, 2].map(|kind| (packed, kind, games[kind as usize])));
+        let waiting =
+            std::mem::take(&mut self.waiting).into_iter().map(|(packed, kind)| (packed, kind, 1));
+        for (packed, kind, games) in counted.filter(|entry| entry.2 > 0).chain(waiting) {
+            let names =
+                (0..width - 2).rev().map(|place| (packed >> (place * self.bits) & mask) as u32);
+            let mut share = [0; 2];
+            put(&mut share, f64::from(kind) / 2.0);
+            self.keys.extend(names.chain(share));
+            self.counts.push(u128::from(games) << 60);
+        }
+    }
+
+    fn add_entry(&mut self, outcome: Outcome) {
+        let width = self.key.len();
+        put(&mut self.key[width - 2..], outcome.share);
+        let count = if outcome.count == 1.0 { 1 << 60 } else { (outcome.count * GAME) as u128 };
+        let (key, keys) = (&self.key, &mut self.keys);
+        if is_sparse(self.index.len(), self.entries_seen) && self.counts.len() < PUT_OFF {
+            keys.extend_from_slice(key);
+            return self.counts.push(count);
+        }
+        self.entries_seen += 1;
+        let hashed = hash(key);
+        let same = |&(entry, hash): &(u32, u32)| {
+            hash == hashed && keys[entry as usize * width..][..width] == key[..]
+        };
+        if let Some(&(entry, _)) = self.index.find(widened(hashed), same) {
+            let total = &mut self.counts[entry as usize];
+            *total = total.saturating_add(count);
+            return;
+        }
+        keys.extend_from_slice(key);
+        self.index.insert_unique(widened(hashed), (self.counts.len() as u32, hashed), |entry| {
+            widened(entry.1)
+        });
+        self.counts.push(count);
+    }
+
+    /// Replaces each share of the games added so far.
+    pub fn map_shares(&mut self, new: impl Fn(f64) -> f64) {
+        let width = self.key.len();
+        for key in self.keys.chunks_mut(width) {
+            let share = new(take(&key[width - 2..]));
+            put(&mut key[width - 2..], share);
+        }
+    }
+}

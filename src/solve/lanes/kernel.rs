@@ -1,0 +1,223 @@
+//! The refit kernel: eight binomial fits of one design in each pass over the cells.
+//!
+//! ```text
+//! gradient = Xᵀwins − Xᵀ(games · p) − prior · θ      p = odds / (1 + odds)
+//! ```
+//!
+//! A cell's odds are a product of per-level exponentials. Every lane starts at the full-data
+//! estimate and takes L-BFGS steps that begin from the full-data I⁻¹, with the lane's own
+//! diagonal for the eliminated term. A lane that does not settle is left to true Newton.
+
+use pulp::{Arch, Simd, WithSimd};
+
+use super::batch::Batch;
+use super::vector::{Lanes, WIDTH, add_scaled, dot};
+use crate::solve::dense;
+use crate::solve::design::Design;
+use crate::solve::newton::Point;
+
+/// A lane has settled when no parameter moves further than this, in logits. That is a
+/// thirtieth of 0.01 Elo, and the step is still taken.
+const TOLERANCE: f64 = 2e-6;
+/// A parameter this far from the full-data estimate may be on its way to infinity.
+const RUNAWAY: f64 = 8.0;
+const PASSES: usize = 60;
+const MEMORY: usize = 5;
+
+impl Batch {
+    /// The maximum of each lane that settles. The lanes must have the full data's rank.
+    pub fn solve(
+        &self,
+        design: &Design,
+        start: &Point,
+        prior: &[f64],
+    ) -> [Option<Vec<f64>>; WIDTH] {
+        Arch::new().dispatch(Kernel { batch: self, design, start, prior })
+    }
+}
+
+struct Kernel<'a> {
+    batch: &'a Batch,
+    design: &'a Design,
+    start: &'a Point,
+    prior: &'a [f64],
+}
+
+/// A step, the fall in gradient that it caused, and one over their product (0 if unusable).
+struct Lesson {
+    step: Vec<Lanes>,
+    fall: Vec<Lanes>,
+    weight: Lanes,
+}
+
+impl Kernel<'_> {
+    /// Subtracts Xᵀ(games · p) from `gradient`, and sums the block's curvature into `diagonal`.
+    #[inline(always)]
+    fn sweep<const NUMERIC: bool>(
+        &self,
+        theta: &[Lanes],
+        gradient: &mut [Lanes],
+        diagonal: &mut [Lanes],
+    ) {
+        let (design, one) = (self.design, Lanes::splat(1.0));
+        let levels = design.first_number;
+        // A level has two entries in `powers` and `expected`: one to add, and one to subtract.
+        let offsets: Vec<usize> =
+            design.signs.iter().map(|&sign| if sign > 0.0 { 0 } else { levels }).collect();
+        let mut powers = vec![one; 2 * levels];
+        for (param, theta) in theta[..levels].iter().enumerate() {
+            powers[param] = theta.exp();
+            powers[levels + param] = one / powers[param];
+        }
+        let mut expected = vec![Lanes::default(); 2 * levels];
+        let (slopes, slope_gradient) = (&theta[levels..], &mut gradient[levels..]);
+        let cells = design.seats.chunks_exact(offsets.len()).zip(&self.batch.games);
+        for (cell, (seats, &games)) in cells.enumerate() {
+            let mut odds = one;
+            if NUMERIC {
+                let mut eta = Lanes::default();
+                for (slope, &value) in slopes.iter().zip(design.numbers_of(cell)) {
+                    eta += *slope * value;
+                }
+                odds = eta.exp();
+            }
+            for (&param, &offset) in seats.iter().zip(&offsets) {
+                odds = odds * powers[param as usize + offset];
+            }
+            let loss = one / (one + odds);
+            let wins = Lanes::widened(games) * odds * loss;
+            for (&param, &offset) in seats.iter().zip(&offsets) {
+                expected[param as usize + offset] += wins;
+            }
+            if NUMERIC {
+                for (sum, &value) in slope_gradient.iter_mut().zip(design.numbers_of(cell)) {
+                    *sum -= wins * value;
+                }
+            }
+            if let Some(curvature) = diagonal.get_mut(seats[0] as usize) {
+                *curvature += wins * loss;
+            }
+        }
+        for (param, gradient) in gradient[..levels].iter_mut().enumerate() {
+            *gradient -= expected[param] - expected[levels + param];
+        }
+    }
+
+    /// The gradient, and the block's diagonal of the penalised information.
+    #[inline(always)]
+    fn derivatives(&self, theta: &[Lanes]) -> (Vec<Lanes>, Vec<Lanes>) {
+        let mut gradient = self.batch.wins.clone();
+        let mut diagonal = vec![Lanes::default(); self.design.block];
+        if self.design.numeric > 0 {
+            self.sweep::<true>(theta, &mut gradient, &mut diagonal);
+        } else {
+            self.sweep::<false>(theta, &mut gradient, &mut diagonal);
+        }
+        for (param, &precision) in self.prior.iter().enumerate() {
+            gradient[param] -= theta[param] * precision;
+            if let Some(curvature) = diagonal.get_mut(param) {
+                *curvature += Lanes::splat(precision);
+            }
+        }
+        (gradient, diagonal)
+    }
+
+    /// [`crate::solve::Factor::solve`] in lanes, in place.
+    #[inline(always)]
+    fn precondition(&self, g: &mut [Lanes], diagonal: &[Lanes]) {
+        let (design, factor) = (self.design, &self.start.factor);
+        let (own, rest) = g.split_at_mut(design.block);
+        let mut reduced = rest.to_vec();
+        for (j, &g) in own.iter().enumerate() {
+            let (at, ratios) = factor.ratios_of(design, j);
+            for (&i, &u) in at.iter().zip(ratios) {
+                reduced[i as usize] -= g * u;
+            }
+        }
+        for (i, x) in rest.iter_mut().enumerate() {
+            let (column, column_end) = dense::column(factor.dense_inverse(), i).as_chunks::<4>();
+            let (g, g_end) = reduced.as_chunks::<4>();
+            let mut sums = [Lanes::default(); 4];
+            for (entries, g) in column.iter().zip(g) {
+                for k in 0..4 {
+                    sums[k] += g[k] * entries[k];
+                }
+            }
+            for (&entry, &g) in column_end.iter().zip(g_end) {
+                sums[0] += g * entry;
+            }
+            *x = sums[0] + sums[1] + sums[2] + sums[3];
+        }
+        for (j, x) in own.iter_mut().enumerate() {
+            *x = if factor.pinned[j] { Lanes::default() } else { *x / diagonal[j] };
+            let (at, ratios) = factor.ratios_of(design, j);
+            for (&i, &u) in at.iter().zip(ratios) {
+                *x -= rest[i as usize] * u;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn direction(&self, gradient: &[Lanes], diagonal: &[Lanes], lessons: &[Lesson]) -> Vec<Lanes> {
+        let (mut direction, mut shares) = (gradient.to_vec(), [Lanes::default(); MEMORY]);
+        for (lesson, share) in lessons.iter().zip(&mut shares).rev() {
+            *share = dot(&lesson.step, &direction) * lesson.weight;
+            add_scaled(&mut direction, *share * -1.0, &lesson.fall);
+        }
+        self.precondition(&mut direction, diagonal);
+        for (lesson, share) in lessons.iter().zip(shares) {
+            let excess = dot(&lesson.fall, &direction) * lesson.weight;
+            add_scaled(&mut direction, share - excess, &lesson.step);
+        }
+        direction
+    }
+}
+
+impl WithSimd for Kernel<'_> {
+    type Output = [Option<Vec<f64>>; WIDTH];
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> Self::Output {
+        let mut theta: Vec<Lanes> =
+            self.start.theta.iter().map(|&value| Lanes::splat(value)).collect();
+        let (mut solved, mut open) = (Self::Output::default(), [true; WIDTH]);
+        let mut lessons: Vec<Lesson> = Vec::new();
+        let mut last: Option<(Vec<Lanes>, Vec<Lanes>, Lanes)> = None;
+        for _ in 0..PASSES {
+            let (gradient, diagonal) = self.derivatives(&theta);
+            if let Some((step, mut fall, size)) = last.take() {
+                add_scaled(&mut fall, Lanes::splat(-1.0), &gradient);
+                // A long step says little about the curvature where it ended.
+                let usable = |product: f64, size: f64| {
+                    if product > 0.0 && size < 0.5 { 1.0 / product } else { 0.0 }
+                };
+                let weight = dot(&step, &fall).zip(size, usable);
+                lessons.drain(..lessons.len().saturating_sub(MEMORY - 1));
+                lessons.push(Lesson { step, fall, weight });
+            }
+            let mut step = self.direction(&gradient, &diagonal, &lessons);
+            let [mut size, mut distance, mut total] = [Lanes::default(); 3];
+            let larger =
+                |most: f64, value: f64| if value.abs() > most { value.abs() } else { most };
+            for ((step, theta), &start) in step.iter_mut().zip(&mut theta).zip(&self.start.theta) {
+                total += *step;
+                *step = step.map(|step| step.clamp(-1.0, 1.0));
+                *theta += *step;
+                size = size.zip(*step, larger);
+                distance = distance.zip(*theta - Lanes::splat(start), larger);
+            }
+            for lane in 0..WIDTH {
+                let lost = !total.0[lane].is_finite() || distance.0[lane] > RUNAWAY;
+                if open[lane] && !lost && size.0[lane] < TOLERANCE {
+                    solved[lane] = Some(theta.iter().map(|value| value.0[lane]).collect());
+                }
+                open[lane] &= !lost && solved[lane].is_none();
+            }
+            if !open.contains(&true) {
+                break;
+            }
+            last = Some((step, gradient, size));
+        }
+        solved
+    }
+}
