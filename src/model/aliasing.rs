@@ -1,5 +1,7 @@
 //! Which parameters the games cannot tell apart, and what becomes of each.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::structure::Structure;
@@ -8,77 +10,104 @@ use super::{conventions, groups};
 use crate::error::Result;
 use crate::solve::{Counts, Design, Rank, Sparse};
 
+pub struct Aliasing {
+    /// Parameters that are no part of the model: those of unrated levels and aliased covariates.
+    pub held: Vec<bool>,
+    /// Those, and enough others that the rest have one best value.
+    pub pinned: Vec<bool>,
+    /// The directions of the levels that change no prediction.
+    pub null: Vec<Sparse>,
+    /// With a prior, those that also move no penalised level.
+    pub unpenalised_null: Option<Vec<Sparse>>,
+    /// Covariates, or the advantage, that the games cannot tell from the other parameters.
+    pub numbers: Vec<usize>,
+    /// A random vector of the directions of the numbers that are held.
+    pub alias_probe: Vec<f64>,
+}
+
+impl Aliasing {
+    pub fn new(
+        terms: &[Term],
+        structure: &Structure,
+        counts: &Counts,
+        prior: &[f64],
+    ) -> Result<Self> {
+        let design = &structure.design;
+        let mut held = unrated(terms, design.params);
+        let (rank, ranked) = rank_of_games(terms, design, counts, &held);
+        // In a pool, an intercept that depends on the players is as meaningless as such a covariate.
+        let lone_intercept = structure.intercept.filter(|_| design.block == 0);
+        let is_number =
+            |&param: &usize| param >= design.first_number || Some(param) == lone_intercept;
+        let (numbers, levels): (Vec<usize>, Vec<usize>) = rank.free().partition(is_number);
+        conventions::check_size(design.params, levels.len())?;
+        let null = levels.into_par_iter().map(|param| rank.null_vector(&ranked, param)).collect();
+
+        let all_penalised = terms.iter().all(|term| !term.is_fitted() || term.is_penalised());
+        let (pinned, unpenalised_null) = if prior.is_empty() {
+            (rank.pinned().to_vec(), None)
+        } else if all_penalised && numbers.is_empty() {
+            (held.clone(), Some(Vec::new()))
+        } else {
+            let penalised = Rank::of(design, |cell| counts.is_played(cell), prior, &held);
+            let levels = penalised.free().filter(|param| !is_number(param));
+            let null = levels.map(|param| penalised.null_vector(design, param)).collect();
+            (penalised.pinned().to_vec(), Some(null))
+        };
+
+        let mut left_out = Vec::new();
+        for &param in numbers.iter().filter(|&&param| pinned[param]) {
+            held[param] = true;
+            left_out.push(rank.null_vector(&ranked, param));
+        }
+        let alias_probe = groups::probe(&left_out, design.params, 0);
+        Ok(Self { held, pinned, null, unpenalised_null, numbers, alias_probe })
+    }
+}
+
 /// Marks the parameters of the levels that have no games.
 fn unrated(terms: &[Term], params: usize) -> Vec<bool> {
     let mut unrated = vec![false; params];
     for term in terms.iter().filter(|term| term.is_fitted()) {
-        term.params.iter().zip(&term.rated).for_each(|(&param, rated)| unrated[param] = !rated);
+        for (&param, rated) in term.params.iter().zip(&term.rated) {
+            unrated[param] = !rated;
+        }
     }
     unrated
 }
 
+/// The rank of the played cells, and the design in which it was found.
+fn rank_of_games<'a>(
+    terms: &[Term],
+    design: &'a Design,
+    counts: &Counts,
+    held: &[bool],
+) -> (Rank, Cow<'a, Design>) {
+    if design.cells > 100_000 {
+        let sample = sample(design, counts);
+        let rank = Rank::of(&sample, |_| true, &[], held);
+        // Adding a constant to a term is always free. If a sample of the cells leaves no other
+        // freedom, neither do all of them, and the sample has the same null space.
+        if rank.free().count() == terms.iter().filter(|term| term.is_fitted()).count() {
+            return (rank, Cow::Owned(sample));
+        }
+    }
+    (Rank::of(design, |cell| counts.is_played(cell), &[], held), Cow::Borrowed(design))
+}
+
 /// A scattered sixty-fourth of the played cells, and the first few of every level.
-fn sample(design: &Design, played: impl Fn(usize) -> bool) -> Design {
-    let (mut seen, mut cells) = (vec![0; design.params], Vec::new());
-    for cell in (0..design.cells).filter(|&cell| played(cell)) {
-        let (seats, scattered) = (design.seats_of(cell), (cell as u32).wrapping_mul(0x9e37_79b9));
+fn sample(design: &Design, counts: &Counts) -> Design {
+    let mut seen = vec![0; design.params];
+    let mut cells = Vec::new();
+    for cell in counts.played() {
+        let seats = design.seats_of(cell);
+        let scattered = (cell as u32).wrapping_mul(0x9e37_79b9);
         if scattered >> 26 == 0 || seats.iter().any(|&param| seen[param as usize] < 2) {
-            seats.iter().for_each(|&param| seen[param as usize] += 1);
+            for &param in seats {
+                seen[param as usize] += 1;
+            }
             cells.push(cell);
         }
     }
     design.subset(&cells)
-}
-
-/// The parameters that are no part of the model, and the null space of the others.
-pub fn aliasing(
-    terms: &[Term],
-    structure: &Structure,
-    counts: &Counts,
-    prior: &[f64],
-) -> Result<Aliasing> {
-    let design = &structure.design;
-    let mut held = unrated(terms, design.params);
-    let played = |cell: usize| counts.games(cell) > 0.0;
-    // Adding a constant to a term is always free. If a sample of the cells leaves no other
-    // freedom, neither do all of them, and the sample has the same null space.
-    let least = terms.iter().filter(|term| term.is_fitted()).count();
-    let sample = (design.cells > 100_000).then(|| sample(design, played));
-    let sampled = sample.as_ref().map(|sample| (Rank::of(sample, |_| true, &[], &held), sample));
-    let (rank, ranked) = sampled
-        .filter(|(rank, _)| rank.free().count() == least)
-        .unwrap_or_else(|| (Rank::of(design, played, &[], &held), design));
-    // In a pool, an intercept that depends on the players is as meaningless as such a covariate.
-    let lone_intercept = structure.intercept.filter(|_| design.block == 0);
-    let is_number = |&param: &usize| param >= design.first_number || Some(param) == lone_intercept;
-    let (numbers, levels): (Vec<usize>, Vec<usize>) = rank.free().partition(is_number);
-    conventions::check_size(design.params, levels.len())?;
-    let null = levels.into_par_iter().map(|param| rank.null_vector(ranked, param)).collect();
-    let pinned = match prior.is_empty() {
-        true => rank.pinned().to_vec(),
-        false if numbers.is_empty() => held.clone(),
-        false => Rank::of(design, played, prior, &held).pinned().to_vec(),
-    };
-    numbers.iter().for_each(|&param| held[param] = pinned[param]);
-    let left_out: Vec<Sparse> = numbers
-        .iter()
-        .filter(|&&param| held[param])
-        .map(|&param| rank.null_vector(ranked, param))
-        .collect();
-    Ok(Aliasing {
-        held,
-        pinned,
-        null,
-        numbers,
-        alias_probe: groups::probe(&left_out, design.params, 0),
-    })
-}
-
-pub struct Aliasing {
-    pub held: Vec<bool>,
-    pub pinned: Vec<bool>,
-    pub null: Vec<Sparse>,
-    /// Covariates, or the advantage, that the games cannot tell from the other parameters.
-    pub numbers: Vec<usize>,
-    pub alias_probe: Vec<f64>,
 }

@@ -10,7 +10,7 @@ use super::terms::Term;
 use crate::data::Side;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::solve::Sparse;
+use crate::solve::{Sparse, sparsify};
 use crate::words::count;
 
 /// A readout under construction, and the directions in which θ may still move.
@@ -24,7 +24,9 @@ impl Freedom {
         check_size(params, vectors.len())?;
         let mut null = DMatrix::zeros(params, vectors.len());
         for (k, vector) in vectors.iter().enumerate() {
-            vector.iter().for_each(|&(param, value)| null[(param, k)] += value);
+            for &(param, value) in vector {
+                null[(param, k)] += value;
+            }
         }
         Ok(Self { readout: Readout::identity(params), null })
     }
@@ -39,22 +41,24 @@ impl Freedom {
             for (from, mut to) in self.null.column_iter().zip(seen.column_iter_mut()) {
                 let total: f64 = params.iter().map(|&param| from[param]).sum();
                 let mean = if about_mean { total / params.len() as f64 } else { 0.0 };
-                params.iter().for_each(|&param| to[param] = from[param] - mean);
+                for &param in &params {
+                    to[param] = from[param] - mean;
+                }
             }
         }
         let eigen = (seen.transpose() * &seen).symmetric_eigen();
         let floor = 1e-9 + 1e-13 * eigen.eigenvalues.max();
-        let (moves, views) = (&self.null * &eigen.eigenvectors, seen * &eigen.eigenvectors);
+        let moves = &self.null * &eigen.eigenvectors;
+        let views = seen * &eigen.eigenvectors;
         let (spent, kept): (Vec<usize>, Vec<usize>) =
             (0..moves.ncols()).partition(|&k| eigen.eigenvalues[k] > floor);
-        let shift = |&k: &usize| {
-            let rows: Sparse =
-                views.column(k).iter().copied().enumerate().filter(|e| e.1 != 0.0).collect();
+        let source =
+            |&k: &usize| self.readout.combination(&sparsify(views.column(k).iter().copied()));
+        // Every source is taken from the readout as it was before these shifts.
+        let sources: Vec<Vec<f64>> = spent.iter().map(source).collect();
+        for (k, source) in spent.into_iter().zip(sources) {
             let targets = moves.column(k) / -eigen.eigenvalues[k];
-            (targets.as_slice().to_vec(), self.readout.combination(&rows))
-        };
-        for (targets, source) in spent.iter().map(shift).collect::<Vec<_>>() {
-            self.readout.shift(targets, source);
+            self.readout.shift(targets.as_slice().to_vec(), source);
         }
         self.null = moves.select_columns(&kept);
     }
@@ -72,7 +76,8 @@ pub fn check_size(params: usize, directions: usize) -> Result<()> {
     if params * directions <= limits::FREE_ENTRIES {
         return Ok(());
     }
-    let (params, free) = (count(params, "parameter"), count(directions, "direction"));
+    let params = count(params, "parameter");
+    let free = count(directions, "direction");
     Err(Error::input(format!(
         "the games leave {free} undetermined among {params}, which is past the limit"
     ))
@@ -88,8 +93,8 @@ fn depth(terms: &[Term], t: usize) -> usize {
     parents.map(|parent| 1 + depth(terms, parent.term)).max().unwrap_or(0)
 }
 
-/// Adding a constant to one term, which a prior on distances from the mean does not notice.
-pub fn term_shifts(terms: &[Term], structure: &Structure) -> Vec<Sparse> {
+/// Adding a constant to a penalised term, which a prior on distances from the mean does not notice.
+pub fn penalised_shifts(terms: &[Term], structure: &Structure) -> Vec<Sparse> {
     let shift = |term: &Term| {
         let mut vector: Sparse =
             term.rated_params().into_iter().map(|param| (param, 1.0)).collect();
@@ -97,7 +102,7 @@ pub fn term_shifts(terms: &[Term], structure: &Structure) -> Vec<Sparse> {
         vector.extend(offset.map(|intercept| (intercept, -term.sign())));
         vector
     };
-    terms.iter().filter(|term| term.is_fitted()).map(shift).collect()
+    terms.iter().filter(|term| term.is_fitted() && term.is_penalised()).map(shift).collect()
 }
 
 /// The readout of every parameter, given the directions that change no prediction.
@@ -132,9 +137,9 @@ pub fn definitions(terms: &[Term], params: usize) -> Result<Readout> {
             let mut vectors: Vec<Sparse> =
                 outer.params.iter().map(|&p| vec![(p, outer.sign())]).collect();
             for (&param, level) in child.params.iter().zip(&parent.levels) {
-                level
-                    .iter()
-                    .for_each(|&level| vectors[level as usize].push((param, -child.sign())));
+                if let Some(level) = *level {
+                    vectors[level as usize].push((param, -child.sign()));
+                }
             }
             exchanges.extend(vectors.into_iter().filter(|vector| vector.len() > 1));
         }

@@ -1,10 +1,11 @@
 //! Saying in words what the games cannot determine, and what would help.
 
+use super::aliasing::Aliasing;
 use super::options::Ties;
 use super::sections::{Section, Status};
-use super::separation::{Components, Split};
+use super::separation::{Cause, Components, Split};
 use super::structure::Structure;
-use super::terms::Term;
+use super::terms::{Record, Term};
 use crate::data::{Cells, Side, TIE};
 use crate::error::{Error, Note, Result};
 use crate::solve::{Counts, Sparse};
@@ -18,58 +19,29 @@ pub struct Separation {
 
 impl Separation {
     pub fn new(
-        found: std::result::Result<Split, Components>,
+        cause: Cause,
         cells: &Cells,
         terms: &[Term],
         structure: &Structure,
         counts: &Counts,
     ) -> Result<Self> {
-        let params = structure.design.params;
-        let mut moved = vec![false; params];
-        let pattern = match found {
-            Ok(split) => {
-                let moves: Vec<Sparse> =
-                    split.basis.iter().map(|v| structure.as_reported(terms, v)).collect();
-                moved = split.moved(&moves, params)?;
-                name_swept_players(&mut moved, terms, counts);
-                structure.design.tie.iter().for_each(|&tie| moved[tie] = split.tie);
-                let swept = (0..cells.len()).filter(|&cell| split.cells[cell]);
-                match series(swept.map(|cell| printable(&cells.describe(cell))), 2) {
-                    _ if split.tie => "nothing in the games bounds the tie parameter, which --ties half does not need".to_owned(),
-                    shown => format!("one side won every game of {shown}, and no other game holds those ratings back"),
-                }
+        let (moved, pattern) = match &cause {
+            Cause::Direction(split) => {
+                (moved_by(split, terms, structure, counts)?, swept_cells(split, cells))
             }
-            Err(components) => {
-                components.outsiders().into_iter().for_each(|param| moved[param] = true);
-                ladder(&components, terms)
+            Cause::Components(components) => {
+                let mut moved = vec![false; structure.design.params];
+                for param in components.outsiders() {
+                    moved[param] = true;
+                }
+                (moved, ladder(components, terms))
             }
         };
-        let mut culprits = Vec::new();
-        for term in terms.iter().filter(|term| term.is_fitted()) {
-            let records = term.records(counts);
-            for level in term.rated_levels().filter(|&level| moved[term.params[level]]) {
-                let (games, wins) = records[level];
-                let record = match term.side() {
-                    Side::Context if wins == games || wins == 0.0 => {
-                        format!(" (one side won all {})", amount(games, "game"))
-                    }
-                    _ if wins == 0.0 => format!(" (won none of {})", amount(games, "game")),
-                    _ if wins == games => format!(" (lost none of {})", amount(games, "game")),
-                    _ => String::new(),
-                };
-                culprits.push(format!(
-                    "{} {}{record}",
-                    printable(term.name()),
-                    quoted(&term.labels[level])
-                ));
-            }
-        }
-        let numbers = (0..params).filter(|&param| moved[param]);
-        culprits.extend(numbers.filter_map(|param| number_name(cells, structure, param)));
-        let cause = format!(
-            "maximum likelihood has no finite answer for {}\n  {pattern}",
-            series(culprits, 12)
-        );
+        let mut culprits = moved_levels(&moved, terms, counts);
+        let params = (0..moved.len()).filter(|&param| moved[param]);
+        culprits.extend(params.filter_map(|param| number_name(cells, structure, param)));
+        let culprits = series(culprits, 12);
+        let cause = format!("maximum likelihood has no finite answer for {culprits}\n  {pattern}");
         Ok(Self { moved, cause })
     }
 
@@ -85,33 +57,87 @@ impl Separation {
     }
 }
 
+/// The parameters to name for a separating direction.
+fn moved_by(
+    split: &Split,
+    terms: &[Term],
+    structure: &Structure,
+    counts: &Counts,
+) -> Result<Vec<bool>> {
+    let moves: Vec<Sparse> =
+        split.basis.iter().map(|vector| structure.as_reported(terms, vector)).collect();
+    let mut moved = split.moved(&moves, structure.design.params)?;
+    name_swept_players(&mut moved, terms, counts);
+    if let Some(tie) = structure.design.tie {
+        moved[tie] = split.tie;
+    }
+    Ok(moved)
+}
+
 /// The cheapest direction can move only a covariate or a lone player, whose rating is fixed.
 /// Then the players who won or lost everything are the ones that a reader must be warned of.
 fn name_swept_players(moved: &mut [bool], terms: &[Term], counts: &Counts) {
-    let varied = || terms.iter().filter(|term| term.is_fitted() && term.rated_levels().count() > 1);
+    let varied = || terms.iter().filter(|term| term.is_fitted() && term.rated_count() > 1);
     if varied().flat_map(Term::rated_params).any(|param| moved[param]) {
         return;
     }
     for term in varied().filter(|term| term.player) {
-        for (&param, (games, wins)) in term.params.iter().zip(term.records(counts)) {
-            moved[param] = games > 0.0 && (wins == 0.0 || wins == games);
+        for (&param, record) in term.params.iter().zip(term.records(counts)) {
+            moved[param] = record.is_sweep();
         }
     }
 }
 
-fn ladder(components: &Components, terms: &[Term]) -> String {
-    let mut labels = vec![""; components.strong.len()];
+/// Each moved level's name, with its record if one side won every game.
+fn moved_levels(moved: &[bool], terms: &[Term], counts: &Counts) -> Vec<String> {
+    let mut named = Vec::new();
     for term in terms.iter().filter(|term| term.is_fitted()) {
-        term.params.iter().zip(&term.labels).for_each(|(&param, label)| labels[param] = label);
+        let records = term.records(counts);
+        for level in term.rated_levels().filter(|&level| moved[term.params[level]]) {
+            let label = quoted(&term.labels[level]);
+            let sweep = sweep(term.side(), records[level]);
+            named.push(format!("{} {label}{sweep}", printable(term.name())));
+        }
+    }
+    named
+}
+
+fn sweep(side: Side, record: Record) -> String {
+    let games = amount(record.games, "game");
+    if !record.is_sweep() {
+        String::new()
+    } else if side == Side::Context {
+        format!(" (one side won all {games})")
+    } else if record.wins == 0.0 {
+        format!(" (won none of {games})")
+    } else {
+        format!(" (lost none of {games})")
+    }
+}
+
+fn swept_cells(split: &Split, cells: &Cells) -> String {
+    if split.tie {
+        return "nothing in the games bounds the tie parameter, which --ties half does not need"
+            .to_owned();
+    }
+    let swept = (0..cells.len()).filter(|&cell| split.cells[cell]);
+    let shown = series(swept.map(|cell| printable(&cells.describe(cell))), 2);
+    format!("one side won every game of {shown}, and no other game holds those ratings back")
+}
+
+fn ladder(components: &Components, terms: &[Term]) -> String {
+    let mut labels = vec![""; components.players()];
+    for term in terms.iter().filter(|term| term.is_fitted()) {
+        for (&param, label) in term.params.iter().zip(&term.labels) {
+            labels[param] = label;
+        }
     }
     let members = |component: &Vec<usize>| {
         let mut members: Vec<&str> = component.iter().map(|&param| labels[param]).collect();
         members.sort_unstable();
         format!("[{}]", names(members))
     };
-    let divided = components.leagues().into_iter().filter(|league| league.len() > 1);
-    let listed =
-        series(divided.flat_map(|league| league.iter().map(members).collect::<Vec<_>>()), 12);
+    let listed = series(components.divided_leagues().flatten().map(members), 12);
     format!("no one in these groups ever took a point from an earlier one: {listed}")
 }
 
@@ -125,14 +151,15 @@ fn number_name(cells: &Cells, structure: &Structure, param: usize) -> Option<Str
 }
 
 /// Refuses a term that has a level for nearly every game, as an id column has.
-pub fn refuse_ids(terms: &[Term], counts: &Counts, with_prior: bool) -> Result<()> {
+pub fn refuse_ids(terms: &[Term], counts: &Counts) -> Result<()> {
     let games = counts.total();
     let is_id = |term: &&Term| {
-        let levels = term.rated_levels().count() as f64;
-        levels >= 500.0 && levels > 0.9 * games * term.seats.len() as f64
+        let levels = term.rated_count() as f64;
+        !term.is_penalised() && levels >= 500.0 && levels > 0.9 * games * term.seats.len() as f64
     };
-    let Some(term) = terms.iter().find(is_id).filter(|_| !with_prior) else { return Ok(()) };
-    let (name, levels) = (quoted(term.name()), count(term.labels.len(), "level"));
+    let Some(term) = terms.iter().find(is_id) else { return Ok(()) };
+    let name = quoted(term.name());
+    let levels = count(term.rated_count(), "level");
     Err(Error::input(format!(
         "{name} has {levels} in {}, so it looks like an id and no level can be rated",
         amount(games, "game")
@@ -140,27 +167,22 @@ pub fn refuse_ids(terms: &[Term], counts: &Counts, with_prior: bool) -> Result<(
     .remedy("leave it out of the terms, or pass it to --cluster; if it is a term, add --prior-sd"))
 }
 
-pub fn ties(cells: &Cells, ties: Ties) -> Vec<Note> {
+pub fn dropped_ties(cells: &Cells, ties: Ties) -> Option<Note> {
+    if ties != Ties::Drop {
+        return None;
+    }
     let tied: f64 =
         cells.tallies.iter().filter(|tally| tally.share == TIE).map(|tally| tally.count).sum();
-    let note = Note::new(
-        "ties_dropped",
-        format!("left out {}, as --ties drop asks", amount(tied, "tied game")),
-    );
-    if ties == Ties::Drop && tied > 0.0 { vec![note] } else { Vec::new() }
+    let what = format!("left out {}, as --ties drop asks", amount(tied, "tied game"));
+    (tied > 0.0).then(|| Note::new("ties_dropped", what))
 }
 
 /// Notes on the advantage and on covariates that depend on the other parameters.
-pub fn numbers(
-    cells: &Cells,
-    structure: &Structure,
-    aliased: &[usize],
-    held: &[bool],
-) -> Vec<Note> {
+pub fn numbers(cells: &Cells, structure: &Structure, aliasing: &Aliasing) -> Vec<Note> {
     let note = |&param: &usize| {
         let name = number_name(cells, structure, param)?;
         let what = format!("{name} is constant or follows from the other terms and covariates");
-        Some(if held[param] {
+        Some(if aliasing.held[param] {
             Note::warning("aliased_number", format!("{what}, so it is left out"))
                 .remedy("the ratings include its effect; to separate it, play the same matchup with two values of it")
         } else {
@@ -168,7 +190,7 @@ pub fn numbers(
                 .remedy("the prior, not the games, decides how much goes to it")
         })
     };
-    let mut notes: Vec<Note> = aliased.iter().filter_map(note).collect();
+    let mut notes: Vec<Note> = aliasing.numbers.iter().filter_map(note).collect();
     if structure.advantage && !cells.layout.advantage {
         let what = "the adjustments average 0, so what they share is reported as an advantage for blue, or side A";
         notes.push(Note::new("advantage_added", what));
@@ -179,50 +201,57 @@ pub fn numbers(
 pub fn groups(sections: &[Section], terms: &[Term]) -> Vec<Note> {
     let divided: Vec<&Section> =
         sections.iter().filter(|section| section.groups.disconnected).collect();
-    let first = |section: &Section, set: usize| {
-        quoted(&section.levels[section.groups.sets[set].1[0]].label)
-    };
-    let note = |section: &&Section| {
+    let mut notes = Vec::new();
+    for section in &divided {
         let members = |(_, set): &(String, Vec<usize>)| {
-            format!(
-                "[{}]",
-                series(set.iter().map(|&level| quoted(&section.levels[level].label)), 4)
-            )
+            let labels = set.iter().map(|&level| quoted(&section.levels[level].label));
+            format!("[{}]", series(labels, 4))
         };
-        let (name, sets) = (quoted(&section.name), &section.groups.sets);
         let what = format!(
-            "{name} falls into {} groups that the games do not connect: {}",
-            grouped(sets.len() as f64),
-            series(sets.iter().map(members), 4)
+            "{} falls into {} groups that the games do not connect: {}",
+            quoted(&section.name),
+            grouped(section.groups.sets.len() as f64),
+            series(section.groups.sets.iter().map(members), 4)
         );
-        let others: Vec<&&Section> =
-            divided.iter().filter(|other| other.name != section.name).collect();
-        let interaction = terms.iter().find(|term| {
-            term.parents.is_empty() && section.term.is_some_and(|t| term.extends(&terms[t]))
-        });
-        let (a, b) = (first(section, 0), first(section, 1));
-        let remedy = match (interaction, others.first()) {
-            (Some(term), _) => format!(
-                "list {} beside one of its main terms, under the same flag, to centre it in them",
-                quoted(term.name())
-            ),
-            (_, None) if section.side == Side::Both => {
-                format!("a game between {a} and {b} would connect two of them")
-            }
-            (_, Some(other)) => format!(
-                "they cannot be told from differences in {}; playing both {a} and {b} with the same {}, such as {}, would connect two of them",
-                names(others.iter().map(|other| &other.name)),
-                printable(&other.name),
-                first(other, 0)
-            ),
-            (_, None) => {
-                format!("playing {a} and {b} in otherwise equal games would connect two of them")
-            }
-        };
-        Note::warning("disconnected", what)
-            .remedy(format!("compare ratings only within a group; {remedy}"))
+        let others: Vec<&Section> =
+            divided.iter().copied().filter(|other| other.name != section.name).collect();
+        let advice = how_to_connect(section, &others, terms);
+        let remedy = format!("compare ratings only within a group; {advice}");
+        notes.push(Note::warning("disconnected", what).remedy(remedy));
+    }
+    notes
+}
+
+fn first_of_group(section: &Section, group: usize) -> String {
+    let (_, members) = &section.groups.sets[group];
+    quoted(&section.levels[members[0]].label)
+}
+
+/// `others` are the other sections that fall into groups.
+fn how_to_connect(section: &Section, others: &[&Section], terms: &[Term]) -> String {
+    let is_uncentred_interaction = |term: &&Term| {
+        term.parents.is_empty() && section.term.is_some_and(|t| term.extends(&terms[t]))
     };
-    divided.iter().map(note).collect()
+    if let Some(term) = terms.iter().find(is_uncentred_interaction) {
+        return format!(
+            "list {} beside one of its main terms, under the same flag, to centre it in them",
+            quoted(term.name())
+        );
+    }
+    let a = first_of_group(section, 0);
+    let b = first_of_group(section, 1);
+    match others.first() {
+        Some(other) => format!(
+            "they cannot be told from differences in {}; playing both {a} and {b} with the same {}, such as {}, would connect two of them",
+            names(others.iter().map(|other| &other.name)),
+            printable(&other.name),
+            first_of_group(other, 0)
+        ),
+        None if section.side == Side::Both => {
+            format!("a game between {a} and {b} would connect two of them")
+        }
+        None => format!("playing {a} and {b} in otherwise equal games would connect two of them"),
+    }
 }
 
 pub fn unrated(sections: &[Section]) -> Vec<Note> {

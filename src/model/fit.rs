@@ -1,22 +1,19 @@
-//! The estimate, and everything that was settled on the way to it.
+//! The estimate, and everything that was decided on the way to it.
 
 use std::fmt;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use super::aliasing::{Aliasing, aliasing};
-use super::options::{Method, Model, Prior, Ties};
+use super::options::{Model, Prior};
+use super::penalty::TermSpread;
 use super::readout::Readout;
-use super::sections::{self, Section};
-use super::separation::{Search, Verdict};
-use super::spread::{self, Spread};
+use super::sections::Section;
+use super::stages::Specification;
 use super::structure::Structure;
 use super::terms::Term;
-use super::{conventions, explain, groups, nesting};
-use crate::data::{Cells, Games, TIE, Tally};
+use super::{groups, tallying};
+use crate::data::{Cells, Games, Tally};
 use crate::error::{Error, Note, Result, require};
-use crate::solve::{Counts, Design, Objective, Point, Sparse, chances};
+use crate::solve::{Counts, Design, Objective, Point, chances, sparse_dot};
 
 /// A fitted model. It cannot change, and cloning is cheap.
 ///
@@ -36,15 +33,11 @@ pub struct Fit {
 impl Model {
     /// Fits the games.
     pub fn fit(&self, games: &Games) -> Result<Fit> {
-        Fitted::new(self, games).map(Fit::new)
+        Ok(Fit { inner: Arc::new(Fitted::new(self, games)?) })
     }
 }
 
 impl Fit {
-    pub(super) fn new(fitted: Fitted) -> Self {
-        Self { inner: Arc::new(fitted) }
-    }
-
     /// Refuses `what` was found for this fit when it is used with another.
     pub(crate) fn check_same(&self, other: &Self, what: &str) -> Result<()> {
         let same = Arc::ptr_eq(&self.inner, &other.inner);
@@ -68,8 +61,9 @@ pub struct Fitted {
     weight_scale: f64,
     /// Parameters that are no part of the model: those of unrated levels and aliased covariates.
     pub held: Vec<bool>,
+    /// Each parameter's prior precision, or empty if no term has a prior.
     pub prior: Vec<f64>,
-    pub spreads: Vec<Spread>,
+    pub spreads: Vec<TermSpread>,
     pub point: Point,
     pub firth: bool,
     /// A random vector of the null space of the games alone.
@@ -81,155 +75,33 @@ pub struct Fitted {
     pub notes: Vec<Note>,
 }
 
-fn is_counted(tally: &Tally, ties: Ties) -> bool {
-    ties != Ties::Drop || tally.share != TIE
-}
-
-fn sum_tallies(cells: &Cells, ties: Ties, games: impl Fn(&Tally) -> f64) -> Counts {
-    let mut counts = Counts::zeros(cells.len(), ties == Ties::Davidson);
-    for tally in cells.tallies.iter().filter(|tally| is_counted(tally, ties)) {
-        counts.add(tally.cell as usize, tally.share, games(tally));
-    }
-    counts
-}
-
-/// The mean sampling weight of the games that count.
-fn mean_weight(cells: &Cells, ties: Ties) -> Result<f64> {
-    let counted = || cells.tallies.iter().filter(|tally| is_counted(tally, ties));
-    let weight: f64 = counted().map(|tally| tally.count * tally.weight).sum();
-    if weight > 0.0 {
-        return Ok(weight / counted().map(|tally| tally.count).sum::<f64>());
-    }
-    Err(Error::input("no games are left to fit")
-        .remedy("every game is a dropped tie or has weight 0"))
-}
-
 impl Fitted {
-    pub(super) fn new(model: &Model, games: &Games) -> Result<Self> {
-        let cells = games.cells.clone();
-        let first_sd = match model.prior {
-            Prior::None => None,
-            Prior::Fixed(sd) => Some(sd),
-            Prior::Estimated => Some(1.0),
-        };
-        let sensible = first_sd.is_none_or(|sd| (1e-6..=1e4).contains(&sd));
-        require(
-            sensible,
-            "--prior-sd",
-            "out of range",
-            "a positive number of Elo points, such as 200, or auto",
-        )?;
-        let weight_scale = 1.0 / mean_weight(&cells, model.ties)?;
-        let counts =
-            sum_tallies(&cells, model.ties, |tally| tally.count * tally.weight * weight_scale);
-        let mut terms: Vec<Term> = (0..cells.layout.terms.len())
-            .into_par_iter()
-            .map(|t| Term::new(&cells, t, &counts))
-            .collect();
-        explain::refuse_ids(&terms, &counts, first_sd.is_some())?;
-        let nesting = nesting::resolve(&mut terms, &counts, first_sd.is_some());
-        let structure = Structure::new(&cells, &mut terms, &counts)?;
-        let design = &structure.design;
-
-        let fitted = (0..terms.len()).filter(|&t| terms[t].is_fitted());
-        let mut spreads: Vec<Spread> = fitted
-            .filter_map(|term| Some(Spread { term, sd: first_sd?, at_zero: false }))
-            .collect();
-        let mut prior =
-            first_sd.map_or(Vec::new(), |_| spread::precisions(&terms, &spreads, design.params));
-        let Aliasing { held, pinned, null, numbers, alias_probe } =
-            aliasing(&terms, &structure, &counts, &prior)?;
-
-        let start = structure.start(&terms, &counts, &held);
-        let search = Search { design, counts: &counts, prior: &prior, held: &held };
-        let (finite, separation) = match search.verdict(&pinned, &start)? {
-            Verdict::Finite(point) => (Some(*point), None),
-            Verdict::Separated(evidence) => (
-                None,
-                Some(explain::Separation::new(
-                    search.explain(evidence)?,
-                    &cells,
-                    &terms,
-                    &structure,
-                    &counts,
-                )?),
-            ),
-        };
-        if let Some(separation) =
-            separation.as_ref().filter(|_| model.method == Method::MaximumLikelihood)
-        {
-            return Err(separation.refusal());
+    fn new(model: &Model, games: &Games) -> Result<Self> {
+        if let Prior::Fixed(sd) = model.prior {
+            let wanted = "a positive number of Elo points, such as 200, or auto";
+            require((1e-6..=1e4).contains(&sd), "--prior-sd", "out of range", wanted)?;
         }
-        let firth = finite.is_none() || model.method == Method::Firth;
-        let objective = Objective {
-            design,
-            counts: &counts,
-            prior: &prior,
-            pinned: &pinned,
-            firth: false,
-            constraint: None,
-        };
-        let point = match (finite, model.prior) {
-            (Some(point), Prior::None | Prior::Fixed(_)) if !firth => point,
-            (None, Prior::Estimated) => return Err(spread::unsettled()),
-            (Some(point), Prior::Estimated) => {
-                spreads = spread::estimate(&terms, spreads, objective, point.theta.clone())?;
-                let estimated = spread::precisions(&terms, &spreads, design.params);
-                let point =
-                    Objective { prior: &estimated, firth, ..objective }.maximise(point.theta)?;
-                prior = estimated;
-                point
-            }
-            _ => Objective { firth, ..objective }.maximise(vec![0.0; design.params])?,
-        };
-
-        let freedom =
-            if prior.is_empty() { &null } else { &conventions::term_shifts(&terms, &structure) };
-        let mut readout = conventions::readout(&terms, &structure, freedom)?;
-        let reweighted = cells
-            .layout
-            .weight
-            .is_some()
-            .then(|| sum_tallies(&cells, model.ties, |tally| tally.count));
-        let inputs = sections::Inputs {
-            cells: &cells,
-            terms: &terms,
-            structure: &structure,
-            counts: reweighted.as_ref().unwrap_or(&counts),
-            held: &held,
-            null: &null,
-            separated: separation.as_ref().map_or(&[], |separation| &separation.moved),
-            private_opponents: nesting.private_opponents,
-        };
-        let sections = inputs.sections(&mut readout, model.anchor.as_ref())?;
-        let mut notes =
-            [cells.notes.clone(), explain::ties(&cells, model.ties), nesting.notes].concat();
-        notes.extend(explain::numbers(&cells, &structure, &numbers, &held));
-        notes.extend(explain::groups(&sections, &terms));
-        notes.extend(explain::unrated(&sections));
-        notes.extend(separation.map(|separation| separation.note()));
-        let unrated =
-            (0..design.first_number).filter(|&j| held[j] && Some(j) != structure.intercept);
-        let open: Vec<Sparse> = null.into_iter().chain(unrated.map(|j| vec![(j, 1.0)])).collect();
-        let probe = groups::probe(&open, design.params, 0);
-        let model = model.clone();
+        let priors = vec![model.prior; games.cells.layout.terms.len()];
+        let specification = Specification::new(&games.cells, model.ties, &priors)?;
+        let maximum = specification.maximise(model.method)?;
+        let interpretation = specification.interpret(&maximum, model.anchor.as_ref())?;
         Ok(Self {
-            cells,
-            model,
-            terms,
-            structure,
-            counts,
-            weight_scale,
-            held,
-            prior,
-            spreads,
-            point,
-            firth,
-            probe,
-            alias_probe,
-            readout,
-            sections,
-            notes,
+            cells: games.cells.clone(),
+            model: model.clone(),
+            probe: specification.probe(),
+            terms: specification.terms,
+            structure: specification.structure,
+            counts: specification.counts,
+            weight_scale: specification.weight_scale,
+            held: specification.aliasing.held,
+            alias_probe: specification.aliasing.alias_probe,
+            prior: maximum.penalty.precisions,
+            spreads: maximum.penalty.spreads,
+            point: maximum.point,
+            firth: maximum.firth,
+            readout: interpretation.readout,
+            sections: interpretation.sections,
+            notes: interpretation.notes,
         })
     }
 
@@ -243,15 +115,8 @@ impl Fitted {
 
     /// What the estimate maximises.
     pub fn objective(&self) -> Objective<'_> {
-        let (counts, prior) = (&self.counts, &self.prior);
-        Objective {
-            design: self.design(),
-            counts,
-            prior,
-            pinned: self.pinned(),
-            firth: self.firth,
-            constraint: None,
-        }
+        let plain = Objective::new(self.design(), &self.counts, &self.prior, self.pinned());
+        Objective { firth: self.firth, ..plain }
     }
 
     /// The tallies that the likelihood sees.
@@ -259,7 +124,7 @@ impl Fitted {
         self.cells
             .tallies
             .iter()
-            .filter(|tally| is_counted(tally, self.model.ties) && tally.weight > 0.0)
+            .filter(|tally| tallying::is_counted(tally, self.model.ties) && tally.weight > 0.0)
     }
 
     /// How many games one game of a tally counts as.
@@ -276,12 +141,11 @@ impl Fitted {
 
     /// Whether the games determine this combination of parameters.
     pub fn determines(&self, row: &[(usize, f64)]) -> bool {
-        row.iter().map(|&(param, value)| value * self.probe[param]).sum::<f64>().abs()
-            < groups::ZERO
+        sparse_dot(row, &self.probe).abs() < groups::ZERO
     }
 
     /// Whether a new row's left-out covariates follow from the rest, as they did in the games.
     pub fn respects_aliases(&self, row: &[(usize, f64)]) -> bool {
-        row.iter().map(|&(param, value)| value * self.alias_probe[param]).sum::<f64>().abs() < 1e-6
+        sparse_dot(row, &self.alias_probe).abs() < 1e-6
     }
 }

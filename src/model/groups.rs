@@ -14,10 +14,13 @@ pub const ZERO: f64 = 1e-7;
 
 /// A combination of `vectors` with weights in no simple ratio to each other.
 pub fn probe(vectors: &[Sparse], params: usize, number: usize) -> Vec<f64> {
-    let (mut random, mut probe) = (stream(0, number), vec![0.0; params]);
+    let mut random = stream(0, number);
+    let mut probe = vec![0.0; params];
     for vector in vectors {
         let weight = random.random_range(1.0..2.0);
-        vector.iter().for_each(|&(param, value)| probe[param] += weight * value);
+        for &(param, value) in vector {
+            probe[param] += weight * value;
+        }
     }
     probe
 }
@@ -36,7 +39,9 @@ pub fn classes(levels: Vec<usize>, rows: &[usize], probes: &[Vec<f64>]) -> Vec<V
         };
         classes = classes.into_iter().flat_map(split).collect();
     }
-    classes.iter_mut().for_each(|class| class.sort_unstable());
+    for class in &mut classes {
+        class.sort_unstable();
+    }
     classes.sort();
     classes
 }
@@ -53,26 +58,20 @@ impl Groups {
     pub fn of(terms: &[Term], t: usize, rows: &[usize], probes: &[Vec<f64>]) -> Self {
         let term = &terms[t];
         let parent = term.parents.iter().find(|parent| terms[parent.term].is_fitted());
-        let mut families: Vec<(String, Vec<usize>)> = match parent {
-            Some(parent) => {
-                terms[parent.term].labels.iter().map(|l| (l.clone(), Vec::new())).collect()
-            }
-            None => vec![Default::default()],
-        };
+        let names = parent.map_or(vec![String::new()], |parent| terms[parent.term].labels.clone());
+        let mut families = vec![Vec::new(); names.len()];
         for level in term.rated_levels() {
             let family = parent.and_then(|parent| parent.levels[level]).unwrap_or(0);
-            families[family as usize].1.push(level);
+            families[family as usize].push(level);
         }
         let mut groups = Self::default();
-        for (name, members) in families.into_iter().filter(|family| !family.1.is_empty()) {
+        for (name, members) in names.iter().zip(families).filter(|(_, levels)| !levels.is_empty()) {
             let classes = classes(members, rows, probes);
             let divided = classes.len() > 1;
             groups.disconnected |= divided;
             for class in classes {
-                groups.sets.push((
-                    if divided { term.labels[class[0]].clone() } else { name.clone() },
-                    class,
-                ));
+                let name = if divided { &term.labels[class[0]] } else { name };
+                groups.sets.push((name.clone(), class));
             }
         }
         groups

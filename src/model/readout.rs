@@ -9,7 +9,7 @@
 
 use rayon::prelude::*;
 
-use crate::solve::{Sparse, add_scaled, densify, dot};
+use crate::solve::{Sparse, add_scaled, densify, dot, sparse_dot, sparsify};
 
 #[derive(Clone, Debug)]
 struct Shift {
@@ -35,8 +35,7 @@ impl Readout {
     }
 
     pub fn apply(&self, theta: &[f64]) -> Vec<f64> {
-        let own = |row: &Sparse| row.iter().map(|&(j, weight)| weight * theta[j]).sum();
-        let mut reported: Vec<f64> = self.own.iter().map(own).collect();
+        let mut reported: Vec<f64> = self.own.iter().map(|row| sparse_dot(row, theta)).collect();
         for shift in &self.shifts {
             add_scaled(&mut reported, dot(&shift.source, theta), &shift.targets);
         }
@@ -47,7 +46,7 @@ impl Readout {
     pub fn combination(&self, rows: &[(usize, f64)]) -> Vec<f64> {
         let mut combination = densify(&self.own_part(rows), self.params);
         for shift in &self.shifts {
-            let weight: f64 = rows.iter().map(|&(row, weight)| weight * shift.targets[row]).sum();
+            let weight = sparse_dot(rows, &shift.targets);
             if weight != 0.0 {
                 add_scaled(&mut combination, weight, &shift.source);
             }
@@ -74,15 +73,19 @@ impl Readout {
     }
 
     pub fn scale(&mut self, row: usize, factor: f64) {
-        self.own[row].iter_mut().for_each(|entry| entry.1 *= factor);
-        self.shifts.iter_mut().for_each(|shift| shift.targets[row] *= factor);
+        for (_, weight) in &mut self.own[row] {
+            *weight *= factor;
+        }
+        for shift in &mut self.shifts {
+            shift.targets[row] *= factor;
+        }
     }
 
     /// Appends a row that reports a combination of the others, and gives its number.
     pub fn push(&mut self, rows: &[(usize, f64)]) -> usize {
         self.own.push(self.own_part(rows));
         for shift in &mut self.shifts {
-            shift.targets.push(rows.iter().map(|&(row, weight)| weight * shift.targets[row]).sum());
+            shift.targets.push(sparse_dot(rows, &shift.targets));
         }
         self.rows() - 1
     }
@@ -103,11 +106,9 @@ impl Readout {
                 let combination = self.combination(&[(row, 1.0)]);
                 return dot(&combination, &times(&combination));
             };
-            let used = self.shifts.iter().map(|shift| shift.targets[row]).enumerate();
-            let used: Sparse = used.filter(|entry| entry.1 != 0.0).collect();
+            let used = sparsify(self.shifts.iter().map(|shift| shift.targets[row]));
             let shared = |&(k, a): &(usize, f64)| {
-                a * (2.0 * weight * products[k][j]
-                    + used.iter().map(|&(l, b)| b * among[k][l]).sum::<f64>())
+                a * (2.0 * weight * products[k][j] + sparse_dot(&used, &among[k]))
             };
             weight * weight * diagonal[j] + used.iter().map(shared).sum::<f64>()
         };

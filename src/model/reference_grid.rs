@@ -9,239 +9,321 @@ use hashbrown::HashMap;
 
 use super::fit::Fitted;
 use super::groups::ZERO;
-use super::terms::Role;
-use crate::solve::Sparse;
+use super::terms::{Role, Term};
+use crate::solve::{Sparse, sparse_dot, sparsify};
 
 /// The width in logits of the bins that stand in for a long list of offsets. Sharing each
 /// offset between two bins changes a safety by less than 10⁻⁸.
 const BIN: f64 = 5e-4;
 
-/// The columns that one choice sets, and for each level the values they take, with weights.
+/// The columns that choosing a level of one term sets.
 struct Choice {
     columns: Vec<usize>,
+    /// For each level, the values that the columns take, with their shares of its games.
     profiles: Vec<BTreeMap<Vec<u32>, f64>>,
 }
 
+impl Choice {
+    fn new(fit: &Fitted, t: usize, seat: usize) -> Self {
+        let term = &fit.terms[t];
+        let columns = following_columns(&fit.terms, t, seat);
+        let mut profiles = vec![BTreeMap::new(); term.labels.len()];
+        if columns.len() == term.columns.columns.len() {
+            for level in term.rated_levels() {
+                profiles[level].insert(term.tuples[level].clone(), 1.0);
+            }
+            return Self { columns, profiles };
+        }
+        for (seat, levels) in term.seats.iter().enumerate() {
+            let source = following_columns(&fit.terms, t, seat);
+            for cell in fit.counts.played() {
+                let values = source.iter().map(|&column| fit.cells.key(cell)[column]).collect();
+                let profile = &mut profiles[levels[cell] as usize];
+                *profile.entry(values).or_default() += fit.counts.games(cell);
+            }
+        }
+        for profile in &mut profiles {
+            let total: f64 = profile.values().sum();
+            for weight in profile.values_mut() {
+                *weight /= total;
+            }
+        }
+        Self { columns, profiles }
+    }
+}
+
+/// One seat's columns of term `t`, and of the terms that are nested with it.
+fn following_columns(terms: &[Term], t: usize, seat: usize) -> Vec<usize> {
+    let child_of =
+        |child: usize, parent: usize| terms[child].parents.iter().any(|p| p.term == parent);
+    let follows = |&other: &usize| {
+        other == t
+            || terms[t].role == Role::Included(other)
+            || child_of(t, other)
+            || (child_of(other, t) && !terms[other].extends(&terms[t]))
+    };
+    let mut following = Vec::new();
+    for other in (0..terms.len()).filter(follows) {
+        let (columns, _) = terms[other].columns.seats()[seat];
+        following.extend(columns);
+    }
+    following
+}
+
+/// A seat of a fitted term that reads a chosen column.
+struct TouchedSeat<'a> {
+    term: &'a Term,
+    /// The level in each cell.
+    levels: &'a [u32],
+    columns: &'a [usize],
+    sign: f64,
+}
+
+impl TouchedSeat<'_> {
+    fn param_in(&self, cell: usize) -> usize {
+        self.term.params[self.levels[cell] as usize]
+    }
+}
+
+/// One way to set the chosen columns.
+struct Setting {
+    values: Vec<(usize, u32)>,
+    share: f64,
+}
+
+impl Setting {
+    fn value_of(&self, wanted: usize) -> Option<u32> {
+        self.values.iter().find(|&&(column, _)| column == wanted).map(|&(_, value)| value)
+    }
+
+    /// `None` if that would give a column two values.
+    fn extended(&self, columns: &[usize], values: &[u32], share: f64) -> Option<Self> {
+        let added = || columns.iter().copied().zip(values.iter().copied());
+        let clashes = |(column, value)| self.value_of(column).is_some_and(|set| set != value);
+        if added().any(clashes) {
+            return None;
+        }
+        let values = self.values.iter().copied().chain(added()).collect();
+        Some(Self { values, share: self.share * share })
+    }
+}
+
 /// Games that agree in everything that is not chosen.
-struct Rest {
+struct Stratum {
     cell: u32,
     weight: f64,
+    /// Without the touched seats.
     eta: f64,
+}
+
+/// A value of η without the touched seats, and its share of the games.
+struct Offset {
+    eta: f64,
+    weight: f64,
 }
 
 pub struct ReferenceGrid<'a> {
     fit: &'a Fitted,
     choices: Vec<Choice>,
-    /// The fitted seats that read a chosen column: term, seat, columns and sign.
-    touched: Vec<(usize, usize, &'a [usize], f64)>,
+    touched: Vec<TouchedSeat<'a>>,
     /// Whether a touched seat also reads a column that is not chosen.
     entangled: bool,
-    rest: Vec<Rest>,
-    /// The least and greatest product of the probe with the untouched part of a row.
-    rest_probes: (f64, f64),
-}
-
-fn choice(fit: &Fitted, t: usize, seat: usize) -> Choice {
-    let (terms, term) = (&fit.terms, &fit.terms[t]);
-    let child_of =
-        |child: usize, parent: usize| terms[child].parents.iter().any(|p| p.term == parent);
-    let follows = |&o: &usize| {
-        o == t
-            || term.role == Role::Included(o)
-            || child_of(t, o)
-            || (child_of(o, t) && !terms[o].extends(term))
-    };
-    let columns_in = |seat: usize| -> Vec<usize> {
-        (0..terms.len())
-            .filter(follows)
-            .flat_map(|o| terms[o].columns.seats()[seat].0.to_vec())
-            .collect()
-    };
-    let (columns, mut profiles) = (columns_in(seat), vec![BTreeMap::new(); term.labels.len()]);
-    if columns.len() == term.columns.columns.len() {
-        term.rated_levels()
-            .for_each(|level| profiles[level] = [(term.tuples[level].clone(), 1.0)].into());
-        return Choice { columns, profiles };
-    }
-    for (seat, levels) in term.seats.iter().enumerate() {
-        let source = columns_in(seat);
-        for cell in (0..levels.len()).filter(|&cell| fit.counts.games(cell) > 0.0) {
-            let values = source.iter().map(|&column| fit.cells.key(cell)[column]).collect();
-            *profiles[levels[cell] as usize].entry(values).or_default() += fit.counts.games(cell);
-        }
-    }
-    for profile in &mut profiles {
-        let total: f64 = profile.values().sum();
-        profile.values_mut().for_each(|weight| *weight /= total);
-    }
-    Choice { columns, profiles }
+    strata: Vec<Stratum>,
+    /// The range of the probe's product with the untouched part of a row.
+    least_probe: f64,
+    greatest_probe: f64,
 }
 
 impl<'a> ReferenceGrid<'a> {
     /// `chosen` lists terms, each with a seat. `merged` spends time now to save it in each
     /// call of [`Self::visit`].
     pub fn new(fit: &'a Fitted, chosen: &[(usize, usize)], merged: bool) -> Self {
-        let choices: Vec<Choice> = chosen.iter().map(|&(t, seat)| choice(fit, t, seat)).collect();
+        let choices: Vec<Choice> =
+            chosen.iter().map(|&(t, seat)| Choice::new(fit, t, seat)).collect();
         let is_chosen =
             |column: &usize| choices.iter().any(|choice| choice.columns.contains(column));
         let mut touched = Vec::new();
-        for (t, term) in fit.terms.iter().enumerate().filter(|(_, term)| term.is_fitted()) {
-            let seats = term.columns.seats().into_iter().enumerate();
-            touched.extend(
-                seats
-                    .filter(|(_, seat)| seat.0.iter().any(is_chosen))
-                    .map(|(s, seat)| (t, s, seat.0, seat.1)),
-            );
+        for term in fit.terms.iter().filter(|term| term.is_fitted()) {
+            for (levels, (columns, sign)) in term.seats.iter().zip(term.columns.seats()) {
+                if columns.iter().any(is_chosen) {
+                    touched.push(TouchedSeat { term, levels, columns, sign });
+                }
+            }
         }
-        let entangled = touched.iter().any(|seat| !seat.2.iter().all(is_chosen));
+        let entangled = touched.iter().any(|seat| !seat.columns.iter().all(is_chosen));
         let others: Vec<usize> =
             (0..fit.cells.levels.len()).filter(|column| !is_chosen(column)).collect();
-
-        let (total, mut known) = (fit.counts.total(), HashMap::new());
-        let (mut rest, mut rest_probes) = (
-            Vec::<Rest>::with_capacity(if merged { 0 } else { fit.cells.len() }),
-            (f64::INFINITY, f64::NEG_INFINITY),
-        );
-        for cell in (0..fit.cells.len()).filter(|&cell| fit.counts.games(cell) > 0.0) {
-            let weight = fit.counts.games(cell) / total;
-            if merged || entangled {
-                let levels = others.iter().map(|&column| u64::from(fit.cells.key(cell)[column]));
-                let key: Vec<u64> =
-                    levels.chain(fit.cells.covariates(cell).iter().map(|x| x.to_bits())).collect();
-                let place = *known.entry(key).or_insert(rest.len());
-                if let Some(same) = rest.get_mut(place) {
-                    same.weight += weight;
-                    continue;
-                }
-            }
-            // A played cell's whole row is orthogonal to the probe.
-            let (mut eta, mut probe) = (fit.point.eta[cell], 0.0);
-            for &(t, seat, _, sign) in &touched {
-                let param = fit.terms[t].params[fit.terms[t].seats[seat][cell] as usize];
-                eta -= sign * fit.point.theta[param];
-                probe -= sign * fit.probe[param];
-            }
-            rest_probes = (rest_probes.0.min(probe), rest_probes.1.max(probe));
-            rest.push(Rest { cell: cell as u32, weight, eta });
+        let mut grid = Self {
+            fit,
+            choices,
+            touched,
+            entangled,
+            strata: Vec::new(),
+            least_probe: f64::INFINITY,
+            greatest_probe: f64::NEG_INFINITY,
+        };
+        if merged || entangled {
+            grid.add_merged_strata(&others);
+        } else {
+            grid.add_each_cell();
         }
-        Self { fit, choices, touched, entangled, rest, rest_probes }
+        grid
     }
 
-    /// Each way to set the chosen columns for these levels, with its weight. There is none if
-    /// a level is unrated or the levels contradict each other.
-    fn settings(&self, levels: &[usize]) -> Vec<(Vec<(usize, u32)>, f64)> {
-        let mut settings = vec![(Vec::new(), 1.0)];
+    fn add_each_cell(&mut self) {
+        let counts = &self.fit.counts;
+        let total = counts.total();
+        self.strata.reserve(self.fit.cells.len());
+        for cell in counts.played() {
+            self.add_stratum(cell, counts.games(cell) / total);
+        }
+    }
+
+    /// Adds one stratum for the cells that agree in these columns and in every covariate.
+    fn add_merged_strata(&mut self, columns: &[usize]) {
+        let fit = self.fit;
+        let total = fit.counts.total();
+        let mut known = HashMap::new();
+        for cell in fit.counts.played() {
+            let weight = fit.counts.games(cell) / total;
+            let levels = columns.iter().map(|&column| u64::from(fit.cells.key(cell)[column]));
+            let numbers = fit.cells.covariates(cell).iter().map(|x| x.to_bits());
+            let key: Vec<u64> = levels.chain(numbers).collect();
+            let place = *known.entry(key).or_insert(self.strata.len());
+            match self.strata.get_mut(place) {
+                Some(same) => same.weight += weight,
+                None => self.add_stratum(cell, weight),
+            }
+        }
+    }
+
+    #[inline]
+    fn add_stratum(&mut self, cell: usize, weight: f64) {
+        let mut eta = self.fit.point.eta[cell];
+        // A played cell's whole row is orthogonal to the probe.
+        let mut probe = 0.0;
+        for seat in &self.touched {
+            let param = seat.param_in(cell);
+            eta -= seat.sign * self.fit.point.theta[param];
+            probe -= seat.sign * self.fit.probe[param];
+        }
+        self.least_probe = self.least_probe.min(probe);
+        self.greatest_probe = self.greatest_probe.max(probe);
+        self.strata.push(Stratum { cell: cell as u32, weight, eta });
+    }
+
+    /// Each way to set the chosen columns for these levels. `None` if a level is unrated or
+    /// the levels contradict each other.
+    fn settings(&self, levels: &[usize]) -> Option<Vec<Setting>> {
+        let mut settings = vec![Setting { values: Vec::new(), share: 1.0 }];
         for (choice, &level) in self.choices.iter().zip(levels) {
-            let mut next = Vec::new();
-            for ((set, weight), (values, share)) in
-                settings.iter().flat_map(|s| choice.profiles[level].iter().map(move |p| (s, p)))
-            {
-                let added: Vec<(usize, u32)> =
-                    choice.columns.iter().copied().zip(values.iter().copied()).collect();
-                let clash = |a: &(usize, u32)| added.iter().any(|b| a.0 == b.0 && a.1 != b.1);
-                if !set.iter().any(clash) {
-                    next.push(([&set[..], &added].concat(), weight * share));
+            let mut longer = Vec::new();
+            for setting in &settings {
+                for (values, &share) in &choice.profiles[level] {
+                    longer.extend(setting.extended(&choice.columns, values, share));
                 }
             }
-            settings = next;
+            settings = longer;
         }
-        let total: f64 = settings.iter().map(|setting| setting.1).sum();
-        settings.into_iter().map(|(set, weight)| (set, weight / total)).collect()
+        let total: f64 = settings.iter().map(|setting| setting.share).sum();
+        for setting in &mut settings {
+            setting.share /= total;
+        }
+        (!settings.is_empty()).then_some(settings)
     }
 
     /// The touched seats' part of a row, or `None` if it needs a level that was never played.
-    fn touched_row(&self, cell: usize, setting: &[(usize, u32)]) -> Option<Sparse> {
-        let value = |&column: &usize| {
-            setting
-                .iter()
-                .find(|set| set.0 == column)
-                .map_or(self.fit.cells.key(cell)[column], |set| set.1)
-        };
-        let entry = |&(t, _, columns, sign): &(usize, usize, &[usize], f64)| {
-            let term = &self.fit.terms[t];
-            Some((
-                term.params[term.level_of(&columns.iter().map(value).collect::<Vec<_>>())?],
-                sign,
-            ))
+    fn touched_row(&self, cell: usize, setting: &Setting) -> Option<Sparse> {
+        let own = self.fit.cells.key(cell);
+        let value = |&column: &usize| setting.value_of(column).unwrap_or(own[column]);
+        let entry = |seat: &TouchedSeat| {
+            let tuple: Vec<u32> = seat.columns.iter().map(value).collect();
+            Some((seat.term.params[seat.term.level_of(&tuple)?], seat.sign))
         };
         self.touched.iter().map(entry).collect()
     }
 
-    /// Visits the weight, η and design row of every game of the mix. `None` if the games do
+    /// Visits the weight, η and design row of every game of the grid. `None` if the games do
     /// not determine them all.
     pub fn visit(&self, levels: &[usize], mut visit: impl FnMut(f64, f64, &Sparse)) -> Option<()> {
-        let (fit, settings, mut row) = (self.fit, self.settings(levels), Sparse::new());
-        for (setting, share) in &settings {
+        let fit = self.fit;
+        let mut row = Sparse::new();
+        for setting in self.settings(levels)? {
             let mut swapped = Sparse::new();
-            for (i, rest) in self.rest.iter().enumerate() {
-                let cell = rest.cell as usize;
+            for (i, stratum) in self.strata.iter().enumerate() {
+                let cell = stratum.cell as usize;
                 if i == 0 || self.entangled {
-                    swapped = self.touched_row(cell, setting)?;
+                    swapped = self.touched_row(cell, &setting)?;
                 }
                 row.clear();
                 fit.design().entries(cell, |param, value| row.push((param, value)));
-                for &(t, seat, _, sign) in &self.touched {
-                    row.push((fit.terms[t].params[fit.terms[t].seats[seat][cell] as usize], -sign));
-                }
+                row.extend(self.touched.iter().map(|seat| (seat.param_in(cell), -seat.sign)));
                 row.extend(&swapped);
-                fit.determines(&row).then_some(())?;
-                let eta = rest.eta
-                    + swapped
-                        .iter()
-                        .map(|&(param, sign)| sign * fit.point.theta[param])
-                        .sum::<f64>();
-                visit(share * rest.weight, eta, &row);
+                if !fit.determines(&row) {
+                    return None;
+                }
+                let eta = stratum.eta + sparse_dot(&swapped, &fit.point.theta);
+                visit(setting.share * stratum.weight, eta, &row);
             }
         }
-        (!settings.is_empty()).then_some(())
+        Some(())
     }
 
     /// The mean safety for each list of levels, where the games determine it.
     pub fn safeties(&self, wanted: &[Vec<usize>]) -> Vec<Option<f64>> {
-        let fit = self.fit;
-        let offsets = if self.entangled { Vec::new() } else { self.offsets(wanted.len()) };
-        let safety = |levels: &Vec<usize>| {
-            let mut mean = 0.0;
-            if self.entangled {
-                self.visit(levels, |weight, eta, _| mean += weight * fit.safety(eta)[0])?;
-                return Some(mean);
-            }
-            let settings = self.settings(levels);
-            for (setting, share) in &settings {
-                let row = self.touched_row(0, setting)?;
-                let along =
-                    |v: &[f64]| row.iter().map(|&(param, sign)| sign * v[param]).sum::<f64>();
-                let (probe, own) = (along(&fit.probe), along(&fit.point.theta));
-                ((probe + self.rest_probes.0).abs().max((probe + self.rest_probes.1).abs()) < ZERO)
-                    .then_some(())?;
-                mean += share
-                    * offsets
-                        .iter()
-                        .map(|(eta, weight)| weight * fit.safety(own + eta)[0])
-                        .sum::<f64>();
-            }
-            (!settings.is_empty()).then_some(mean)
-        };
-        wanted.iter().map(safety).collect()
+        if self.entangled {
+            return wanted.iter().map(|levels| self.visited_safety(levels)).collect();
+        }
+        let offsets = self.offsets(wanted.len());
+        wanted.iter().map(|levels| self.additive_safety(levels, &offsets)).collect()
     }
 
-    /// The untouched part of η with its weights, in bins if it will be used many times.
-    fn offsets(&self, uses: usize) -> Vec<(f64, f64)> {
-        let etas = || self.rest.iter().map(|rest| rest.eta);
-        let (low, high) =
-            (etas().fold(f64::INFINITY, f64::min), etas().fold(f64::NEG_INFINITY, f64::max));
+    fn safety_at(&self, eta: f64) -> f64 {
+        let [safety, ..] = self.fit.safety(eta);
+        safety
+    }
+
+    fn visited_safety(&self, levels: &[usize]) -> Option<f64> {
+        let mut mean = 0.0;
+        self.visit(levels, |weight, eta, _| mean += weight * self.safety_at(eta))?;
+        Some(mean)
+    }
+
+    /// Where the touched seats read chosen columns alone, they add the same to every offset.
+    fn additive_safety(&self, levels: &[usize], offsets: &[Offset]) -> Option<f64> {
+        let mut mean = 0.0;
+        for setting in self.settings(levels)? {
+            let row = self.touched_row(0, &setting)?;
+            let probe = sparse_dot(&row, &self.fit.probe);
+            if (probe + self.least_probe).abs().max((probe + self.greatest_probe).abs()) >= ZERO {
+                return None;
+            }
+            let own = sparse_dot(&row, &self.fit.point.theta);
+            let weighted = |offset: &Offset| offset.weight * self.safety_at(own + offset.eta);
+            mean += setting.share * offsets.iter().map(weighted).sum::<f64>();
+        }
+        Some(mean)
+    }
+
+    /// The strata's offsets, in bins if they will be used many times.
+    fn offsets(&self, uses: usize) -> Vec<Offset> {
+        let etas = || self.strata.iter().map(|stratum| stratum.eta);
+        let low = etas().fold(f64::INFINITY, f64::min);
+        let high = etas().fold(f64::NEG_INFINITY, f64::max);
         let bins = ((high - low) / BIN).min(1e12) as usize + 2;
-        if self.rest.len() * uses < 1_000_000 || bins >= self.rest.len() {
-            return self.rest.iter().map(|rest| (rest.eta, rest.weight)).collect();
+        if self.strata.len() * uses < 1_000_000 || bins >= self.strata.len() {
+            let own = |stratum: &Stratum| Offset { eta: stratum.eta, weight: stratum.weight };
+            return self.strata.iter().map(own).collect();
         }
         let mut weights = vec![0.0; bins];
-        for rest in &self.rest {
-            let place = (rest.eta - low) / BIN;
-            let (bin, above) = (place as usize, place - (place as usize) as f64);
-            weights[bin] += rest.weight * (1.0 - above);
-            weights[bin + 1] += rest.weight * above;
+        for stratum in &self.strata {
+            let place = (stratum.eta - low) / BIN;
+            let bin = place as usize;
+            let above = place - bin as f64;
+            weights[bin] += stratum.weight * (1.0 - above);
+            weights[bin + 1] += stratum.weight * above;
         }
-        let filled = weights.into_iter().enumerate().filter(|bin| bin.1 > 0.0);
-        filled.map(|(bin, weight)| (low + bin as f64 * BIN, weight)).collect()
+        let offset = |(bin, weight): (usize, f64)| Offset { eta: low + bin as f64 * BIN, weight };
+        sparsify(weights).into_iter().map(offset).collect()
     }
 }

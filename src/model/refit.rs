@@ -3,7 +3,7 @@
 use super::fit::Fitted;
 use super::groups;
 use super::options::Method;
-use super::separation::{Evidence, Search, Verdict};
+use super::separation::{Search, Verdict};
 use crate::error::Result;
 use crate::solve::{Counts, Design, Objective, Rank, Sparse, log_likelihood};
 
@@ -30,7 +30,7 @@ impl Fitted {
     pub fn refit(&self, counts: &Counts, method: Method, same_rank: bool) -> Result<Option<Refit>> {
         let design = self.design();
         let rank = (!same_rank)
-            .then(|| Rank::of(design, |cell| counts.games(cell) > 0.0, &self.prior, self.pinned()));
+            .then(|| Rank::of(design, |cell| counts.is_played(cell), &self.prior, self.pinned()));
         let pinned = rank.as_ref().map_or(self.pinned(), Rank::pinned);
         let lost = rank.as_ref().map_or(Vec::new(), |rank| rank.null_space(design));
         if method != Method::Firth {
@@ -53,12 +53,15 @@ impl Fitted {
     /// `omitted`, and the rank of that model. Separable cells can be fitted perfectly, so they
     /// add nothing. `None` if the tie parameter runs off too.
     pub fn best_likelihood(&self, omitted: &[usize]) -> Result<Option<(f64, usize)>> {
-        let (design, mut held, mut counts) =
-            (self.design(), self.held.clone(), self.counts.clone());
-        omitted.iter().for_each(|&param| held[param] = true);
+        let design = self.design();
+        let mut held = self.held.clone();
+        for &param in omitted {
+            held[param] = true;
+        }
+        let mut counts = self.counts.clone();
         let mut full_rank = None;
         for _ in 0..2 {
-            let rank = Rank::of(design, |cell| counts.games(cell) > 0.0, &[], &held);
+            let rank = Rank::of(design, |cell| counts.is_played(cell), &[], &held);
             let free =
                 *full_rank.get_or_insert(rank.pinned().iter().filter(|pinned| !**pinned).count());
             let search = Search { design, counts: &counts, prior: &[], held: &held };
@@ -66,22 +69,12 @@ impl Fitted {
                 Verdict::Finite(point) => {
                     return Ok(Some((log_likelihood(&counts, &point.eta, point.tau), free)));
                 }
-                Verdict::Separated(evidence) => separable_cells(&search, evidence)?,
+                Verdict::Separated(evidence) => search.explain(evidence)?.separable_cells(design),
             };
-            (0..design.cells).filter(|&cell| separable[cell]).for_each(|cell| counts.clear(cell));
+            for cell in (0..design.cells).filter(|&cell| separable[cell]) {
+                counts.clear(cell);
+            }
         }
         Ok(None)
     }
-}
-
-fn separable_cells(search: &Search, evidence: Evidence) -> Result<Vec<bool>> {
-    Ok(match search.explain(evidence)? {
-        Ok(split) => split.cells,
-        Err(components) => {
-            let component = |cell: usize, seat: usize| {
-                components.strong[search.design.seats_of(cell)[seat] as usize]
-            };
-            (0..search.design.cells).map(|cell| component(cell, 0) != component(cell, 1)).collect()
-        }
-    })
 }

@@ -11,7 +11,7 @@ use super::terms::{Role, Term};
 use crate::data::{Cells, Side};
 use crate::error::{Error, Result, require};
 use crate::solve::{Counts, Sparse};
-use crate::words::{quoted, suggestion};
+use crate::words::{folded, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -73,130 +73,160 @@ pub struct Inputs<'a> {
     pub private_opponents: bool,
 }
 
+/// Tells how each row of the readout is to be read.
+struct Statuses<'a> {
+    /// What the rows report for two arbitrary vectors of parameters.
+    responses: [Vec<f64>; 2],
+    params: usize,
+    separated: &'a [bool],
+}
+
+impl<'a> Statuses<'a> {
+    fn new(readout: &Readout, params: usize, separated: &'a [bool]) -> Self {
+        let axes: Vec<Sparse> = (0..params).map(|param| vec![(param, 1.0)]).collect();
+        let responses = [3, 4].map(|number| readout.apply(&groups::probe(&axes, params, number)));
+        Self { responses, params, separated }
+    }
+
+    fn of_level(&self, row: usize) -> Status {
+        // A row that ignores two arbitrary vectors ignores every θ: it is fixed by definition.
+        if self.responses.iter().all(|response| response[row].abs() < 1e-9) {
+            Status::Anchor
+        } else if row >= self.params {
+            Status::Included
+        } else {
+            self.of_param(row)
+        }
+    }
+
+    fn of_param(&self, param: usize) -> Status {
+        if self.separated.get(param) == Some(&true) { Status::Separated } else { Status::Ok }
+    }
+}
+
 impl Inputs<'_> {
     /// Also adds the rows of included terms to the readout, and anchors it.
     pub fn sections(&self, readout: &mut Readout, anchor: Option<&Anchor>) -> Result<Vec<Section>> {
         let params = self.structure.design.params;
         let mut definitions = conventions::definitions(self.terms, params)?;
-        let rows_of = |t: usize| match self.terms[t].role {
-            Role::Included(players) => {
+        let mut rows = Vec::new();
+        for (t, term) in self.terms.iter().enumerate() {
+            if let Role::Included(players) = term.role {
                 self.add_means(&mut definitions, t, players);
-                self.add_means(readout, t, players)
+                rows.push(self.add_means(readout, t, players));
+            } else {
+                rows.push(term.params.clone());
             }
-            _ => self.terms[t].params.clone(),
-        };
-        let rows: Vec<Vec<usize>> = (0..self.terms.len()).map(rows_of).collect();
+        }
         let probes =
             [1, 2].map(|number| definitions.apply(&groups::probe(self.null, params, number)));
         if let Some(anchor) = anchor {
-            let players = self.terms.iter().filter(|term| term.player && term.is_fitted());
-            let targets: Vec<usize> = players.flat_map(Term::rated_params).collect();
+            let targets: Vec<usize> = self.players().flat_map(Term::rated_params).collect();
             readout.add_to(&targets, &[(self.anchored_param(anchor)?, -1.0)]);
         }
-        // A row that ignores two arbitrary vectors ignores every θ: it is fixed by definition.
-        let axes: Vec<Sparse> = (0..params).map(|param| vec![(param, 1.0)]).collect();
-        let responses = [3, 4].map(|number| readout.apply(&groups::probe(&axes, params, number)));
-        let status = |row: usize| match row {
-            _ if responses.iter().all(|response| response[row].abs() < 1e-9) => Status::Anchor,
-            _ if row >= params => Status::Included,
-            _ => self.status(row),
-        };
-
-        let mut sections = Vec::new();
-        let records: Vec<_> = self.terms.par_iter().map(|term| term.records(self.counts)).collect();
-        for (t, term) in self
-            .terms
-            .iter()
-            .enumerate()
-            .filter(|(_, term)| matches!(term.role, Role::Fitted | Role::Included(_)))
-        {
-            let level = |(l, (games, wins)): (usize, (f64, f64))| {
-                let (label, row) = (term.labels[l].clone(), rows[t][l]);
-                let status = if term.rated[l] { status(row) } else { Status::Unrated };
-                Level { label, row, games, wins, status, group: String::new() }
-            };
-            let mut levels: Vec<Level> =
-                records[t].iter().copied().enumerate().map(level).collect();
-            let groups = match self.private_opponents && term.player {
-                true => Groups::singletons(term),
-                false => Groups::of(self.terms, t, &rows[t], &probes),
-            };
-            for (name, members) in groups.sets.iter().filter(|_| groups.sets.len() > 1) {
-                members.iter().for_each(|&l| levels[l].group = name.clone());
-            }
-            let (name, side) = (term.name().to_owned(), term.side());
-            sections.push(Section {
-                name,
-                side,
-                player: term.player,
-                term: Some(t),
-                levels,
-                groups,
-            });
-        }
-        sections.extend(self.numbers());
+        let statuses = Statuses::new(readout, params, self.separated);
+        let mut sections: Vec<Section> = (0..self.terms.len())
+            .into_par_iter()
+            .filter(|&t| matches!(self.terms[t].role, Role::Fitted | Role::Included(_)))
+            .map(|t| self.term_section(t, &rows[t], &probes, &statuses))
+            .collect();
+        sections.extend(self.number_sections(&statuses));
         Ok(sections)
     }
 
-    fn status(&self, param: usize) -> Status {
-        if self.separated.get(param) == Some(&true) { Status::Separated } else { Status::Ok }
+    fn players(&self) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(|term| term.player && term.is_fitted())
     }
 
-    fn numbers(&self) -> Vec<Section> {
-        let (structure, counts) = (self.structure, self.counts);
+    fn term_section(
+        &self,
+        t: usize,
+        rows: &[usize],
+        probes: &[Vec<f64>],
+        statuses: &Statuses,
+    ) -> Section {
+        let term = &self.terms[t];
+        let mut levels = Vec::new();
+        for (l, record) in term.records(self.counts).into_iter().enumerate() {
+            levels.push(Level {
+                label: term.labels[l].clone(),
+                row: rows[l],
+                games: record.games,
+                wins: record.wins,
+                status: if term.rated[l] { statuses.of_level(rows[l]) } else { Status::Unrated },
+                group: String::new(),
+            });
+        }
+        let groups = if self.private_opponents && term.player {
+            Groups::singletons(term)
+        } else {
+            Groups::of(self.terms, t, rows, probes)
+        };
+        if groups.sets.len() > 1 {
+            for (name, members) in &groups.sets {
+                for &l in members {
+                    levels[l].group = name.clone();
+                }
+            }
+        }
+        Section {
+            name: term.name().to_owned(),
+            side: term.side(),
+            player: term.player,
+            term: Some(t),
+            levels,
+            groups,
+        }
+    }
+
+    /// The advantage, the covariates and the tie parameter, where the model has them.
+    fn number_sections(&self, statuses: &Statuses) -> Vec<Section> {
+        let structure = self.structure;
         if !structure.advantage && structure.design.params == structure.design.first_number {
             return Vec::new();
         }
-        let games = counts.total();
-        let blue_wins: f64 = (0..structure.design.cells).map(|cell| counts.points(cell)).sum();
-        let section = |name: &str, wins: f64, members: Vec<(&str, usize)>| {
-            let level = |(label, row): (&str, usize)| Level {
-                label: label.to_owned(),
-                row,
-                games,
-                wins,
-                status: self.status(row),
-                group: String::new(),
-            };
-            let levels: Vec<Level> =
-                members.into_iter().filter(|m| !self.held[m.1]).map(level).collect();
-            let (name, groups) = (name.to_owned(), Groups::default());
-            (!levels.is_empty()).then_some(Section {
-                name,
-                side: Side::Context,
-                player: false,
-                term: None,
-                levels,
-                groups,
-            })
-        };
-        let unnamed = |param: Option<usize>| param.map(|param| ("", param)).into_iter().collect();
+        let advantage = structure.intercept.filter(|_| structure.advantage);
         let covariates = self.cells.layout.covariates.iter().zip(&structure.covariates);
-        [
-            section(
-                "advantage",
-                blue_wins,
-                unnamed(structure.intercept.filter(|_| structure.advantage)),
-            ),
-            section(
-                "covariate",
-                blue_wins,
-                covariates.map(|(name, c)| (&name[..], c.param)).collect(),
-            ),
-            section("tie", blue_wins, unnamed(structure.design.tie)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        let kinds: [(&str, Vec<(&str, usize)>); 3] = [
+            ("advantage", advantage.into_iter().map(|param| ("", param)).collect()),
+            ("covariate", covariates.map(|(name, c)| (&name[..], c.param)).collect()),
+            ("tie", structure.design.tie.into_iter().map(|param| ("", param)).collect()),
+        ];
+        let games = self.counts.total();
+        let wins: f64 = self.counts.played().map(|cell| self.counts.points(cell)).sum();
+        let level = |(label, row): (&str, usize)| Level {
+            label: label.to_owned(),
+            row,
+            games,
+            wins,
+            status: statuses.of_param(row),
+            group: String::new(),
+        };
+        let section = |(name, members): (&str, Vec<(&str, usize)>)| Section {
+            name: name.to_owned(),
+            side: Side::Context,
+            player: false,
+            term: None,
+            levels: members
+                .into_iter()
+                .filter(|&(_, param)| !self.held[param])
+                .map(level)
+                .collect(),
+            groups: Groups::default(),
+        };
+        kinds.into_iter().map(section).filter(|section| !section.levels.is_empty()).collect()
     }
 
     /// Adds a row for each level of an included term: the mean of its players, centred.
     fn add_means(&self, readout: &mut Readout, t: usize, players: usize) -> Vec<usize> {
-        let (term, players) = (&self.terms[t], &self.terms[players]);
+        let term = &self.terms[t];
+        let players = &self.terms[players];
         let mut members = vec![Vec::new(); term.labels.len()];
         for parent in players.parents.iter().filter(|parent| parent.term == t) {
             for (&param, level) in players.params.iter().zip(&parent.levels) {
-                level.iter().for_each(|&level| members[level as usize].push(param));
+                if let Some(level) = *level {
+                    members[level as usize].push(param);
+                }
             }
         }
         let mean = |rows: &[usize], sign: f64| -> Sparse {
@@ -216,12 +246,9 @@ impl Inputs<'_> {
             anchor.elo,
             "a number between -1e9 and 1e9",
         )?;
-        let players: Vec<&Term> =
-            self.terms.iter().filter(|term| term.player && term.is_fitted()).collect();
-        let wanted = crate::words::folded(&anchor.term);
-        let Some(term) = players.iter().find(|term| crate::words::folded(term.name()) == wanted)
-        else {
-            let known: Vec<&str> = players.iter().map(|term| term.name()).collect();
+        let wanted = folded(&anchor.term);
+        let Some(term) = self.players().find(|term| folded(term.name()) == wanted) else {
+            let known: Vec<&str> = self.players().map(Term::name).collect();
             return Err(Error::input(format!(
                 "--anchor needs a term of players, and {} is none",
                 quoted(&anchor.term)

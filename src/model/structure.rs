@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 
-use super::terms::Term;
+use super::terms::{Record, Term};
 use crate::data::{Cells, Side};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -31,84 +31,54 @@ pub struct Structure {
 }
 
 impl Structure {
+    /// Also gives each fitted term its parameters.
     pub fn new(cells: &Cells, terms: &mut [Term], counts: &Counts) -> Result<Self> {
         let mut fitted: Vec<&mut Term> = terms.iter_mut().filter(|term| term.is_fitted()).collect();
-        let one_sided = |term: &Term| term.side() != Side::Both;
-        let largest = (0..fitted.len())
-            .rev()
-            .filter(|&t| one_sided(fitted[t]))
-            .max_by_key(|&t| fitted[t].labels.len());
-        let block = largest.map_or(0, |t| {
-            fitted[..=t].rotate_right(1);
-            fitted[0].labels.len()
-        });
-        let mut levels: Vec<(usize, usize, f64)> = Vec::new();
-        for (t, term) in fitted.iter_mut().enumerate() {
-            term.params = vec![0; term.labels.len()];
-            levels.extend(term.games.iter().enumerate().map(|(l, &games)| (t, l, games)));
-        }
-        if levels.len() - block + cells.layout.covariates.len() > limits::DENSE_PARAMETERS {
+        let block = put_block_first(&mut fitted);
+        let levels: usize = fitted.iter().map(|term| term.labels.len()).sum();
+        let numeric = cells.layout.covariates.len();
+        if levels - block + numeric > limits::DENSE_PARAMETERS {
             return Err(too_large(&fitted[usize::from(block > 0)..]));
         }
-        levels[block..].sort_by(|a, b| a.2.total_cmp(&b.2));
-        for (param, &(t, level, _)) in levels.iter().enumerate() {
-            fitted[t].params[level] = param;
-        }
+        number_levels(&mut fitted, block);
 
-        let intercept = (block > 0 || cells.layout.advantage).then_some(levels.len());
-        let advantage =
-            cells.layout.advantage || (block > 0 && !fitted.iter().any(|t| t.is_blue_players()));
-        let mut signs: Vec<f64> =
-            fitted.iter().flat_map(|t| t.columns.seats()).map(|seat| seat.1).collect();
-        signs.extend(intercept.map(|_| 1.0));
-        let mut seats = vec![levels.len() as u32; cells.len() * signs.len()];
-        let sources: Vec<(&Vec<usize>, &Vec<u32>)> = fitted
-            .iter()
-            .flat_map(|term| term.seats.iter().map(|seat| (&term.params, seat)))
-            .collect();
-        // What is not overwritten here is the intercept's seat.
-        seats.par_chunks_mut(signs.len()).with_min_len(1 << 14).enumerate().for_each(
-            |(cell, own)| {
-                own.iter_mut().zip(&sources).for_each(|(param, (params, seat))| {
-                    *param = params[seat[cell] as usize] as u32
-                });
-            },
-        );
-
-        let first_number = levels.len() + usize::from(intercept.is_some());
-        let numeric = cells.layout.covariates.len();
+        let intercept = (block > 0 || cells.layout.advantage).then_some(levels);
+        let has_blue_players = fitted.iter().any(|term| term.is_blue_players());
+        let advantage = cells.layout.advantage || (block > 0 && !has_blue_players);
+        let first_number = levels + usize::from(intercept.is_some());
         let covariates: Vec<Covariate> = (0..numeric)
             .into_par_iter()
-            .map(|q| standardise(cells, q, first_number + q, intercept.is_some()))
+            .map(|q| standardise(cells, counts, q, first_number + q, intercept.is_some()))
             .collect();
 
-        let tie = (!counts.ties.is_empty()).then_some(first_number + numeric);
         let mut design = Design::default();
-        (design.cells, design.params) =
-            (cells.len(), first_number + numeric + usize::from(tie.is_some()));
-        (design.block, design.signs, design.seats) = (block, signs, seats);
-        (design.first_number, design.numeric, design.tie) = (first_number, numeric, tie);
-        design.numbers = cells.numbers.clone();
-        design.numbers.par_chunks_mut(numeric.max(1)).with_min_len(1 << 14).for_each(|values| {
-            values
-                .iter_mut()
-                .zip(&covariates)
-                .for_each(|(value, c)| *value = (*value - c.centre) / c.spread);
-        });
+        design.cells = cells.len();
+        design.block = block;
+        design.signs = signs(&fitted, intercept);
+        design.seats = seats(&fitted, intercept, cells.len());
+        design.first_number = first_number;
+        design.numeric = numeric;
+        design.numbers = standardised_numbers(cells, &covariates);
+        design.tie = (!counts.ties.is_empty()).then_some(first_number + numeric);
+        design.params = first_number + numeric + usize::from(design.tie.is_some());
         Ok(Self { design: design.indexed(), intercept, advantage, covariates })
     }
 
     /// A change of θ as a reader would see it: with the covariates not centred, and the
     /// intercept in the blue players unless it is reported on its own.
     pub fn as_reported(&self, terms: &[Term], change: &Sparse) -> Sparse {
-        let centring = |&(param, value): &(usize, f64)| {
-            let covariate = self.covariates.iter().find(|c| c.param == param);
-            let own = if Some(param) == self.intercept { value } else { 0.0 };
-            own - covariate.map_or(0.0, |c| value * c.centre / c.spread)
-        };
-        let shift: f64 = change.iter().map(centring).sum();
-        let mut moved: Sparse =
-            change.iter().copied().filter(|e| Some(e.0) != self.intercept).collect();
+        let mut moved = Sparse::new();
+        let mut shift = 0.0;
+        for &(param, value) in change {
+            if Some(param) == self.intercept {
+                shift += value;
+                continue;
+            }
+            if let Some(covariate) = self.covariates.iter().find(|c| c.param == param) {
+                shift -= value * covariate.centre / covariate.spread;
+            }
+            moved.push((param, value));
+        }
         if shift != 0.0 {
             moved.extend(self.intercept_holders(terms).into_iter().map(|param| (param, shift)));
         }
@@ -125,23 +95,25 @@ impl Structure {
         let fitted: Vec<&Term> = terms.iter().filter(|term| term.is_fitted()).collect();
         let records: Vec<_> = fitted.par_iter().map(|term| term.records(counts)).collect();
         for (term, records) in fitted.iter().zip(records) {
-            let (games, wins) =
-                records.iter().fold((2.0, 1.0), |sums, r| (sums.0 + r.0, sums.1 + r.1));
+            let games: f64 = records.iter().map(|record| record.games).sum();
+            let wins: f64 = records.iter().map(|record| record.wins).sum();
+            let overall_rate = (wins + 1.0) / (games + 2.0);
             // Four games at the overall rate keep a level with few games near the others.
-            let logit = |(own_games, own_wins): (f64, f64)| {
-                let share = (own_wins + 4.0 * wins / games) / (own_games + 4.0);
+            let logit = |record: Record| {
+                let share = (record.wins + 4.0 * overall_rate) / (record.games + 4.0);
                 (share / (1.0 - share)).ln().clamp(-4.0, 4.0)
             };
-            let overall = logit((0.0, 0.0));
-            term.params
-                .iter()
-                .zip(records)
-                .for_each(|(&param, own)| theta[param] = logit(own) - overall);
+            let overall = logit(Record::default());
+            for (&param, record) in term.params.iter().zip(records) {
+                theta[param] = logit(record) - overall;
+            }
             if let Some(intercept) = self.intercept.filter(|_| term.side() != Side::Both) {
                 theta[intercept] = term.sign() * overall;
             }
         }
-        theta.iter_mut().zip(held).filter(|(_, held)| **held).for_each(|(value, _)| *value = 0.0);
+        for param in (0..theta.len()).filter(|&param| held[param]) {
+            theta[param] = 0.0;
+        }
         theta
     }
 
@@ -154,17 +126,74 @@ impl Structure {
     }
 }
 
-fn standardise(cells: &Cells, q: usize, param: usize, centred: bool) -> Covariate {
-    let values = || cells.numbers.iter().skip(q).step_by(cells.layout.covariates.len());
-    let n = cells.len() as f64;
-    let constant = values().all(|&value| value == cells.numbers[q]);
-    let centre = match (centred, constant) {
-        (false, _) => 0.0,
-        (true, true) => cells.numbers[q],
-        (true, false) => values().sum::<f64>() / n,
+/// Moves the largest one-sided term to the front, and gives its number of levels, or 0.
+fn put_block_first(fitted: &mut [&mut Term]) -> usize {
+    let one_sided = (0..fitted.len()).filter(|&t| fitted[t].side() != Side::Both);
+    let Some(largest) = one_sided.rev().max_by_key(|&t| fitted[t].labels.len()) else { return 0 };
+    fitted[..=largest].rotate_right(1);
+    fitted[0].labels.len()
+}
+
+fn number_levels(fitted: &mut [&mut Term], block: usize) {
+    let mut order = Vec::new();
+    for (t, term) in fitted.iter_mut().enumerate() {
+        term.params = vec![0; term.labels.len()];
+        order.extend((0..term.labels.len()).map(|level| (t, level)));
+    }
+    let games = |&(t, level): &(usize, usize)| fitted[t].games[level];
+    order[block..].sort_by(|a, b| games(a).total_cmp(&games(b)));
+    for (param, (t, level)) in order.into_iter().enumerate() {
+        fitted[t].params[level] = param;
+    }
+}
+
+fn signs(fitted: &[&mut Term], intercept: Option<usize>) -> Vec<f64> {
+    let seats = fitted.iter().flat_map(|term| term.columns.seats());
+    seats.map(|(_, sign)| sign).chain(intercept.map(|_| 1.0)).collect()
+}
+
+/// The parameter in each seat of each cell. Any intercept has the last seat.
+fn seats(fitted: &[&mut Term], intercept: Option<usize>, cells: usize) -> Vec<u32> {
+    let sources: Vec<(&Vec<usize>, &Vec<u32>)> = fitted
+        .iter()
+        .flat_map(|term| term.seats.iter().map(|levels| (&term.params, levels)))
+        .collect();
+    let width = sources.len() + usize::from(intercept.is_some());
+    let mut seats = vec![intercept.unwrap_or(0) as u32; cells * width];
+    seats.par_chunks_mut(width).with_min_len(1 << 14).enumerate().for_each(|(cell, own)| {
+        for (param, (params, levels)) in own.iter_mut().zip(&sources) {
+            *param = params[levels[cell] as usize] as u32;
+        }
+    });
+    seats
+}
+
+/// Covariate `q`'s centre and spread over the played cells.
+fn standardise(cells: &Cells, counts: &Counts, q: usize, param: usize, centred: bool) -> Covariate {
+    let width = cells.layout.covariates.len();
+    let values = || counts.played().map(|cell| cells.numbers[cell * width + q]);
+    let played = counts.played().count() as f64;
+    let first = values().next().unwrap_or(0.0);
+    let centre = if !centred {
+        0.0
+    } else if values().all(|value| value == first) {
+        // The mean of equal values can differ from them by rounding, which would look like a spread.
+        first
+    } else {
+        values().sum::<f64>() / played
     };
-    let spread = (values().map(|value| (value - centre).powi(2)).sum::<f64>() / n).sqrt();
+    let spread = (values().map(|value| (value - centre).powi(2)).sum::<f64>() / played).sqrt();
     Covariate { param, centre, spread: if spread > 0.0 { spread } else { 1.0 } }
+}
+
+fn standardised_numbers(cells: &Cells, covariates: &[Covariate]) -> Vec<f64> {
+    let mut numbers = cells.numbers.clone();
+    numbers.par_chunks_mut(covariates.len().max(1)).with_min_len(1 << 14).for_each(|values| {
+        for (value, covariate) in values.iter_mut().zip(covariates) {
+            *value = (*value - covariate.centre) / covariate.spread;
+        }
+    });
+    numbers
 }
 
 fn too_large(dense: &[&mut Term]) -> Error {

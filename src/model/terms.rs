@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::options::Prior;
 use crate::data::{Cells, Side, TermColumns};
 use crate::solve::Counts;
 
@@ -28,6 +29,7 @@ pub struct Parent {
 pub struct Term {
     pub columns: TermColumns,
     pub player: bool,
+    pub prior: Prior,
     /// For each level, the level of each of the term's columns. Sorted.
     pub tuples: Vec<Vec<u32>>,
     pub labels: Vec<String>,
@@ -43,18 +45,26 @@ pub struct Term {
     pub params: Vec<usize>,
 }
 
+/// A level's games, and the wins of its own side, with a tie as half.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Record {
+    pub games: f64,
+    pub wins: f64,
+}
+
+impl Record {
+    /// Whether one side won every game.
+    pub fn is_sweep(self) -> bool {
+        self.games > 0.0 && (self.wins == 0.0 || self.wins == self.games)
+    }
+}
+
 impl Term {
-    pub fn new(cells: &Cells, index: usize, counts: &Counts) -> Self {
+    pub fn new(cells: &Cells, index: usize, prior: Prior, counts: &Counts) -> Self {
         let columns = cells.layout.terms[index].clone();
-        let (tuples, seats) = match columns.columns[..] {
-            [only] => {
-                let seat = |(at, _): (&[usize], f64)| {
-                    (0..cells.len()).map(|c| cells.key(c)[at[0]]).collect()
-                };
-                let tuples = (0..cells.levels[only].len() as u32).map(|level| vec![level]);
-                (tuples.collect(), columns.seats().into_iter().map(seat).collect())
-            }
-            _ => combinations(cells, &columns),
+        let Levels { tuples, seats } = match columns.columns[..] {
+            [_] => Levels::of_one_column(cells, &columns),
+            _ => Levels::of_combinations(cells, &columns),
         };
         let label = |tuple: &Vec<u32>| {
             let parts = columns.columns.iter().zip(tuple);
@@ -65,10 +75,13 @@ impl Term {
         };
         let mut games = vec![0.0; tuples.len()];
         for seat in &seats {
-            (0..cells.len()).for_each(|cell| games[seat[cell] as usize] += counts.games(cell));
+            for (cell, &level) in seat.iter().enumerate() {
+                games[level as usize] += counts.games(cell);
+            }
         }
         Self {
             player: cells.layout.is_player(index),
+            prior,
             labels: tuples.iter().map(label).collect(),
             columns,
             tuples,
@@ -93,6 +106,10 @@ impl Term {
         self.role == Role::Fitted
     }
 
+    pub fn is_penalised(&self) -> bool {
+        self.prior != Prior::None
+    }
+
     pub fn is_blue_players(&self) -> bool {
         self.player && self.side() == Side::Blue
     }
@@ -106,6 +123,10 @@ impl Term {
         (0..self.rated.len()).filter(|&level| self.rated[level])
     }
 
+    pub fn rated_count(&self) -> usize {
+        self.rated_levels().count()
+    }
+
     pub fn rated_params(&self) -> Vec<usize> {
         self.rated_levels().map(|level| self.params[level]).collect()
     }
@@ -116,38 +137,61 @@ impl Term {
 
     /// Whether this is an `a:b` term that has all the columns of `other`.
     pub fn extends(&self, other: &Self) -> bool {
-        let (own, others) = (&self.columns.columns, &other.columns.columns);
+        let own = &self.columns.columns;
+        let others = &other.columns.columns;
         own.len() > others.len() && others.iter().all(|column| own.contains(column))
     }
 
-    /// Each level's games, and the wins of its own side.
-    pub fn records(&self, counts: &Counts) -> Vec<(f64, f64)> {
-        let mut records = vec![(0.0, 0.0); self.labels.len()];
+    pub fn records(&self, counts: &Counts) -> Vec<Record> {
+        let mut records = vec![Record::default(); self.labels.len()];
         for (seat, (_, sign)) in self.seats.iter().zip(self.columns.seats()) {
             for (cell, &level) in seat.iter().enumerate() {
                 let [wins, ties, losses] = counts.outcomes(cell);
                 let record = &mut records[level as usize];
-                record.0 += wins + ties + losses;
-                record.1 += ties / 2.0 + if sign > 0.0 { wins } else { losses };
+                record.games += wins + ties + losses;
+                record.wins += ties / 2.0 + if sign > 0.0 { wins } else { losses };
             }
         }
         records
     }
 }
 
-/// The combinations of several columns that occur, and the one in each seat of each cell.
-fn combinations(cells: &Cells, term: &TermColumns) -> (Vec<Vec<u32>>, Vec<Vec<u32>>) {
-    let mut seen: BTreeMap<Vec<u32>, u32> = BTreeMap::new();
-    let mut seats: Vec<Vec<u32>> = Vec::new();
-    for (columns, _) in term.seats() {
-        let number = |cell: usize| {
-            let fresh = seen.len() as u32;
-            *seen.entry(columns.iter().map(|&c| cells.key(cell)[c]).collect()).or_insert(fresh)
+/// The fields of [`Term`] with the same names.
+struct Levels {
+    tuples: Vec<Vec<u32>>,
+    seats: Vec<Vec<u32>>,
+}
+
+impl Levels {
+    fn of_one_column(cells: &Cells, term: &TermColumns) -> Self {
+        let names = cells.levels[term.columns[0]].len() as u32;
+        let seat = |(columns, _): (&[usize], f64)| {
+            (0..cells.len()).map(|cell| cells.key(cell)[columns[0]]).collect()
         };
-        seats.push((0..cells.len()).map(number).collect());
+        Self {
+            tuples: (0..names).map(|level| vec![level]).collect(),
+            seats: term.seats().into_iter().map(seat).collect(),
+        }
     }
-    let mut sorted = vec![0; seen.len()];
-    seen.values().zip(0..).for_each(|(&number, place)| sorted[number as usize] = place);
-    seats.iter_mut().flatten().for_each(|level| *level = sorted[*level as usize]);
-    (seen.into_keys().collect(), seats)
+
+    /// The levels are the combinations of the columns that occur.
+    fn of_combinations(cells: &Cells, term: &TermColumns) -> Self {
+        let mut seen: BTreeMap<Vec<u32>, u32> = BTreeMap::new();
+        let mut seats: Vec<Vec<u32>> = Vec::new();
+        for (columns, _) in term.seats() {
+            let number = |cell: usize| {
+                let fresh = seen.len() as u32;
+                *seen.entry(columns.iter().map(|&c| cells.key(cell)[c]).collect()).or_insert(fresh)
+            };
+            seats.push((0..cells.len()).map(number).collect());
+        }
+        let mut sorted = vec![0; seen.len()];
+        for (&number, place) in seen.values().zip(0..) {
+            sorted[number as usize] = place;
+        }
+        for level in seats.iter_mut().flatten() {
+            *level = sorted[*level as usize];
+        }
+        Self { tuples: seen.into_keys().collect(), seats }
+    }
 }

@@ -57,7 +57,8 @@ impl Counts {
     }
 
     pub fn clear(&mut self, cell: usize) {
-        (self.wins[cell], self.losses[cell]) = (0.0, 0.0);
+        self.wins[cell] = 0.0;
+        self.losses[cell] = 0.0;
         if let Some(ties) = self.ties.get_mut(cell) {
             *ties = 0.0;
         }

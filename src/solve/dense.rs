@@ -29,12 +29,14 @@ fn mirrored(a: &mut DMatrix<f64>, new: impl Fn(f64, f64) -> f64) {
     const TILE: usize = 32;
     let m = a.nrows();
     let a = a.as_mut_slice();
-    for (left, top) in (0..m).step_by(TILE).flat_map(|l| (l..m).step_by(TILE).map(move |t| (l, t)))
-    {
-        for j in left..m.min(left + TILE) {
-            for i in top.max(j)..m.min(top + TILE) {
-                let value = new(a[j * m + i], a[i * m + j]);
-                (a[j * m + i], a[i * m + j]) = (value, value);
+    for left in (0..m).step_by(TILE) {
+        for top in (left..m).step_by(TILE) {
+            for j in left..m.min(left + TILE) {
+                for i in top.max(j)..m.min(top + TILE) {
+                    let value = new(a[j * m + i], a[i * m + j]);
+                    a[j * m + i] = value;
+                    a[i * m + j] = value;
+                }
             }
         }
     }
@@ -51,42 +53,61 @@ pub fn add_transpose(a: &mut DMatrix<f64>) {
 pub fn cholesky(a: &mut DMatrix<f64>, floor: &[f64], dropped: &mut [bool]) {
     factorise(view_mut(a), floor, dropped);
     for j in (0..a.nrows()).filter(|&j| dropped[j]) {
-        (0..j).for_each(|i| a[(j, i)] = 0.0);
+        for i in 0..j {
+            a[(j, i)] = 0.0;
+        }
     }
 }
 
-fn factorise(mut a: MatMut<'_, f64>, floor: &[f64], dropped: &mut [bool]) {
+fn factorise_unblocked(mut a: MatMut<'_, f64>, floor: &[f64], dropped: &mut [bool]) {
     let m = a.nrows();
-    if m <= 24 {
-        for j in 0..m {
-            dropped[j] |= a[(j, j)].is_nan() || a[(j, j)] <= floor[j];
-            a[(j, j)] = if dropped[j] { 1.0 } else { a[(j, j)].sqrt() };
-            let scale = if dropped[j] { 0.0 } else { 1.0 / a[(j, j)] };
-            (j + 1..m).for_each(|i| a[(i, j)] *= scale);
-            for k in j + 1..m {
-                let multiplier = a[(k, j)];
-                (k..m).for_each(|i| a[(i, k)] -= multiplier * a[(i, j)]);
+    for j in 0..m {
+        dropped[j] |= a[(j, j)].is_nan() || a[(j, j)] <= floor[j];
+        a[(j, j)] = if dropped[j] { 1.0 } else { a[(j, j)].sqrt() };
+        let scale = if dropped[j] { 0.0 } else { 1.0 / a[(j, j)] };
+        for i in j + 1..m {
+            a[(i, j)] *= scale;
+        }
+        for k in j + 1..m {
+            let multiplier = a[(k, j)];
+            for i in k..m {
+                a[(i, k)] -= multiplier * a[(i, j)];
             }
         }
-        return;
     }
-    let half = m / 2;
+}
+
+fn factorise(a: MatMut<'_, f64>, floor: &[f64], dropped: &mut [bool]) {
+    if a.nrows() <= 24 {
+        return factorise_unblocked(a, floor, dropped);
+    }
+    let half = a.nrows() / 2;
     let (mut head, _, mut below, mut tail) = a.split_at_mut(half, half);
     factorise(head.rb_mut(), &floor[..half], &mut dropped[..half]);
     solve_lower_triangular_in_place(head.rb(), below.rb_mut().transpose_mut(), Par::Seq);
-    (0..half).filter(|&j| dropped[j]).for_each(|j| below.rb_mut().col_mut(j).fill(0.0));
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    let (left, right) = (below.rb(), below.rb().transpose());
-    triangular::matmul(tail.rb_mut(), lower, Accum::Add, left, full, right, full, -1.0, Par::Seq);
+    for j in (0..half).filter(|&j| dropped[j]) {
+        below.rb_mut().col_mut(j).fill(0.0);
+    }
+    rank_update(tail.rb_mut(), -1.0, below.rb());
     factorise(tail, &floor[half..], &mut dropped[half..]);
+}
+
+/// Adds the lower triangle of `scale` · A Aᵀ.
+fn rank_update(target: MatMut<'_, f64>, scale: f64, a: MatRef<'_, f64>) {
+    let lower = BlockStructure::TriangularLower;
+    let full = BlockStructure::Rectangular;
+    triangular::matmul(target, lower, Accum::Add, a, full, a.transpose(), full, scale, Par::Seq);
 }
 
 /// A dot product with four running sums, which the compiler can keep in one vector register.
 fn quick_dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a4, a_rest), (b4, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let (a4, a_rest) = a.as_chunks::<4>();
+    let (b4, b_rest) = b.as_chunks::<4>();
     let mut sums = [0.0; 4];
     for (a, b) in a4.iter().zip(b4) {
-        (0..4).for_each(|k| sums[k] += a[k] * b[k]);
+        for k in 0..4 {
+            sums[k] += a[k] * b[k];
+        }
     }
     sums.iter().sum::<f64>() + dot(a_rest, b_rest)
 }
@@ -94,7 +115,8 @@ fn quick_dot(a: &[f64], b: &[f64]) -> f64 {
 /// x ← (L Lᵀ)⁻¹ x
 pub fn solve(lower: &DMatrix<f64>, x: &mut [f64]) {
     for j in 0..x.len() {
-        let (l, (done, rest)) = (column(lower, j), x.split_at_mut(j + 1));
+        let l = column(lower, j);
+        let (done, rest) = x.split_at_mut(j + 1);
         done[j] /= l[j];
         if done[j] != 0.0 {
             add_scaled(rest, -done[j], &l[j + 1..]);
@@ -124,18 +146,7 @@ pub fn inverse(lower: &DMatrix<f64>) -> DMatrix<f64> {
 /// Adds the lower triangle of A Aᵀ to a matrix that is given column by column.
 pub fn add_square(sum: &mut [f64], a: &DMatrix<f64>) {
     let target = MatMut::from_column_major_slice_mut(sum, a.nrows(), a.nrows());
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(
-        target,
-        lower,
-        Accum::Add,
-        view(a),
-        full,
-        view(a).transpose(),
-        full,
-        1.0,
-        Par::Seq,
-    );
+    rank_update(target, 1.0, view(a));
 }
 
 pub fn product(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {

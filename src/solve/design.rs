@@ -48,23 +48,37 @@ impl Lists {
 impl Design {
     /// Indexes the block. Call it once the public fields are set.
     pub fn indexed(mut self) -> Self {
+        self.members = self.block_members();
+        self.border = self.block_border();
+        self
+    }
+
+    /// A counting sort of the cells by their block parameter.
+    fn block_members(&self) -> Lists {
         let owner = |cell: usize| self.seats_of(cell)[0] as usize;
         let cells = if self.block == 0 { 0 } else { self.cells };
         let mut starts = vec![0; self.block + 1];
-        (0..cells).for_each(|cell| starts[owner(cell) + 1] += 1);
-        (0..self.block).for_each(|j| starts[j + 1] += starts[j]);
-        let (mut next, mut items) = (starts.clone(), vec![0; cells]);
+        for cell in 0..cells {
+            starts[owner(cell) + 1] += 1;
+        }
+        for j in 0..self.block {
+            starts[j + 1] += starts[j];
+        }
+        let mut next = starts.clone();
+        let mut items = vec![0; cells];
         for cell in 0..cells {
             items[next[owner(cell)]] = cell as u32;
             next[owner(cell)] += 1;
         }
-        let members = Lists { starts, items };
+        Lists { starts, items }
+    }
 
+    fn block_border(&self) -> Lists {
         let mut border = Lists { starts: vec![0], items: Vec::new() };
         let mut last_seen = vec![usize::MAX; self.dense()];
         for j in 0..self.block {
             let start = border.items.len();
-            for &cell in members.get(j) {
+            for &cell in self.members.get(j) {
                 for &param in &self.seats_of(cell as usize)[1..] {
                     let i = param - self.block as u32;
                     if std::mem::replace(&mut last_seen[i as usize], j) != j {
@@ -76,25 +90,21 @@ impl Design {
             border.items.extend((self.first_number - self.block..self.dense()).map(|i| i as u32));
             border.starts.push(border.items.len());
         }
-        (self.members, self.border) = (members, border);
-        self
+        border
     }
 
     /// The design of some of the cells, with the same parameters.
     pub fn subset(&self, cells: &[usize]) -> Self {
-        let seats = cells.iter().flat_map(|&cell| self.seats_of(cell)).copied().collect();
-        let numbers = cells.iter().flat_map(|&cell| self.numbers_of(cell)).copied().collect();
-        let (members, border) = Default::default();
-        Self {
+        let subset = Self {
             cells: cells.len(),
             signs: self.signs.clone(),
-            seats,
-            numbers,
-            members,
-            border,
+            seats: cells.iter().flat_map(|&cell| self.seats_of(cell)).copied().collect(),
+            numbers: cells.iter().flat_map(|&cell| self.numbers_of(cell)).copied().collect(),
+            members: Lists::default(),
+            border: Lists::default(),
             ..*self
-        }
-        .indexed()
+        };
+        subset.indexed()
     }
 
     pub fn dense(&self) -> usize {

@@ -57,11 +57,42 @@ fn panel(
 ) -> DMatrix<f64> {
     let mut panel = DMatrix::zeros(design.dense(), levels.len());
     for (column, j) in panel.as_mut_slice().chunks_mut(design.dense()).zip(levels) {
-        let (entries, scale) =
-            (design.border.get(j).iter().zip(&ratios[design.border.range(j)]), scale(j));
-        entries.for_each(|(&i, u)| column[i as usize] = u * scale);
+        let scale = scale(j);
+        for (&i, u) in design.border.get(j).iter().zip(&ratios[design.border.range(j)]) {
+            column[i as usize] = u * scale;
+        }
     }
     panel
+}
+
+/// The lower triangle of BᵀU = UᵀDU, column by column.
+fn eliminated(design: &Design, diagonal: &[f64], ratios: &[f64]) -> Vec<f64> {
+    let m = design.dense();
+    let in_panels = |levels: Range<usize>, sum: &mut [f64]| {
+        for first in levels.clone().step_by(PANEL) {
+            let levels = first..levels.end.min(first + PANEL);
+            let scaled = panel(design, ratios, levels, |j| diagonal[j].max(0.0).sqrt());
+            dense::add_square(sum, &scaled);
+        }
+    };
+    let skipping_zeros = |levels: Range<usize>, sum: &mut [f64]| {
+        for j in levels {
+            let at = design.border.get(j);
+            let u = &ratios[design.border.range(j)];
+            for (k, &i) in at.iter().enumerate() {
+                let column = &mut sum[i as usize * m..][..m];
+                let b = u[k] * diagonal[j];
+                for (&row, u) in at[k..].iter().zip(&u[k..]) {
+                    column[row as usize] += b * u;
+                }
+            }
+        }
+    };
+    if is_full(design) {
+        sum_in_parts(design.block, ratios.len() * 8, m * m, in_panels)
+    } else {
+        sum_in_parts(design.block, ratios.len() * 8, m * m, skipping_zeros)
+    }
 }
 
 impl Factor {
@@ -81,8 +112,9 @@ impl Factor {
         floor: &[f64],
     ) -> Self {
         let Information { diagonal, border: mut ratios, dense: mut lower } = information;
-        let (block, m) = (design.block, design.dense());
-        let (mut pinned, mut log_det) = (pinned.to_vec(), 0.0);
+        let block = design.block;
+        let mut pinned = pinned.to_vec();
+        let mut log_det = 0.0;
         let mut inverse_diagonal = vec![0.0; block];
         for j in 0..block {
             pinned[j] |= diagonal[j].is_nan() || diagonal[j] <= floor[j].max(1e-300);
@@ -90,39 +122,19 @@ impl Factor {
                 inverse_diagonal[j] = 1.0 / diagonal[j];
                 log_det += diagonal[j].ln();
             }
-            ratios[design.border.range(j)].iter_mut().for_each(|b| *b *= inverse_diagonal[j]);
+            for ratio in &mut ratios[design.border.range(j)] {
+                *ratio *= inverse_diagonal[j];
+            }
         }
-        if is_full(design) {
-            let explained = sum_in_parts(block, ratios.len() * 8, m * m, |levels, sum| {
-                for first in levels.clone().step_by(PANEL) {
-                    let levels = first..levels.end.min(first + PANEL);
-                    dense::add_square(
-                        sum,
-                        &panel(design, &ratios, levels, |j| diagonal[j].max(0.0).sqrt()),
-                    );
-                }
-            });
-            add_scaled(lower.as_mut_slice(), -1.0, &explained);
-        } else if block > 0 {
-            let explained = sum_in_parts(block, ratios.len() * 8, m * m, |levels, sum| {
-                for j in levels {
-                    let (at, u) = (design.border.get(j), &ratios[design.border.range(j)]);
-                    for (k, &i) in at.iter().enumerate() {
-                        let (column, b) = (&mut sum[i as usize * m..][..m], u[k] * diagonal[j]);
-                        at[k..]
-                            .iter()
-                            .zip(&u[k..])
-                            .for_each(|(&row, u)| column[row as usize] += b * u);
-                    }
-                }
-            });
-            add_scaled(lower.as_mut_slice(), -1.0, &explained);
+        if block > 0 {
+            add_scaled(lower.as_mut_slice(), -1.0, &eliminated(design, &diagonal, &ratios));
         }
         dense::cholesky(&mut lower, &floor[block..], &mut pinned[block..]);
-        log_det += (0..m).map(|i| 2.0 * lower[(i, i)].ln()).sum::<f64>();
+        log_det += (0..design.dense()).map(|i| 2.0 * lower[(i, i)].ln()).sum::<f64>();
         Self { pinned, log_det, inverse_diagonal, ratios, lower, inverse: OnceLock::new() }
     }
 
+    /// Row `j` of U: the columns of its entries, and their values.
     pub(super) fn ratios_of<'a>(&'a self, design: &'a Design, j: usize) -> (&'a [u32], &'a [f64]) {
         (design.border.get(j), &self.ratios[design.border.range(j)])
     }
@@ -133,10 +145,15 @@ impl Factor {
         let (own, rest) = x.split_at_mut(design.block);
         for (j, &g) in own.iter().enumerate().filter(|(_, g)| **g != 0.0) {
             let (at, u) = self.ratios_of(design, j);
-            at.iter().zip(u).for_each(|(&i, u)| rest[i as usize] -= u * g);
+            for (&i, u) in at.iter().zip(u) {
+                rest[i as usize] -= u * g;
+            }
         }
-        let pinned = &self.pinned[design.block..];
-        rest.iter_mut().zip(pinned).filter(|(_, pinned)| **pinned).for_each(|(x, _)| *x = 0.0);
+        for (x, &pinned) in rest.iter_mut().zip(&self.pinned[design.block..]) {
+            if pinned {
+                *x = 0.0;
+            }
+        }
         dense::solve(&self.lower, rest);
         for (j, own) in own.iter_mut().enumerate() {
             let (at, u) = self.ratios_of(design, j);
@@ -151,7 +168,9 @@ impl Factor {
         self.inverse.get_or_init(|| {
             let mut inverse = dense::inverse(&self.lower);
             let pinned = &self.pinned[self.inverse_diagonal.len()..];
-            (0..pinned.len()).filter(|&i| pinned[i]).for_each(|i| inverse[(i, i)] = 0.0);
+            for i in (0..pinned.len()).filter(|&i| pinned[i]) {
+                inverse[(i, i)] = 0.0;
+            }
             inverse
         })
     }
@@ -172,14 +191,13 @@ impl Factor {
             let product = dense::product(inverse, &u);
             (0..u.ncols()).map(move |k| u.column(k).dot(&product.column(k)))
         };
-        let mut variances: Vec<f64> = match is_full(design) {
-            true => {
-                (0..design.block).into_par_iter().step_by(PANEL).flat_map_iter(in_panel).collect()
-            }
-            false => Self::for_block(design, |j| {
+        let mut variances: Vec<f64> = if is_full(design) {
+            (0..design.block).into_par_iter().step_by(PANEL).flat_map_iter(in_panel).collect()
+        } else {
+            Self::for_block(design, |j| {
                 let (at, u) = self.ratios_of(design, j);
                 form(inverse, at, u, u)
-            }),
+            })
         };
         add_scaled(&mut variances, 1.0, &self.inverse_diagonal);
         variances.extend(inverse.diagonal().iter());
@@ -188,7 +206,8 @@ impl Factor {
 
     /// x_cᵀ I⁻¹ x_c for every cell.
     pub fn eta_variances(&self, design: &Design) -> Vec<f64> {
-        let (inverse, block) = (self.dense_inverse(), design.block);
+        let inverse = self.dense_inverse();
+        let block = design.block;
         let among_dense = |cell: usize| {
             let mut sum = 0.0;
             design.entries(cell, |i, a| {
@@ -205,9 +224,9 @@ impl Factor {
         let with_block = Self::for_block(design, |j| {
             let (at, u) = self.ratios_of(design, j);
             let mut v = vec![0.0; design.dense()];
-            at.iter()
-                .zip(u)
-                .for_each(|(&i, &u)| add_scaled(&mut v, u, dense::column(inverse, i as usize)));
+            for (&i, &u) in at.iter().zip(u) {
+                add_scaled(&mut v, u, dense::column(inverse, i as usize));
+            }
             let own = self.inverse_diagonal[j]
                 + at.iter().zip(u).map(|(&i, u)| u * v[i as usize]).sum::<f64>();
             let of_cell = |&cell: &u32| {
@@ -227,16 +246,18 @@ impl Factor {
 
     /// The diagonal of I⁻¹ M I⁻¹, for a matrix M of the information's shape.
     pub fn sandwich_variances(&self, design: &Design, meat: &Information) -> Vec<f64> {
-        let (inverse, m) = (self.dense_inverse(), design.dense());
+        let inverse = self.dense_inverse();
+        let m = design.dense();
         // With P = (−U, 1)ᵀ, row j of MP is `leftover(j)`, and `core` is PᵀMP.
         let leftover = |j: usize| {
             let mut row = meat.border[design.border.range(j)].to_vec();
-            add_scaled(&mut row, -meat.diagonal[j], self.ratios_of(design, j).1);
+            add_scaled(&mut row, -meat.diagonal[j], &self.ratios[design.border.range(j)]);
             row
         };
         let mut core = meat.dense.clone();
         for j in 0..design.block {
-            let ((at, u), row) = (self.ratios_of(design, j), leftover(j));
+            let (at, u) = self.ratios_of(design, j);
+            let row = leftover(j);
             let b = &meat.border[design.border.range(j)];
             for (k, &i) in at.iter().enumerate() {
                 let column = &mut core.as_mut_slice()[i as usize * m..][..m];
@@ -250,7 +271,8 @@ impl Factor {
         if design.block > 0 {
             let both = dense::product(inverse, &right);
             variances = Self::for_block(design, |j| {
-                let ((at, u), d) = (self.ratios_of(design, j), self.inverse_diagonal[j]);
+                let (at, u) = self.ratios_of(design, j);
+                let d = self.inverse_diagonal[j];
                 meat.diagonal[j] * d * d - 2.0 * d * form(inverse, at, &leftover(j), u)
                     + form(&both, at, u, u)
             });

@@ -47,10 +47,14 @@ fn add_cells(
     cells: Range<usize>,
     half: &mut [f64],
 ) {
-    let (block, m, skip) = (design.block, design.dense(), usize::from(design.block > 0));
-    let (signs, first_number) = (&design.signs[skip..], design.first_number - block);
+    let block = design.block;
+    let m = design.dense();
+    let skip = usize::from(block > 0);
+    let signs = &design.signs[skip..];
+    let first_number = design.first_number - block;
     for cell in cells {
-        let (w, seats) = (weights[cell], &design.seats_of(cell)[skip..]);
+        let w = weights[cell];
+        let seats = &design.seats_of(cell)[skip..];
         let numbers = &design.numbers[cell * numeric..][..numeric];
         for (s, (&param, &sign)) in seats.iter().zip(signs).enumerate() {
             let i = param as usize - block;
@@ -71,10 +75,66 @@ fn add_cells(
     }
 }
 
+/// A
+fn dense_part(design: &Design, weights: &[f64]) -> DMatrix<f64> {
+    let m = design.dense();
+    // With the number of covariates a constant, their short loops are unrolled.
+    let fill = |cells: Range<usize>, half: &mut [f64]| match design.numeric {
+        0 => add_cells(design, 0, weights, cells, half),
+        1 => add_cells(design, 1, weights, cells, half),
+        2 => add_cells(design, 2, weights, cells, half),
+        3 => add_cells(design, 3, weights, cells, half),
+        4 => add_cells(design, 4, weights, cells, half),
+        more => add_cells(design, more, weights, cells, half),
+    };
+    let half = sum_in_parts(design.cells, design.cells * 4, m * m, fill);
+    let mut dense = DMatrix::from_vec(m, m, half);
+    dense::add_transpose(&mut dense);
+    dense
+}
+
+/// Some rows of D and B.
+#[derive(Default)]
+struct BlockRows {
+    diagonal: Vec<f64>,
+    border: Vec<f64>,
+}
+
+impl BlockRows {
+    fn all(design: &Design, weights: &[f64]) -> Self {
+        let rows = |levels: Range<usize>| Self::of_levels(design, weights, levels);
+        if design.cells <= PARALLEL_WORK {
+            return rows(0..design.block);
+        }
+        let middle = design.block / 2;
+        let (mut first, second) = rayon::join(|| rows(0..middle), || rows(middle..design.block));
+        first.diagonal.extend(second.diagonal);
+        first.border.extend(second.border);
+        first
+    }
+
+    fn of_levels(design: &Design, weights: &[f64], levels: Range<usize>) -> Self {
+        let mut rows = Self::default();
+        let mut row = vec![0.0; design.params];
+        for j in levels {
+            for &cell in design.members.get(j) {
+                let w = weights[cell as usize] * design.signs[0];
+                design.entries(cell as usize, |param, value| row[param] += w * value);
+            }
+            rows.diagonal.push(row[j]);
+            let take = |&i: &u32| std::mem::take(&mut row[design.block + i as usize]);
+            rows.border.extend(design.border.get(j).iter().map(take));
+        }
+        rows
+    }
+}
+
 impl Information {
     /// `prior` is each parameter's prior precision, or empty.
     pub fn assemble(design: &Design, curvature: &Curvature, prior: &[f64]) -> Self {
-        let mut information = Self::of_cells(design, &curvature.weights);
+        let dense = dense_part(design, &curvature.weights);
+        let BlockRows { diagonal, border } = BlockRows::all(design, &curvature.weights);
+        let mut information = Self { diagonal, border, dense };
         let block = design.block;
         if let Some(tie) = design.tie.filter(|_| !curvature.cross.is_empty()) {
             let cross = design.transposed(|cell| curvature.cross[cell]);
@@ -96,52 +156,6 @@ impl Information {
         information
     }
 
-    fn of_cells(design: &Design, weights: &[f64]) -> Self {
-        let (block, m) = (design.block, design.dense());
-        // With the number of covariates a constant, their short loops are unrolled.
-        let half = sum_in_parts(design.cells, design.cells * 4, m * m, |cells, half| match design
-            .numeric
-        {
-            0 => add_cells(design, 0, weights, cells, half),
-            1 => add_cells(design, 1, weights, cells, half),
-            2 => add_cells(design, 2, weights, cells, half),
-            3 => add_cells(design, 3, weights, cells, half),
-            4 => add_cells(design, 4, weights, cells, half),
-            more => add_cells(design, more, weights, cells, half),
-        });
-        let mut dense = DMatrix::from_vec(m, m, half);
-        dense::add_transpose(&mut dense);
-
-        let rows = |levels: Range<usize>| {
-            let (mut diagonal, mut border, mut row) =
-                (Vec::new(), Vec::new(), vec![0.0; design.params]);
-            for j in levels {
-                for &cell in design.members.get(j) {
-                    let w = weights[cell as usize] * design.signs[0];
-                    design.entries(cell as usize, |param, value| row[param] += w * value);
-                }
-                diagonal.push(row[j]);
-                border.extend(
-                    design
-                        .border
-                        .get(j)
-                        .iter()
-                        .map(|&i| std::mem::take(&mut row[block + i as usize])),
-                );
-            }
-            (diagonal, border)
-        };
-        let (mut diagonal, mut border) = Default::default();
-        if design.cells > PARALLEL_WORK {
-            let halves = rayon::join(|| rows(0..block / 2), || rows(block / 2..block));
-            (diagonal, border) =
-                ([halves.0.0, halves.1.0].concat(), [halves.0.1, halves.1.1].concat());
-        } else if block > 0 {
-            (diagonal, border) = rows(0..block);
-        }
-        Self { diagonal, border, dense }
-    }
-
     pub fn diagonal_entry(&self, param: usize) -> f64 {
         match param.checked_sub(self.diagonal.len()) {
             Some(i) => self.dense[(i, i)],
@@ -152,8 +166,8 @@ impl Information {
     /// I·v
     pub fn times(&self, design: &Design, v: &[f64]) -> Vec<f64> {
         let mut product = vec![0.0; design.params];
-        let ((own, rest), (v_own, v_rest)) =
-            (product.split_at_mut(design.block), v.split_at(design.block));
+        let (own, rest) = product.split_at_mut(design.block);
+        let (v_own, v_rest) = v.split_at(design.block);
         for (j, own) in own.iter_mut().enumerate() {
             *own = self.diagonal[j] * v_own[j];
             for (&b, &i) in self.border[design.border.range(j)].iter().zip(design.border.get(j)) {

@@ -21,10 +21,10 @@ pub fn chances(eta: f64, tau: Option<f64>) -> [f64; 3] {
     let outsider = (-eta.abs()).exp();
     let tie = tau.map_or(0.0, |tau| (tau - eta.abs() / 2.0).min(700.0).exp());
     let favourite = 1.0 / (1.0 + outsider + tie);
-    let (outsider, tie) = (outsider * favourite, tie * favourite);
     // The sign of η is as good as random, so a branch on it would be mispredicted half the time.
-    let (sides, ahead) = ([outsider, favourite], usize::from(eta >= 0.0));
-    [sides[ahead], tie, sides[1 - ahead]]
+    let sides = [outsider * favourite, favourite];
+    let ahead = usize::from(eta >= 0.0);
+    [sides[ahead], tie * favourite, sides[1 - ahead]]
 }
 
 pub fn log_chances(eta: f64, tau: Option<f64>) -> [f64; 3] {
@@ -56,20 +56,25 @@ pub fn log_likelihood(counts: &Counts, eta: &[f64], tau: Option<f64>) -> f64 {
 
 /// The rise in log-likelihood between two points. It is formed cell by cell from the
 /// change in η, so it stays accurate when the log-likelihood itself is 10¹².
-pub fn gain(counts: &Counts, from: (&[f64], Option<f64>), to: (&[f64], Option<f64>)) -> f64 {
-    let tau_change = to.1.unwrap_or(0.0) - from.1.unwrap_or(0.0);
+pub fn gain(
+    counts: &Counts,
+    (eta, tau): (&[f64], Option<f64>),
+    (new_eta, new_tau): (&[f64], Option<f64>),
+) -> f64 {
+    let tau_change = new_tau.unwrap_or(0.0) - tau.unwrap_or(0.0);
     let cell = |c: usize| {
-        let (y, change) = (counts.outcomes(c), to.0[c] - from.0[c]);
+        let y = counts.outcomes(c);
+        let change = new_eta[c] - eta[c];
         if change.abs().max(tau_change.abs()) > 1.0 {
-            return weighted_logs(y, log_chances(to.0[c], to.1))
-                - weighted_logs(y, log_chances(from.0[c], from.1));
+            return weighted_logs(y, log_chances(new_eta[c], new_tau))
+                - weighted_logs(y, log_chances(eta[c], tau));
         }
-        let p = chances(from.0[c], from.1);
+        let p = chances(eta[c], tau);
         let [for_eta, for_tau] = deviations(p);
         let moved = [0, 1, 2].map(|k| for_eta[k] * change + for_tau[k] * tau_change);
         sum3(|k| y[k] * moved[k]) - counts.games(c) * sum3(|k| p[k] * moved[k].exp_m1()).ln_1p()
     };
-    map_cells(from.0.len(), cell).iter().sum()
+    map_cells(eta.len(), cell).iter().sum()
 }
 
 /// The score vector, and the curvature from which the information is assembled.
@@ -79,24 +84,45 @@ pub fn score(
     eta: &[f64],
     tau: Option<f64>,
 ) -> (Vec<f64>, Curvature) {
-    let Some(tie) = design.tie.filter(|_| tau.is_some()) else {
-        let cells = map_cells(eta.len(), |c| {
-            let ([win, _, loss], wins, losses) =
-                (chances(eta[c], None), counts.wins[c], counts.losses[c]);
-            [wins * loss - losses * win, (wins + losses) * win * loss]
-        });
-        let weights = || cells.iter().map(|cell| cell[1]).collect();
-        let score = || design.transposed(|c| cells[c][0]);
-        let (score, weights) = if eta.len() > PARALLEL_WORK {
-            rayon::join(score, weights)
-        } else {
-            (score(), weights())
-        };
-        return (score, Curvature::of(weights));
-    };
-    let (mut curvature, mut residuals, mut tie_score) = (Curvature::default(), Vec::new(), 0.0);
+    match design.tie.zip(tau) {
+        Some((tie, tau)) => davidson_derivatives(design, counts, eta, tie, tau),
+        None => binomial_derivatives(design, counts, eta),
+    }
+}
+
+#[derive(Clone, Default)]
+struct BinomialCell {
+    residual: f64,
+    weight: f64,
+}
+
+fn binomial_derivatives(design: &Design, counts: &Counts, eta: &[f64]) -> (Vec<f64>, Curvature) {
+    let cells = map_cells(eta.len(), |c| {
+        let [win, _, loss] = chances(eta[c], None);
+        let wins = counts.wins[c];
+        let losses = counts.losses[c];
+        BinomialCell { residual: wins * loss - losses * win, weight: (wins + losses) * win * loss }
+    });
+    let score = || design.transposed(|c| cells[c].residual);
+    let curvature = || Curvature::of(cells.iter().map(|cell| cell.weight).collect());
+    if eta.len() > PARALLEL_WORK { rayon::join(score, curvature) } else { (score(), curvature()) }
+}
+
+/// `tie` is the parameter that holds `tau`.
+fn davidson_derivatives(
+    design: &Design,
+    counts: &Counts,
+    eta: &[f64],
+    tie: usize,
+    tau: f64,
+) -> (Vec<f64>, Curvature) {
+    let mut curvature = Curvature::default();
+    let mut residuals = Vec::new();
+    let mut tie_score = 0.0;
     for (c, &eta) in eta.iter().enumerate() {
-        let (p, y, games) = (chances(eta, tau), counts.outcomes(c), counts.games(c));
+        let p = chances(eta, Some(tau));
+        let y = counts.outcomes(c);
+        let games = counts.games(c);
         let [for_eta, for_tau] = deviations(p);
         residuals.push(sum3(|k| y[k] * for_eta[k]));
         tie_score += sum3(|k| y[k] * for_tau[k]);
@@ -118,34 +144,45 @@ pub fn binomial_score(design: &Design, counts: &Counts, theta: &[f64]) -> Vec<f6
 }
 
 pub fn curvature(design: &Design, counts: &Counts, eta: &[f64], tau: Option<f64>) -> Curvature {
-    score(design, counts, eta, tau).1
+    let (_, curvature) = score(design, counts, eta, tau);
+    curvature
+}
+
+/// A cell's part of Firth's adjustment.
+#[derive(Clone, Default)]
+struct CellAdjustment {
+    in_eta: f64,
+    in_tau: f64,
 }
 
 /// The gradient of ½ log det I, which Firth's method adds to the score.
 pub fn firth_adjustment(
     design: &Design,
     counts: &Counts,
-    (eta, tau): (&[f64], Option<f64>),
+    eta: &[f64],
+    tau: Option<f64>,
     factor: &Factor,
 ) -> Vec<f64> {
     let variances = factor.eta_variances(design);
     let tie = design.tie.filter(|_| tau.is_some());
-    let with_tie = tie.map(|tie| factor.solve(design, &densify(&[(tie, 1.0)], design.params)));
+    let tie_column = tie.map(|tie| factor.solve(design, &densify(&[(tie, 1.0)], design.params)));
+    let tie_variance = tie.zip(tie_column.as_ref()).map_or(0.0, |(tie, column)| column[tie]);
     let cells = map_cells(eta.len(), |c| {
+        if !counts.is_played(c) {
+            return CellAdjustment::default();
+        }
         let p = chances(eta[c], tau);
         let [e, t] = deviations(p);
-        let (cross, tie_variance) = match (&with_tie, tie) {
-            (Some(column), Some(tie)) => (design.eta(c, column), column[tie]),
-            _ => (0.0, 0.0),
-        };
-        let spread = |k: usize| {
+        let cross = tie_column.as_ref().map_or(0.0, |column| design.eta(c, column));
+        let leverage = |k: usize| {
             variances[c] * e[k] * e[k] + 2.0 * cross * e[k] * t[k] + tie_variance * t[k] * t[k]
         };
-        [e, t].map(|d| counts.games(c) / 2.0 * sum3(|k| p[k] * d[k] * spread(k)))
+        let along = |d: [f64; 3]| counts.games(c) / 2.0 * sum3(|k| p[k] * d[k] * leverage(k));
+        CellAdjustment { in_eta: along(e), in_tau: along(t) }
     });
-    let mut adjustment = design.transposed(|c| cells[c][0]);
+    let mut adjustment = design.transposed(|c| cells[c].in_eta);
     if let Some(tie) = tie {
-        adjustment[tie] = cells.iter().map(|cell| cell[1]).sum();
+        adjustment[tie] = cells.iter().map(|cell| cell.in_tau).sum();
     }
     adjustment
 }

@@ -26,7 +26,9 @@ pub fn sum_in_parts(
     }
     let mut sums: Vec<Vec<f64>> = (0..parts).into_par_iter().map(part).collect();
     let mut total = sums.swap_remove(0);
-    sums.iter().for_each(|sum| add_scaled(&mut total, 1.0, sum));
+    for sum in &sums {
+        add_scaled(&mut total, 1.0, sum);
+    }
     total
 }
 

@@ -6,7 +6,7 @@
 use super::design::Design;
 use super::factor::Factor;
 use super::information::{Curvature, Information};
-use super::vectors::{Sparse, add_scaled, densify};
+use super::vectors::{Sparse, add_scaled, densify, sparsify};
 
 pub struct Rank {
     gram: Information,
@@ -34,9 +34,12 @@ impl Rank {
         // A true pivot among ±1 columns is at least about 1 / levels, and rounding error is
         // about 1e-16 of the trace.
         let trace: f64 = (0..design.first_number).map(|param| gram.diagonal_entry(param)).sum();
-        let floor = |param: usize| match param < design.first_number {
-            true => 1e-8 + 1e-13 * trace,
-            false => 1e-10 * gram.diagonal_entry(param),
+        let floor = |param: usize| {
+            if param < design.first_number {
+                1e-8 + 1e-13 * trace
+            } else {
+                1e-10 * gram.diagonal_entry(param)
+            }
         };
         let floor: Vec<f64> = (0..design.params).map(floor).collect();
         let factor = Factor::pinning(design, gram.clone(), held, &floor);
@@ -69,7 +72,7 @@ impl Rank {
         }
         let snapped =
             |value: f64| if (value - value.round()).abs() < 1e-8 { value.round() } else { value };
-        vector.into_iter().map(snapped).enumerate().filter(|&(_, value)| value != 0.0).collect()
+        sparsify(vector.into_iter().map(snapped))
     }
 
     pub fn null_space(&self, design: &Design) -> Vec<Sparse> {

@@ -8,7 +8,8 @@ use crate::data::random::stream;
 
 /// A block of four levels, a term of three, an intercept, a covariate and perhaps τ.
 fn example(seed: u64, with_ties: bool) -> (Design, Counts, Vec<f64>) {
-    let (mut random, cells) = (stream(seed, 0), 24);
+    let mut random = stream(seed, 0);
+    let cells = 24;
     let design = Design {
         cells,
         params: 9 + usize::from(with_ties),
@@ -45,25 +46,19 @@ fn as_matrix(design: &Design, information: &Information) -> DMatrix<f64> {
 fn gradient_information_and_firth_term_match_finite_differences() {
     for (seed, with_ties) in (0..6).zip([false, true].into_iter().cycle()) {
         let (design, counts, theta) = example(seed, with_ties);
-        let (prior, pinned) = (vec![0.3; design.params], vec![false; design.params]);
-        let plain = Objective {
-            design: &design,
-            counts: &counts,
-            prior: &prior,
-            pinned: &pinned,
-            firth: false,
-            constraint: None,
-        };
+        let prior = vec![0.3; design.params];
+        let pinned = vec![false; design.params];
+        let plain = Objective::new(&design, &counts, &prior, &pinned);
         let value = |theta: Vec<f64>| {
             log_likelihood(&counts, &design.times(&theta), design.tie.map(|tie| theta[tie]))
                 - 0.15 * dot(&theta, &theta)
         };
-        let information =
-            |theta: &[f64]| as_matrix(&design, &plain.derivatives(theta, &design.times(theta)).1);
-        let (point, firth) = (
-            plain.at(theta.clone()).unwrap(),
-            Objective { firth: true, ..plain }.at(theta.clone()).unwrap(),
-        );
+        let information = |theta: &[f64]| {
+            let (_, information) = plain.derivatives(theta, &design.times(theta));
+            as_matrix(&design, &information)
+        };
+        let point = plain.at(theta.clone()).unwrap();
+        let firth = Objective { firth: true, ..plain }.at(theta.clone()).unwrap();
         for j in 0..design.params {
             assert!((point.gradient[j] - slope(&theta, j, value)).abs() < 1e-6);
             let penalised =
@@ -75,11 +70,8 @@ fn gradient_information_and_firth_term_match_finite_differences() {
             }
         }
         let other: Vec<f64> = theta.iter().map(|t| 0.7 * t).collect();
-        assert!(
-            (plain.gain(&point, &plain.at(other.clone()).unwrap()) - (value(other) - value(theta)))
-                .abs()
-                < 1e-9
-        );
+        let gain = plain.gain(&point, &plain.at(other.clone()).unwrap());
+        assert!((gain - (value(other) - value(theta))).abs() < 1e-9);
     }
 }
 
@@ -104,4 +96,16 @@ fn rank_finds_one_free_direction_for_each_term() {
     let null = Rank::of(&design, |_| true, &[], &[false; 9]).null_space(&design);
     assert_eq!(null.len(), 2);
     assert!(null.iter().all(|vector| largest(&design.times(&densify(vector, 9))) < 1e-12));
+}
+
+#[test]
+fn lbfgs_maps_the_last_fall_in_gradient_to_the_last_step() {
+    let mut memory = Lbfgs::<f64, 2>::default();
+    let curvature = [1.0, 4.0, 9.0];
+    for step in [[0.1, 0.2, 0.0], [0.3, -0.1, 0.1], [0.0, 0.1, -0.2]] {
+        let fall: Vec<f64> = step.iter().zip(curvature).map(|(s, c)| s * c).collect();
+        memory.push(CurvaturePair::new(step.to_vec(), fall.clone(), 0.3));
+        let direction = memory.direction(&fall, |remainder| remainder);
+        assert!(largest(&difference(&direction, &step)) < 1e-14);
+    }
 }

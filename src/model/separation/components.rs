@@ -1,85 +1,109 @@
-//! Strong components of the graph in which a player points to everyone they took points from.
+//! Strong components of the graph in which a player points to everyone who took points from it.
 //! A pool has finite ratings exactly when no game joins two components (Ford 1957).
+
+use std::cmp::Reverse;
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 
 use crate::solve::{Counts, Design};
 
-pub struct Components {
-    /// The strong component of each player's parameter. No one took points from a
-    /// component with a lower number.
-    pub strong: Vec<usize>,
-    /// The same, with the direction of the games ignored.
-    pub league: Vec<usize>,
-}
+/// The parameters of some players.
+type Component = Vec<usize>;
 
-/// Depth-first search from each root in turn. Gives each node's tree, and the order of finishing.
-fn search(edges: &[Vec<u32>], roots: impl Iterator<Item = usize>) -> (Vec<usize>, Vec<usize>) {
-    let (mut tree, mut finished) = (vec![usize::MAX; edges.len()], Vec::new());
-    for (number, root) in roots.enumerate() {
-        if tree[root] != usize::MAX {
-            continue;
-        }
-        tree[root] = number;
-        let mut path = vec![(root, edges[root].iter())];
-        while let Some((node, untried)) = path.last_mut() {
-            if let Some(&next) = untried.find(|&&next| tree[next as usize] == usize::MAX) {
-                tree[next as usize] = number;
-                path.push((next as usize, edges[next as usize].iter()));
-            } else {
-                finished.push(*node);
-                path.pop();
-            }
-        }
-    }
-    (tree, finished)
+pub struct Components {
+    /// Each player's strong component.
+    component_of: Vec<usize>,
+    /// A league is the players that games connect at all. Within one, no one took points from
+    /// an earlier component.
+    leagues: Vec<Vec<Component>>,
 }
 
 impl Components {
-    /// Kosaraju's algorithm, on a design that holds one pair term and nothing else.
+    /// The design must hold one pair term and nothing else.
     pub fn of(design: &Design, counts: &Counts) -> Self {
         let players = design.first_number;
-        let (mut beat, mut beaten_by) = (vec![Vec::new(); players], vec![Vec::new(); players]);
-        for cell in 0..design.cells {
-            let ([wins, ties, losses], seats) = (counts.outcomes(cell), design.seats_of(cell));
-            for (points, winner, loser) in
-                [(wins + ties, seats[0], seats[1]), (losses + ties, seats[1], seats[0])]
-            {
-                if points > 0.0 {
-                    beat[winner as usize].push(loser);
-                    beaten_by[loser as usize].push(winner);
-                }
-            }
+        let mut graph = DiGraph::<(), ()>::with_capacity(players, 2 * design.cells);
+        for _ in 0..players {
+            graph.add_node(());
         }
-        let (_, finished) = search(&beat, 0..players);
-        let (strong, _) = search(&beaten_by, finished.into_iter().rev());
-        beat.iter_mut().zip(beaten_by).for_each(|(edges, back)| edges.extend(back));
-        Self { strong, league: search(&beat, 0..players).0 }
+        let mut connected = UnionFind::<usize>::new(players);
+        for cell in counts.played() {
+            let [wins, ties, losses] = counts.outcomes(cell);
+            let [a, b] = [0, 1].map(|seat| NodeIndex::from(design.seats_of(cell)[seat]));
+            if wins + ties > 0.0 {
+                graph.add_edge(b, a, ());
+            }
+            if losses + ties > 0.0 {
+                graph.add_edge(a, b, ());
+            }
+            connected.union(a.index(), b.index());
+        }
+        let mut component_of = vec![0; players];
+        let mut leagues = vec![Vec::new(); players];
+        // Petgraph's Tarjan recurses, and would overflow the stack on a long chain of players.
+        for (number, nodes) in kosaraju_scc(&graph).into_iter().enumerate() {
+            let component: Component = nodes.into_iter().map(NodeIndex::index).collect();
+            for &player in &component {
+                component_of[player] = number;
+            }
+            leagues[connected.find_mut(component[0])].push(component);
+        }
+        leagues.retain(|league| !league.is_empty());
+        leagues.sort_by_cached_key(|league| league.iter().flatten().min().copied());
+        Self { component_of, leagues }
     }
 
-    /// Each league's strong components from strongest to weakest, each a list of parameters.
-    pub fn leagues(&self) -> Vec<Vec<Vec<usize>>> {
-        let mut players: Vec<usize> = (0..self.strong.len()).collect();
-        players.sort_by_key(|&player| (self.league[player], self.strong[player]));
-        let components = |league: &[usize]| {
-            league
-                .chunk_by(|&a, &b| self.strong[a] == self.strong[b])
-                .map(<[usize]>::to_vec)
-                .collect()
-        };
-        players.chunk_by(|&a, &b| self.league[a] == self.league[b]).map(components).collect()
+    pub fn players(&self) -> usize {
+        self.component_of.len()
+    }
+
+    /// The leagues with several strong components, each from its strongest to its weakest.
+    pub fn divided_leagues(&self) -> impl Iterator<Item = &Vec<Component>> {
+        self.leagues.iter().filter(|league| league.len() > 1)
     }
 
     pub fn separated(&self) -> bool {
-        self.leagues().iter().any(|league| league.len() > 1)
+        self.divided_leagues().next().is_some()
+    }
+
+    /// Whether a cell's players are in different components.
+    pub fn divide(&self, design: &Design, cell: usize) -> bool {
+        let [a, b] = [0, 1].map(|seat| self.component_of[design.seats_of(cell)[seat] as usize]);
+        a != b
     }
 
     /// The players outside their league's largest component, or all of a league with none.
     pub fn outsiders(&self) -> Vec<usize> {
         let mut outsiders = Vec::new();
-        for mut league in self.leagues().into_iter().filter(|league| league.len() > 1) {
-            league.sort_by_key(|component| std::cmp::Reverse(component.len()));
-            let largest = usize::from(league[0].len() > league[1].len());
-            outsiders.extend(league[largest..].iter().flatten());
+        for league in self.divided_leagues() {
+            let mut by_size: Vec<&Component> = league.iter().collect();
+            by_size.sort_by_key(|component| Reverse(component.len()));
+            let has_largest = by_size[0].len() > by_size[1].len();
+            outsiders.extend(by_size.into_iter().skip(usize::from(has_largest)).flatten());
         }
         outsiders
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_of_a_hundred_thousand_players_is_ordered_from_its_winner() {
+        const PLAYERS: usize = 100_000;
+        let mut design = Design::default();
+        design.cells = PLAYERS - 1;
+        design.first_number = PLAYERS;
+        design.signs = vec![1.0, -1.0];
+        design.seats = (1..PLAYERS as u32).flat_map(|loser| [loser - 1, loser]).collect();
+        let mut counts = Counts::zeros(design.cells, false);
+        counts.wins.fill(1.0);
+        let components = Components::of(&design, &counts);
+        assert!(components.divided_leagues().flatten().flatten().copied().eq(0..PLAYERS));
+        counts.losses.fill(1.0);
+        assert!(!Components::of(&design, &counts).separated());
     }
 }

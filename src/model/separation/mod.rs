@@ -5,4 +5,4 @@ mod program;
 mod search;
 
 pub use components::Components;
-pub use search::{Evidence, Search, Split, Verdict};
+pub use search::{Cause, Search, Split, Verdict};

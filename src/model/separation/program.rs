@@ -1,70 +1,99 @@
 //! The linear programs behind separation, over the coordinates z of a direction.
 //! Constraints enter only once a solution breaks them, because most never bind.
 
+use std::fmt::Debug;
+
 use hashbrown::HashMap;
 use microlp::{ComparisonOp, OptimizationDirection, Problem, Variable};
 
 use crate::error::{Error, Result};
 use crate::interrupt;
-use crate::solve::Sparse;
+use crate::solve::{Sparse, dot, sparse_dot};
 
 /// Constraints added in one round, beyond twice the number of coordinates.
 const ROUND: usize = 500;
 
+/// `row · z ≥ least`
+pub struct Constraint {
+    pub row: Sparse,
+    pub least: f64,
+}
+
 /// Sorts the entries, sums those of one index and drops the zeros.
 pub fn tidy(mut row: Sparse) -> Sparse {
-    row.sort_by_key(|entry| entry.0);
-    let sum = |run: &[(usize, f64)]| (run[0].0, run.iter().map(|entry| entry.1).sum::<f64>());
-    row.chunk_by(|a, b| a.0 == b.0).map(sum).filter(|entry| entry.1.abs() > 1e-9).collect()
+    row.sort_by_key(|&(k, _)| k);
+    let mut sums = Sparse::new();
+    for (k, value) in row {
+        match sums.last_mut() {
+            Some((last, sum)) if *last == k => *sum += value,
+            _ => sums.push((k, value)),
+        }
+    }
+    sums.retain(|(_, sum)| sum.abs() > 1e-9);
+    sums
 }
 
-/// Equal for rows that differ by rounding alone.
-pub fn fingerprint(row: &Sparse) -> Vec<(usize, i64)> {
-    row.iter().map(|&(k, value)| (k, (value * 1e9).round() as i64)).collect()
+/// Rows, of which those that differ by rounding alone are kept once.
+#[derive(Default)]
+pub struct DistinctRows {
+    pub rows: Vec<Sparse>,
+    copies: Vec<f64>,
+    numbers: HashMap<Vec<(usize, i64)>, usize>,
 }
 
-fn along(row: &Sparse, z: &[f64]) -> f64 {
-    row.iter().map(|&(k, value)| value * z[k]).sum()
+impl DistinctRows {
+    /// Gives the row's number.
+    pub fn add(&mut self, row: &Sparse) -> usize {
+        let rounded = row.iter().map(|&(k, value)| (k, (value * 1e9).round() as i64)).collect();
+        let number = *self.numbers.entry(rounded).or_insert(self.rows.len());
+        if number == self.rows.len() {
+            self.rows.push(row.clone());
+            self.copies.push(0.0);
+        }
+        self.copies[number] += 1.0;
+        number
+    }
 }
 
-fn terms(row: &Sparse, z: &[Variable]) -> Vec<(Variable, f64)> {
+fn expression(row: &Sparse, z: &[Variable]) -> Vec<(Variable, f64)> {
     row.iter().map(|&(k, value)| (z[k], value)).collect()
 }
 
-/// The values of `variables` at the optimum of `problem` under `demands`, or `None` if it has
-/// no feasible point. The first variables are z.
+fn undecided(cause: impl Debug) -> Error {
+    Error::not_estimable(format!("cannot tell whether the ratings are finite ({cause:?})"))
+        .remedy("--prior-sd keeps every rating finite")
+}
+
+/// The values of `z` at the optimum of `problem` under `constraints`, or `None` if it has no
+/// feasible point.
 fn optimum(
     mut problem: Problem,
-    variables: &[Variable],
-    demands: &[(&Sparse, f64)],
+    z: &[Variable],
+    constraints: &[Constraint],
 ) -> Result<Option<Vec<f64>>> {
-    let failed = |cause: &dyn std::fmt::Debug| {
-        Error::not_estimable(format!("cannot tell whether the ratings are finite ({cause:?})"))
-            .remedy("--prior-sd keeps every rating finite")
-    };
-    let batch = ROUND + 2 * variables.len();
-    let mut waiting: Vec<(&Sparse, f64)> = demands.to_vec();
-    if waiting.iter().any(|(row, bound)| row.is_empty() && *bound > 0.0) {
+    if constraints.iter().any(|constraint| constraint.row.is_empty() && constraint.least > 0.0) {
         return Ok(None);
     }
-    waiting.retain(|(row, _)| !row.is_empty());
+    let mut waiting: Vec<&Constraint> =
+        constraints.iter().filter(|constraint| !constraint.row.is_empty()).collect();
+    let batch = ROUND + 2 * z.len();
     let mut entering = batch.min(waiting.len());
     loop {
         interrupt::check()?;
-        for (row, bound) in waiting.drain(..entering) {
-            problem.add_constraint(terms(row, variables), ComparisonOp::Ge, bound);
+        for Constraint { row, least } in waiting.drain(..entering) {
+            problem.add_constraint(expression(row, z), ComparisonOp::Ge, *least);
         }
         let solution = match problem.solve() {
             Err(microlp::Error::Infeasible) => return Ok(None),
-            Err(cause) => return Err(failed(&cause)),
+            Err(cause) => return Err(undecided(cause)),
             Ok(outcome) => {
-                outcome.into_solution().map_err(|_| failed(&"the solver stopped early"))?
+                outcome.into_solution().map_err(|_| undecided("the solver stopped early"))?
             }
         };
-        let values: Vec<f64> =
-            variables.iter().map(|&variable| solution.var_value(variable)).collect();
-        let slack = |(row, bound): &(&Sparse, f64)| along(row, &values) - bound;
-        entering = waiting.iter().filter(|demand| slack(demand) < -1e-7).count().min(batch);
+        let values: Vec<f64> = z.iter().map(|&variable| solution.var_value(variable)).collect();
+        let slack =
+            |constraint: &Constraint| sparse_dot(&constraint.row, &values) - constraint.least;
+        entering = waiting.iter().filter(|constraint| slack(constraint) < -1e-7).count().min(batch);
         if entering == 0 {
             return Ok(Some(values));
         }
@@ -84,70 +113,78 @@ pub fn separable(rows: &[Sparse], coordinates: usize) -> Result<Vec<bool>> {
             return Ok(found);
         }
         let mut totals = vec![0.0; coordinates];
-        open.iter().flat_map(|&r| &rows[r]).for_each(|&(k, value)| totals[k] += value);
+        for &(k, value) in open.iter().flat_map(|&r| &rows[r]) {
+            totals[k] += value;
+        }
         let mut problem = Problem::new(OptimizationDirection::Maximize);
         let z: Vec<Variable> =
             totals.iter().map(|&total| problem.add_var(total, (-1e3, 1e3))).collect();
-        let demands: Vec<(&Sparse, f64)> = open.iter().map(|&r| (&rows[r], 0.0)).collect();
-        let z = optimum(problem, &z, &demands)?.unwrap_or(vec![0.0; coordinates]);
+        let constraints: Vec<Constraint> =
+            open.iter().map(|&r| Constraint { row: rows[r].clone(), least: 0.0 }).collect();
+        let z = optimum(problem, &z, &constraints)?.unwrap_or(vec![0.0; coordinates]);
         let positive: Vec<usize> =
-            open.into_iter().filter(|&r| along(&rows[r], &z) > 1e-4).collect();
+            open.into_iter().filter(|&r| sparse_dot(&rows[r], &z) > 1e-4).collect();
         if positive.is_empty() {
             return Ok(found);
         }
-        positive.into_iter().for_each(|r| found[r] = true);
+        for r in positive {
+            found[r] = true;
+        }
     }
 }
 
-/// Which of the `moves` (each a row over z) are not zero when z meets the demands with the
+/// Which of the `moves` (each a row over z) are not zero when z meets the constraints with the
 /// least Σ |move|, or `None` if no z meets them. Where several z tie, all of them count, so
 /// the answer does not depend on names.
 pub fn least_moves(
-    demands: &[(Sparse, f64)],
+    constraints: &[Constraint],
     moves: &[Sparse],
     coordinates: usize,
 ) -> Result<Option<Vec<bool>>> {
-    let demands: Vec<(&Sparse, f64)> = demands.iter().map(|(row, bound)| (row, *bound)).collect();
-    let (mut distinct, mut numbers): (Vec<(&Sparse, f64)>, _) = (Vec::new(), HashMap::new());
-    let mut number_of = |row| {
-        let number = *numbers.entry(fingerprint(row)).or_insert(distinct.len());
-        if number == distinct.len() {
-            distinct.push((row, 0.0));
-        }
-        distinct[number].1 += 1.0;
-        number
-    };
-    let kinds: Vec<usize> = moves.iter().map(&mut number_of).collect();
-
-    let (mut moved, mut least) = (vec![false; distinct.len()], None);
+    let mut distinct = DistinctRows::default();
+    let numbers: Vec<usize> = moves.iter().map(|row| distinct.add(row)).collect();
+    let mut moved = vec![false; distinct.rows.len()];
+    let mut least_norm = None;
     loop {
-        let mut problem = Problem::new(OptimizationDirection::Minimize);
-        let free = (f64::NEG_INFINITY, f64::INFINITY);
-        let z: Vec<Variable> = (0..coordinates).map(|_| problem.add_var(0.0, free)).collect();
-        let mut norm = Vec::new();
-        for (&(row, copies), &moved) in distinct.iter().zip(&moved) {
-            // After the first round, the norm is held and unmoved rows are rewarded.
-            let cost = if least.is_none() { copies } else { -f64::from(!moved) };
-            let [up, down] = [(); 2].map(|_| problem.add_var(cost, (0.0, f64::INFINITY)));
-            let balance = [terms(row, &z), vec![(up, -1.0), (down, 1.0)]].concat();
-            problem.add_constraint(balance, ComparisonOp::Eq, 0.0);
-            norm.extend([(up, copies), (down, copies)]);
-        }
-        if let Some(least) = least {
-            problem.add_constraint(norm, ComparisonOp::Le, least + 1e-7);
-        }
-        let Some(z) = optimum(problem, &z, &demands)? else {
-            return Ok(least.map(|_| kinds.iter().map(|&kind| moved[kind]).collect()));
-        };
-        let sizes: Vec<f64> = distinct.iter().map(|(row, _)| along(row, &z).abs()).collect();
-        least.get_or_insert(
-            sizes.iter().zip(&distinct).map(|(size, kind)| size * kind.1).sum::<f64>(),
-        );
+        let (problem, z) = norm_problem(&distinct, &moved, least_norm, coordinates);
+        let Some(z) = optimum(problem, &z, constraints)? else { break };
+        let sizes: Vec<f64> = distinct.rows.iter().map(|row| sparse_dot(row, &z).abs()).collect();
+        least_norm.get_or_insert(dot(&sizes, &distinct.copies));
         let fresh: Vec<usize> =
-            (0..sizes.len()).filter(|&kind| sizes[kind] > 1e-4 && !moved[kind]).collect();
+            (0..sizes.len()).filter(|&r| sizes[r] > 1e-4 && !moved[r]).collect();
         if fresh.is_empty() {
-            return Ok(Some(kinds.iter().map(|&kind| moved[kind]).collect()));
+            break;
         }
-        fresh.into_iter().for_each(|kind| moved[kind] = true);
+        for r in fresh {
+            moved[r] = true;
+        }
     }
+    Ok(least_norm.map(|_| numbers.iter().map(|&number| moved[number]).collect()))
+}
+
+/// Minimises Σ |move| over z. Once that least norm is known, holds it and rewards the rows
+/// that have not yet moved.
+fn norm_problem(
+    moves: &DistinctRows,
+    moved: &[bool],
+    least_norm: Option<f64>,
+    coordinates: usize,
+) -> (Problem, Vec<Variable>) {
+    let mut problem = Problem::new(OptimizationDirection::Minimize);
+    let free = (f64::NEG_INFINITY, f64::INFINITY);
+    let z: Vec<Variable> = (0..coordinates).map(|_| problem.add_var(0.0, free)).collect();
+    let mut norm = Vec::new();
+    for ((row, &copies), &moved) in moves.rows.iter().zip(&moves.copies).zip(moved) {
+        let cost = if least_norm.is_none() { copies } else { -f64::from(!moved) };
+        let up = problem.add_var(cost, (0.0, f64::INFINITY));
+        let down = problem.add_var(cost, (0.0, f64::INFINITY));
+        let mut balance = expression(row, &z);
+        balance.extend([(up, -1.0), (down, 1.0)]);
+        problem.add_constraint(balance, ComparisonOp::Eq, 0.0);
+        norm.extend([(up, copies), (down, copies)]);
+    }
+    if let Some(least) = least_norm {
+        problem.add_constraint(norm, ComparisonOp::Le, least + 1e-7);
+    }
+    (problem, z)
 }

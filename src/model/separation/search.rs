@@ -8,15 +8,15 @@
 //! aside as suspects until the others pass that test. A separating direction cannot move those
 //! others, so a linear program over their null space, which is small, decides the suspects.
 
-use hashbrown::HashMap;
-
 use super::components::Components;
-use super::program;
+use super::program::{self, Constraint, DistinctRows};
 use crate::error::Result;
-use crate::solve::{Counts, Design, Objective, Point, Rank, Sparse, chances};
+use crate::solve::{Climb, Counts, Design, Objective, Point, Rank, Sparse, chances};
 
 /// Newton moves a separable cell by about one logit a step, so it is still moving after these.
 const TRIAL_STEPS: u64 = 20;
+/// After those steps, an unseen outcome with a chance below this may be on its way to none.
+const SUSPECT_CHANCE: f64 = 1e-3;
 
 pub enum Verdict {
     Finite(Box<Point>),
@@ -31,12 +31,29 @@ pub enum Evidence {
     Solved(Split),
 }
 
+/// Why there is no finite maximum.
+pub enum Cause {
+    Components(Components),
+    Direction(Split),
+}
+
+impl Cause {
+    pub fn separable_cells(self, design: &Design) -> Vec<bool> {
+        match self {
+            Self::Components(components) => {
+                (0..design.cells).map(|cell| components.divide(design, cell)).collect()
+            }
+            Self::Direction(split) => split.cells,
+        }
+    }
+}
+
 /// All separable cells, and the directions that may separate them.
 pub struct Split {
     pub cells: Vec<bool>,
     pub basis: Vec<Sparse>,
-    /// What a direction must satisfy: `row · coordinates ≥ bound`.
-    demands: Vec<(Sparse, f64)>,
+    /// What a direction's coordinates in the basis must satisfy.
+    constraints: Vec<Constraint>,
     /// Whether Davidson's tie parameter has no finite maximum either.
     pub tie: bool,
 }
@@ -46,17 +63,43 @@ impl Split {
     /// in the coordinates in which the norm is taken.
     pub fn moved(&self, moves: &[Sparse], params: usize) -> Result<Vec<bool>> {
         let by_param = transpose(moves, params);
-        Ok(program::least_moves(&self.demands, &by_param, moves.len())?
-            .unwrap_or(vec![false; params]))
+        let moved = program::least_moves(&self.constraints, &by_param, moves.len())?;
+        Ok(moved.unwrap_or(vec![false; params]))
     }
 }
 
 fn transpose(vectors: &[Sparse], params: usize) -> Vec<Sparse> {
     let mut rows = vec![Sparse::new(); params];
     for (k, vector) in vectors.iter().enumerate() {
-        vector.iter().for_each(|&(param, value)| rows[param].push((k, value)));
+        for &(param, value) in vector {
+            rows[param].push((k, value));
+        }
     }
     rows.into_iter().map(program::tidy).collect()
+}
+
+/// Cells in which an unseen outcome has a chance under `below`, or an expected count that
+/// rounding could hide.
+fn doubtful(counts: &Counts, point: &Point, below: f64) -> Vec<usize> {
+    let hidden = 1e-9 + 1e-13 * counts.total();
+    let is_doubtful = |&cell: &usize| {
+        let floor = below.max(hidden / counts.games(cell));
+        // No chance is below e^−|η| / 2, which spares most cells an exponential.
+        if point.tau.is_none() && point.eta[cell].abs() < 6.0 && floor < 1.2e-3 {
+            return false;
+        }
+        let [wins, ties, losses] = counts.outcomes(cell);
+        let [win, tie, loss] = chances(point.eta[cell], point.tau);
+        let vanishing = |seen: f64, chance: f64| seen == 0.0 && chance < floor;
+        vanishing(wins, win)
+            || vanishing(losses, loss)
+            || (point.tau.is_some() && vanishing(ties, tie))
+    };
+    counts.played().filter(is_doubtful).collect()
+}
+
+fn proves_maximum(counts: &Counts, trial: &Climb) -> bool {
+    trial.converged && doubtful(counts, &trial.point, 0.0).is_empty()
 }
 
 pub struct Search<'a> {
@@ -74,43 +117,43 @@ impl Search<'_> {
         if ties > 0.0 { 0.0 } else { f64::from(wins > 0.0) - f64::from(losses > 0.0) }
     }
 
-    fn objective<'a>(&'a self, counts: &'a Counts, pinned: &'a [bool]) -> Objective<'a> {
-        Objective {
-            design: self.design,
-            counts,
-            prior: self.prior,
-            pinned,
-            firth: false,
-            constraint: None,
-        }
+    /// Whether the model is one pool and nothing else, so that strong components decide.
+    fn is_plain_pool(&self) -> bool {
+        let design = self.design;
+        let is_held = |&param: &u32| self.held[param as usize];
+        // A held player with no games is merely unrated.
+        let plays_held = |cell: usize| design.seats_of(cell).iter().any(is_held);
+        design.signs == [1.0, -1.0]
+            && design.numeric == 0
+            && design.block == 0
+            && self.prior.is_empty()
+            && !(self.held.contains(&true) && self.counts.played().any(plays_held))
     }
 
     /// The maximum, or evidence that there is none. `pinned` must leave a design of full rank.
     pub fn verdict(&self, pinned: &[bool], start: &[f64]) -> Result<Verdict> {
-        let objective = self.objective(self.counts, pinned);
-        let pool =
-            self.design.signs == [1.0, -1.0] && self.design.numeric == 0 && self.design.block == 0;
-        let plain = self.prior.is_empty() && !self.held[..self.design.first_number].contains(&true);
-        if pool && plain {
+        let plain_pool = self.is_plain_pool();
+        if plain_pool {
             let components = Components::of(self.design, self.counts);
             if components.separated() {
                 return Ok(Verdict::Separated(Evidence::Components(components)));
             }
-        } else {
+        } else if self.prior.is_empty() {
             let peeled = self.peel();
             if peeled.contains(&true) {
                 return Ok(Verdict::Separated(Evidence::Cells(peeled)));
             }
         }
-        let (point, converged) = objective.climb(start.to_vec(), TRIAL_STEPS)?;
-        if converged && self.doubtful(self.counts, &point, None).is_empty() {
-            return Ok(Verdict::Finite(Box::new(point)));
+        let objective = Objective::new(self.design, self.counts, self.prior, pinned);
+        let trial = objective.climb(start.to_vec(), TRIAL_STEPS)?;
+        if proves_maximum(self.counts, &trial) {
+            return Ok(Verdict::Finite(Box::new(trial.point)));
         }
-        if !(pool && plain) {
+        if !plain_pool {
             let mut suspects = vec![false; self.design.cells];
-            self.doubtful(self.counts, &point, Some(1e-3))
-                .into_iter()
-                .for_each(|c| suspects[c] = true);
+            for cell in doubtful(self.counts, &trial.point, SUSPECT_CHANCE) {
+                suspects[cell] = true;
+            }
             let split = self.split(suspects)?;
             if split.cells.contains(&true) {
                 return Ok(Verdict::Separated(Evidence::Solved(split)));
@@ -118,109 +161,101 @@ impl Search<'_> {
         }
         Ok(match self.tie_split()? {
             Some(split) => Verdict::Separated(Evidence::Solved(split)),
-            None => Verdict::Finite(Box::new(objective.maximise(point.theta)?)),
+            None => Verdict::Finite(Box::new(objective.maximise(trial.point.theta)?)),
         })
     }
 
     /// Completes the evidence, unless strong components already say everything.
-    pub fn explain(&self, evidence: Evidence) -> Result<std::result::Result<Split, Components>> {
+    pub fn explain(&self, evidence: Evidence) -> Result<Cause> {
         Ok(match evidence {
-            Evidence::Components(components) => Err(components),
-            Evidence::Cells(suspects) => Ok(self.split(suspects)?),
-            Evidence::Solved(split) => Ok(split),
+            Evidence::Components(components) => Cause::Components(components),
+            Evidence::Cells(suspects) => Cause::Direction(self.split(suspects)?),
+            Evidence::Solved(split) => Cause::Direction(split),
         })
     }
 
     /// Cells of levels that won or lost everything, then of those that did so elsewhere.
     fn peel(&self) -> Vec<bool> {
+        const WON: u8 = 1;
+        const LOST: u8 = 2;
         let design = self.design;
         let mut peeled = vec![false; design.cells];
-        for _ in 0..if self.prior.is_empty() { 4 } else { 0 } {
-            // Bit 0: the level won somewhere. Bit 1: it lost somewhere.
-            let mut records = vec![0u8; design.first_number];
-            let open = |cell: &usize| !peeled[*cell] && self.counts.games(*cell) > 0.0;
-            for cell in (0..design.cells).filter(open) {
+        for _ in 0..4 {
+            let mut records = vec![0; design.first_number];
+            for cell in self.counts.played().filter(|&cell| !peeled[cell]) {
                 let sweep = self.sweep(cell);
                 for (&param, sign) in design.seats_of(cell).iter().zip(&design.signs) {
-                    records[param as usize] |=
-                        u8::from(sweep * sign >= 0.0) | u8::from(sweep * sign <= 0.0) << 1;
+                    let won = WON * u8::from(sweep * sign >= 0.0);
+                    let lost = LOST * u8::from(sweep * sign <= 0.0);
+                    records[param as usize] |= won | lost;
                 }
             }
-            let one_sided = |param: usize| matches!(records[param], 1 | 2) && !self.held[param];
+            let one_sided =
+                |param: usize| matches!(records[param], WON | LOST) && !self.held[param];
             if !(0..records.len()).any(one_sided) {
                 break;
             }
-            for (cell, peeled) in peeled.iter_mut().enumerate() {
-                let swept = design.seats_of(cell).iter().any(|&param| one_sided(param as usize));
-                *peeled |= swept && self.counts.games(cell) > 0.0;
+            for cell in self.counts.played() {
+                peeled[cell] |=
+                    design.seats_of(cell).iter().any(|&param| one_sided(param as usize));
             }
         }
         peeled
     }
 
-    /// Cells in which an unseen outcome has a chance under `below`, or without it, an
-    /// expected count that rounding could hide.
-    fn doubtful(&self, counts: &Counts, point: &Point, below: Option<f64>) -> Vec<usize> {
-        let hidden = 1e-9 + 1e-13 * counts.total();
-        let doubtful = |&cell: &usize| {
-            let (seen, games) = (counts.outcomes(cell), counts.games(cell));
-            let floor = below.unwrap_or(0.0).max(hidden / games);
-            // No chance is below e^−|η| / 2, which spares most cells an exponential.
-            let safe = point.tau.is_none() && point.eta[cell].abs() < 6.0 && floor < 1.2e-3;
-            games > 0.0 && !safe && {
-                let p = chances(point.eta[cell], point.tau);
-                (0..3).any(|k| seen[k] == 0.0 && p[k] < floor && (k != 1 || point.tau.is_some()))
+    /// Adds suspects until the other cells have a finite maximum, and gives the rank of those.
+    fn widen(&self, suspects: &mut [bool]) -> Result<Rank> {
+        let design = self.design;
+        let swept: Vec<usize> = (0..design.cells).filter(|&cell| self.sweep(cell) != 0.0).collect();
+        let mut held = self.held.to_vec();
+        if let Some(tie) = design.tie {
+            held[tie] = true;
+        }
+        loop {
+            // Separation depends on which outcomes occurred, not on how often.
+            let mut seen = Counts::zeros(design.cells, false);
+            for cell in self.counts.played().filter(|&cell| !suspects[cell]) {
+                seen.add(cell, (1.0 + self.sweep(cell)) / 2.0, 1.0);
             }
-        };
-        (0..self.design.cells).filter(doubtful).collect()
+            let rank = Rank::of(design, |cell| seen.is_played(cell), self.prior, &held);
+            if swept.iter().all(|&cell| suspects[cell]) {
+                return Ok(rank);
+            }
+            let objective = Objective::new(design, &seen, self.prior, rank.pinned());
+            let trial = objective.climb(vec![0.0; design.params], TRIAL_STEPS)?;
+            if proves_maximum(&seen, &trial) {
+                return Ok(rank);
+            }
+            let doubtful = doubtful(&seen, &trial.point, SUSPECT_CHANCE);
+            let more = if doubtful.is_empty() { &swept } else { &doubtful };
+            for &cell in more {
+                suspects[cell] = true;
+            }
+        }
     }
 
     /// Finds every separable cell, starting from some suspects.
     fn split(&self, mut suspects: Vec<bool>) -> Result<Split> {
         let design = self.design;
-        let swept: Vec<usize> = (0..design.cells).filter(|&cell| self.sweep(cell) != 0.0).collect();
-        (0..design.cells).for_each(|cell| suspects[cell] &= self.sweep(cell) != 0.0);
-        let mut held = self.held.to_vec();
-        design.tie.iter().for_each(|&tie| held[tie] = true);
-        let rank = loop {
-            // Separation depends on which outcomes occurred, not on how often.
-            let mut seen = Counts::zeros(design.cells, false);
-            for cell in
-                (0..design.cells).filter(|&cell| !suspects[cell] && self.counts.games(cell) > 0.0)
-            {
-                seen.add(cell, (1.0 + self.sweep(cell)) / 2.0, 1.0);
-            }
-            let rank = Rank::of(design, |cell| seen.games(cell) > 0.0, self.prior, &held);
-            if swept.iter().all(|&cell| suspects[cell]) {
-                break rank;
-            }
-            let objective = self.objective(&seen, rank.pinned());
-            let (point, converged) = objective.climb(vec![0.0; design.params], TRIAL_STEPS)?;
-            if converged && self.doubtful(&seen, &point, None).is_empty() {
-                break rank;
-            }
-            let more = self.doubtful(&seen, &point, Some(1e-3));
-            (if more.is_empty() { &swept } else { &more })
-                .iter()
-                .for_each(|&cell| suspects[cell] = true);
-        };
-
-        let basis = rank.null_space(design);
+        for (cell, suspect) in suspects.iter_mut().enumerate() {
+            *suspect &= self.sweep(cell) != 0.0;
+        }
+        let basis = self.widen(&mut suspects)?.null_space(design);
         let by_param = transpose(&basis, design.params);
-        let (mut rows, mut row_of_cell) = (Vec::new(), Vec::new());
-        let mut known = HashMap::new();
+        let mut distinct = DistinctRows::default();
+        let mut row_of_cell = Vec::new();
         for cell in (0..design.cells).filter(|&cell| suspects[cell]) {
             let row = self.in_basis(cell, self.sweep(cell), &by_param);
-            let number = *known.entry(program::fingerprint(&row)).or_insert_with(|| {
-                rows.push(row);
-                rows.len() - 1
-            });
-            row_of_cell.push((cell, number));
+            row_of_cell.push((cell, distinct.add(&row)));
         }
-        let separable = program::separable(&rows, basis.len())?;
-        row_of_cell.into_iter().for_each(|(cell, row)| suspects[cell] = separable[row]);
-        let demands = rows.into_iter().zip(separable).map(|(row, strict)| (row, f64::from(strict)));
-        Ok(Split { cells: suspects, basis, demands: demands.collect(), tie: false })
+        let separable = program::separable(&distinct.rows, basis.len())?;
+        for (cell, row) in row_of_cell {
+            suspects[cell] = separable[row];
+        }
+        let constraint =
+            |(row, strict): (Sparse, bool)| Constraint { row, least: f64::from(strict) };
+        let constraints = distinct.rows.into_iter().zip(separable).map(constraint).collect();
+        Ok(Split { cells: suspects, basis, constraints, tie: false })
     }
 
     fn in_basis(&self, cell: usize, sign: f64, by_param: &[Sparse]) -> Sparse {
@@ -234,7 +269,8 @@ impl Search<'_> {
     /// Under Davidson's model, a direction may also raise τ by one: wins then need η/2 ≥ 1,
     /// losses η/2 ≤ −1, and ties |η/2| ≤ 1.
     fn tie_split(&self) -> Result<Option<Split>> {
-        let (design, counts) = (self.design, self.counts);
+        let design = self.design;
+        let counts = self.counts;
         let contested = |cell: usize| counts.wins[cell] > 0.0 && counts.losses[cell] > 0.0;
         if counts.ties.is_empty() {
             return Ok(None);
@@ -242,7 +278,7 @@ impl Search<'_> {
         let mut split = Split {
             cells: vec![false; design.cells],
             basis: Vec::new(),
-            demands: Vec::new(),
+            constraints: Vec::new(),
             tie: true,
         };
         if counts.ties.iter().all(|&ties| ties == 0.0) {
@@ -258,17 +294,18 @@ impl Search<'_> {
         };
         split.basis = (0..design.params).filter(free).map(|param| vec![(param, 1.0)]).collect();
         let by_param = transpose(&split.basis, design.params);
-        for cell in 0..design.cells {
+        for cell in counts.played() {
             let [wins, ties, losses] = counts.outcomes(cell);
-            for (seen, sign, bound) in
-                [(wins, 1.0, 1.0), (losses, -1.0, 1.0), (ties, 1.0, -1.0), (ties, -1.0, -1.0)]
-            {
-                split
-                    .demands
-                    .extend((seen > 0.0).then(|| (self.in_basis(cell, sign, &by_param), bound)));
+            let demands =
+                [(wins, 1.0, 1.0), (losses, -1.0, 1.0), (ties, 1.0, -1.0), (ties, -1.0, -1.0)];
+            for (seen, sign, least) in demands {
+                if seen > 0.0 {
+                    let row = self.in_basis(cell, sign, &by_param);
+                    split.constraints.push(Constraint { row, least });
+                }
             }
         }
-        let feasible = program::least_moves(&split.demands, &[], split.basis.len())?.is_some();
+        let feasible = program::least_moves(&split.constraints, &[], split.basis.len())?.is_some();
         Ok(feasible.then_some(split))
     }
 }

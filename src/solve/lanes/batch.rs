@@ -31,10 +31,9 @@ impl Batch {
     pub fn level_games(&self, design: &Design) -> Vec<Lanes> {
         let mut totals = vec![Lanes::default(); design.first_number];
         for (cell, &games) in self.games.iter().enumerate() {
-            design
-                .seats_of(cell)
-                .iter()
-                .for_each(|&param| totals[param as usize] += Lanes::widened(games));
+            for &param in design.seats_of(cell) {
+                totals[param as usize] += Lanes::widened(games);
+            }
         }
         totals
     }

@@ -6,26 +6,28 @@
 //!
 //! A cell's odds are a product of per-level exponentials. Every lane starts at the full-data
 //! estimate and takes L-BFGS steps that begin from the full-data I⁻¹, with the lane's own
-//! diagonal for the eliminated term. A lane that does not settle is left to true Newton.
+//! diagonal for the eliminated term. A lane that does not converge is left to true Newton.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use super::batch::Batch;
-use super::vector::{Lanes, WIDTH, add_scaled, dot};
+use super::vector::{Lanes, WIDTH};
 use crate::solve::dense;
 use crate::solve::design::Design;
-use crate::solve::newton::Point;
+use crate::solve::lbfgs::{CurvaturePair, Lbfgs};
+use crate::solve::objective::Point;
+use crate::solve::vectors::add_scaled;
 
-/// A lane has settled when no parameter moves further than this, in logits. That is a
+/// A lane has converged when no parameter moves further than this, in logits. That is a
 /// thirtieth of 0.01 Elo, and the step is still taken.
 const TOLERANCE: f64 = 2e-6;
 /// A parameter this far from the full-data estimate may be on its way to infinity.
 const RUNAWAY: f64 = 8.0;
 const PASSES: usize = 60;
-const MEMORY: usize = 5;
+const CURVATURE_PAIRS: usize = 5;
 
 impl Batch {
-    /// The maximum of each lane that settles. The lanes must have the full data's rank.
+    /// The maximum of each lane that converges. The lanes must have the full data's rank.
     pub fn solve(
         &self,
         design: &Design,
@@ -43,11 +45,22 @@ struct Kernel<'a> {
     prior: &'a [f64],
 }
 
-/// A step, the fall in gradient that it caused, and one over their product (0 if unusable).
-struct Lesson {
+/// A step whose curvature pair waits for the next gradient.
+struct Taken {
     step: Vec<Lanes>,
-    fall: Vec<Lanes>,
-    weight: Lanes,
+    gradient_before: Vec<Lanes>,
+    length: Lanes,
+}
+
+/// How a step left each lane.
+#[derive(Default)]
+struct Progress {
+    /// The largest move of a parameter.
+    length: Lanes,
+    /// The largest distance of a parameter from the full-data estimate.
+    distance: Lanes,
+    /// Not finite if any part of the step was not.
+    checksum: Lanes,
 }
 
 impl Kernel<'_> {
@@ -59,7 +72,8 @@ impl Kernel<'_> {
         gradient: &mut [Lanes],
         diagonal: &mut [Lanes],
     ) {
-        let (design, one) = (self.design, Lanes::splat(1.0));
+        let design = self.design;
+        let one = Lanes::splat(1.0);
         let levels = design.first_number;
         // A level has two entries in `powers` and `expected`: one to add, and one to subtract.
         let offsets: Vec<usize> =
@@ -70,7 +84,8 @@ impl Kernel<'_> {
             powers[levels + param] = one / powers[param];
         }
         let mut expected = vec![Lanes::default(); 2 * levels];
-        let (slopes, slope_gradient) = (&theta[levels..], &mut gradient[levels..]);
+        let slopes = &theta[levels..];
+        let slope_gradient = &mut gradient[levels..];
         let cells = design.seats.chunks_exact(offsets.len()).zip(&self.batch.games);
         for (cell, (seats, &games)) in cells.enumerate() {
             let mut odds = one;
@@ -125,7 +140,8 @@ impl Kernel<'_> {
     /// [`crate::solve::Factor::solve`] in lanes, in place.
     #[inline(always)]
     fn precondition(&self, g: &mut [Lanes], diagonal: &[Lanes]) {
-        let (design, factor) = (self.design, &self.start.factor);
+        let design = self.design;
+        let factor = &self.start.factor;
         let (own, rest) = g.split_at_mut(design.block);
         let mut reduced = rest.to_vec();
         for (j, &g) in own.iter().enumerate() {
@@ -157,19 +173,19 @@ impl Kernel<'_> {
         }
     }
 
+    /// Shortens `step` to at most one logit in each parameter, and adds it to `theta`.
     #[inline(always)]
-    fn direction(&self, gradient: &[Lanes], diagonal: &[Lanes], lessons: &[Lesson]) -> Vec<Lanes> {
-        let (mut direction, mut shares) = (gradient.to_vec(), [Lanes::default(); MEMORY]);
-        for (lesson, share) in lessons.iter().zip(&mut shares).rev() {
-            *share = dot(&lesson.step, &direction) * lesson.weight;
-            add_scaled(&mut direction, *share * -1.0, &lesson.fall);
+    fn take_step(&self, theta: &mut [Lanes], step: &mut [Lanes]) -> Progress {
+        let larger = |most: f64, value: f64| if value.abs() > most { value.abs() } else { most };
+        let mut progress = Progress::default();
+        for ((step, theta), &start) in step.iter_mut().zip(theta).zip(&self.start.theta) {
+            progress.checksum += *step;
+            *step = step.map(|step| step.clamp(-1.0, 1.0));
+            *theta += *step;
+            progress.length = progress.length.zip(*step, larger);
+            progress.distance = progress.distance.zip(*theta - Lanes::splat(start), larger);
         }
-        self.precondition(&mut direction, diagonal);
-        for (lesson, share) in lessons.iter().zip(shares) {
-            let excess = dot(&lesson.fall, &direction) * lesson.weight;
-            add_scaled(&mut direction, share - excess, &lesson.step);
-        }
-        direction
+        progress
     }
 }
 
@@ -180,35 +196,29 @@ impl WithSimd for Kernel<'_> {
     fn with_simd<S: Simd>(self, _: S) -> Self::Output {
         let mut theta: Vec<Lanes> =
             self.start.theta.iter().map(|&value| Lanes::splat(value)).collect();
-        let (mut solved, mut open) = (Self::Output::default(), [true; WIDTH]);
-        let mut lessons: Vec<Lesson> = Vec::new();
-        let mut last: Option<(Vec<Lanes>, Vec<Lanes>, Lanes)> = None;
+        let mut solved = Self::Output::default();
+        let mut open = [true; WIDTH];
+        let mut memory = Lbfgs::<Lanes, CURVATURE_PAIRS>::default();
+        let mut last: Option<Taken> = None;
         for _ in 0..PASSES {
             let (gradient, diagonal) = self.derivatives(&theta);
-            if let Some((step, mut fall, size)) = last.take() {
+            if let Some(last) = last.take() {
+                let mut fall = last.gradient_before;
                 add_scaled(&mut fall, Lanes::splat(-1.0), &gradient);
-                // A long step says little about the curvature where it ended.
-                let usable = |product: f64, size: f64| {
-                    if product > 0.0 && size < 0.5 { 1.0 / product } else { 0.0 }
-                };
-                let weight = dot(&step, &fall).zip(size, usable);
-                lessons.drain(..lessons.len().saturating_sub(MEMORY - 1));
-                lessons.push(Lesson { step, fall, weight });
+                memory.push(CurvaturePair::new(last.step, fall, last.length));
             }
-            let mut step = self.direction(&gradient, &diagonal, &lessons);
-            let [mut size, mut distance, mut total] = [Lanes::default(); 3];
-            let larger =
-                |most: f64, value: f64| if value.abs() > most { value.abs() } else { most };
-            for ((step, theta), &start) in step.iter_mut().zip(&mut theta).zip(&self.start.theta) {
-                total += *step;
-                *step = step.map(|step| step.clamp(-1.0, 1.0));
-                *theta += *step;
-                size = size.zip(*step, larger);
-                distance = distance.zip(*theta - Lanes::splat(start), larger);
-            }
+            let mut step = memory.direction(
+                &gradient,
+                #[inline(always)]
+                |mut remainder| {
+                    self.precondition(&mut remainder, &diagonal);
+                    remainder
+                },
+            );
+            let Progress { length, distance, checksum } = self.take_step(&mut theta, &mut step);
             for lane in 0..WIDTH {
-                let lost = !total.0[lane].is_finite() || distance.0[lane] > RUNAWAY;
-                if open[lane] && !lost && size.0[lane] < TOLERANCE {
+                let lost = !checksum.0[lane].is_finite() || distance.0[lane] > RUNAWAY;
+                if open[lane] && !lost && length.0[lane] < TOLERANCE {
                     solved[lane] = Some(theta.iter().map(|value| value.0[lane]).collect());
                 }
                 open[lane] &= !lost && solved[lane].is_none();
@@ -216,7 +226,7 @@ impl WithSimd for Kernel<'_> {
             if !open.contains(&true) {
                 break;
             }
-            last = Some((step, gradient, size));
+            last = Some(Taken { step, gradient_before: gradient, length });
         }
         solved
     }

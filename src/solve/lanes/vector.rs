@@ -5,6 +5,8 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
+use crate::solve::vectors::Scalar;
+
 pub const WIDTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,7 +56,8 @@ impl Lanes {
         // Adding 1.5 · 2⁵² rounds to a whole number and leaves it in the low bits.
         const ROUNDER: f64 = 6_755_399_441_055_744.0;
         const TAYLOR: [f64; 12] = {
-            let (mut terms, mut k) = ([1.0; 12], 1);
+            let mut terms = [1.0; 12];
+            let mut k = 1;
             while k < 12 {
                 terms[k] = terms[k - 1] / k as f64;
                 k += 1;
@@ -67,7 +70,8 @@ impl Lanes {
         let rounded = x * std::f64::consts::LOG2_E + Self::splat(ROUNDER);
         let r = x - (rounded - Self::splat(ROUNDER)) * std::f64::consts::LN_2;
         let square = r * r;
-        let (mut even, mut odd) = (Self::splat(TAYLOR[10]), Self::splat(TAYLOR[11]));
+        let mut even = Self::splat(TAYLOR[10]);
+        let mut odd = Self::splat(TAYLOR[11]);
         for k in [8, 6, 4, 2, 0] {
             even = even * square + Self::splat(TAYLOR[k]);
             odd = odd * square + Self::splat(TAYLOR[k + 1]);
@@ -111,20 +115,10 @@ impl SubAssign for Lanes {
     }
 }
 
-#[inline(always)]
-pub fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
-    let mut sum = Lanes::default();
-    for (a, b) in a.iter().zip(b) {
-        sum += *a * *b;
-    }
-    sum
-}
-
-/// `y += a · x`
-#[inline(always)]
-pub fn add_scaled(y: &mut [Lanes], a: Lanes, x: &[Lanes]) {
-    for (y, x) in y.iter_mut().zip(x) {
-        *y += a * *x;
+impl Scalar for Lanes {
+    #[inline(always)]
+    fn zip(self, other: Self, f: impl Fn(f64, f64) -> f64) -> Self {
+        Self::zip(self, other, f)
     }
 }
 

@@ -1,0 +1,202 @@
+//! The stages of a fit: specify the model, maximise its objective, and interpret the maximum.
+
+use rayon::prelude::*;
+
+use super::aliasing::Aliasing;
+use super::explain::{self, Separation};
+use super::nesting::{self, Nesting};
+use super::options::{Anchor, Method, Prior, Ties};
+use super::penalty::Penalty;
+use super::readout::Readout;
+use super::sections::{self, Section};
+use super::separation::{Search, Verdict};
+use super::structure::Structure;
+use super::terms::Term;
+use super::{conventions, groups, laplace, tallying};
+use crate::data::Cells;
+use crate::error::{Note, Result};
+use crate::solve::{Counts, Objective, Point};
+
+/// Everything that is decided before any parameter has a value.
+pub struct Specification<'a> {
+    cells: &'a Cells,
+    ties: Ties,
+    /// What sampling weights are multiplied by, so that they average one.
+    pub weight_scale: f64,
+    pub counts: Counts,
+    pub terms: Vec<Term>,
+    nesting: Nesting,
+    pub structure: Structure,
+    /// Estimated spreads are still at their starting values.
+    penalty: Penalty,
+    pub aliasing: Aliasing,
+}
+
+pub struct Maximum {
+    pub point: Point,
+    pub firth: bool,
+    pub penalty: Penalty,
+    separation: Option<Separation>,
+}
+
+/// What the parameters mean to a reader.
+pub struct Interpretation {
+    pub readout: Readout,
+    pub sections: Vec<Section>,
+    pub notes: Vec<Note>,
+}
+
+impl<'a> Specification<'a> {
+    /// `priors` has an entry for each of the layout's terms.
+    pub fn new(cells: &'a Cells, ties: Ties, priors: &[Prior]) -> Result<Self> {
+        let weight_scale = 1.0 / tallying::mean_weight(cells, ties)?;
+        let counts =
+            tallying::counts(cells, ties, |tally| tally.count * tally.weight * weight_scale);
+        let term = |(t, &prior): (usize, &Prior)| Term::new(cells, t, prior, &counts);
+        let mut terms: Vec<Term> = priors.par_iter().enumerate().map(term).collect();
+        explain::refuse_ids(&terms, &counts)?;
+        let nesting = nesting::resolve(&mut terms, &counts);
+        let structure = Structure::new(cells, &mut terms, &counts)?;
+        let penalty = Penalty::initial(&terms, structure.design.params);
+        let aliasing = Aliasing::new(&terms, &structure, &counts, &penalty.precisions)?;
+        Ok(Self { cells, ties, weight_scale, counts, terms, nesting, structure, penalty, aliasing })
+    }
+
+    pub fn maximise(&self, method: Method) -> Result<Maximum> {
+        let search = Search {
+            design: &self.structure.design,
+            counts: &self.counts,
+            prior: &self.penalty.precisions,
+            held: &self.aliasing.held,
+        };
+        let start = self.structure.start(&self.terms, &self.counts, &self.aliasing.held);
+        match search.verdict(&self.aliasing.pinned, &start)? {
+            Verdict::Finite(point) => self.finite_maximum(*point, method == Method::Firth),
+            Verdict::Separated(evidence) => {
+                let cause = search.explain(evidence)?;
+                let separation =
+                    Separation::new(cause, self.cells, &self.terms, &self.structure, &self.counts)?;
+                self.despite_separation(separation, method)
+            }
+        }
+    }
+
+    /// `point` maximises the likelihood under the starting penalty.
+    fn finite_maximum(&self, mut point: Point, firth: bool) -> Result<Maximum> {
+        let mut penalty = self.penalty.clone();
+        if self.estimates_spreads() {
+            penalty = laplace::estimate(&self.terms, &penalty, self.objective(), &point)?;
+            let objective = Objective { prior: &penalty.precisions, firth, ..self.objective() };
+            point = objective.maximise(point.theta)?;
+        } else if firth {
+            point = self.firth_estimate()?;
+        }
+        Ok(Maximum { point, firth, penalty, separation: None })
+    }
+
+    fn despite_separation(&self, separation: Separation, method: Method) -> Result<Maximum> {
+        if method == Method::MaximumLikelihood {
+            return Err(separation.refusal());
+        }
+        if self.estimates_spreads() {
+            return Err(laplace::undetermined());
+        }
+        Ok(Maximum {
+            point: self.firth_estimate()?,
+            firth: true,
+            penalty: self.penalty.clone(),
+            separation: Some(separation),
+        })
+    }
+
+    fn firth_estimate(&self) -> Result<Point> {
+        let start = vec![0.0; self.structure.design.params];
+        Objective { firth: true, ..self.objective() }.maximise(start)
+    }
+
+    fn estimates_spreads(&self) -> bool {
+        self.terms.iter().any(|term| term.is_fitted() && term.prior == Prior::Estimated)
+    }
+
+    fn objective(&self) -> Objective<'_> {
+        let prior = &self.penalty.precisions;
+        Objective::new(&self.structure.design, &self.counts, prior, &self.aliasing.pinned)
+    }
+
+    pub fn interpret(&self, maximum: &Maximum, anchor: Option<&Anchor>) -> Result<Interpretation> {
+        let mut readout = self.readout()?;
+        let weighted = self.cells.layout.weight.is_some();
+        let unweighted =
+            weighted.then(|| tallying::counts(self.cells, self.ties, |tally| tally.count));
+        let separation = maximum.separation.as_ref();
+        let inputs = sections::Inputs {
+            cells: self.cells,
+            terms: &self.terms,
+            structure: &self.structure,
+            counts: unweighted.as_ref().unwrap_or(&self.counts),
+            held: &self.aliasing.held,
+            null: &self.aliasing.null,
+            separated: separation.map_or(&[], |separation| &separation.moved),
+            private_opponents: self.nesting.private_opponents,
+        };
+        let sections = inputs.sections(&mut readout, anchor)?;
+
+        let mut notes = self.cells.notes.clone();
+        notes.extend(explain::dropped_ties(self.cells, self.ties));
+        notes.extend(self.nesting.notes.iter().cloned());
+        notes.extend(explain::numbers(self.cells, &self.structure, &self.aliasing));
+        notes.extend(explain::groups(&sections, &self.terms));
+        notes.extend(explain::unrated(&sections));
+        notes.extend(separation.map(Separation::note));
+        Ok(Interpretation { readout, sections, notes })
+    }
+
+    fn readout(&self) -> Result<Readout> {
+        let Some(unpenalised) = &self.aliasing.unpenalised_null else {
+            return conventions::readout(&self.terms, &self.structure, &self.aliasing.null);
+        };
+        let mut freedom = conventions::penalised_shifts(&self.terms, &self.structure);
+        freedom.extend(unpenalised.iter().cloned());
+        conventions::readout(&self.terms, &self.structure, &freedom)
+    }
+
+    /// A random vector of the directions that the games alone leave open.
+    pub fn probe(&self) -> Vec<f64> {
+        let design = &self.structure.design;
+        let is_unrated = |&j: &usize| self.aliasing.held[j] && Some(j) != self.structure.intercept;
+        let mut open = self.aliasing.null.clone();
+        open.extend((0..design.first_number).filter(is_unrated).map(|j| vec![(j, 1.0)]));
+        groups::probe(&open, design.params, 0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::Games;
+    use crate::scale::sigmoid;
+
+    /// At the maximum, a level's wins less its expected wins are its rating times its precision.
+    #[test]
+    fn a_prior_on_one_term_shrinks_that_term_alone() {
+        let wins = [9.0, 5.0, 4.0, 2.0];
+        let games = Games::builder()
+            .blue("protocol", ["p", "p", "q", "q"])
+            .red("attacker", ["x", "y", "x", "y"])
+            .wins(wins, wins.map(|wins| 10.0 - wins))
+            .build()
+            .unwrap();
+        let priors = [Prior::None, Prior::Fixed(0.5)];
+        let specification = Specification::new(&games.cells, Ties::Half, &priors).unwrap();
+        let maximum = specification.maximise(Method::Auto).unwrap();
+        let readout = specification.interpret(&maximum, None).unwrap().readout;
+        let reported = readout.apply(&maximum.point.theta);
+        let rating = |t: usize, level: usize| reported[specification.terms[t].params[level]];
+        let excess =
+            |p: usize, a: usize| wins[2 * p + a] - 10.0 * sigmoid(rating(0, p) - rating(1, a));
+        for level in 0..2 {
+            assert!((excess(level, 0) + excess(level, 1)).abs() < 1e-8);
+            assert!((excess(0, level) + excess(1, level) + 4.0 * rating(1, level)).abs() < 1e-8);
+        }
+    }
+}
