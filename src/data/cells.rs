@@ -87,47 +87,4 @@ impl Cells {
     pub fn has_units(&self) -> bool {
         self.layout.cluster.is_some() || self.trajectories.is_some()
     }
-
-    /// The cells in which `column` has `level`, with only the names that they use.
-    pub(super) fn subset(&self, column: usize, level: u32) -> Self {
-        let mut part = Self { layout: self.layout.clone(), ..Self::default() };
-        let mut renumbered = vec![None; self.len()];
-        let kept = (0..self.len()).filter(|&cell| self.key(cell)[column] == level);
-        for (new, cell) in kept.enumerate() {
-            renumbered[cell] = Some(new as u32);
-            part.keys.extend(self.key(cell));
-            part.numbers.extend(self.covariates(cell));
-        }
-        let moved = |t: &Tally| renumbered[t.cell as usize].map(|cell| Tally { cell, ..*t });
-        part.tallies = self.tallies.iter().filter_map(moved).collect();
-        part.trajectories = self.trajectories.as_ref().map(|runs| runs.subset(&renumbered));
-        part.levels = self.levels.clone();
-        part.forget_unused_names();
-        part.layout.by = None;
-        part.rows = self.rows.clone();
-        part.notes = self.notes.clone();
-        part.possible_clusters = self.possible_clusters.clone();
-        part
-    }
-
-    fn forget_unused_names(&mut self) {
-        let width = self.levels.len();
-        let pools = self.layout.pools();
-        let mut used: Vec<Vec<bool>> = self.levels.iter().map(|l| vec![false; l.len()]).collect();
-        for key in self.keys.chunks(width) {
-            for (&pool, &level) in pools.iter().zip(key) {
-                used[pool][level as usize] = true;
-            }
-        }
-        for (column, &pool) in pools.iter().enumerate() {
-            let used = &used[pool];
-            let before = used.iter().scan(0, |n, &u| Some(std::mem::replace(n, *n + u32::from(u))));
-            let renumbered: Vec<u32> = before.collect();
-            for level in self.keys.iter_mut().skip(column).step_by(width) {
-                *level = renumbered[*level as usize];
-            }
-            let mut used = used.iter();
-            self.levels[column].retain(|_| used.next() == Some(&true));
-        }
-    }
 }

@@ -24,19 +24,18 @@ impl Games {
     }
 
     /// The games of each category of [`Columns::by`](crate::Columns::by), in order of name.
-    /// Without categories the list is empty.
+    /// Without categories the list is empty. A category with no games is left out, with a warning.
     pub fn categories(&self) -> Vec<(String, Games)> {
-        let Some(column) = self.cells.layout.by else { return Vec::new() };
-        let part = |(name, level): (&String, u32)| {
-            (name.clone(), Self::new(self.cells.subset(column, level)))
-        };
-        self.cells.levels[column].iter().zip(0..).map(part).collect()
+        let categories = self.cells.categories().into_iter();
+        categories.map(|(name, cells)| (name, Self::new(cells))).collect()
     }
 }
 
 impl fmt::Debug for Games {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (columns, cells) = (&self.cells.layout.columns, self.cells.len());
-        f.debug_struct("Games").field("columns", columns).field("cells", &cells).finish()
+        f.debug_struct("Games")
+            .field("columns", &self.cells.layout.columns)
+            .field("cells", &self.cells.len())
+            .finish()
     }
 }

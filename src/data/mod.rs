@@ -1,6 +1,7 @@
 //! Games merged into cells, and the ways to make them.
 
 mod builder;
+mod categories;
 mod cells;
 pub mod events;
 mod games;

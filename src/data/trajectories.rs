@@ -1,7 +1,8 @@
 //! Scored runs, kept so that the bootstrap can find the audit threshold again.
 
-use crate::words::Named;
 use std::cmp::Ordering;
+
+use crate::words::Named;
 
 /// How suspicion scores and an audit budget decide a game.
 ///
@@ -74,15 +75,5 @@ impl Trajectories {
     pub fn clusters(&self) -> impl Iterator<Item = u32> {
         let honest = self.pools.iter().flat_map(|pool| &pool.honest).map(|run| run.cluster);
         honest.chain(self.attacks.iter().map(|attack| attack.cluster))
-    }
-
-    /// The attacks whose cells all have a new number.
-    pub(super) fn subset(&self, renumbered: &[Option<u32>]) -> Self {
-        let moved = |attack: &Attack| {
-            let cells = attack.cells.iter().map(|&cell| renumbered[cell as usize]);
-            Some(Attack { cells: cells.collect::<Option<_>>()?, ..attack.clone() })
-        };
-        let attacks = self.attacks.iter().filter_map(moved).collect();
-        Self { rule: self.rule, budgets: self.budgets.clone(), pools: self.pools.clone(), attacks }
     }
 }
