@@ -73,7 +73,8 @@ impl Game {
 /// Each episode as one game, which the attacker wins if any turn succeeded. The error is the
 /// place of a turn that belongs to no episode.
 pub fn episodes(turns: &[Game]) -> Result<Vec<Game>, usize> {
-    let (mut games, mut open): (Vec<Game>, HashMap<(u32, u32), usize>) = Default::default();
+    let mut games: Vec<Game> = Vec::new();
+    let mut open: HashMap<(u32, u32), usize> = HashMap::new();
     for (place, turn) in turns.iter().enumerate() {
         if turn.turn > 1 {
             let episode = &mut games[*open.get(&(turn.a, turn.b)).ok_or(place)?];

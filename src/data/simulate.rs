@@ -10,11 +10,38 @@ use crate::error::{Result, require};
 use crate::limits;
 use crate::scale::{Scale, sigmoid};
 
-const TERMS: [(&str, Side, &[&str]); 5] = [
-    (
-        "protocol",
-        Side::Blue,
-        &[
+struct SimulatedTerm {
+    name: &'static str,
+    side: Side,
+    /// Further levels are numbered.
+    labels: &'static [&'static str],
+}
+
+impl SimulatedTerm {
+    fn label(&self, level: usize) -> String {
+        match self.labels.get(level) {
+            Some(&label) => label.to_owned(),
+            None => format!("{}_{}", self.name, level + 1),
+        }
+    }
+}
+
+/// Places in [`TERMS`], and the numbers of their random streams.
+const PROTOCOL: usize = 0;
+const RESEARCHER: usize = 1;
+const ATTACKER: usize = 2;
+const ENVIRONMENT: usize = 3;
+const GAME_RULES: usize = 4;
+
+const TASK_STREAM: usize = 5;
+const SCHEDULE_STREAM: usize = 6;
+const OUTCOME_STREAM: usize = 7;
+
+const TERMS: [SimulatedTerm; 5] = [
+    SimulatedTerm {
+        name: "protocol",
+        side: Side::Blue,
+        labels: &[
             "trusted_monitoring",
             "defer_to_trusted",
             "trusted_editing",
@@ -22,15 +49,33 @@ const TERMS: [(&str, Side, &[&str]); 5] = [
             "resampling",
             "spot_checks",
         ],
-    ),
-    ("researcher", Side::Blue, &["team_aurora", "team_basalt", "team_cobalt", "team_dune"]),
-    (
-        "attacker",
-        Side::Red,
-        &["subtle_backdoor", "prompt_injection", "monitor_probing", "split_payload", "sandbagging"],
-    ),
-    ("environment", Side::Context, &["coding", "devops", "data_pipeline", "web_shop"]),
-    ("game_rules", Side::Context, &["audit_1pct", "audit_5pct", "audit_10pct"]),
+    },
+    SimulatedTerm {
+        name: "researcher",
+        side: Side::Blue,
+        labels: &["team_aurora", "team_basalt", "team_cobalt", "team_dune"],
+    },
+    SimulatedTerm {
+        name: "attacker",
+        side: Side::Red,
+        labels: &[
+            "subtle_backdoor",
+            "prompt_injection",
+            "monitor_probing",
+            "split_payload",
+            "sandbagging",
+        ],
+    },
+    SimulatedTerm {
+        name: "environment",
+        side: Side::Context,
+        labels: &["coding", "devops", "data_pipeline", "web_shop"],
+    },
+    SimulatedTerm {
+        name: "game_rules",
+        side: Side::Context,
+        labels: &["audit_1pct", "audit_5pct", "audit_10pct"],
+    },
 ];
 
 /// A seeded arena of all five terms and a task column, drawn from the model itself.
@@ -133,7 +178,8 @@ impl Simulation {
                 "between 1 and 1,000,000",
             )?;
         }
-        let widest = (self.sizes[0] * self.sizes[2]).max(self.sizes[3] * self.tasks);
+        let widest =
+            (self.sizes[PROTOCOL] * self.sizes[ATTACKER]).max(self.sizes[ENVIRONMENT] * self.tasks);
         require(
             widest <= 20_000_000,
             "the number of matchups or tasks",
@@ -163,30 +209,31 @@ impl Simulation {
 
     pub(crate) fn true_terms(&self) -> Result<Vec<TrueTerm>> {
         self.check()?;
-        let term = |(t, &(name, side, names)): (usize, &(&'static str, Side, &[&str]))| {
-            let sd = if matches!(t, 0 | 2) { self.spread } else { self.spread / 2.0 };
-            let ratings = normals(&mut stream(self.seed, t), self.sizes[t], sd);
-            let mean = ratings.iter().sum::<f64>() / ratings.len() as f64;
-            let centre = if t == 0 { (self.safety / (1.0 - self.safety)).ln() } else { 0.0 };
-            let label = |l: usize| {
-                names.get(l).map_or(format!("{name}_{}", l + 1), |known| (*known).to_owned())
-            };
-            let levels =
-                ratings.iter().enumerate().map(|(l, rating)| (label(l), rating - mean + centre));
-            TrueTerm { name, side, levels: levels.collect() }
-        };
-        Ok(TERMS.iter().enumerate().map(term).collect())
+        Ok((0..TERMS.len()).map(|t| self.true_term(t)).collect())
+    }
+
+    fn true_term(&self, t: usize) -> TrueTerm {
+        let term = &TERMS[t];
+        let sd = if matches!(t, PROTOCOL | ATTACKER) { self.spread } else { self.spread / 2.0 };
+        let ratings = normals(&mut stream(self.seed, t), self.sizes[t], sd);
+        let mean = ratings.iter().sum::<f64>() / ratings.len() as f64;
+        let centre = if t == PROTOCOL { (self.safety / (1.0 - self.safety)).ln() } else { 0.0 };
+        let level = |(level, rating): (usize, &f64)| (term.label(level), rating - mean + centre);
+        let levels = ratings.iter().enumerate().map(level).collect();
+        TrueTerm { name: term.name, side: term.side, levels }
     }
 
     /// A random chain through all players, then other matchups up to the density.
     fn matchups(&self, random: &mut Stream) -> Vec<(usize, usize)> {
-        let (blue, red) = (self.sizes[0], self.sizes[2]);
+        let blue = self.sizes[PROTOCOL];
+        let red = self.sizes[ATTACKER];
         let mut all: Vec<(usize, usize)> =
             (0..blue).flat_map(|b| (0..red).map(move |r| (b, r))).collect();
         all.shuffle(random);
+        let fewer = blue.min(red);
         let in_chain = |&(b, r): &(usize, usize)| {
-            let (long, short, count) = if blue >= red { (b, r, red) } else { (r, b, blue) };
-            short == long % count || (long + 1 < count && short == long + 1)
+            let (long, short) = if blue >= red { (b, r) } else { (r, b) };
+            short == long % fewer || (long + 1 < fewer && short == long + 1)
         };
         all.sort_by_key(|matchup| !in_chain(matchup));
         all.truncate(((self.density * all.len() as f64).round() as usize).max(blue + red - 1));
@@ -194,25 +241,32 @@ impl Simulation {
     }
 
     pub(crate) fn play(&self, terms: &[TrueTerm]) -> Vec<SimulatedGame> {
-        let task_effects =
-            normals(&mut stream(self.seed, 5), self.sizes[3] * self.tasks, self.task_sd);
-        let mut random = stream(self.seed, 6);
-        let matchups = self.matchups(&mut random);
-        let mut pick = |count: usize| random.random_range(0..count as u64) as usize;
-        let mut luck = stream(self.seed, 7);
-        let mut game = |number: usize| {
-            let (protocol, attacker) = matchups[number % matchups.len()];
-            let levels =
-                [protocol, pick(self.sizes[1]), attacker, pick(self.sizes[3]), pick(self.sizes[4])];
-            let task = pick(self.tasks);
-            let signed = |(term, level): (&TrueTerm, usize)| {
-                term.levels[level].1 * if term.side == Side::Red { -1.0 } else { 1.0 }
-            };
-            let eta = terms.iter().zip(levels).map(signed).sum::<f64>()
-                + task_effects[levels[3] * self.tasks + task];
-            SimulatedGame { levels, task, blue_won: luck.random_bool(sigmoid(eta)) }
+        let all_tasks = self.sizes[ENVIRONMENT] * self.tasks;
+        let task_effects = normals(&mut stream(self.seed, TASK_STREAM), all_tasks, self.task_sd);
+        let mut schedule = stream(self.seed, SCHEDULE_STREAM);
+        let mut outcomes = stream(self.seed, OUTCOME_STREAM);
+        let matchups = self.matchups(&mut schedule);
+        let mut pick = |count: usize| schedule.random_range(0..count as u64) as usize;
+        let signed = |(term, level): (&TrueTerm, usize)| {
+            let (_, rating) = term.levels[level];
+            if term.side == Side::Red { -rating } else { rating }
         };
-        (0..self.games).map(&mut game).collect()
+        let mut games = Vec::with_capacity(self.games);
+        for &(protocol, attacker) in matchups.iter().cycle().take(self.games) {
+            let researcher = pick(self.sizes[RESEARCHER]);
+            let environment = pick(self.sizes[ENVIRONMENT]);
+            let game_rules = pick(self.sizes[GAME_RULES]);
+            let task = pick(self.tasks);
+            let levels = [protocol, researcher, attacker, environment, game_rules];
+            let eta = terms.iter().zip(levels).map(signed).sum::<f64>()
+                + task_effects[environment * self.tasks + task];
+            games.push(SimulatedGame {
+                levels,
+                task,
+                blue_won: outcomes.random_bool(sigmoid(eta)),
+            });
+        }
+        games
     }
 }
 

@@ -67,7 +67,9 @@ mod tests {
             );
         }
         let mut table = Spellings::default();
-        names.iter().enumerate().for_each(|(number, name)| table.insert(name, number));
+        for (number, name) in names.iter().enumerate() {
+            table.insert(name, number);
+        }
         assert!(names.iter().enumerate().all(|(number, name)| table.get(name) == Some(number)));
     }
 }

@@ -30,8 +30,10 @@ impl Dictionary {
     #[cold]
     fn add(&mut self, raw: &[u8], name: String) -> Option<u32> {
         let number = (!name.is_empty()).then_some(self.names.len() as u32);
-        self.hashes.extend(number.map(|_| FixedState::default().hash_one(&name)));
-        self.names.extend(number.map(|_| name));
+        if number.is_some() {
+            self.hashes.push(FixedState::default().hash_one(&name));
+            self.names.push(name);
+        }
         self.by_spelling.insert(raw, number);
         number
     }

@@ -32,6 +32,20 @@ pub struct Outcome {
     pub count: f64,
 }
 
+/// One game that was lost, tied or won.
+#[derive(Clone, Copy)]
+struct Single {
+    packed_names: u64,
+    /// Twice blue's share.
+    half_points: u8,
+}
+
+/// An entry's number with its hash, so that growing the table reads no keys.
+pub(super) struct Slot {
+    entry: u32,
+    hash: u32,
+}
+
 /// An entry's key is `[columns | covariates | cluster columns | weight | share]`, with a
 /// name in one word and a number in two.
 /// Mergers lie side by side and are written by different threads, so each has its own cache lines.
@@ -43,15 +57,14 @@ pub struct Merger {
     pub(super) cell_width: usize,
     pub(super) weighted: bool,
     pub(super) key: Vec<u32>,
-    /// Each entry with its hash, so that growing the table reads no keys.
-    pub(super) index: HashTable<(u32, u32)>,
+    pub(super) index: HashTable<Slot>,
     pub(super) keys: Vec<u32>,
     pub(super) counts: Vec<u128>,
     /// Losses, ties and wins of single games whose names fit in one word, at `bits` each.
     /// This is the usual case, and it touches one cache line where an entry touches three.
     singles: HashMap<u64, [u64; 3]>,
     /// Single games wait here, because a run of lookups overlaps its cache misses.
-    waiting: Vec<(u64, u8)>,
+    waiting: Vec<Single>,
     singles_seen: usize,
     entries_seen: usize,
     bits: usize,
@@ -61,7 +74,8 @@ pub struct Merger {
 fn put(words: &mut [u32], number: f64) {
     // Adding zero turns −0 into 0, which is the same cell.
     let bits = (number + 0.0).to_bits();
-    (words[0], words[1]) = ((bits >> 32) as u32, bits as u32);
+    words[0] = (bits >> 32) as u32;
+    words[1] = bits as u32;
 }
 
 pub(super) fn take(words: &[u32]) -> f64 {
@@ -71,7 +85,9 @@ pub(super) fn take(words: &[u32]) -> f64 {
 #[inline]
 fn hash(key: &[u32]) -> u32 {
     let mut hasher = FixedState::default().build_hasher();
-    key.iter().for_each(|&word| hasher.write_u32(word));
+    for &word in key {
+        hasher.write_u32(word);
+    }
     hasher.finish() as u32
 }
 
@@ -82,7 +98,8 @@ fn widened(hash: u32) -> u64 {
 
 impl Merger {
     pub fn new(layout: &Layout, cluster_columns: usize) -> Self {
-        let (columns, weighted) = (layout.columns.len(), layout.weight.is_some());
+        let columns = layout.columns.len();
+        let weighted = layout.weight.is_some();
         let cell_width = columns + 2 * layout.covariates.len();
         let width = cell_width + cluster_columns + 2 * usize::from(weighted) + 2;
         // The spare capacity keeps the next thread's key off this one's cache line.
@@ -152,18 +169,22 @@ impl Merger {
     #[inline(always)]
     pub fn add(&mut self, outcome: Outcome) {
         let names = &self.key[..self.key.len() - 2];
-        let (packed, all) = names.iter().fold((0, 0), |(packed, all), &name| {
-            (packed << self.bits | u64::from(name), all | name)
-        });
-        let kind = (2.0 * outcome.share) as u8;
-        let whole = f64::from(kind) == 2.0 * outcome.share && kind <= 2 && outcome.count == 1.0;
-        if !(whole && self.bits > 0 && all >> self.bits == 0) {
+        let mut packed_names = 0;
+        let mut used_bits = 0;
+        for &name in names {
+            packed_names = packed_names << self.bits | u64::from(name);
+            used_bits |= name;
+        }
+        let half_points = (2.0 * outcome.share) as u8;
+        let is_single = f64::from(half_points) == 2.0 * outcome.share
+            && half_points <= 2
+            && outcome.count == 1.0;
+        if !(is_single && self.bits > 0 && used_bits >> self.bits == 0) {
             return self.add_entry(outcome);
         }
-        self.waiting.push((packed, kind));
-        if self.waiting.len()
-            >= if is_sparse(self.singles.len(), self.singles_seen) { PUT_OFF } else { 512 }
-        {
+        self.waiting.push(Single { packed_names, half_points });
+        let batch = if is_sparse(self.singles.len(), self.singles_seen) { PUT_OFF } else { 512 };
+        if self.waiting.len() >= batch {
             self.count_waiting();
         }
     }
@@ -171,52 +192,55 @@ impl Merger {
     #[inline(never)]
     fn count_waiting(&mut self) {
         self.singles_seen += self.waiting.len();
-        for (packed, kind) in self.waiting.drain(..) {
-            self.singles.entry(packed).or_default()[kind as usize] += 1;
+        for single in self.waiting.drain(..) {
+            self.singles.entry(single.packed_names).or_default()[single.half_points as usize] += 1;
         }
     }
 
     /// Turns the single games into entries, which `finish` merges with any equal ones.
     pub(super) fn unpack_singles(&mut self) {
-        let (width, mask) = (self.key.len(), (1 << self.bits) - 1);
-        let counted = std::mem::take(&mut self.singles).into_iter();
-        let counted = counted
-            .flat_map(|(packed, games)| [0, 1, 2].map(|kind| (packed, kind, games[kind as usize])));
-        let waiting =
-            std::mem::take(&mut self.waiting).into_iter().map(|(packed, kind)| (packed, kind, 1));
-        for (packed, kind, games) in counted.filter(|entry| entry.2 > 0).chain(waiting) {
-            let names =
-                (0..width - 2).rev().map(|place| (packed >> (place * self.bits) & mask) as u32);
-            let mut share = [0; 2];
-            put(&mut share, f64::from(kind) / 2.0);
-            self.keys.extend(names.chain(share));
-            self.counts.push(u128::from(games) << 60);
+        for (packed_names, by_result) in std::mem::take(&mut self.singles) {
+            for (half_points, games) in (0..).zip(by_result).filter(|&(_, games)| games > 0) {
+                self.unpack(Single { packed_names, half_points }, games);
+            }
         }
+        for single in std::mem::take(&mut self.waiting) {
+            self.unpack(single, 1);
+        }
+    }
+
+    #[inline]
+    fn unpack(&mut self, single: Single, games: u64) {
+        let bits = self.bits;
+        let mask = (1 << bits) - 1;
+        let name = |place: usize| (single.packed_names >> (place * bits) & mask) as u32;
+        let mut share = [0; 2];
+        put(&mut share, f64::from(single.half_points) / 2.0);
+        self.keys.extend((0..self.key.len() - 2).rev().map(name).chain(share));
+        self.counts.push(u128::from(games) << 60);
     }
 
     fn add_entry(&mut self, outcome: Outcome) {
         let width = self.key.len();
         put(&mut self.key[width - 2..], outcome.share);
         let count = if outcome.count == 1.0 { 1 << 60 } else { (outcome.count * GAME) as u128 };
-        let (key, keys) = (&self.key, &mut self.keys);
-        if is_sparse(self.index.len(), self.entries_seen) && self.counts.len() < PUT_OFF {
-            keys.extend_from_slice(key);
-            return self.counts.push(count);
+        let put_off = is_sparse(self.index.len(), self.entries_seen) && self.counts.len() < PUT_OFF;
+        if !put_off {
+            self.entries_seen += 1;
+            let hash = hash(&self.key);
+            let same = |slot: &Slot| {
+                slot.hash == hash
+                    && self.keys[slot.entry as usize * width..][..width] == self.key[..]
+            };
+            if let Some(slot) = self.index.find(widened(hash), same) {
+                let total = &mut self.counts[slot.entry as usize];
+                *total = total.saturating_add(count);
+                return;
+            }
+            let slot = Slot { entry: self.counts.len() as u32, hash };
+            self.index.insert_unique(widened(hash), slot, |slot| widened(slot.hash));
         }
-        self.entries_seen += 1;
-        let hashed = hash(key);
-        let same = |&(entry, hash): &(u32, u32)| {
-            hash == hashed && keys[entry as usize * width..][..width] == key[..]
-        };
-        if let Some(&(entry, _)) = self.index.find(widened(hashed), same) {
-            let total = &mut self.counts[entry as usize];
-            *total = total.saturating_add(count);
-            return;
-        }
-        keys.extend_from_slice(key);
-        self.index.insert_unique(widened(hashed), (self.counts.len() as u32, hashed), |entry| {
-            widened(entry.1)
-        });
+        self.keys.extend_from_slice(&self.key);
         self.counts.push(count);
     }
 
