@@ -406,7 +406,6 @@ fn a_flag_that_the_output_never_consults_is_named_and_changes_nothing() {
     let cases = [
         (ARENA.to_owned(), "--seed 3"),
         (ARENA.to_owned(), "--snapshot-every 5"),
-        (ARENA.to_owned(), "--sheet rounds"),
         (format!("{tournament} --shuffles 5"), "--stable-top 2"),
         (format!("{tournament} --shuffles 5"), "--min-mature 2"),
         (focused.to_owned(), "--seed 3"),
@@ -422,6 +421,15 @@ fn a_flag_that_the_output_never_consults_is_named_and_changes_nothing() {
         assert_eq!(unused_flags(&folder, &with_option), [flag], "{with_option}");
         assert_eq!(folder.csv(&with_option).out, folder.csv(&command).out, "{with_option}");
     }
+}
+
+#[test]
+fn a_reading_flag_is_named_only_if_the_log_has_no_use_for_it() {
+    let folder = Folder::with("run_id,attacker,defender,attacker_won\nr,x,d,1\nr,y,d,1\ns,x,d,0\n");
+    let command = "replay arena t.csv --run r --where attacker=x --sheet rounds";
+    assert_eq!(unused_flags(&folder, command), ["--sheet"]);
+    let judged = "pair tests/vectors/cosci_replay.csv --verdict judge_text";
+    assert_eq!(unused_flags(&folder, judged), [""; 0]);
 }
 
 #[test]
