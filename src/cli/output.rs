@@ -5,7 +5,6 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use super::named::named;
-pub use crate::api::files::write_beside;
 use crate::api::files::{check_outputs, format_of};
 use crate::error::Result;
 use crate::store::write_file;
