@@ -55,8 +55,9 @@ impl Table {
         for block in part.blocks {
             self.blocks.push(Block { heading: format!("{category}: {}", block.heading), ..block });
         }
-        let Some(Chart::Intervals { panels, axis, series }) = part.chart else { return };
-        let chart = self.chart.get_or_insert(Chart::Intervals { panels: Vec::new(), axis, series });
+        let Some(Chart::Intervals { panels, measure, series }) = part.chart else { return };
+        let chart =
+            self.chart.get_or_insert(Chart::Intervals { panels: Vec::new(), measure, series });
         if let Chart::Intervals { panels: all, .. } = chart {
             for panel in panels {
                 all.push(Panel { title: format!("{category}: {}", panel.title), ..panel });

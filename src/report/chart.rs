@@ -5,7 +5,7 @@ pub enum Chart {
     /// Each mark has an interval for each of the series.
     Intervals {
         panels: Vec<Panel>,
-        axis: String,
+        measure: Measure,
         series: Vec<String>,
     },
     Grid(Grid),
@@ -15,6 +15,22 @@ pub enum Chart {
         lines: Vec<(String, Vec<(f64, f64)>)>,
         axis: String,
     },
+}
+
+/// What an axis of intervals measures.
+#[derive(Clone, Copy, Debug)]
+pub enum Measure {
+    Elo,
+    Rank,
+}
+
+impl Measure {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Elo => "Elo",
+            Self::Rank => "rank",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +65,16 @@ pub struct Grid {
 #[derive(Clone, Debug)]
 pub struct Layer {
     pub title: String,
-    /// Whether the values are differences, to be coloured about zero.
-    pub signed: bool,
+    pub unit: Unit,
+    /// Whether the squares that misfit are outlined in it.
+    pub marks_misfits: bool,
     pub values: Vec<Option<f64>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    Games,
+    Percent,
+    /// Differences of safety, coloured about zero.
+    Points,
 }

@@ -2,7 +2,8 @@
 
 use super::chart::Chart;
 use super::describe::fit_words;
-use super::table::{Block, Column, Shown, Table, Value, row};
+use super::shown::{Block, Shown};
+use super::table::{Column, Table, Value, row};
 use crate::infer::check::{CalibrationBin, Checks, FOLDS, Goodness, Reversal};
 use crate::infer::check::{TermTest, Validation, WorstCell};
 use crate::words::{amount, percent};
@@ -44,7 +45,7 @@ impl Line<'_> {
 
 pub fn table(checks: &Checks) -> Table {
     let title = format!("Checks of the fit to {}", fit_words(&checks.fit));
-    let mut table = Table::with_columns(title, &COLUMNS);
+    let mut table = Table::new(title, &COLUMNS);
     table.describe_fit(&checks.fit);
     table.add_notes(checks.notes.iter().cloned());
     add_goodness(&mut table, &checks.goodness);

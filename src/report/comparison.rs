@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::chart::{Chart, Mark, Panel};
+use super::chart::{Chart, Mark, Measure, Panel};
 use super::describe::{ends, fit_words, heading_words, interval_words};
 use super::shown::{Block, Shown, decimals_for};
 use super::table::{Column, Table, Value, row};
@@ -94,7 +94,7 @@ pub fn table(comparison: &Comparison) -> Table {
     table.verdict = verdict;
     table.chart = Some(Chart::Intervals {
         panels,
-        axis: "Elo".to_owned(),
+        measure: Measure::Elo,
         series: vec!["Wald".to_owned(), "bootstrap".to_owned()],
     });
     table

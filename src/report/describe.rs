@@ -105,7 +105,7 @@ impl Table {
 
     /// A table for a result in Elo, which has described the fit and its intervals.
     pub(super) fn in_elo(title: String, basis: &Basis, columns: &[Column]) -> Self {
-        let mut table = Self::with_columns(title, columns);
+        let mut table = Self::new(title, columns);
         table.describe_fit(&basis.fit);
         table.describe_intervals(basis);
         table
@@ -113,34 +113,10 @@ impl Table {
 
     /// The same for a result in safeties, which has no scale.
     pub(super) fn in_shares(title: String, basis: &Basis, columns: &[Column]) -> Self {
-        let mut table = Self::with_columns(title, columns);
+        let mut table = Self::new(title, columns);
         table.describe_method(&basis.fit);
         table.describe_games(&basis.fit);
         table.describe_intervals(basis);
         table
-    }
-}
-
-pub use crate::infer::elo::Elo;
-pub use ends as limits;
-
-impl Elo<'_> {
-    pub fn interval(
-        &self,
-        intervals: &crate::Intervals,
-        section: &crate::model::Section,
-        level: &crate::model::Level,
-    ) -> Option<Limits> {
-        intervals.rating(level.row).in_elo(self.scale, self.origin(section)).limits
-    }
-}
-
-impl crate::Refits {
-    pub(crate) fn percentiles(mut values: Vec<f64>, confidence: f64) -> Option<Limits> {
-        values.retain(|value| !value.is_nan());
-        (values.len() > 1).then(|| Limits {
-            lower: crate::stats::quantile(&mut values, (1.0 - confidence) / 2.0),
-            upper: crate::stats::quantile(&mut values, (1.0 + confidence) / 2.0),
-        })
     }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use super::table::{Block, Cell, Column, Shown, Table, Value, row};
+use super::shown::{Block, Shown};
+use super::table::{Cell, Column, Table, Value, row};
 use crate::data::AuditRule;
 use crate::infer::tabulate::{GameCounts, SimulatedGames, Thresholds, TrueRatings};
 use crate::words::{Named, amount, count, percent};
@@ -18,7 +19,7 @@ pub fn counts(counts: &GameCounts) -> Table {
     columns.extend(["blue_wins", "red_wins", "games", "safety"].map(Column::number));
     let title =
         format!("{} in {}", amount(counts.games, "game"), count(counts.cells.len(), "cell"));
-    let mut table = Table::with_columns(title, &columns);
+    let mut table = Table::new(title, &columns);
 
     let names: Vec<Vec<Value>> = counts.levels.iter().map(|names| as_values(names)).collect();
     for cell in &counts.cells {
@@ -70,7 +71,7 @@ fn add_thresholds(table: &mut Table, thresholds: &Thresholds) {
 }
 
 fn simulated_table(subject: &str, seed: u64, columns: &[Column]) -> Table {
-    let mut table = Table::with_columns(format!("Simulated {subject}, from seed {seed}"), columns);
+    let mut table = Table::new(format!("Simulated {subject}, from seed {seed}"), columns);
     table.fact("simulated", json!(true));
     table.fact("seed", json!(seed));
     table

@@ -1,6 +1,6 @@
 //! Predicted against actual safety, as a long table or as a grid.
 
-use super::chart::{Chart, Grid, Layer};
+use super::chart::{Chart, Grid, Layer, Unit};
 use super::describe::title;
 use super::shown::{Block, Shown};
 use super::table::{Cell, Column, Table, Value, row};
@@ -125,7 +125,12 @@ fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
 fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
     let layer = |&quantity: &Quantity| Layer {
         title: quantity.name().replace('_', " "),
-        signed: quantity == Quantity::Residual,
+        unit: match quantity {
+            Quantity::Games => Unit::Games,
+            Quantity::Residual => Unit::Points,
+            _ => Unit::Percent,
+        },
+        marks_misfits: quantity != Quantity::Predicted,
         values: grid.squares.iter().map(|square| value(square, quantity)).collect(),
     };
     let axis = |axis: &Axis| (axis.term.clone(), axis.levels.clone());

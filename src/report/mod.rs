@@ -17,7 +17,7 @@ mod shown;
 mod table;
 mod verdict;
 
-pub use chart::{Chart, Grid, Layer, Mark, Panel};
+pub use chart::{Chart, Grid, Layer, Mark, Measure, Panel, Unit};
 pub use page::{Numbers, Page, Part};
 pub use shown::{Block, Shown};
 pub use table::{Column, Kind, Table, Value};

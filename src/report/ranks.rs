@@ -1,6 +1,6 @@
 //! Rank intervals that hold together, and each level's chance of being first.
 
-use super::chart::{Chart, Mark, Panel};
+use super::chart::{Chart, Mark, Measure, Panel};
 use super::describe::{heading_words, title};
 use super::shown::{Block, Shown, bars};
 use super::table::{Column, Table, row};
@@ -76,6 +76,6 @@ pub fn table(ranks: &Ranks) -> Table {
         count(ranks.replicates, "bootstrap refit")
     ));
     table.chart =
-        Some(Chart::Intervals { panels, axis: "rank".to_owned(), series: vec!["rank".to_owned()] });
+        Some(Chart::Intervals { panels, measure: Measure::Rank, series: vec!["rank".to_owned()] });
     table
 }

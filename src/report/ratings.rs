@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::chart::{Chart, Mark, Panel};
+use super::chart::{Chart, Mark, Measure, Panel};
 use super::describe::{ends, heading_words, title};
 use super::shown::{Block, Shown, bars, decimals_for};
 use super::table::{Column, Table, Value, row};
@@ -120,7 +120,7 @@ pub fn table(ratings: &Ratings) -> Table {
     table.legend.push(legend(ratings));
     table.chart = Some(Chart::Intervals {
         panels,
-        axis: "Elo".to_owned(),
+        measure: Measure::Elo,
         series: vec![basis.kind.name().to_owned()],
     });
     table

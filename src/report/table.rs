@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::chart::Chart;
-pub use super::shown::Block;
-pub use super::shown::Shown;
+use super::shown::Block;
 use crate::error::Note;
-pub use crate::words::fixed;
 
 /// One cell of a [`Table`].
 ///
@@ -150,18 +148,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub(crate) fn new<S: AsRef<str>>(
-        title: impl Into<String>,
-        columns: impl IntoIterator<Item = S>,
-    ) -> Self {
-        Self {
-            title: title.into(),
-            columns: columns.into_iter().map(|name| name.as_ref().to_owned()).collect(),
-            ..Self::default()
-        }
-    }
-
-    pub(crate) fn with_columns(title: impl Into<String>, columns: &[Column]) -> Self {
+    pub(crate) fn new(title: impl Into<String>, columns: &[Column]) -> Self {
         Self {
             title: title.into(),
             columns: columns.iter().map(|column| column.name.to_owned()).collect(),

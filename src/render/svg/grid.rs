@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::canvas::{Anchor, Canvas, GREY_TEXT, Point, Size, at, text_width};
 use crate::render::palette::{self, Rgb};
-use crate::report::{Grid, Layer};
+use crate::report::{Grid, Layer, Unit};
 use crate::words::grouped;
 
 const WIDTH: f64 = 990.0;
@@ -13,14 +13,6 @@ const GAP: f64 = 18.0;
 const MOST_LEVELS: usize = 60;
 /// More pages than this would be slow to open, so only the highest-rated levels are drawn.
 const MOST_PAGES: usize = 9;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Unit {
-    Games,
-    Percent,
-    /// Differences of safety, coloured about zero.
-    Points,
-}
 
 /// How the values of one layer are shown.
 struct Colours {
@@ -32,11 +24,10 @@ struct Colours {
 impl Colours {
     fn new(layer: &Layer) -> Self {
         let largest = layer.values.iter().flatten().map(|value| value.abs()).fold(0.0, f64::max);
-        if layer.signed {
+        if layer.unit == Unit::Points {
             return Self { unit: Unit::Points, reach: (largest * 20.0).ceil().max(2.0) / 20.0 };
         }
-        let unit = if layer.title == "games" { Unit::Games } else { Unit::Percent };
-        Self { unit, reach: largest.max(1.0) }
+        Self { unit: layer.unit, reach: largest.max(1.0) }
     }
 
     fn of(&self, value: f64) -> Rgb {
@@ -208,7 +199,7 @@ impl Page<'_> {
                 if let Some(value) = layer.values[index] {
                     write_if_it_fits(canvas, place, size, ink, &colours.text(value));
                 }
-                if grid.misfit[index] && layer.title != "predicted" {
+                if grid.misfit[index] && layer.marks_misfits {
                     misfits.push(place);
                 }
             }

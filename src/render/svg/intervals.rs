@@ -3,7 +3,7 @@
 use super::axis::Axis;
 use super::canvas::{Anchor, Canvas, GREY_TEXT, GRID_LINE, Size, at, text_width};
 use crate::render::palette::SERIES;
-use crate::report::{Mark, Panel};
+use crate::report::{Mark, Measure, Panel};
 use crate::words::grouped;
 
 const WIDTH: f64 = 900.0;
@@ -20,7 +20,7 @@ fn stroke(series: usize) -> &'static str {
 /// What the pieces of one panel share.
 struct Plot<'a> {
     axis: Axis,
-    unit: &'a str,
+    measure: Measure,
     series: &'a [String],
     reference: Option<f64>,
 }
@@ -62,15 +62,20 @@ impl Plot<'_> {
 
     fn draw_axis(&self, canvas: &mut Canvas, bottom: f64) {
         let axis = self.axis;
-        let ticks = match self.unit {
-            "rank" => axis.ticks(1.0).into_iter().filter(|tick| tick.value >= 1.0).collect(),
-            _ => axis.ticks(0.0),
+        let ticks = match self.measure {
+            Measure::Rank => axis.ticks(1.0).into_iter().filter(|tick| tick.value >= 1.0).collect(),
+            Measure::Elo => axis.ticks(0.0),
         };
         for tick in ticks {
             canvas.line(at(tick.pixel, TOP), at(tick.pixel, bottom), GRID_LINE, "");
             canvas.text(at(tick.pixel, bottom + 11.0), Anchor::Middle, &tick.text, GREY_TEXT);
         }
-        canvas.text(at(axis.end + 22.0, bottom + 11.0), Anchor::Start, self.unit, GREY_TEXT);
+        canvas.text(
+            at(axis.end + 22.0, bottom + 11.0),
+            Anchor::Start,
+            self.measure.name(),
+            GREY_TEXT,
+        );
         if let Some(value) = self.reference.filter(|value| (axis.low..axis.high).contains(value)) {
             let x = axis.place(value);
             canvas.line(at(x, TOP), at(x, bottom), "#888", "");
@@ -112,7 +117,7 @@ fn values_of(mark: &Mark) -> impl Iterator<Item = f64> {
     limits.chain([mark.estimate])
 }
 
-pub fn draw(panels: &[Panel], unit: &str, series: &[String]) -> Vec<Canvas> {
+pub fn draw(panels: &[Panel], measure: Measure, series: &[String]) -> Vec<Canvas> {
     let widest = |text: fn(&Mark) -> &str| {
         let marks = panels.iter().flat_map(|panel| &panel.marks);
         marks.map(|mark| text_width(text(mark))).fold(40.0, f64::max)
@@ -123,7 +128,7 @@ pub fn draw(panels: &[Panel], unit: &str, series: &[String]) -> Vec<Canvas> {
     for panel in panels {
         let marks = &panel.marks[..panel.marks.len().min(MOST_ROWS)];
         let axis = Axis::over(marks.iter().flat_map(values_of), start, end);
-        let plot = Plot { axis, unit, series, reference: panel.reference };
+        let plot = Plot { axis, measure, series, reference: panel.reference };
         for (piece, rows) in marks.chunks(PIECE_ROWS).enumerate() {
             let mut title = panel.title.clone();
             if marks.len() > PIECE_ROWS {

@@ -12,7 +12,7 @@ use canvas::{Anchor, Canvas, GREY_TEXT, at};
 
 fn canvases(chart: &Chart) -> Vec<Canvas> {
     match chart {
-        Chart::Intervals { panels, axis, series } => intervals::draw(panels, axis, series),
+        Chart::Intervals { panels, measure, series } => intervals::draw(panels, *measure, series),
         Chart::Grid(grid) => grid::draw(grid),
         Chart::Calibration(points) => vec![plots::calibration(points)],
         Chart::Lines { lines, axis } => vec![plots::lines(lines, axis)],

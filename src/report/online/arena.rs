@@ -5,7 +5,8 @@ use hashbrown::HashMap;
 use super::lines::{Point, chart};
 use crate::online::arena::Role;
 use crate::replay::arena::{ArenaBoard, ArenaHistory, ArenaStanding};
-use crate::report::table::{Block, Cell, Column, Shown, Table, Value, row};
+use crate::report::shown::{Block, Shown};
+use crate::report::table::{Cell, Column, Table, Value, row};
 use crate::words::{Named, count};
 
 const BOARD: [Column; 8] = [

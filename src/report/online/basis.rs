@@ -14,7 +14,7 @@ impl Basis<'_> {
             let value = if let [only] = values[..] { json!(only) } else { json!(values) };
             constants.insert(name.clone(), value);
         }
-        let mut table = Table::with_columns(title, columns);
+        let mut table = Table::new(title, columns);
         table.fact("system", json!(self.system.name()));
         table.fact("constants", constants.into());
         table.count_rows(self.rows);

@@ -4,7 +4,8 @@ use super::lines::{Point, chart};
 use crate::replay::Basis;
 use crate::replay::cohort::{CohortBoard, CohortHistory, CohortStanding};
 use crate::replay::profile::{BestAttempt, Gain, Pace, Profile};
-use crate::report::table::{Block, Column, Shown, Table, row};
+use crate::report::shown::{Block, Shown};
+use crate::report::table::{Column, Table, row};
 use crate::words::{count, fixed, quoted};
 
 const BOARD: [Column; 9] = [

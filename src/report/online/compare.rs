@@ -2,8 +2,9 @@
 
 use crate::online::system::System;
 use crate::replay::compare::{Compared, Comparison};
-use crate::report::chart::{Chart, Mark, Panel};
-use crate::report::table::{Block, Column, Shown, Table, Value, row};
+use crate::report::chart::{Chart, Mark, Measure, Panel};
+use crate::report::shown::{Block, Shown};
+use crate::report::table::{Column, Table, Value, row};
 use crate::words::{Named, count};
 
 const ROLE: Column = Column::text("role");
@@ -116,7 +117,7 @@ impl Comparison<'_> {
         table.legend.push(legend.to_owned());
         table.chart = Some(Chart::Intervals {
             panels,
-            axis: "Elo".to_owned(),
+            measure: Measure::Elo,
             series: vec!["reshuffled".to_owned(), "fitted".to_owned()],
         });
         table

@@ -7,7 +7,8 @@ use crate::error::Note;
 use crate::online::tournament::Stability;
 use crate::replay::next_match::NextMatch;
 use crate::replay::tournament::{Maturity, TournamentBoard, TournamentHistory, TournamentStanding};
-use crate::report::table::{Block, Column, Shown, Table, row};
+use crate::report::shown::{Block, Shown};
+use crate::report::table::{Column, Table, row};
 use crate::words::{Named, count};
 
 const BOARD: [Column; 6] = [
