@@ -37,8 +37,10 @@ impl<'a> Inquiry<'a> {
     pub fn only(&self) -> Result<Subject<'_>> {
         match &self.analysis.categories[..] {
             [category] if category.name.is_none() => Ok(Subject { inquiry: self, category }),
-            _ => Err(Error::usage("a fit with --by gives only ratings, contrasts and ranks")
-                .remedy("choose one category with --where")),
+            _ => Err(Error::usage(
+                "a fit with --by gives only ratings, contrasts, ranks, the covariance and draws",
+            )
+            .remedy("choose one category with --where")),
         }
     }
 

@@ -68,7 +68,8 @@ fn is_choice(keyword: &str, word: &str) -> bool {
 fn value<'a>(keyword: &str, before: &str, after: &'a str) -> Option<&'a str> {
     let line = first_line(after);
     if keyword == "where" {
-        return line.contains('=').then(|| line.trim_end_matches(" skipped no row"));
+        let condition = line.split(" --where ").next()?.trim_end_matches(" skipped no row");
+        return condition.contains('=').then_some(condition);
     }
     let word = line.split(' ').next()?.trim_end_matches([',', ';', ':', '.', ')']);
     let is_number = word.trim_end_matches('%').parse::<f64>().is_ok();
@@ -105,13 +106,23 @@ fn keyword_for(name: &str, before: &str, after: &str) -> Piece {
     if after.starts_with(" \"") {
         return Piece { text: format!("{keyword}="), length: length + 1 };
     }
-    match after.strip_prefix(' ').and_then(|after| value(&keyword, before, after)) {
-        Some(value) => Piece {
-            text: format!("{keyword}={}", literal(value)),
-            length: length + 1 + value.len(),
-        },
-        None => Piece { text: format!("{keyword}="), length },
+    let mut literals = Vec::new();
+    let mut rest = after;
+    let mut lead = " ".to_owned();
+    while let Some(value) = rest.strip_prefix(&lead).and_then(|next| value(&keyword, before, next))
+    {
+        literals.push(literal(value));
+        rest = &rest[lead.len() + value.len()..];
+        // A flag can be repeated, where a keyword takes a list.
+        lead = format!(" --{name} ");
     }
+    let listed = literals.join(", ");
+    let text = if literals.len() > 1 {
+        format!("{keyword}=[{listed}]")
+    } else {
+        format!("{keyword}={listed}")
+    };
+    Piece { text, length: length + after.len() - rest.len() }
 }
 
 /// The quotation, command or flag that `rest` starts with.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyTuple};
 
 use super::errors::{PyNote, UsageError, raised};
 use super::gil::without_gil;
@@ -77,7 +77,8 @@ impl PyFit {
         Ok(Self { analysis: without_gil(py, threads, || Analysis::new(request))?, threads })
     }
 
-    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Stored, Bound<'py, PyDict>)> {
+    /// The class, and the arguments that make this fit again.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let categories = py.detach(|| self.analysis.stored()).map_err(raised)?;
         let stored = categories.into_iter().map(|StoredCategory { name, text }| (name, text));
         let Uncertainty { interval, confidence, replicates, seed, resample } =
@@ -91,7 +92,7 @@ impl PyFit {
         keywords.set_item("seed", seed)?;
         keywords.set_item("resample", resample.map(Named::name))?;
         keywords.set_item("threads", self.threads)?;
-        Ok((stored.collect(), keywords))
+        (py.get_type::<Self>(), (stored.collect::<Stored>(), keywords)).into_pyobject(py)
     }
 
     /// The table of the method called `what`.
