@@ -27,7 +27,7 @@ pub fn say(kind: &str, what: &dyn Display) {
     drop(writeln!(io::stderr(), "{kind}: {what}"));
 }
 
-pub fn say_notes(notes: &[Note]) {
+fn say_notes(notes: &[Note]) {
     for note in notes {
         say(if note.is_warning() { "warning" } else { "note" }, note);
     }
