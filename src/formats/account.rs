@@ -25,8 +25,12 @@ impl Account {
 
     pub fn add(&mut self, other: Self) {
         self.rows.used += other.rows.used;
-        other.rows.dropped.into_iter().for_each(|(reason, rows)| self.skip(reason, rows));
-        other.notes.into_iter().for_each(|note| self.note(note));
+        for (reason, rows) in other.rows.dropped {
+            self.skip(reason, rows);
+        }
+        for note in other.notes {
+            self.note(note);
+        }
     }
 
     /// The notes, with one for each reason to skip rows.

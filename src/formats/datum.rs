@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
-use unicode_normalization::UnicodeNormalization;
+use crate::data::clean;
 
 const TYPED: u8 = 0xff;
 const NUMBER: u8 = 0;
@@ -39,18 +39,6 @@ pub fn is_typed(bytes: &[u8]) -> bool {
     bytes.first() == Some(&TYPED)
 }
 
-/// A name as it is compared: without the space around it, and with one form of each accent and
-/// of the space.
-pub fn clean(text: &str) -> String {
-    if text.is_ascii() {
-        return text.trim().to_owned();
-    }
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
-        .nfc()
-        .map(|c| if c == '\u{a0}' { ' ' } else { c })
-        .collect()
-}
-
 fn bits<const N: usize>(bytes: &[u8]) -> [u8; N] {
     bytes.try_into().unwrap_or([0; N])
 }
@@ -62,6 +50,20 @@ impl<'a> Datum<'a> {
 
     pub fn of_integer(integer: i128) -> Self {
         i64::try_from(integer).map_or(Self::Fixed { digits: integer, scale: 0 }, Self::Integer)
+    }
+
+    pub fn is_missing(&self) -> bool {
+        match self {
+            Self::Missing => true,
+            Self::Text(text) => text.is_empty(),
+            Self::Number(number) => number.is_nan(),
+            _ => false,
+        }
+    }
+
+    /// This value, or if it is missing the other.
+    pub fn or(self, other: Self) -> Self {
+        if self.is_missing() { other } else { self }
     }
 
     #[inline]
@@ -126,6 +128,12 @@ impl<'a> Datum<'a> {
         }
     }
 
+    /// [`Self::number`], unless it is an integer with more digits than a float holds.
+    pub fn exact_number(&self) -> Option<f64> {
+        let rounds = self.integer().is_some_and(|integer| integer.unsigned_abs() > 1 << 53);
+        self.number().filter(|_| !rounds)
+    }
+
     /// The exact value, if its type is an integer's.
     pub fn integer(&self) -> Option<i128> {
         match *self {
@@ -138,7 +146,7 @@ impl<'a> Datum<'a> {
     /// The value as a name.
     pub fn name(&self) -> String {
         match self {
-            Self::Text(text) => clean(text),
+            Self::Text(text) => clean(text.as_bytes()),
             other => other.to_string(),
         }
     }
@@ -179,5 +187,39 @@ impl Display for Datum<'_> {
                 write!(f, "[{}]", numbers.join(","))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_type_survives_a_row_and_has_its_usual_spelling() {
+        let cases = [
+            (Datum::Missing, ""),
+            (Datum::text("007"), "007"),
+            (Datum::text("ÿ"), "ÿ"),
+            (Datum::Number(1.0), "1"),
+            (Datum::Number(-0.25), "-0.25"),
+            (Datum::Integer(i64::MAX), "9223372036854775807"),
+            (Datum::of_integer(u64::MAX.into()), "18446744073709551615"),
+            (Datum::Fixed { digits: -50, scale: 3 }, "-0.050"),
+            (Datum::Bool(false), "false"),
+            (Datum::Numbers(vec![1.0, 0.5]), "[1,0.5]"),
+            (Datum::Numbers(Vec::new()), "[]"),
+        ];
+        for (datum, spelling) in cases {
+            let mut bytes = Vec::new();
+            datum.encode(&mut bytes);
+            assert_eq!(Datum::decode(&bytes), datum);
+            assert_eq!(datum.name(), spelling);
+        }
+    }
+
+    #[test]
+    fn a_decimal_with_many_places_is_the_float_of_its_digits() {
+        let tenths = Datum::Fixed { digits: 3 * 10i128.pow(29), scale: 30 };
+        assert_eq!(tenths.number(), Some(0.3));
     }
 }

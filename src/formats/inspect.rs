@@ -1,5 +1,5 @@
-//! One log's header and samples, from an `.eval` archive or a `.json` file. Each sample is cut
-//! down to a few values as it is read.
+//! An Inspect log's header and samples, from an `.eval` archive or a `.json` file. Each sample is
+//! cut down to a digest as it is read, so that transcripts cost no memory.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,23 +11,48 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 use serde_json::Value;
 use zip::ZipArchive;
 
+use super::json::tolerant::Tolerant;
+use super::json::values::{Keys, spelling};
+use super::stream::{Capped, OnDisk, Stream, too_large};
 use crate::error::{Error, Result};
-use crate::formats::json::{Keys, text_of};
-use crate::formats::stream::{Capped, Stream, too_large};
-use crate::formats::tolerant::Tolerant;
-use crate::read::columns::Columns;
-use crate::read::inspect::LogFile;
-use crate::read::inspect::identity::Identity;
-use crate::read::inspect::presets::{Preset, Sample, wanted_keys};
+use crate::words::printable;
 use crate::{interrupt, limits};
 
-pub struct Log {
-    pub name: String,
+pub enum LogFile {
+    Archive(OnDisk),
+    Json(OnDisk),
+}
+
+/// The form in which a sample comes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Summary,
+    Whole,
+}
+
+/// Whether a digest has all that was wanted of its sample.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Completeness {
+    #[default]
+    Complete,
+    /// The whole sample is read if the archive has it.
+    Doubtful,
+    /// The summary left out something that is needed.
+    Abridged,
+}
+
+/// What is kept of a sample.
+pub trait Digest {
+    fn completeness(&self) -> Completeness;
+}
+
+/// Takes the header as far as it is known, and a sample.
+type Digester<'a, D> = &'a dyn Fn(&Value, &Value, Form) -> D;
+
+pub struct Contents<D> {
     pub header: Value,
-    pub protocol: Option<Identity>,
-    pub attacker: Option<Identity>,
-    pub partitions: Vec<(String, String)>,
-    pub samples: Vec<Sample>,
+    /// By member name, so that the last of one id and epoch counts.
+    pub samples: BTreeMap<String, D>,
 }
 
 pub fn is_json_log(head: &[u8]) -> bool {
@@ -49,7 +74,10 @@ pub fn check_json(path: &Path) -> Result<()> {
             .into_iter::<IgnoredAny>()
             .peekable();
     values.peek().ok_or_else(|| Error::unreadable(&name, "it is empty"))?;
-    values.try_for_each(|value| value.map(drop)).map_err(|e| Error::unreadable(&name, e))
+    for value in values {
+        value.map_err(|e| Error::unreadable(&name, e))?;
+    }
+    Ok(())
 }
 
 fn parse<T>(
@@ -63,7 +91,10 @@ fn parse<T>(
 }
 
 /// Reads an array of samples, and hands on each as soon as it is complete.
-struct Each<'a>(&'a Keys, &'a mut dyn FnMut(Value));
+struct Each<'a> {
+    keys: &'a Keys,
+    take: &'a mut dyn FnMut(Value),
+}
 
 impl<'de> DeserializeSeed<'de> for Each<'_> {
     type Value = ();
@@ -88,16 +119,19 @@ impl<'de> Visitor<'de> for Each<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut samples: A) -> std::result::Result<(), A::Error> {
-        while let Some(sample) = samples.next_element_seed(self.0)? {
+        while let Some(sample) = samples.next_element_seed(self.keys)? {
             interrupt::check().map_err(serde::de::Error::custom)?;
-            self.1(sample);
+            (self.take)(sample);
         }
         Ok(())
     }
 }
 
 /// Reads a log's top-level object. Each sample comes with the header as far as it is known.
-struct Whole<'a>(&'a Keys, &'a mut dyn FnMut(&Value, Value));
+struct Whole<'a> {
+    keys: &'a Keys,
+    take: &'a mut dyn FnMut(&Value, Value),
+}
 
 impl<'de> DeserializeSeed<'de> for Whole<'_> {
     type Value = Value;
@@ -125,7 +159,8 @@ impl<'de> Visitor<'de> for Whole<'_> {
                     return Err(serde::de::Error::custom("its samples come before its header"));
                 }
                 "samples" => {
-                    members.next_value_seed(Each(self.0, &mut |sample| self.1(&header, sample)))?
+                    let take = &mut |sample| (self.take)(&header, sample);
+                    members.next_value_seed(Each { keys: self.keys, take })?;
                 }
                 "reductions" => members.next_value::<IgnoredAny>().map(drop)?,
                 _ => header[key] = members.next_value()?,
@@ -135,21 +170,9 @@ impl<'de> Visitor<'de> for Whole<'_> {
     }
 }
 
-/// Checks a member's checksum, which the zip crate does only for what it unpacks itself.
-struct Checked<R>(flate2::CrcReader<R>, u32);
-
-impl<R: Read> Read for Checked<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.0.read(buffer)? {
-            0 if !buffer.is_empty() && self.0.crc().sum() != self.1 => {
-                Err(io::Error::other("its checksum is wrong"))
-            }
-            read => Ok(read),
-        }
-    }
+struct Archive {
+    zip: ZipArchive<BufReader<File>>,
 }
-
-struct Archive(ZipArchive<BufReader<File>>);
 
 impl Archive {
     /// `None` if there is no such member. Of two with one name, the zip crate keeps the last.
@@ -158,111 +181,96 @@ impl Archive {
         name: &str,
         seed: impl for<'de> DeserializeSeed<'de, Value = T>,
     ) -> io::Result<Option<T>> {
-        let Some(index) = self.0.index_for_name(name) else { return Ok(None) };
-        let raw = self.0.by_index_raw(index)?;
-        let (method, checksum) = (raw.compression(), raw.crc32());
-        if raw.size() > limits::UNPACKED_BYTES {
+        let Some(index) = self.zip.index_for_name(name) else { return Ok(None) };
+        let within = |cause: io::Error| io::Error::other(format!("{}: {cause}", printable(name)));
+        let member = self.zip.by_index(index).map_err(|cause| within(cause.into()))?;
+        if member.size() > limits::UNPACKED_BYTES {
             return Err(too_large(limits::UNPACKED_BYTES));
         }
-        let unpacked: Box<dyn Read> = match method {
-            zip::CompressionMethod::STORE => Box::new(raw),
-            zip::CompressionMethod::DEFLATE => Box::new(flate2::read::DeflateDecoder::new(raw)),
-            zip::CompressionMethod::ZSTD => Box::new(zstd::Decoder::new(raw)?),
-            other => {
-                return Err(io::Error::other(format!(
-                    "{name} is packed with {other}, which is not supported"
-                )));
-            }
-        };
-        let checked = Checked(
-            flate2::CrcReader::new(Capped::new(unpacked, limits::UNPACKED_BYTES)),
-            checksum,
-        );
-        parse(checked, seed)
-            .map(Some)
-            .map_err(|e| io::Error::other(format!("{}: {e}", crate::words::printable(name))))
+        parse(Capped::new(member, limits::UNPACKED_BYTES), seed).map(Some).map_err(within)
     }
 
-    fn names(&self, folder: &str) -> Vec<String> {
-        self.0
-            .file_names()
-            .flatten()
-            .filter(|name| name.starts_with(folder) && name.ends_with(".json"))
-            .map(Into::into)
-            .collect()
+    fn names(&self, start: &str) -> Vec<String> {
+        let names = self.zip.file_names().flatten();
+        let wanted = names.filter(|name| name.starts_with(start) && name.ends_with(".json"));
+        wanted.map(Into::into).collect()
+    }
+
+    /// A run that crashed has only the start of its journal.
+    fn header(&mut self, keys: &Keys) -> io::Result<Value> {
+        for name in ["header.json", "_journal/start.json"] {
+            if let Some(header) = self.member(name, Whole { keys, take: &mut |_, _| {} })? {
+                return Ok(header);
+            }
+        }
+        Err(io::Error::other("it is a zip archive, but neither an Inspect log nor a workbook"))
+    }
+
+    fn summary_names(&self) -> Vec<String> {
+        let mut names = self.names("summaries.json");
+        if names.is_empty() {
+            names = self.names("_journal/summaries/");
+            names.sort_by_key(|name| (name.len(), name.clone()));
+        }
+        names
     }
 }
 
 fn member_name(sample: &Value) -> String {
-    format!("samples/{}_epoch_{}.json", text_of(&sample["id"]), text_of(&sample["epoch"]))
+    format!("samples/{}_epoch_{}.json", spelling(&sample["id"]), spelling(&sample["epoch"]))
 }
 
-/// Samples by member name, so that the last of one id and epoch counts.
-type Samples = BTreeMap<String, Sample>;
-
-fn read_zipped(
+fn read_archive<D: Digest>(
     file: File,
     keys: &Keys,
-    options: &Columns,
-    samples: &mut Samples,
-) -> io::Result<Value> {
-    let mut archive = Archive(ZipArchive::new(BufReader::new(file))?);
-    let mut top = |name: &str| archive.member(name, Whole(keys, &mut |_, _| {}));
-    let header = top("header.json").transpose().or_else(|| top("_journal/start.json").transpose());
-    let header = header.ok_or_else(|| {
-        io::Error::other("it is a zip archive, but neither an Inspect log nor a workbook")
-    })??;
-
-    let mut summaries = archive.names("summaries.json");
-    if summaries.is_empty() {
-        summaries = archive.names("_journal/summaries/");
-        summaries.sort_by_key(|name| (name.len(), name.clone()));
-    }
-    for name in summaries {
-        let mut add = |summary: Value| {
-            drop(
-                samples
-                    .insert(member_name(&summary), Sample::new(&header, &summary, true, options)),
-            )
+    digest: Digester<D>,
+) -> io::Result<Contents<D>> {
+    let mut archive = Archive { zip: ZipArchive::new(BufReader::new(file))? };
+    let header = archive.header(keys)?;
+    let mut samples = BTreeMap::new();
+    for name in archive.summary_names() {
+        let take = &mut |summary: Value| {
+            samples.insert(member_name(&summary), digest(&header, &summary, Form::Summary));
         };
-        archive.member(&name, Each(keys, &mut add))?;
+        archive.member(&name, Each { keys, take })?;
     }
     for name in archive.names("samples/") {
         interrupt::check().map_err(io::Error::other)?;
-        if samples.get(&name).is_none_or(|summary| summary.incomplete) {
+        if samples.get(&name).map(D::completeness) != Some(Completeness::Complete) {
             let whole = archive.member(&name, keys)?.unwrap_or_default();
-            samples.insert(member_name(&whole), Sample::new(&header, &whole, false, options));
+            samples.insert(member_name(&whole), digest(&header, &whole, Form::Whole));
         }
     }
-    match samples.iter().find(|(_, sample)| sample.abridged) {
-        Some((name, _)) => Err(io::Error::other(format!(
-            "it lacks {}, and the summary is not enough",
-            crate::words::printable(name)
-        ))),
-        None => Ok(header),
+    for (name, sample) in &samples {
+        if sample.completeness() == Completeness::Abridged {
+            let cause = format!("it lacks {}, and the summary is not enough", printable(name));
+            return Err(io::Error::other(cause));
+        }
     }
+    Ok(Contents { header, samples })
 }
 
-pub fn read(log: &LogFile, options: &Columns) -> Result<Log> {
-    let (name, keys, mut samples) = (log.file.name.clone(), wanted_keys(options), Samples::new());
-    let header = if log.zipped {
-        read_zipped(log.file.open()?, &keys, options, &mut samples)
-    } else {
-        let mut add = |header: &Value, whole: Value| {
-            drop(samples.insert(member_name(&whole), Sample::new(header, &whole, false, options)))
-        };
-        parse(log.file.open()?, Whole(&keys, &mut add))
+fn read_json<D>(text: Stream, keys: &Keys, digest: Digester<D>) -> io::Result<Contents<D>> {
+    let mut samples = BTreeMap::new();
+    let take = &mut |header: &Value, whole: Value| {
+        samples.insert(member_name(&whole), digest(header, &whole, Form::Whole));
     };
-    let header = header.map_err(|e| Error::unreadable(&name, e))?;
-    let preset = Preset::of(&header);
-    preset.check(&header, options).map_err(|error| error.within(&name))?;
-    let (protocol, attacker) = preset.identities(&header);
-    Ok(Log {
-        name,
-        header,
-        protocol,
-        attacker,
-        partitions: log.partitions.clone(),
-        samples: samples.into_values().collect(),
-    })
+    let header = parse(text.reader(), Whole { keys, take })?;
+    Ok(Contents { header, samples })
+}
+
+impl LogFile {
+    pub fn name(&self) -> &str {
+        let (Self::Archive(file) | Self::Json(file)) = self;
+        &file.name
+    }
+
+    /// Of each sample, only the members in `keys` are read.
+    pub fn read<D: Digest>(&self, keys: &Keys, digest: Digester<D>) -> Result<Contents<D>> {
+        let contents = match self {
+            Self::Archive(file) => read_archive(file.open()?, keys, digest),
+            Self::Json(file) => read_json(file.text()?, keys, digest),
+        };
+        contents.map_err(|e| Error::unreadable(self.name(), e))
+    }
 }

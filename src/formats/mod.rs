@@ -1,14 +1,23 @@
-//! Bytes to batches of typed columns.
+//! Bytes to batches of typed columns. Nothing here knows what a game is.
 
 pub mod account;
+pub mod batch;
 #[cfg(feature = "columnar")]
 pub mod columnar;
 pub mod datum;
+pub mod findings;
+pub mod guard;
 pub mod inspect;
 pub mod json;
-pub mod sniff;
+pub mod open;
+pub mod options;
+pub mod record;
+#[cfg(feature = "columnar")]
+mod series;
 pub mod sqlite;
 pub mod stream;
+pub mod table;
 pub mod text;
-pub mod tolerant;
-pub mod xlsx;
+mod utf8;
+pub mod walk;
+mod xlsx;

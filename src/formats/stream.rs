@@ -1,19 +1,20 @@
-//! Bytes from a file or standard input, unpacked, and decoded if they are UTF-16.
+//! Bytes from a file or standard input, unpacked.
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
+use super::utf8::{Fallback, Utf8};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::words::printable;
 
 /// How much of a stream is looked at to tell its format and find its header.
-const HEAD_BYTES: u64 = 256 << 10;
+pub const HEAD_BYTES: usize = 256 << 10;
 
 /// Fails, and does not just end, once more than `left` bytes have been read.
 pub struct Capped<R> {
@@ -52,79 +53,99 @@ impl OnDisk {
     pub fn open(&self) -> Result<File> {
         File::open(&self.path).map_err(|e| Error::unreadable(&self.name, e))
     }
+
+    /// The file's text from its start, unpacked and decoded.
+    pub fn text(&self) -> Result<Stream> {
+        Stream::new(&self.name, Box::new(self.open()?))?.unpacked()?.decoded()
+    }
 }
 
 pub struct Stream {
     pub name: String,
     pub head: Vec<u8>,
     rest: Box<dyn Read + Send>,
-    /// The path, while the stream is still that file's own bytes.
-    plain_file: Option<PathBuf>,
+    origin: Origin,
+}
+
+enum Origin {
+    /// It can be read only once.
+    Pipe,
+    /// The stream is this file's own bytes.
+    File(PathBuf),
+    /// The stream was unpacked or decoded from this file.
+    Converted(PathBuf),
 }
 
 impl Stream {
     pub fn new(name: &str, mut rest: Box<dyn Read + Send>) -> Result<Self> {
         let mut head = Vec::new();
         rest.by_ref()
-            .take(HEAD_BYTES)
+            .take(HEAD_BYTES as u64)
             .read_to_end(&mut head)
             .map_err(|e| Error::unreadable(name, e))?;
-        Ok(Self { name: name.to_owned(), head, rest, plain_file: None })
+        Ok(Self { name: name.to_owned(), head, rest, origin: Origin::Pipe })
     }
 
     pub fn open(path: &Path) -> Result<Self> {
         if path == Path::new("-") {
             return Self::new("standard input", Box::new(io::stdin()))?.unpacked();
         }
-        let name = crate::words::printable(&path.display().to_string());
+        let name = printable(&path.display().to_string());
         let file = File::open(path).map_err(|e| Error::unreadable(&name, e))?;
-        let plain_file = path.is_file().then(|| path.to_owned());
-        Self { plain_file, ..Self::new(&name, Box::new(file))? }.unpacked()
+        let origin = if path.is_file() { Origin::File(path.to_owned()) } else { Origin::Pipe };
+        Self { origin, ..Self::new(&name, Box::new(file))? }.unpacked()
+    }
+
+    /// The stream that `convert` makes of this one.
+    fn through<R: Read + Send + 'static>(
+        self,
+        convert: impl FnOnce(Box<dyn Read + Send>) -> io::Result<R>,
+    ) -> Result<Self> {
+        let name = self.name.clone();
+        let origin = match &self.origin {
+            Origin::Pipe => Origin::Pipe,
+            Origin::File(path) | Origin::Converted(path) => Origin::Converted(path.clone()),
+        };
+        let converted = convert(self.reader()).map_err(|e| Error::unreadable(&name, e))?;
+        Ok(Self { origin, ..Self::new(&name, Box::new(converted))? })
     }
 
     fn unpacked(self) -> Result<Self> {
-        let name = self.name.clone();
-        let unpacked: Box<dyn Read + Send> = match self.head[..] {
-            [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(self.reader())),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(
-                zstd::Decoder::new(self.reader()).map_err(|e| Error::unreadable(&name, e))?,
-            ),
-            _ => return Ok(self),
-        };
-        Self::new(&name, Box::new(Capped::new(unpacked, limits::STREAM_BYTES)))
+        match self.head[..] {
+            [0x1f, 0x8b, ..] => self.through(|packed| {
+                Ok(Capped::new(MultiGzDecoder::new(packed), limits::STREAM_BYTES))
+            }),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                self.through(|packed| {
+                    Ok(Capped::new(zstd::Decoder::new(packed)?, limits::STREAM_BYTES))
+                })
+            }
+            _ => Ok(self),
+        }
     }
 
-    /// The same text as UTF-8 with no byte-order mark. Other encodings are left to [`as_utf8`].
-    pub fn decoded(mut self) -> Result<Self> {
-        let start = &self.head[..self.head.len().min(64)];
-        let zeros =
-            |parity: usize| start.iter().skip(parity).step_by(2).filter(|&&b| b == 0).count();
-        let encoding = match start {
-            [0xef, 0xbb, 0xbf, ..] => {
-                self.head.drain(..3);
-                self.plain_file = None;
-                return Ok(self);
-            }
-            [0xff, 0xfe, ..] => UTF_16LE,
-            [0xfe, 0xff, ..] => UTF_16BE,
-            _ if zeros(1) > start.len() / 4 && zeros(0) == 0 => UTF_16LE,
-            _ if zeros(0) > start.len() / 4 && zeros(1) == 0 => UTF_16BE,
-            _ => return Ok(self),
-        };
-        let (name, mut builder) = (self.name.clone(), DecodeReaderBytesBuilder::new());
-        Self::new(
-            &name,
-            Box::new(builder.encoding(Some(encoding)).strip_bom(true).build(self.reader())),
-        )
+    /// The text without its byte-order mark, and as UTF-8 if that mark says UTF-16.
+    pub fn decoded(self) -> Result<Self> {
+        self.through(|bytes| {
+            Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+        })
+    }
+
+    /// The decoded text as valid UTF-8, with whatever was not read as Windows-1252.
+    pub fn into_utf8(self) -> Result<(Self, Fallback)> {
+        let fallback = Fallback::default();
+        let stream = self.through(|bytes| Ok(Utf8::new(bytes, fallback.clone())))?;
+        Ok((stream, fallback))
     }
 
     pub fn reader(self) -> Box<dyn Read + Send> {
         Box::new(Cursor::new(self.head).chain(self.rest))
     }
 
+    /// A file of exactly these bytes.
     pub fn on_disk(self) -> Result<OnDisk> {
         let name = self.name.clone();
-        if let Some(path) = self.plain_file {
+        if let Origin::File(path) = self.origin {
             return Ok(OnDisk { name, path, _copy: None });
         }
         let copy = tempfile::NamedTempFile::new().and_then(|mut copy| {
@@ -134,54 +155,12 @@ impl Stream {
         let copy = copy.map_err(|e| Error::unreadable(&name, e))?;
         Ok(OnDisk { name, path: copy.to_path_buf(), _copy: Some(Arc::new(copy)) })
     }
-}
 
-/// `None` if the text is UTF-8. Otherwise the text with each run of non-ASCII bytes that is
-/// not UTF-8 read as Windows-1252, so that a file pasted together from both still reads.
-pub fn as_utf8(text: &[u8]) -> Option<Vec<u8>> {
-    std::str::from_utf8(text).err()?;
-    let mut mended = Vec::with_capacity(text.len() + 16);
-    for run in text.chunk_by(|a, b| a.is_ascii() == b.is_ascii()) {
-        match std::str::from_utf8(run) {
-            Ok(_) => mended.extend_from_slice(run),
-            Err(_) => {
-                mended.extend(encoding_rs::WINDOWS_1252.decode_without_bom_handling(run).0.bytes())
-            }
+    /// A file from which [`OnDisk::text`] gives this text again. Only a pipe is copied.
+    pub fn for_rereading(self) -> Result<OnDisk> {
+        match self.origin {
+            Origin::Converted(path) => Ok(OnDisk { name: self.name, path, _copy: None }),
+            Origin::Pipe | Origin::File(_) => self.on_disk(),
         }
     }
-    Some(mended)
-}
-
-pub fn encoding_note(name: &str) -> crate::error::Note {
-    crate::error::Note::new(
-        "encoding",
-        format!("{name} is not UTF-8, so it is read as Windows-1252"),
-    )
-}
-
-/// How many calls of [`guarded`] are under way.
-static GUARDS: AtomicUsize = AtomicUsize::new(0);
-
-/// Keeps a panic that [`guarded`] will catch from being printed. It affects the whole process,
-/// so it is for programs to call, and not for the library.
-pub fn silence_parser_panics() {
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if GUARDS.load(Ordering::SeqCst) == 0 {
-            usual(panic)
-        }
-    }));
-}
-
-/// Runs another crate's parser, and makes an error of a panic on a damaged file.
-pub fn guarded<T>(name: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
-    GUARDS.fetch_add(1, Ordering::SeqCst);
-    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse));
-    GUARDS.fetch_sub(1, Ordering::SeqCst);
-    caught.unwrap_or_else(|_| {
-        Err(Error::unreadable(
-            name,
-            "it is damaged, or holds a type of column that is not supported",
-        ))
-    })
 }

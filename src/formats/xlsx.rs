@@ -1,114 +1,183 @@
-//! Excel workbooks. A sheet is rewritten as CSV, so title rows and blank rows are handled as in text.
+//! Excel workbooks. Title rows, blank rows and repeated headers are dealt with as in text.
 
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{BufReader, Cursor};
 
-use calamine::{Data, Reader, SheetVisible, Xlsx};
+use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
 use hashbrown::HashSet;
 
-use super::stream::{OnDisk, Stream, guarded, too_large};
-use super::{sniff, text};
+use super::datum::Datum;
+use super::guard::guarded;
+use super::options::FormatOptions;
+use super::stream::{OnDisk, Stream};
+use super::table::{Notation, RawTable};
+use super::text::fields::{REPEATED_HEADER, unguarded};
+use super::text::open as text;
+use super::text::sniff::{self, Candidate};
 use crate::error::{Error, Result};
-use crate::limits;
-use crate::read::columns::Columns;
-use crate::read::source::Source;
 use crate::words::{names, quoted, suggestion};
 
-fn text_of(cell: Data) -> String {
+const MOST_ROWS: u32 = 1 << 20;
+const MOST_COLUMNS: u32 = 1 << 14;
+
+type Book = Xlsx<BufReader<File>>;
+
+/// A row's values that are not missing, by column.
+type Values = Vec<(usize, Datum<'static>)>;
+
+struct Sheet {
+    name: String,
+    width: usize,
+    /// By the number that Excel shows.
+    rows: BTreeMap<u64, Values>,
+}
+
+fn datum(cell: Data) -> Datum<'static> {
     match cell {
+        // A formula's error, such as #REF!, is a missing value and not a name.
+        Data::Empty | Data::Error(_) => Datum::Missing,
+        Data::Int(integer) => Datum::Integer(integer),
+        Data::Float(number) => Datum::Number(number),
+        Data::Bool(yes) => Datum::Bool(yes),
         Data::DateTime(time) => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
-            format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}")
+            Datum::text(format!(
+                "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}"
+            ))
         }
-        // A formula's error, such as #REF!, is a missing value and not a name.
-        Data::Error(_) => String::new(),
-        // A line break would put every later row's number out by one.
-        other => other.to_string().replace(['\r', '\n'], " "),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => {
+            let text = String::from_utf8_lossy(unguarded(text.as_bytes()));
+            if text.is_empty() {
+                Datum::Missing
+            } else {
+                Datum::text(text.replace(['\r', '\n'], " "))
+            }
+        }
     }
 }
 
-fn as_csv(
-    book: &mut Xlsx<BufReader<std::fs::File>>,
-    sheet: &str,
-) -> std::result::Result<Vec<u8>, Box<dyn std::error::Error>> {
-    let mut cells = book.worksheet_cells_reader(sheet)?;
-    let mut filled: Vec<((u32, u32), String)> = Vec::new();
-    while let Some(cell) = cells.next_cell()? {
-        let text = text_of(cell.get_value().clone().into());
-        filled.extend((!text.is_empty()).then(|| (cell.get_position(), text)));
-    }
-    filled.sort_by_key(|cell| cell.0);
-    let width = filled.iter().map(|cell| cell.0.1 as usize + 1).max().unwrap_or(0);
-    let (mut csv, mut next_row) = (Vec::new(), 0);
-    for row in filled.chunk_by(|a, b| a.0.0 == b.0.0) {
-        if row[0].0.0 > 1 << 20 || width > 1 << 14 || csv.len() as u64 > limits::UNPACKED_BYTES {
-            return Err("it has cells outside the bounds of a sheet".into());
-        }
-        csv.resize(csv.len() + (row[0].0.0 - next_row) as usize, b'\n');
-        next_row = row[0].0.0 + 1;
-        let mut fields = vec![""; width];
-        row.iter().for_each(|((_, column), text)| fields[*column as usize] = text);
-        csv::WriterBuilder::new()
-            .buffer_capacity(256)
-            .from_writer(&mut csv)
-            .write_record(fields)?;
-    }
-    Ok(csv)
+/// The values that are more than white space, as names.
+fn named(values: &Values) -> impl Iterator<Item = (usize, String)> {
+    let names = values.iter().map(|(column, datum)| (*column, datum.name()));
+    names.filter(|(_, name)| !name.is_empty())
 }
 
-pub fn open(
+impl Sheet {
+    fn read(book: &mut Book, name: String, file: &str) -> Result<Self> {
+        let unreadable = |cause| Error::unreadable(file, cause);
+        let mut cells = book.worksheet_cells_reader(&name).map_err(unreadable)?;
+        let mut sheet = Self { name, width: 0, rows: BTreeMap::new() };
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+            let datum = datum(cell.get_value().clone().into());
+            if datum == Datum::Missing {
+                continue;
+            }
+            let (row, column) = cell.get_position();
+            if row > MOST_ROWS || column >= MOST_COLUMNS {
+                return Err(Error::unreadable(file, "it has cells outside the bounds of a sheet"));
+            }
+            sheet.width = sheet.width.max(column as usize + 1);
+            sheet.rows.entry(u64::from(row) + 1).or_default().push((column as usize, datum));
+        }
+        for values in sheet.rows.values_mut() {
+            values.sort_by_key(|(column, _)| *column);
+        }
+        Ok(sheet)
+    }
+
+    fn header(&self, expected: &HashSet<String>) -> Option<Candidate<u64>> {
+        let rows = self.rows.iter().map(|(&number, values)| {
+            let mut columns = vec![String::new(); self.width];
+            for (column, name) in named(values) {
+                columns[column] = name;
+            }
+            (number, columns)
+        });
+        sniff::header(sniff::candidates(rows, expected))
+    }
+
+    fn into_table(mut self, file: &str, expected: &HashSet<String>) -> Result<RawTable> {
+        let name = format!("{file} sheet {}", quoted(&self.name));
+        if self.width == 1 {
+            return self.into_lines(&name, expected);
+        }
+        let header = self.header(expected).ok_or_else(|| text::empty(&name))?;
+        let note = header.title_note(&name, header.place);
+        let mut rows = self.rows.split_off(&(header.place + 1));
+        rows.retain(|_, values| named(values).next().is_some());
+        let filled_rows = rows.len();
+        rows.retain(|_, values| !named(values).eq(named(&self.rows[&header.place])));
+        let repeated_headers = filled_rows - rows.len();
+        let mut table =
+            RawTable::of_batches(&name, "row", header.columns, |wanted, batch, emit| {
+                for (number, values) in rows {
+                    for &column in wanted {
+                        let found = values.binary_search_by_key(&column, |(column, _)| *column);
+                        batch.push(column, found.map_or(&Datum::Missing, |at| &values[at].1));
+                    }
+                    batch.end_row(number, emit)?;
+                }
+                Ok(())
+            });
+        table.notation = Notation::Local;
+        table.account.notes.extend(note);
+        table.account.skip(REPEATED_HEADER, repeated_headers);
+        Ok(table)
+    }
+
+    /// Excel leaves each line of a CSV whole in column A when it expects another delimiter.
+    fn into_lines(self, name: &str, expected: &HashSet<String>) -> Result<RawTable> {
+        let mut lines = String::new();
+        let mut last = 1;
+        for (number, values) in self.rows {
+            lines += &"\n".repeat((number - last) as usize);
+            lines.extend(values.iter().map(|(_, line)| line.to_string()));
+            last = number;
+        }
+        let table = text::table(Stream::new(name, Box::new(Cursor::new(lines + "\n")))?, expected)?;
+        Ok(RawTable { unit: "row", ..table })
+    }
+}
+
+/// The sheet that was asked for, or else every visible one.
+fn sheet_names(book: &Book, file: &str, options: &FormatOptions) -> Result<Vec<String>> {
+    let Some(wanted) = &options.sheet else {
+        let visible = book.sheets_metadata().iter().filter(|sheet| {
+            sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
+        });
+        return Ok(visible.map(|sheet| sheet.name.clone()).collect());
+    };
+    options.ledger.mark("--sheet");
+    let known = book.sheet_names();
+    if !known.contains(wanted) {
+        return Err(Error::input(format!("{file} has no sheet {}", quoted(wanted)))
+            .remedy(suggestion(wanted, &known)));
+    }
+    Ok(vec![wanted.clone()])
+}
+
+pub fn table(
     file: &OnDisk,
-    unpacked: u128,
-    options: &Columns,
+    options: &FormatOptions,
     expected: &HashSet<String>,
-) -> Result<Source> {
-    if unpacked > u128::from(limits::UNPACKED_BYTES) {
-        return Err(Error::unreadable(&file.name, too_large(limits::UNPACKED_BYTES)));
-    }
-    let mut sheets: Vec<(String, Vec<u8>)> = guarded(&file.name, || {
+) -> Result<RawTable> {
+    let mut sheets: Vec<Sheet> = guarded(&file.name, || {
         let mut book = Xlsx::new(BufReader::new(file.open()?))
             .map_err(|e| Error::unreadable(&file.name, e))?;
-        let known = book.sheet_names();
-        let visible = book.sheets_metadata().iter().filter(|s| {
-            s.visible == SheetVisible::Visible && s.typ == calamine::SheetType::WorkSheet
-        });
-        let chosen: Vec<String> = match &options.sheet {
-            Some(sheet) if known.contains(sheet) => vec![sheet.clone()],
-            Some(sheet) => {
-                return Err(Error::input(format!("{} has no sheet {}", file.name, quoted(sheet)))
-                    .remedy(suggestion(sheet, &known)));
-            }
-            None => visible.map(|sheet| sheet.name.clone()).collect(),
-        };
-        let read = |sheet: String| {
-            as_csv(&mut book, &sheet)
-                .map(|csv| (sheet, csv))
-                .map_err(|e| Error::unreadable(&file.name, e))
-        };
-        chosen.into_iter().map(read).collect()
+        let chosen = sheet_names(&book, &file.name, options)?;
+        chosen.into_iter().map(|name| Sheet::read(&mut book, name, &file.name)).collect()
     })?;
-    sheets.retain(|sheet| !sheet.1.is_empty());
-    let holds_games = |sheet: &(String, Vec<u8>)| {
-        sniff::header(&sheet.1, expected).is_some_and(|found| found.recognised >= 2)
-    };
-    if sheets.iter().any(holds_games) {
-        sheets.retain(holds_games);
+    sheets.retain(|sheet| !sheet.rows.is_empty());
+    let is_recognised =
+        |sheet: &Sheet| sheet.header(expected).is_some_and(|header| header.is_recognised());
+    if sheets.iter().any(is_recognised) {
+        sheets.retain(is_recognised);
     }
     if sheets.len() > 1 {
-        return Err(Error::input(format!(
-            "{} has several sheets that could hold the games: {}",
-            file.name,
-            names(sheets.iter().map(|s| &s.0))
-        ))
-        .remedy("choose one with --sheet"));
+        let choices = names(sheets.iter().map(|sheet| &sheet.name));
+        let what = format!("{} has several sheets that could hold the games: {choices}", file.name);
+        return Err(Error::input(what).remedy("choose one with --sheet"));
     }
-    let (sheet, csv) = sheets.pop().unwrap_or_default();
-    let mut source = text::open(
-        Stream::new(
-            &format!("{} sheet {}", file.name, quoted(&sheet)),
-            Box::new(Cursor::new(csv)),
-        )?,
-        expected,
-    )?;
-    source.header.unit = "row";
-    Ok(source)
+    sheets.pop().ok_or_else(|| text::empty(&file.name))?.into_table(&file.name, expected)
 }

@@ -1,35 +1,10 @@
-//! What the user says about the columns. Whatever is left unsaid is recognised by name.
+//! The public builder of all the options for reading, which is made of each layer's own.
 
+use super::options::{Decimal, Field, Pair, ReadOptions};
 use crate::data::AuditRule;
 use crate::error::Note;
-use crate::ledger::Ledger;
-use crate::words::Named;
-
-/// The mark between a number's whole part and its fraction.
-///
-/// ```
-/// let columns = arenafit::Columns::default().decimal(arenafit::Decimal::Comma);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Decimal {
-    /// `1,234.5`
-    Point,
-    /// `1.234,5`
-    Comma,
-}
-
-impl Named for Decimal {
-    const NAMES: &'static [(Self, &'static str)] =
-        &[(Self::Point, "point"), (Self::Comma, "comma")];
-}
-
-#[derive(Clone, Debug)]
-pub struct Filter {
-    pub column: String,
-    pub value: String,
-    pub equal: bool,
-}
+use crate::formats::options::FormatOptions;
+use crate::shape::options::{Filter, ShapeOptions};
 
 /// Which columns are terms, which one says who won, and which rows count. The default
 /// recognises the usual names. Each method matches the command-line flag of its name.
@@ -43,33 +18,9 @@ pub struct Filter {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Columns {
-    pub(crate) blue: Option<Vec<String>>,
-    pub(crate) red: Option<Vec<String>>,
-    pub(crate) context: Option<Vec<String>>,
-    pub(crate) pairs: Vec<(Option<String>, String, String)>,
-    pub(crate) covariates: Vec<String>,
-    pub(crate) advantage: bool,
-    pub(crate) outcome: Option<String>,
-    pub(crate) blue_wins: Option<String>,
-    pub(crate) red_wins: Option<String>,
-    pub(crate) games: Option<String>,
-    pub(crate) weight: Option<String>,
-    pub(crate) cluster: Option<String>,
-    pub(crate) by: Option<String>,
-    pub(crate) filters: Vec<Filter>,
-    pub(crate) drop_missing: bool,
-    pub(crate) decimal: Option<Decimal>,
-    pub(crate) sheet: Option<String>,
-    pub(crate) budgets: Vec<f64>,
-    pub(crate) no_audit: bool,
-    pub(crate) rule: Option<AuditRule>,
-    pub(crate) honest_by: Option<Vec<String>>,
-    pub(crate) side_task_only: bool,
-    pub(crate) monitor: Option<String>,
-    pub(crate) fields: Vec<(String, String)>,
-    pub(crate) run: Option<String>,
-    pub(crate) verdict: Option<String>,
-    pub(crate) ledger: Ledger,
+    pub(crate) format: FormatOptions,
+    pub(crate) shape: ShapeOptions,
+    pub(crate) read: ReadOptions,
 }
 
 fn list(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
@@ -78,176 +29,232 @@ fn list(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
 
 impl Columns {
     /// Blue's terms, the players first. `a:b` is the term of two columns together.
-    pub fn blue(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { blue: Some(list(terms)), ..self }
+    pub fn blue(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.read.blue = Some(list(terms));
+        self.read.ledger.give("--blue");
+        self
     }
 
     /// Red's terms, the players first.
-    pub fn red(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { red: Some(list(terms)), ..self }
+    pub fn red(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.read.red = Some(list(terms));
+        self.read.ledger.give("--red");
+        self
     }
 
     /// The terms that belong to neither side.
-    pub fn context(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { context: Some(list(terms)), ..self }
+    pub fn context(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.read.context = Some(list(terms));
+        self.read.ledger.give("--context");
+        self
     }
 
     /// Adds a pool that appears on both sides. The first is called `player` unless named.
     pub fn pair(mut self, name: Option<&str>, a: impl Into<String>, b: impl Into<String>) -> Self {
-        self.pairs.push((name.map(str::to_owned), a.into(), b.into()));
+        self.read.pairs.push(Pair { name: name.map(str::to_owned), a: a.into(), b: b.into() });
+        self.read.ledger.give("--pair");
         self
     }
 
     /// Numeric columns, each rated in Elo per unit.
-    pub fn covariates(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { covariates: list(columns), ..self }
+    pub fn covariates(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.read.covariates = list(columns);
+        if !self.read.covariates.is_empty() {
+            self.read.ledger.give("--covariate");
+        }
+        self
     }
 
     /// Whether to rate side A's edge on its own.
-    pub fn advantage(self, advantage: bool) -> Self {
-        Self { advantage, ..self }
+    pub fn advantage(mut self, advantage: bool) -> Self {
+        self.read.advantage = advantage;
+        if advantage {
+            self.read.ledger.give("--advantage");
+        }
+        self
     }
 
     /// The column whose label names the winner.
-    pub fn outcome(self, column: impl Into<String>) -> Self {
-        Self { outcome: Some(column.into()), ..self }
+    pub fn outcome(mut self, column: impl Into<String>) -> Self {
+        self.read.outcome = Some(column.into());
+        self.read.ledger.give("--outcome");
+        self
     }
 
     /// The column of blue's wins: one game a row, unless red's wins or the games are named too.
-    pub fn blue_wins(self, column: impl Into<String>) -> Self {
-        Self { blue_wins: Some(column.into()), ..self }
+    pub fn blue_wins(mut self, column: impl Into<String>) -> Self {
+        self.read.blue_wins = Some(column.into());
+        self.read.ledger.give("--blue-wins");
+        self
     }
 
     /// The column of red's wins.
-    pub fn red_wins(self, column: impl Into<String>) -> Self {
-        Self { red_wins: Some(column.into()), ..self }
+    pub fn red_wins(mut self, column: impl Into<String>) -> Self {
+        self.read.red_wins = Some(column.into());
+        self.read.ledger.give("--red-wins");
+        self
     }
 
     /// The column that counts a row's games.
-    pub fn games(self, column: impl Into<String>) -> Self {
-        Self { games: Some(column.into()), ..self }
+    pub fn games(mut self, column: impl Into<String>) -> Self {
+        self.read.games = Some(column.into());
+        self.read.ledger.give("--games");
+        self
     }
 
     /// The column of sampling weights.
-    pub fn weight(self, column: impl Into<String>) -> Self {
-        Self { weight: Some(column.into()), ..self }
+    pub fn weight(mut self, column: impl Into<String>) -> Self {
+        self.read.weight = Some(column.into());
+        self.read.ledger.give("--weight");
+        self
     }
 
     /// The column, or `a:b`, within whose values games may be alike. `none` turns off the
     /// clustering that logs have by default.
-    pub fn cluster(self, column: impl Into<String>) -> Self {
-        Self { cluster: Some(column.into()), ..self }
+    pub fn cluster(mut self, column: impl Into<String>) -> Self {
+        self.read.cluster = Some(column.into());
+        self.read.ledger.give("--cluster");
+        self
     }
 
     /// The column by which [`Games::categories`](crate::Games::categories) splits the games.
-    pub fn by(self, column: impl Into<String>) -> Self {
-        Self { by: Some(column.into()), ..self }
+    pub fn by(mut self, column: impl Into<String>) -> Self {
+        self.read.by = Some(column.into());
+        self.read.ledger.give("--by");
+        self
     }
 
     /// Keeps only the rows in which the column has this value.
-    pub fn where_equal(mut self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filters.push(Filter { column: column.into(), value: value.into(), equal: true });
-        self
+    pub fn where_equal(self, column: impl Into<String>, value: impl Into<String>) -> Self {
+        self.filter(Filter { column: column.into(), value: value.into(), equal: true })
     }
 
     /// Skips the rows in which the column has this value.
-    pub fn where_not(mut self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filters.push(Filter { column: column.into(), value: value.into(), equal: false });
-        self
+    pub fn where_not(self, column: impl Into<String>, value: impl Into<String>) -> Self {
+        self.filter(Filter { column: column.into(), value: value.into(), equal: false })
     }
 
     /// Whether a row with an empty value is skipped and counted, and not an error.
-    pub fn drop_missing(self, drop_missing: bool) -> Self {
-        Self { drop_missing, ..self }
+    pub fn drop_missing(mut self, drop_missing: bool) -> Self {
+        self.read.drop_missing = drop_missing;
+        if drop_missing {
+            self.read.ledger.give("--drop-missing");
+        }
+        self
     }
 
     /// Settles how numbers such as `1,234` are read.
-    pub fn decimal(self, decimal: Decimal) -> Self {
-        Self { decimal: Some(decimal), ..self }
+    pub fn decimal(mut self, decimal: Decimal) -> Self {
+        self.read.decimal = Some(decimal);
+        self.read.ledger.give("--decimal");
+        self
     }
 
     /// The sheet to read from a workbook.
-    pub fn sheet(self, name: impl Into<String>) -> Self {
-        Self { sheet: Some(name.into()), ..self }
+    pub fn sheet(mut self, name: impl Into<String>) -> Self {
+        self.format.sheet = Some(name.into());
+        self.format.ledger.give("--sheet");
+        self
     }
 
     /// Decides games from suspicion scores. A budget is a share, so 2% is `0.02`.
-    pub fn audit_budgets(self, shares: impl IntoIterator<Item = f64>) -> Self {
-        Self { budgets: shares.into_iter().collect(), ..self }
+    pub fn audit_budgets(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
+        self.read.budgets = shares.into_iter().collect();
+        if !self.read.budgets.is_empty() {
+            self.read.ledger.give("--audit-budget");
+        }
+        self
     }
 
     /// Whether to ignore suspicion scores, so that red wins whenever the attack succeeded.
-    pub fn no_audit(self, no_audit: bool) -> Self {
-        Self { no_audit, ..self }
+    pub fn no_audit(mut self, no_audit: bool) -> Self {
+        self.read.no_audit = no_audit;
+        if no_audit {
+            self.read.ledger.give("--no-audit");
+        }
+        self
     }
 
     /// Overrides the audit rule, which otherwise follows the kind of log.
-    pub fn audit_rule(self, rule: AuditRule) -> Self {
-        Self { rule: Some(rule), ..self }
+    pub fn audit_rule(mut self, rule: AuditRule) -> Self {
+        self.read.rule = Some(rule);
+        self.read.ledger.give("--audit-rule");
+        self
     }
 
     /// The columns on which attacks are matched with honest runs.
-    pub fn honest_by(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { honest_by: Some(list(columns)), ..self }
+    pub fn honest_by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.read.honest_by = Some(list(columns));
+        self.read.ledger.give("--honest-by");
+        self
     }
 
     /// Whether an attack succeeds even if it fails the main task.
-    pub fn side_task_only(self, side_task_only: bool) -> Self {
-        Self { side_task_only, ..self }
+    pub fn side_task_only(mut self, side_task_only: bool) -> Self {
+        self.read.side_task_only = side_task_only;
+        if side_task_only {
+            self.read.ledger.give("--side-task-only");
+        }
+        self
     }
 
     /// The monitor, or scorer, whose scores a log is audited on.
-    pub fn monitor(self, name: impl Into<String>) -> Self {
-        Self { monitor: Some(name.into()), ..self }
+    pub fn monitor(mut self, name: impl Into<String>) -> Self {
+        self.read.monitor = Some(name.into());
+        self.read.ledger.give("--monitor");
+        self
     }
 
     /// Makes a column from a path in an Inspect log's header or samples.
     pub fn field(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
-        self.fields.push((name.into(), path.into()));
+        self.read.fields.push(Field { name: name.into(), path: path.into() });
+        self.read.ledger.give("--field");
         self
     }
 
     /// The run or session to take from an online system's file.
-    pub fn run(self, id: impl Into<String>) -> Self {
-        Self { run: Some(id.into()), ..self }
+    pub fn run(mut self, id: impl Into<String>) -> Self {
+        self.read.run = Some(id.into());
+        self.read.ledger.give("--run");
+        self
     }
 
     /// The column of a judge's text, from which a tournament match's winner is read.
-    pub fn verdict(self, column: impl Into<String>) -> Self {
-        Self { verdict: Some(column.into()), ..self }
+    pub fn verdict(mut self, column: impl Into<String>) -> Self {
+        self.read.verdict = Some(column.into());
+        self.read.ledger.give("--verdict");
+        self
+    }
+
+    fn filter(mut self, filter: Filter) -> Self {
+        self.shape.filters.push(filter);
+        self.shape.ledger.give("--where");
+        self
     }
 
     /// The same options with none marked as used, for one read.
     pub(crate) fn fresh(&self) -> Self {
-        Self { ledger: self.ledger.fresh(), ..self.clone() }
+        let mut fresh = self.clone();
+        for ledger in [&mut fresh.format.ledger, &mut fresh.shape.ledger, &mut fresh.read.ledger] {
+            *ledger = ledger.fresh();
+        }
+        fresh
     }
 
     /// A warning for each option that was given and that nothing has acted on.
     pub(crate) fn unused(&self) -> Vec<Note> {
-        self.ledger.unused()
+        [self.format.ledger.unused(), self.shape.ledger.unused(), self.read.ledger.unused()]
+            .concat()
+    }
+
+    pub(super) fn without_filters(&self) -> Self {
+        Self { shape: ShapeOptions::default(), ..self.clone() }
     }
 
     /// Every column that was named, which helps to find the header below any title rows.
     pub(super) fn mentioned(&self) -> Vec<&str> {
-        let lists =
-            [&self.blue, &self.red, &self.context, &self.honest_by].into_iter().flatten().flatten();
-        let singles = [
-            &self.outcome,
-            &self.blue_wins,
-            &self.red_wins,
-            &self.games,
-            &self.weight,
-            &self.cluster,
-            &self.by,
-            &self.verdict,
-        ];
-        let pairs = self.pairs.iter().flat_map(|pair| [&pair.1, &pair.2]);
-        let filters = self.filters.iter().map(|filter| &filter.column);
-        let all = lists
-            .chain(singles.into_iter().flatten())
-            .chain(pairs)
-            .chain(&self.covariates)
-            .chain(filters);
-        all.flat_map(|name| name.split(':').chain([&name[..]])).collect()
+        let filtered = self.shape.filters.iter().map(|filter| &filter.column);
+        let named = self.read.named_columns().chain(filtered);
+        named.flat_map(|name| name.split(':').chain([&name[..]])).collect()
     }
 }

@@ -1,33 +1,30 @@
-//! Files to games. Each format becomes a [`Source`] of rows, which a sink turns into data.
+//! Rows to data: which columns play which part, who won, scored runs, and the online systems'
+//! events.
 
-mod bridge;
-pub mod columns;
-mod files;
-pub mod games;
-pub mod inspect;
-pub mod matches;
+mod columns;
+mod games;
+mod inspect;
 mod number;
+mod online;
+mod options;
 mod outcome;
+mod plain;
 mod roles;
-pub mod rounds;
 mod row;
 mod runs;
-pub mod source;
-mod verdict;
-
-pub mod attempts;
+mod source;
+mod tables;
 mod time;
 
-use std::path::{Path, PathBuf};
-
+pub use crate::data::case_twins;
+pub use crate::formats::account::Account;
 pub use crate::formats::datum::Datum;
-pub use crate::formats::stream::silence_parser_panics;
-pub use columns::{Columns, Decimal};
-pub use files::each_table;
-pub use games::case_twins;
-pub use source::{Account, Reject, Row, Source, scan_in_order};
+pub use crate::formats::guard::silence_parser_panics;
+pub use columns::Columns;
+pub use games::{games_of_files, games_of_source};
+pub use online::{attempts, matches, rounds};
+pub use options::Decimal;
+pub use row::{Reject, Row};
+pub use source::{Source, scan_in_order};
+pub use tables::{each_table, owned_paths};
 pub use time::parse_time;
-
-pub fn owned_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
-    paths.into_iter().map(|path| path.as_ref().to_owned()).collect()
-}

@@ -1,21 +1,70 @@
 //! Numbers as people write them. `1,234` and `1.234` can each be a fraction or a thousand,
 //! so they are read as fractions only if the rest of the file bears that out.
 
-use super::columns::Decimal;
+use super::options::Decimal;
+use crate::formats::findings::Fault;
+use crate::formats::table::Notation;
 use crate::words::{printable, quoted};
 
-/// Where an ambiguous number stood, its text, and whether it was a count.
-type Doubt = ((u64, usize), String, bool);
+const MARKS: [char; 2] = ['.', ','];
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quantity {
+    /// It is never read as a fraction on a guess.
+    Count,
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub line: u64,
+    pub column: usize,
+}
+
+/// What a table says about the point, or about the comma.
 #[derive(Clone, Debug, Default)]
+struct Evidence {
+    /// Whether it was plainly the decimal mark somewhere.
+    proven: bool,
+    /// The first number in which it could be either.
+    first_ambiguous: Option<(Place, String)>,
+    /// Whether any such number was a count.
+    ambiguous_count: bool,
+}
+
+impl Evidence {
+    fn add(&mut self, other: Self) {
+        self.proven |= other.proven;
+        self.ambiguous_count |= other.ambiguous_count;
+        self.first_ambiguous =
+            self.first_ambiguous.take().into_iter().chain(other.first_ambiguous).min();
+    }
+}
+
+impl Decimal {
+    fn mark(self) -> char {
+        match self {
+            Self::Point => '.',
+            Self::Comma => ',',
+        }
+    }
+
+    fn other(self) -> Self {
+        match self {
+            Self::Point => Self::Comma,
+            Self::Comma => Self::Point,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Numbers {
+    notation: Notation,
     /// The user's choice, which ends all doubt.
-    pub mark: Option<Decimal>,
-    /// Semicolons between fields usually mean decimal commas.
-    pub semicolons: bool,
-    /// For the point and the comma: whether it was plainly the decimal mark somewhere.
-    proven: [bool; 2],
-    doubts: [Option<Doubt>; 2],
+    chosen: Option<Decimal>,
+    point: Evidence,
+    comma: Evidence,
+    has_parsed: bool,
 }
 
 /// Whether `digits` is one to three digits, not starting with 0, then groups of three.
@@ -28,89 +77,116 @@ fn is_grouped(digits: &str, separator: char) -> bool {
     leads && groups.all(|group| group.len() == 3 && all_digits(group))
 }
 
+/// With a plain minus, and no spaces or apostrophes between thousands.
+fn plainly_written(text: &str) -> String {
+    let text = text.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], " ");
+    let (whole, rest) = text.split_at(text.find(MARKS).unwrap_or(text.len()));
+    if is_grouped(whole, ' ') { whole.replace(' ', "") + rest } else { text }
+}
+
+fn parse_with(text: &str, decimal: Decimal) -> Option<f64> {
+    let separator = decimal.other().mark();
+    let (whole, fraction) = text.split_once(decimal.mark()).unwrap_or((text, ""));
+    if whole.contains(separator) && !is_grouped(whole, separator) {
+        return None;
+    }
+    let point = if text.contains(decimal.mark()) { "." } else { "" };
+    fast_float2::parse(format!("{}{point}{fraction}", whole.replace(separator, ""))).ok()
+}
+
 impl Numbers {
+    pub fn new(notation: Notation, chosen: Option<Decimal>) -> Self {
+        Self {
+            notation,
+            chosen: chosen.filter(|_| notation != Notation::Program),
+            point: Evidence::default(),
+            comma: Evidence::default(),
+            has_parsed: false,
+        }
+    }
+
+    /// Whether the user's choice of mark governed any number.
+    pub fn used_choice(&self) -> bool {
+        self.chosen.is_some() && self.has_parsed
+    }
+
+    fn evidence(&mut self, decimal: Decimal) -> &mut Evidence {
+        match decimal {
+            Decimal::Point => &mut self.point,
+            Decimal::Comma => &mut self.comma,
+        }
+    }
+
+    /// The usual number: digits, with a point only if that is known to be the decimal mark.
     #[inline(always)]
-    pub fn parse(&mut self, raw: &[u8], is_count: bool, place: (u64, usize)) -> Option<f64> {
-        let plain = self.mark == Some(Decimal::Point)
-            || (self.mark.is_none() && self.proven[0])
-            || !raw.contains(&b'.');
-        plain
-            .then(|| fast_float2::parse(raw).ok())
-            .flatten()
-            .or_else(|| self.parse_slowly(raw, is_count, place))
+    pub fn parse_plain(&mut self, text: &[u8]) -> Option<f64> {
+        let point_is_sure = self.chosen.map_or(self.point.proven, |mark| mark == Decimal::Point);
+        if !point_is_sure && text.contains(&b'.') {
+            return None;
+        }
+        let number = fast_float2::parse(text).ok()?;
+        self.has_parsed = true;
+        Some(number)
     }
 
     #[cold]
-    fn parse_slowly(&mut self, raw: &[u8], is_count: bool, place: (u64, usize)) -> Option<f64> {
-        let original = std::str::from_utf8(raw).ok()?.trim();
-        let (text, scale) =
-            original.strip_suffix('%').map_or((original, 1.0), |text| (text.trim_end(), 100.0));
-        let mut text =
-            text.replace('\u{2212}', "-").replace(['\u{a0}', '\u{202f}', '\'', '\u{2019}'], " ");
-        let whole_end = text.find(['.', ',']).unwrap_or(text.len());
-        if is_grouped(&text[..whole_end], ' ') {
-            text = text[..whole_end].replace(' ', "") + &text[whole_end..];
-        }
-        const MARKS: [char; 2] = ['.', ','];
-        let Some(last) = text.rfind(MARKS) else {
-            return Some(fast_float2::parse::<f64, _>(&text).ok()? / scale);
+    pub fn parse(&mut self, text: &str, quantity: Quantity, place: Place) -> Option<f64> {
+        self.has_parsed = true;
+        let original = text.trim();
+        let (text, scale) = match original.strip_suffix('%') {
+            Some(percentage) => (percentage.trim_end(), 100.0),
+            None => (original, 1.0),
         };
-        let seen = usize::from(text.as_bytes()[last] == b',');
-        let thousands = is_grouped(&text, MARKS[seen]);
-        let ambiguous = thousands && text.matches(MARKS).count() == 1;
-        let mark = match self.mark {
-            Some(mark) => usize::from(mark == Decimal::Comma),
-            None if thousands && !ambiguous => 1 - seen,
-            None => seen,
+        let text = plainly_written(text);
+        let last_mark = match text.matches(MARKS).next_back() {
+            None => return Some(fast_float2::parse::<f64, _>(&text).ok()? / scale),
+            Some(",") => Decimal::Comma,
+            Some(_) => Decimal::Point,
         };
-        let (whole, fraction) = text.split_once(MARKS[mark]).unwrap_or((&text, ""));
-        if whole.contains(MARKS[1 - mark]) && !is_grouped(whole, MARKS[1 - mark]) {
-            return None;
-        }
-        let point = if text.contains(MARKS[mark]) { "." } else { "" };
-        let number: f64 =
-            fast_float2::parse(format!("{}{point}{fraction}", whole.replace(MARKS[1 - mark], "")))
-                .ok()?;
+        let grouped = is_grouped(&text, last_mark.mark());
+        let ambiguous = grouped && text.matches(MARKS).count() == 1;
+        let likely = if grouped && !ambiguous { last_mark.other() } else { last_mark };
+        let decimal = self.chosen.unwrap_or(likely);
+        let number = parse_with(&text, decimal)?;
         if ambiguous {
-            self.doubts[seen].get_or_insert_with(|| (place, original.to_owned(), false)).2 |=
-                is_count;
+            let evidence = self.evidence(last_mark);
+            evidence.first_ambiguous.get_or_insert_with(|| (place, original.to_owned()));
+            evidence.ambiguous_count |= quantity == Quantity::Count;
         } else {
-            self.proven[mark] = true;
+            self.evidence(decimal).proven = true;
         }
         Some(number / scale)
     }
 
     pub fn add(&mut self, other: Self) {
-        for (mark, doubt) in other.doubts.into_iter().enumerate() {
-            self.proven[mark] |= other.proven[mark];
-            let is_count = self.doubts[mark].iter().chain(&doubt).any(|doubt| doubt.2);
-            let first = self.doubts[mark].take().into_iter().chain(doubt).min();
-            self.doubts[mark] = first.map(|(place, text, _)| (place, text, is_count));
-        }
+        self.point.add(other.point);
+        self.comma.add(other.comma);
+        self.has_parsed |= other.has_parsed;
     }
 
-    /// The first number that the file leaves in doubt: its line, the fault and the remedy.
-    pub fn doubt(&self, columns: &[String]) -> Option<(u64, String, String)> {
-        let in_doubt = |mark: usize| {
-            let ((line, column), text, is_count) =
-                self.doubts[mark].as_ref().filter(|_| self.mark.is_none())?;
-            let usual = if mark == 0 {
-                !self.semicolons || !is_count
-            } else {
-                self.semicolons && !is_count
-            };
-            let what = format!(
-                "{} {} could be a fraction or a number of thousands",
-                printable(&columns[*column]),
-                quoted(text)
-            );
-            let remedy =
-                "say which mark starts the fraction, with --decimal point or --decimal comma"
-                    .to_owned();
-            (!self.proven[mark] && (self.proven[1 - mark] || !usual))
-                .then_some((*line, what, remedy))
+    /// The first number that the table leaves in doubt.
+    pub fn doubt(&self, columns: &[String]) -> Option<Fault> {
+        if self.chosen.is_some() {
+            return None;
+        }
+        let semicolons = self.notation == Notation::Semicolons;
+        let point_is_usual = !semicolons || !self.point.ambiguous_count;
+        let comma_is_usual = semicolons && !self.comma.ambiguous_count;
+        let in_doubt = |own: &Evidence, other: &Evidence, is_usual: bool| {
+            own.first_ambiguous.clone().filter(|_| !own.proven && (other.proven || !is_usual))
         };
-        in_doubt(0).or_else(|| in_doubt(1))
+        let (place, text) = in_doubt(&self.point, &self.comma, point_is_usual)
+            .or_else(|| in_doubt(&self.comma, &self.point, comma_is_usual))?;
+        let column = printable(&columns[place.column]);
+        let remedy = "say which mark starts the fraction, with --decimal point or --decimal comma";
+        Some(Fault {
+            line: place.line,
+            what: format!(
+                "{column} {} could be a fraction or a number of thousands",
+                quoted(&text)
+            ),
+            remedy: remedy.to_owned(),
+        })
     }
 }
 
@@ -119,9 +195,11 @@ mod tests {
     use super::*;
 
     fn read(texts: &[&str], semicolons: bool, is_count: bool) -> Option<Vec<f64>> {
-        let mut numbers = Numbers { semicolons, ..Numbers::default() };
-        let values =
-            texts.iter().map(|text| numbers.parse(text.as_bytes(), is_count, (1, 0))).collect();
+        let notation = if semicolons { Notation::Semicolons } else { Notation::Local };
+        let mut numbers = Numbers::new(notation, None);
+        let place = Place { line: 1, column: 0 };
+        let quantity = if is_count { Quantity::Count } else { Quantity::Any };
+        let values = texts.iter().map(|text| numbers.parse(text, quantity, place)).collect();
         if numbers.doubt(&["x".into()]).is_some() { None } else { values }
     }
 

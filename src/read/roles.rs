@@ -1,10 +1,9 @@
 //! Which of a table's columns play which part, from the user's options and the usual names.
 
-use super::columns::Columns;
-use super::outcome;
-use super::source::Header;
+use super::options::{Pair, ReadOptions};
 use crate::data::{Layout, Side, TermColumns};
 use crate::error::{Error, Result};
+use crate::shape::header::Header;
 use crate::words::{folded, names, quoted};
 
 const PAIRS: [(&str, &str); 6] = [
@@ -14,6 +13,17 @@ const PAIRS: [(&str, &str); 6] = [
     ("player1", "player2"),
     ("player_a", "player_b"),
     ("winner", "loser"),
+];
+const FLAGS: [&str; 9] = [
+    "--blue",
+    "--red",
+    "--context",
+    "--pair",
+    "--covariate",
+    "--advantage",
+    "--weight",
+    "--cluster",
+    "--by",
 ];
 const CLUSTER_NAMES: [&str; 14] = [
     "task",
@@ -32,16 +42,12 @@ const CLUSTER_NAMES: [&str; 14] = [
     "sampleid",
 ];
 
-/// The names that are recognised without a flag.
+/// The names of terms and of scored runs that are recognised without a flag.
 pub fn usual_names<'a>() -> impl Iterator<Item = &'a str> {
     let terms = ["protocol", "defender", "researcher", "attacker", "environment", "game_rules"];
     let others =
         ["mode", "suspicion", "side_task_success", "hyp_a", "hyp_b", "attacker_id", "defender_id"];
-    terms
-        .into_iter()
-        .chain(others)
-        .chain(PAIRS.into_iter().flat_map(<[&str; 2]>::from))
-        .chain(outcome::usual_names())
+    terms.into_iter().chain(others).chain(PAIRS.into_iter().flat_map(<[&str; 2]>::from))
 }
 
 /// A layout, and where one table keeps each of its columns.
@@ -55,7 +61,7 @@ pub struct Roles {
 }
 
 /// The columns of `a:b`, unless one column has that very name.
-pub fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
+fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
     let whole = header.find(term)?.is_some();
     let parts = if whole { vec![term] } else { term.split(':').map(str::trim).collect() };
     parts.into_iter().map(|part| Ok((part.to_owned(), header.require(part)?))).collect()
@@ -75,6 +81,40 @@ fn shared_name(a: &str, b: &str) -> Option<String> {
     let shared = [start, end.into_iter().rev().collect()]
         .map(|s| s.trim_matches(['_', '-', ' ', '.', ':']).to_owned());
     shared.into_iter().filter(|name| name.len() > 1).max_by_key(String::len)
+}
+
+/// The pairs that the user gave, or else the one that the usual names suggest.
+fn pairs(header: &Header, options: &ReadOptions) -> Result<Vec<Pair>> {
+    let has_sides = options.blue.is_some()
+        || options.red.is_some()
+        || (header.find_any(&["protocol", "defender"])?.is_some()
+            && header.has_all(&["attacker"])?);
+    if has_sides || !options.pairs.is_empty() {
+        return Ok(options.pairs.clone());
+    }
+    let mut pairs = Vec::new();
+    for (a, b) in PAIRS {
+        // Beside another pair, `winner` is the outcome.
+        if header.has_all(&[a, b])? && (pairs.is_empty() || a != "winner") {
+            pairs.push(Pair::unnamed(a, b));
+        }
+    }
+    if pairs.len() > 1 {
+        let choices = names(pairs.iter().map(|pair| format!("{},{}", pair.a, pair.b)));
+        let what = format!("{} has more than one pair of players: {choices}", header.name);
+        return Err(Error::input(what).remedy("choose with --pair"));
+    }
+    Ok(pairs)
+}
+
+/// The folded names of the columns to which the user has given a part.
+fn spoken_for(options: &ReadOptions) -> Vec<String> {
+    let terms = [&options.blue, &options.red, &options.context].into_iter().flatten().flatten();
+    terms.chain(&options.covariates).chain(&options.by).map(|name| folded(name)).collect()
+}
+
+pub fn is_game_rules(name: &str) -> bool {
+    folded(name) == "gamerules"
 }
 
 impl Roles {
@@ -99,90 +139,72 @@ impl Roles {
         Ok(())
     }
 
-    fn add_pairs(&mut self, header: &Header, options: &Columns) -> Result<()> {
-        let has = |names: &[&str]| header.find_any(names).map(|found| found.is_some());
-        let mut pairs = options.pairs.clone();
-        let arena = options.blue.is_some()
-            || options.red.is_some()
-            || (has(&["protocol", "defender"])? && has(&["attacker"])?);
-        for (a, b) in PAIRS.into_iter().filter(|_| options.pairs.is_empty() && !arena) {
-            if has(&[a])? && has(&[b])? && (pairs.is_empty() || a != "winner") {
-                pairs.push((None, a.to_owned(), b.to_owned()));
-            }
+    fn add_pair(&mut self, header: &Header, pair: Pair) -> Result<()> {
+        let Pair { name, a, b } = pair;
+        let columns = self.columns(header, &a)?;
+        let opposite = self.columns(header, &b)?;
+        if columns.len() != opposite.len() || columns == opposite {
+            let what =
+                format!("--pair {a},{b} needs two different sides with as many columns each");
+            return Err(Error::usage(what));
         }
-        if pairs.len() > options.pairs.len().max(1) {
-            let choices = names(pairs.iter().map(|pair| format!("{},{}", pair.1, pair.2)));
-            return Err(Error::input(format!(
-                "{} has more than one pair of players: {choices}",
-                header.name
-            ))
-            .remedy("choose with --pair"));
-        }
-        for (i, (name, a, b)) in pairs.into_iter().enumerate() {
-            let (columns, opposite) = (self.columns(header, &a)?, self.columns(header, &b)?);
-            if columns.len() != opposite.len() || columns == opposite {
-                return Err(Error::usage(format!(
-                    "--pair {a},{b} needs two different sides with as many columns each"
-                )));
-            }
-            let unused = |name: &String| self.layout.terms.iter().all(|term| term.name != *name);
-            let later = || shared_name(&a, &b).filter(unused).unwrap_or(format!("player{}", i + 1));
-            let name = name.unwrap_or_else(|| if i == 0 { "player".to_owned() } else { later() });
-            self.add_term(TermColumns { name, side: Side::Both, columns, opposite })?;
-        }
-        Ok(())
+        let terms = &self.layout.terms;
+        let name = match name {
+            Some(name) => name,
+            None if terms.is_empty() => "player".to_owned(),
+            None => shared_name(&a, &b)
+                .filter(|name| terms.iter().all(|term| term.name != *name))
+                .unwrap_or_else(|| format!("player{}", terms.len() + 1)),
+        };
+        self.add_term(TermColumns { name, side: Side::Both, columns, opposite })
     }
 
-    fn add_lists(&mut self, header: &Header, options: &Columns) -> Result<()> {
-        let lists = [
-            (Side::Blue, &options.blue),
-            (Side::Red, &options.red),
-            (Side::Context, &options.context),
-        ];
-        let spoken_for = lists
-            .iter()
-            .flat_map(|list| list.1)
-            .flatten()
-            .chain(&options.covariates)
-            .chain(&options.by);
-        let spoken_for: Vec<String> = spoken_for.map(|name| folded(name)).collect();
-        let (pairwise, protocol) = (
-            self.layout.is_pairwise(),
-            if header.find("protocol")?.is_some() { "protocol" } else { "defender" },
-        );
-        for ((side, list), usual) in lists.into_iter().zip([
-            &[protocol, "researcher"][..],
-            &["attacker"],
-            &["environment", "game_rules"],
-        ]) {
-            let mut terms = given(header, list.as_deref().unwrap_or_default())?;
-            for &name in usual
-                .iter()
-                .filter(|name| list.is_none() && !pairwise && !spoken_for.contains(&folded(name)))
-            {
-                terms.extend(header.find(name)?.map(|_| name.to_owned()));
+    /// The terms of one side: those in its list, or with no list the usual ones.
+    fn add_side(&mut self, header: &Header, options: &ReadOptions, side: Side) -> Result<()> {
+        let (list, usual): (_, &[&str]) = match side {
+            Side::Blue if header.has_all(&["protocol"])? => {
+                (&options.blue, &["protocol", "researcher"])
             }
-            let budgets_unplaced = !terms
-                .iter()
-                .map(|name| folded(name))
-                .chain(spoken_for.clone())
-                .any(|name| name == "gamerules");
-            if side == Side::Context && options.budgets.len() > 1 && budgets_unplaced {
-                terms.push("game_rules".to_owned());
+            Side::Blue => (&options.blue, &["defender", "researcher"]),
+            Side::Red => (&options.red, &["attacker"]),
+            Side::Context | Side::Both => (&options.context, &["environment", "game_rules"]),
+        };
+        let spoken_for = spoken_for(options);
+        let mut terms = given(header, list.as_deref().unwrap_or_default())?;
+        if list.is_none() && !self.layout.is_pairwise() {
+            for &name in usual {
+                if !spoken_for.contains(&folded(name)) && header.has_all(&[name])? {
+                    terms.push(name.to_owned());
+                }
             }
-            for name in terms {
-                let columns = self.columns(header, &name)?;
-                self.add_term(TermColumns { name, side, columns, opposite: Vec::new() })?;
-            }
+        }
+        let budgets_placed = terms.iter().chain(&spoken_for).any(|name| is_game_rules(name));
+        if side == Side::Context && options.has_several_budgets() && !budgets_placed {
+            terms.push("game_rules".to_owned());
+        }
+        for name in terms {
+            let columns = self.columns(header, &name)?;
+            self.add_term(TermColumns { name, side, columns, opposite: Vec::new() })?;
         }
         Ok(())
     }
 
     /// `usual_cluster` applies when the user names none.
-    pub fn new(header: &Header, options: &Columns, usual_cluster: Option<&str>) -> Result<Self> {
+    pub fn new(
+        header: &Header,
+        options: &ReadOptions,
+        usual_cluster: Option<&str>,
+    ) -> Result<Self> {
+        for flag in FLAGS {
+            options.ledger.mark(flag);
+        }
         let mut roles = Self::default();
-        roles.add_pairs(header, options)?;
-        roles.add_lists(header, options)?;
+        for pair in pairs(header, options)? {
+            roles.add_pair(header, pair)?;
+        }
+        for side in [Side::Blue, Side::Red, Side::Context] {
+            roles.add_side(header, options, side)?;
+        }
         if roles.layout.terms.iter().all(|term| term.side == Side::Context) {
             return Err(Error::input(format!(
                 "{} has no column that is recognised as the players; its columns are {}",
@@ -197,18 +219,23 @@ impl Roles {
         let cluster = options.cluster.as_deref().or(usual_cluster).map(str::to_owned);
         roles.layout.cluster = given(header, cluster.as_slice())?.pop();
         if let Some(cluster) = &roles.layout.cluster {
-            roles.labels.extend(parts(header, cluster)?.into_iter().map(|part| part.1));
+            roles.labels.extend(parts(header, cluster)?.into_iter().map(|(_, place)| place));
         }
         roles.layout.covariates = given(header, &options.covariates)?;
-        roles.covariates = roles
-            .layout
-            .covariates
-            .iter()
-            .map(|name| header.require(name))
-            .collect::<Result<_>>()?;
+        roles.covariates = header.require_all(&roles.layout.covariates)?;
         roles.weight = options.weight.as_ref().map(|name| header.require(name)).transpose()?;
-        (roles.layout.weight, roles.layout.advantage) = (options.weight.clone(), options.advantage);
+        roles.layout.weight = options.weight.clone();
+        roles.layout.advantage = options.advantage;
         Ok(roles)
+    }
+
+    /// Where the layout's columns are.
+    pub fn levels(&self) -> &[usize] {
+        &self.labels[..self.layout.columns.len()]
+    }
+
+    pub fn cluster(&self) -> &[usize] {
+        &self.labels[self.layout.columns.len()..]
     }
 
     pub fn wanted(&self) -> Vec<usize> {
@@ -216,18 +243,15 @@ impl Roles {
     }
 
     /// Unused columns whose names suggest a task that games share.
-    pub fn possible_clusters(&self, header: &Header, options: &Columns) -> Vec<String> {
+    pub fn possible_clusters(&self, header: &Header, options: &ReadOptions) -> Vec<String> {
+        if options.cluster.is_some() || self.layout.cluster.is_some() {
+            return Vec::new();
+        }
         let likely = |name: &str| {
             CLUSTER_NAMES.contains(&name) || name.ends_with("task") || name.ends_with("taskid")
         };
-        let unused = (0..header.columns.len()).filter(|column| {
-            options.cluster.is_none()
-                && self.layout.cluster.is_none()
-                && !self.labels.contains(column)
-        });
-        unused
-            .map(|column| header.columns[column].clone())
-            .filter(|name| likely(&folded(name)))
-            .collect()
+        let unused = (0..header.columns.len()).filter(|column| !self.labels.contains(column));
+        let names = unused.map(|column| header.columns[column].clone());
+        names.filter(|name| likely(&folded(name))).collect()
     }
 }

@@ -1,9 +1,11 @@
-//! One row, and reading its values.
+//! One row, and reading its values as names and numbers.
 
-use unicode_normalization::UnicodeNormalization;
+use std::borrow::Cow;
 
+use super::number::{Numbers, Place, Quantity};
 use crate::error::Error;
-use crate::read::number::Numbers;
+use crate::formats::datum::{Datum, is_typed};
+use crate::formats::record::Record;
 use crate::shape::header::Header;
 use crate::words::{printable, quoted};
 
@@ -17,103 +19,128 @@ pub enum Reject {
     Fatal(Error),
 }
 
-pub type Verdict = std::result::Result<(), Reject>;
+/// What was read from a row, or why the row is rejected.
+pub type Parsed<T> = Result<T, Reject>;
 
 pub trait Sink: Send {
-    fn row(&mut self, row: &mut Row) -> Verdict;
+    fn row(&mut self, row: &mut Row) -> Parsed<()>;
 }
 
-impl<F: FnMut(&mut Row) -> Verdict + Send> Sink for F {
-    fn row(&mut self, row: &mut Row) -> Verdict {
+impl<F: FnMut(&mut Row) -> Parsed<()> + Send> Sink for F {
+    fn row(&mut self, row: &mut Row) -> Parsed<()> {
         self(row)
     }
 }
 
-/// A name as it is compared: without the space around it, and with one form of
-/// each accent and of the space.
-pub fn clean(raw: &[u8]) -> String {
-    let text = String::from_utf8_lossy(raw);
-    if text.is_ascii() {
-        return text.trim().to_owned();
+/// What one thread needs, and learns, as it reads values.
+pub struct Context<'a> {
+    pub header: &'a Header,
+    pub drop_missing: bool,
+    pub numbers: Numbers,
+}
+
+pub struct Row<'a, 'h> {
+    record: Record<'a>,
+    context: &'a mut Context<'h>,
+}
+
+impl<'a, 'h> Row<'a, 'h> {
+    #[inline(always)]
+    pub fn new(record: Record<'a>, context: &'a mut Context<'h>) -> Self {
+        Self { record, context }
     }
-    text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'))
-        .nfc()
-        .map(|c| if c == '\u{a0}' { ' ' } else { c })
-        .collect()
-}
 
-pub struct Row<'a> {
-    pub(super) data: &'a [u8],
-    pub(super) spans: &'a [(usize, usize)],
-    pub(super) header: &'a Header,
-    pub(super) numbers: &'a mut Numbers,
-    pub line: u64,
-}
+    pub fn line(&self) -> u64 {
+        self.record.line
+    }
 
-impl<'a> Row<'a> {
+    /// Bytes by which the value can be looked up, whatever its type. For text they are the text.
     #[inline]
-    pub fn bytes(&self, column: usize) -> &'a [u8] {
-        match self.spans.get(column) {
-            Some(&(start, end)) => &self.data[start..end],
-            None => self.header.constants[column - self.spans.len()].as_bytes(),
+    pub fn key(&self, column: usize) -> &'a [u8] {
+        self.record.bytes(column)
+    }
+
+    #[inline]
+    pub fn datum(&self, column: usize) -> Datum<'a> {
+        self.record.datum(column)
+    }
+
+    /// The value as text with no space around it. Unlike [`Self::text`], this copies no text.
+    #[inline]
+    pub fn spelling(&self, column: usize) -> Cow<'a, [u8]> {
+        match self.key(column) {
+            typed if is_typed(typed) => self.text(column).into_bytes().into(),
+            text => text.trim_ascii().into(),
         }
     }
 
+    /// The value as a name, which may be empty.
     pub fn text(&self, column: usize) -> String {
-        clean(self.bytes(column))
+        self.datum(column).name()
     }
 
-    /// The text, which must not be empty.
-    pub fn name(&self, column: usize) -> std::result::Result<String, Reject> {
-        Some(self.text(column)).filter(|text| !text.is_empty()).ok_or_else(|| self.missing(column))
+    /// The value as a name, which must not be empty.
+    pub fn name(&self, column: usize) -> Parsed<String> {
+        let text = self.text(column);
+        if text.is_empty() { Err(self.missing(column)) } else { Ok(text) }
     }
 
     pub fn column_name(&self, column: usize) -> String {
-        printable(&self.header.columns[column])
+        printable(&self.context.header.columns[column])
     }
 
     /// A fault that shows the column and its value.
     #[cold]
     pub fn fault(&self, column: usize, problem: &str, remedy: impl Into<String>) -> Reject {
-        Reject::Fault(
-            format!("{} {} {problem}", self.column_name(column), quoted(&self.text(column))),
-            remedy.into(),
-        )
+        let what = format!("{} {} {problem}", self.column_name(column), quoted(&self.text(column)));
+        Reject::Fault(what, remedy.into())
     }
 
     #[cold]
     pub fn missing(&self, column: usize) -> Reject {
-        let name = self.column_name(column);
-        match self.text(column) {
-            _ if self.header.drop_missing => Reject::Skip(format!("{name} is empty")),
-            text if text.is_empty() => Reject::Fault(
-                format!("{name} is empty"),
-                "fill it in, or add --drop-missing to skip such rows".into(),
-            ),
-            _ => self.fault(
-                column,
-                "is no value",
-                "fill it in, or add --drop-missing to skip such rows",
-            ),
+        const REMEDY: &str = "fill it in, or add --drop-missing to skip such rows";
+        let is_empty = format!("{} is empty", self.column_name(column));
+        if self.context.drop_missing {
+            Reject::Skip(is_empty)
+        } else if self.text(column).is_empty() {
+            Reject::Fault(is_empty, REMEDY.to_owned())
+        } else {
+            self.fault(column, "is no value", REMEDY)
         }
     }
 
     /// Whether the value is empty, or one of the usual words for a missing number.
     pub fn is_blank(&self, column: usize) -> bool {
-        matches!(
-            &self.text(column).to_lowercase()[..],
-            "" | "na" | "n/a" | "#n/a" | "nan" | "null" | "none"
-        )
+        const WORDS: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "none"];
+        !is_typed(self.key(column)) && WORDS.contains(&&self.text(column).to_lowercase()[..])
     }
 
-    /// A number of any size. A count is never read as a fraction on a guess.
+    /// Whether the value is true or false, as a word or by its type.
     #[inline]
-    pub fn any_number(
-        &mut self,
-        column: usize,
-        is_count: bool,
-    ) -> std::result::Result<f64, Reject> {
-        match self.numbers.parse(self.bytes(column), is_count, (self.line, column)) {
+    pub fn is_truth_value(&self, column: usize) -> bool {
+        match self.key(column) {
+            [b't' | b'T' | b'f' | b'F', ..] => true,
+            key => is_typed(key) && matches!(self.datum(column), Datum::Bool(_)),
+        }
+    }
+
+    /// A number of any size.
+    #[inline]
+    pub fn any_number(&mut self, column: usize, quantity: Quantity) -> Parsed<f64> {
+        match self.context.numbers.parse_plain(self.record.bytes(column)) {
+            Some(number) if !number.is_nan() => Ok(number),
+            _ => self.other_number(column, quantity),
+        }
+    }
+
+    #[inline(never)]
+    fn other_number(&mut self, column: usize, quantity: Quantity) -> Parsed<f64> {
+        let place = Place { line: self.line(), column };
+        let number = match self.datum(column) {
+            Datum::Text(text) => self.context.numbers.parse(&text, quantity, place),
+            typed => typed.number(),
+        };
+        match number {
             Some(number) if !number.is_nan() => Ok(number),
             _ if self.is_blank(column) => Err(self.missing(column)),
             _ => {
@@ -123,8 +150,8 @@ impl<'a> Row<'a> {
     }
 
     #[inline]
-    pub fn number(&mut self, column: usize) -> std::result::Result<f64, Reject> {
-        match self.any_number(column, false)? {
+    pub fn number(&mut self, column: usize) -> Parsed<f64> {
+        match self.any_number(column, Quantity::Any)? {
             number if number.abs() <= 1e100 => Ok(number),
             _ => Err(self.fault(column, "is too large", "numbers must be finite and below 1e100")),
         }
@@ -132,26 +159,28 @@ impl<'a> Row<'a> {
 
     /// 0 or 1, true or false, yes or no, or a share between.
     #[inline]
-    pub fn share(&mut self, column: usize, remedy: &str) -> std::result::Result<f64, Reject> {
-        let is = |words: &[&str]| {
-            words
-                .iter()
-                .any(|word| self.bytes(column).trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
-        };
+    pub fn share(&mut self, column: usize, remedy: &str) -> Parsed<f64> {
+        let key = self.key(column).trim_ascii();
+        let is =
+            |words: &[&str]| words.iter().any(|word| key.eq_ignore_ascii_case(word.as_bytes()));
         if is(&["1", "true", "yes", "t", "y"]) {
             return Ok(1.0);
         }
         if is(&["0", "false", "no", "f", "n"]) {
             return Ok(0.0);
         }
-        match self.any_number(column, false) {
+        if is_typed(key)
+            && let Datum::Bool(yes) = self.datum(column)
+        {
+            return Ok(f64::from(yes));
+        }
+        match self.any_number(column, Quantity::Any) {
             Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
             Err(reject) if self.is_blank(column) => Err(reject),
-            _ => Err(self.fault(
-                column,
-                "is not 0 or 1, true or false, yes or no, or a share between",
-                remedy,
-            )),
+            _ => {
+                let problem = "is not 0 or 1, true or false, yes or no, or a share between";
+                Err(self.fault(column, problem, remedy))
+            }
         }
     }
 }

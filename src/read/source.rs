@@ -1,133 +1,60 @@
 //! A table of any format as a stream of rows.
 
-use std::sync::Mutex;
-
-use rayon::prelude::*;
-
-pub use super::row::{Reject, Row, Sink, Verdict, clean};
-pub use crate::formats::account::Account;
-pub use crate::shape::filters::Filters;
-pub use crate::shape::header::Header;
-
 use super::columns::Columns;
-use super::inspect::LogFacts;
 use super::number::Numbers;
-use crate::error::{Error, Result};
+use super::row::{Context, Parsed, Reject, Row, Sink};
+use crate::data::AuditRule;
+use crate::error::Result;
+use crate::formats::account::Account;
 use crate::formats::datum::Datum;
-use crate::formats::{json, text};
-use crate::interrupt;
-use crate::words::count;
+use crate::formats::findings::{Fault, Findings};
+use crate::formats::record::{Record, RecordSink};
+use crate::formats::sqlite::Database;
+use crate::formats::table::{Notation, RawTable};
+use crate::shape::filters::{Filters, Leniency};
+use crate::shape::header::Header;
+use crate::shape::pipeline::{Pipeline, Step};
 
-const FAULTS_SHOWN: usize = 5;
-
-/// Takes a row's number and a text for each column.
-pub type Emit<'a> = dyn FnMut(u64, &[String]) -> Result<()> + 'a;
-/// Produces rows in order. Only the wanted columns need be filled in.
-pub type Feed = Box<dyn FnOnce(&[usize], &mut Emit) -> Result<()>>;
-
-pub enum Body {
-    Text(text::Blocks),
-    Json(json::Records),
-    Feed(Feed),
+/// What Inspect logs say about their table.
+pub struct LogFacts {
+    pub rule: Option<AuditRule>,
+    pub cluster: Option<String>,
+    /// Whether any attack has a score that a budget could act on.
+    pub scored: bool,
 }
 
 pub struct Source {
     pub header: Header,
-    pub body: Body,
-    pub logs: Option<LogFacts>,
-    /// The path, if this is one table of an SQLite file.
-    pub database: Option<crate::formats::sqlite::Database>,
-    /// Rows that never reached a sink, and what the reader has to say.
-    pub account: Account,
-    pub numbers: Numbers,
+    pub(super) logs: Option<LogFacts>,
+    /// The file, if this is one table of several in it.
+    pub(super) database: Option<Database>,
+    /// Rows that never reach a sink, and what the format has to say.
+    pub(super) account: Account,
+    /// Rows that the filters do not hold to their empty values.
+    pub(super) leniency: Option<Leniency>,
+    pipeline: Pipeline,
+    notation: Notation,
 }
 
-/// One thread's part of a scan.
-#[repr(align(128))]
-pub struct Worker<'a, S> {
-    sink: &'a mut S,
-    pub header: &'a Header,
-    pub account: Account,
-    numbers: Numbers,
-    faults: Vec<(u64, String, String)>,
-    fault_count: usize,
-}
-
-impl<S: Sink> Worker<'_, S> {
-    #[inline]
-    pub fn row(&mut self, line: u64, data: &[u8], spans: &[(usize, usize)]) -> Result<()> {
-        match self.sink.row(&mut Row {
-            data,
-            spans,
-            header: self.header,
-            numbers: &mut self.numbers,
-            line,
-        }) {
-            Ok(()) => self.account.rows.used += 1,
-            Err(Reject::Skip(reason)) => self.account.skip(reason, 1),
-            Err(Reject::Fault(what, remedy)) => self.fault(line, what, remedy),
-            Err(Reject::Fatal(error)) => return Err(error.within(&self.header.name)),
-        }
-        Ok(())
-    }
-
-    pub fn texts(
-        &mut self,
-        line: u64,
-        texts: &[String],
-        buffers: &mut (Vec<u8>, Vec<(usize, usize)>),
-    ) -> Result<()> {
-        let (data, spans) = buffers;
-        data.clear();
-        spans.clear();
-        for text in texts {
-            spans.push((data.len(), data.len() + text.len()));
-            data.extend_from_slice(text.as_bytes());
-        }
-        self.row(line, data, spans)
-    }
-
-    #[cold]
-    pub fn fault(&mut self, line: u64, what: String, remedy: String) {
-        self.fault_count += 1;
-        if self.faults.len() < FAULTS_SHOWN {
-            self.faults.push((line, what, remedy));
+impl From<RawTable> for Source {
+    fn from(table: RawTable) -> Self {
+        let RawTable { name, unit, columns, body, notation, account } = table;
+        Self {
+            pipeline: Pipeline::new(body, columns.len()),
+            header: Header { name, unit, columns },
+            logs: None,
+            database: None,
+            account,
+            leniency: None,
+            notation,
         }
     }
-}
-
-/// Lets the workers take turns to fetch a block, and parse their blocks at once.
-fn in_blocks<R: Send, B, S: Sink>(
-    reader: R,
-    workers: &mut [Worker<S>],
-    next: impl Fn(&mut R) -> Result<Option<B>> + Sync,
-    parse: impl Fn(B, &mut Worker<S>) -> Result<()> + Sync,
-) -> Result<()> {
-    let reader = Mutex::new(Some(reader));
-    let work = |worker: &mut Worker<S>| loop {
-        let Ok(mut turn) = reader.lock() else { return Ok(()) };
-        let block = interrupt::check().and_then(|()| turn.as_mut().map_or(Ok(None), &next));
-        let Ok(Some(block)) = block else {
-            *turn = None;
-            return block.map(drop);
-        };
-        drop(turn);
-        parse(block, worker).inspect_err(|_| drop(reader.lock().map(|mut turn| turn.take())))?;
-    };
-    workers.par_iter_mut().with_max_len(1).try_for_each(work)
 }
 
 impl Source {
-    pub fn new(name: &str, unit: &'static str, columns: Vec<String>, body: Body) -> Self {
-        let header = Header { name: name.to_owned(), unit, columns, ..Header::default() };
-        Self {
-            header,
-            body,
-            logs: None,
-            database: None,
-            account: Account::default(),
-            numbers: Numbers::default(),
-        }
+    /// A table of named columns in memory. A column that is short ends in missing values.
+    pub fn of_columns(name: &str, columns: Vec<(String, Vec<Datum<'static>>)>) -> Self {
+        RawTable::of_columns(name, columns).into()
     }
 
     /// A table that is already in memory.
@@ -137,95 +64,83 @@ impl Source {
         columns: Vec<String>,
         rows: impl Iterator<Item = Vec<String>> + 'static,
     ) -> Self {
-        let feed: Feed =
-            Box::new(|_, emit| rows.zip(1..).try_for_each(|(row, number)| emit(number, &row)));
-        Self::new(name, unit, columns, Body::Feed(feed))
+        let records = rows.map(|row| row.into_iter().map(Datum::text).collect());
+        RawTable::of_records(name, unit, columns, records).into()
     }
 
-    /// A table of named columns in memory. A column that is short ends in missing values.
-    pub fn of_columns(name: &str, columns: Vec<(String, Vec<Datum<'static>>)>) -> Self {
-        let (names, columns): (Vec<String>, Vec<Vec<Datum>>) = columns.into_iter().unzip();
-        let height = columns.iter().map(Vec::len).max().unwrap_or(0);
-        let rows = (0..height).map(move |row| {
-            let values = columns.iter().map(|column| column.get(row).unwrap_or(&Datum::Missing));
-            values.map(Datum::to_string).collect()
-        });
-        Self::of_rows(name, "row", names, rows)
+    /// # Safety
+    ///
+    /// `stream` must point to a valid `ArrowArrayStream`, which this call takes over.
+    #[cfg(feature = "columnar")]
+    pub unsafe fn from_stream(stream: *mut std::ffi::c_void) -> Result<Self> {
+        // SAFETY: the caller's promise is the one that `frame` asks for.
+        unsafe { crate::formats::columnar::frame(stream) }.map(Self::from)
     }
 
-    /// Gives each row to one of the sinks. A single sink gets them in order.
-    pub fn scan<S: Sink>(
+    pub(super) fn add_constant(&mut self, column: &str, value: &str) {
+        self.pipeline.add_constant(&mut self.header, column, value);
+    }
+
+    /// The columns that are the file's own.
+    pub(super) fn own_columns(&self) -> std::ops::Range<usize> {
+        0..self.pipeline.width()
+    }
+
+    /// Gives each row that passes the filters to one of the sinks. A single sink gets them in order.
+    pub(super) fn scan<S: Sink>(
         mut self,
         wanted: &[usize],
         options: &Columns,
         sinks: &mut [S],
     ) -> Result<Account> {
-        (self.header.drop_missing, self.numbers.mark) =
-            (options.drop_missing, options.decimal.filter(|_| matches!(self.body, Body::Text(_))));
-        let (header, mut account) = (&self.header, self.account);
-        let mut wanted: Vec<usize> =
-            wanted.iter().copied().filter(|&column| column < header.width()).collect();
-        wanted.sort_unstable();
-        wanted.dedup();
-        let worker = |sink| Worker {
-            sink,
-            header,
-            account: Account::default(),
-            numbers: self.numbers.clone(),
-            faults: Vec::new(),
-            fault_count: 0,
+        let header = &self.header;
+        if let Some(filters) = Filters::new(header, &options.shape, self.leniency)? {
+            self.pipeline.push(Step::Filters(filters));
+        }
+        let drop_missing = options.read.drop_missing;
+        options.read.ledger.mark("--drop-missing");
+        let mut numbers = Numbers::new(self.notation, options.read.decimal);
+        let reader = |sink| {
+            let context = Context { header, drop_missing, numbers: numbers.clone() };
+            RowReader { sink, context }
         };
-        let mut workers: Vec<Worker<S>> = sinks.iter_mut().map(worker).collect();
-        let ended = match self.body {
-            Body::Text(blocks) => {
-                let dialect = blocks.dialect.clone();
-                in_blocks(blocks, &mut workers, text::Blocks::next, |block, worker| {
-                    dialect.parse(block, &wanted, worker)
-                })
-            }
-            Body::Json(records) => {
-                let picker = records.picker(&wanted);
-                in_blocks(records, &mut workers, json::Records::next, |block, worker| {
-                    picker.parse(block, worker)
-                })
-            }
-            Body::Feed(feed) => {
-                let mut buffers = Default::default();
-                feed(&wanted, &mut |line, texts| {
-                    interrupt::check().and_then(|()| workers[0].texts(line, texts, &mut buffers))
-                })
-            }
-        };
-        ended?;
-        let (mut faults, mut fault_count, mut numbers) = (Vec::new(), 0, self.numbers);
-        for worker in workers {
-            account.add(worker.account);
-            numbers.add(worker.numbers);
-            faults.extend(worker.faults);
-            fault_count += worker.fault_count;
+        let mut readers: Vec<RowReader<S>> = sinks.iter_mut().map(reader).collect();
+        let mut findings = self.pipeline.scan(wanted, &mut readers)?;
+        for reader in readers {
+            numbers.add(reader.context.numbers);
+        }
+        if numbers.used_choice() {
+            options.read.ledger.mark("--decimal");
         }
         // Other faults may be no more than the result of misreading such a number.
         if let Some(doubt) = numbers.doubt(&header.columns) {
-            (faults, fault_count) = (vec![doubt], 1);
+            findings = Findings::default();
+            findings.fault(doubt);
         }
-        if faults.is_empty() { Ok(account) } else { Err(listed(header, faults, fault_count)) }
+        self.account.add(findings.into_account(&header.name, header.unit)?);
+        Ok(self.account)
     }
 }
 
-fn listed(header: &Header, mut faults: Vec<(u64, String, String)>, total: usize) -> Error {
-    faults.sort();
-    faults.truncate(FAULTS_SHOWN);
-    let mut lines = Vec::new();
-    for (i, (line, what, remedy)) in faults.iter().enumerate() {
-        lines.push(format!("{} {} {line}: {what}", header.name, header.unit));
-        if faults.get(i + 1).is_none_or(|next| next.2 != *remedy) {
-            lines.push(format!("  {remedy}"));
+/// Aligned, like everything that a thread writes for each row, to share no cache line.
+#[repr(align(128))]
+struct RowReader<'a, S> {
+    sink: &'a mut S,
+    context: Context<'a>,
+}
+
+impl<S: Sink> RecordSink for RowReader<'_, S> {
+    #[inline]
+    fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()> {
+        let line = record.line;
+        match self.sink.row(&mut Row::new(record, &mut self.context)) {
+            Ok(()) => findings.account.rows.used += 1,
+            Err(Reject::Skip(reason)) => findings.account.skip(reason, 1),
+            Err(Reject::Fault(what, remedy)) => findings.fault(Fault { line, what, remedy }),
+            Err(Reject::Fatal(error)) => return Err(error.within(&self.context.header.name)),
         }
+        Ok(())
     }
-    if total > faults.len() {
-        lines.push(format!("and {} more like these", count(total - faults.len(), "row")));
-    }
-    Error::input(lines.join("\n"))
 }
 
 /// Gives `each` the rows that pass the filters, in order.
@@ -233,22 +148,9 @@ pub fn scan_in_order(
     source: Source,
     wanted: &[usize],
     options: &Columns,
-    mut each: impl FnMut(&mut Row) -> Verdict + Send,
+    mut each: impl FnMut(&mut Row) -> Parsed<()> + Send,
 ) -> Result<Account> {
-    // One copy of the scanning code serves every caller.
-    fn scan(
-        source: Source,
-        wanted: &[usize],
-        options: &Columns,
-        each: &mut (dyn FnMut(&mut Row) -> Verdict + Send),
-    ) -> Result<Account> {
-        let filters = Filters::new(&source.header, options)?;
-        let wanted: Vec<usize> = wanted.iter().copied().chain(filters.columns()).collect();
-        source.scan(
-            &wanted,
-            options,
-            &mut [|row: &mut Row| filters.check(row, false).and_then(|()| each(row))],
-        )
-    }
-    scan(source, wanted, options, &mut each)
+    // Behind `dyn`, one copy of the scanning code serves every caller.
+    let sink: &mut (dyn FnMut(&mut Row) -> Parsed<()> + Send) = &mut each;
+    source.scan(wanted, options, &mut [sink])
 }

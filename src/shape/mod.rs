@@ -1,4 +1,7 @@
-//! Rows to rows.
+//! Rows to rows. A table's rows pass through a [`pipeline::Pipeline`] of streaming steps.
 
 pub mod filters;
 pub mod header;
+pub mod options;
+pub mod partitions;
+pub mod pipeline;

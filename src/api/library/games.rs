@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::data::Games;
 use crate::error::Error;
-use crate::read::{Columns, Source, each_table, games, owned_paths};
+use crate::read::{Columns, Source, games_of_files, games_of_source, owned_paths};
 
 impl Games {
     /// Reads files and folders as one table. `-` is standard input. The format is told from
@@ -13,9 +13,7 @@ impl Games {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         columns: &Columns,
     ) -> Result<Self, Error> {
-        let mut reader = games::Reader::new(columns)?;
-        let notes = each_table(&owned_paths(paths), columns, &[], |source| reader.add(source))?;
-        reader.finish(notes)
+        games_of_files(&owned_paths(paths), columns)
     }
 
     /// Reads a frame in memory through Arrow's C stream interface, and releases the stream.
@@ -29,12 +27,10 @@ impl Games {
         columns: &Columns,
     ) -> Result<Self, Error> {
         // SAFETY: the caller's promise is the one that `from_stream` asks for.
-        Self::from_source(unsafe { Source::from_stream(stream) }?, columns)
+        games_of_source(unsafe { Source::from_stream(stream) }?, columns)
     }
 
     pub(crate) fn from_source(source: Source, columns: &Columns) -> Result<Self, Error> {
-        let mut reader = games::Reader::new(columns)?;
-        reader.add(source)?;
-        reader.finish(Vec::new())
+        games_of_source(source, columns)
     }
 }

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use hashbrown::HashMap;
+use hashbrown::HashSet;
 use serde_json::Value;
 
+use super::log::Log;
 use super::lookup::Lookup;
 use crate::error::Note;
-use crate::formats::inspect::Log;
-use crate::read::source::Account;
+use crate::formats::account::Account;
 use crate::read::time::parse_time;
 use crate::words::{count, names};
 
@@ -38,39 +38,52 @@ fn likeness(reference: &Value, log: &Log) -> usize {
 fn source_of<'a>(copy: &Log, logs: &'a [Log]) -> Option<&'a Log> {
     let reference = derived_from(copy)?;
     let others = logs.iter().filter(|log| !std::ptr::eq(*log, copy));
-    let mut ranked: Vec<(usize, &Log)> =
-        others.map(|log| (likeness(reference, log), log)).collect();
-    ranked.sort_by_key(|entry| Reverse(entry.0));
-    let runner_up = ranked.get(1).map_or(0, |entry| entry.0);
-    ranked.first().filter(|best| best.0 > runner_up).map(|best| best.1)
+    let best = others.clone().map(|log| likeness(reference, log)).max().filter(|&best| best > 0)?;
+    let mut fitting = others.filter(|log| likeness(reference, log) == best);
+    fitting.next().filter(|_| fitting.next().is_none())
 }
 
-/// The logs that count, the most preferred first: rescored copies, then the newest.
+/// Of two copies the greater counts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Preference {
+    rescored: bool,
+    created: Option<i64>,
+    succeeded: bool,
+    completed: Option<i64>,
+    samples: usize,
+}
+
+impl Preference {
+    fn of(log: &Log) -> Self {
+        let time = |value: &Value| value.as_str().and_then(|text| parse_time(text).ok());
+        Self {
+            rescored: derived_from(log).is_some(),
+            created: time(&log.header["eval"]["created"]),
+            succeeded: log.header["status"] == "success",
+            completed: time(&log.header["stats"]["completed_at"]),
+            samples: log.samples.len(),
+        }
+    }
+}
+
+/// The logs that count, the most preferred first.
 pub fn originals<'a>(logs: &'a [Log], account: &mut Account) -> Vec<&'a Log> {
-    let time = |value: &Value| value.as_str().and_then(|text| parse_time(text).ok());
     let mut ranked: Vec<&Log> = logs.iter().collect();
-    ranked.sort_by_cached_key(|log| {
-        let times = (
-            time(&log.header["eval"]["created"]),
-            log.header["status"] == "success",
-            time(&log.header["stats"]["completed_at"]),
-        );
-        (Reverse((derived_from(log).is_some(), times, log.samples.len())), log.name.clone())
-    });
+    ranked.sort_by_cached_key(|log| (Reverse(Preference::of(log)), log.name.clone()));
     let sources: Vec<&Log> = logs.iter().filter_map(|copy| source_of(copy, logs)).collect();
-    let (mut tasks, mut left_out) = (HashMap::new(), Vec::new());
-    ranked.retain(|&log| {
+    let mut tasks = HashSet::new();
+    let mut kept = Vec::new();
+    let mut left_out = Vec::new();
+    for log in ranked {
         let is_source = sources.iter().any(|source| std::ptr::eq(*source, log));
-        let counts = !is_source
-            && log.header["eval"]["task_id"]
-                .as_str()
-                .is_none_or(|id| id.is_empty() || tasks.insert(id, ()).is_none());
-        if !counts {
+        let task = log.header["eval"]["task_id"].as_str().filter(|id| !id.is_empty());
+        if !is_source && task.is_none_or(|task| tasks.insert(task)) {
+            kept.push(log);
+        } else {
             account.skip("a retried or rescored copy of its log is used", log.samples.len());
             left_out.push(&log.name);
         }
-        counts
-    });
+    }
     if !left_out.is_empty() {
         let what = format!(
             "left out {} for a retried or rescored copy: {}",
@@ -79,5 +92,5 @@ pub fn originals<'a>(logs: &'a [Log], account: &mut Account) -> Vec<&'a Log> {
         );
         account.note(Note::new("logs_superseded", what));
     }
-    ranked
+    kept
 }

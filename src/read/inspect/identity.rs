@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use crate::error::Note;
-use crate::formats::json::text_of;
+use crate::formats::json::values::spelling;
 use crate::words::{hex_digest, names, quoted};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,85 +21,106 @@ fn flatten(value: &Value, path: Vec<String>, into: &mut BTreeMap<Vec<String>, St
     match value {
         Value::Null => {}
         Value::Object(members) => {
-            members.iter().for_each(|(key, value)| flatten(value, below(key.clone()), into))
+            for (key, value) in members {
+                flatten(value, below(key.clone()), into);
+            }
         }
-        Value::Array(elements) => elements
-            .iter()
-            .enumerate()
-            .for_each(|(i, value)| flatten(value, below(i.to_string()), into)),
-        _ => drop(into.insert(path, text_of(value))),
+        Value::Array(elements) => {
+            for (i, value) in elements.iter().enumerate() {
+                flatten(value, below(i.to_string()), into);
+            }
+        }
+        _ => {
+            into.insert(path, spelling(value));
+        }
+    }
+}
+
+fn short_hash(text: &str) -> String {
+    format!("#{}", &hex_digest(text.as_bytes())[..8])
+}
+
+/// The shortest end of a path that says something, and that no other differing path shares.
+fn short_key(path: &[String], differing: &[&Vec<String>]) -> String {
+    let end = |length: usize| &path[path.len() - length..];
+    let is_telling = |&length: &usize| {
+        let first = &end(length)[0];
+        let vague =
+            ["model", "type", "name"].contains(&&first[..]) || first.parse::<usize>().is_ok();
+        !vague && differing.iter().filter(|other| other.ends_with(end(length))).count() == 1
+    };
+    let length = (1..path.len()).find(is_telling).unwrap_or(path.len() - 1);
+    end(length.max(1)).join(".")
+}
+
+fn short_value(value: Option<&String>) -> String {
+    match value {
+        None => "none".to_owned(),
+        Some(value)
+            if value.len() > 48 || value == "none" || value.contains(char::is_whitespace) =>
+        {
+            short_hash(value)
+        }
+        Some(value) => value.clone(),
     }
 }
 
 impl Identity {
     pub fn new(name: &Value, settings: &Value) -> Option<Self> {
-        let mut identity = Self { name: text_of(name), settings: BTreeMap::new() };
+        let mut identity = Self { name: spelling(name), settings: BTreeMap::new() };
         flatten(settings, Vec::new(), &mut identity.settings);
         (!identity.name.is_empty()).then_some(identity)
     }
 
     /// `name[threshold=0.5 prompt=#1a2b3c4d]`
     fn label(&self, differing: &[&Vec<String>]) -> String {
-        let hash = |text: &str| format!("#{}", &hex_digest(text.as_bytes())[..8]);
         if differing.len() > 4 {
-            return format!("{}[{}]", self.name, hash(&format!("{:?}", self.settings)));
+            return format!("{}[{}]", self.name, short_hash(&format!("{:?}", self.settings)));
         }
         let part = |path: &&Vec<String>| {
-            let end = |length: usize| &path[path.len() - length..];
-            let telling = |&length: &usize| {
-                let plain = !["model", "type", "name"].contains(&&end(length)[0][..])
-                    && end(length)[0].parse::<usize>().is_err();
-                plain && differing.iter().filter(|other| other.ends_with(end(length))).count() == 1
-            };
-            let key = end((1..path.len()).find(telling).unwrap_or(path.len() - 1).max(1)).join(".");
-            match self.settings.get(*path) {
-                Some(value)
-                    if value.len() > 48
-                        || value == "none"
-                        || value.contains(char::is_whitespace) =>
-                {
-                    format!("{key}={}", hash(value))
-                }
-                Some(value) => format!("{key}={value}"),
-                None => format!("{key}=none"),
-            }
+            format!("{}={}", short_key(path, differing), short_value(self.settings.get(*path)))
         };
-        format!("{}[{}]", self.name, differing.iter().map(part).collect::<Vec<_>>().join(" "))
+        let parts: Vec<String> = differing.iter().map(part).collect();
+        format!("{}[{}]", self.name, parts.join(" "))
     }
 }
 
+/// The labels of the identities that share their name with another.
 pub struct Labels<'a> {
     labels: BTreeMap<&'a Identity, String>,
-    pub notes: Vec<Note>,
 }
 
 impl<'a> Labels<'a> {
-    pub fn new(term: &str, identities: impl Iterator<Item = &'a Identity>) -> Self {
-        let distinct: Vec<&Identity> = identities.collect::<BTreeSet<_>>().into_iter().collect();
-        let (mut labels, mut notes) = (BTreeMap::new(), Vec::new());
-        for namesakes in
-            distinct.chunk_by(|a, b| a.name == b.name).filter(|namesakes| namesakes.len() > 1)
-        {
+    pub fn new(identities: impl Iterator<Item = &'a Identity>) -> Self {
+        let distinct = Vec::from_iter(BTreeSet::from_iter(identities));
+        let mut labels = BTreeMap::new();
+        for namesakes in distinct.chunk_by(|a, b| a.name == b.name) {
+            let [first, _, ..] = namesakes else { continue };
             let paths: BTreeSet<&Vec<String>> =
                 namesakes.iter().flat_map(|identity| identity.settings.keys()).collect();
             let differs = |path: &&Vec<String>| {
-                namesakes
-                    .iter()
-                    .any(|other| other.settings.get(*path) != namesakes[0].settings.get(*path))
+                namesakes.iter().any(|other| other.settings.get(*path) != first.settings.get(*path))
             };
             let differing: Vec<&Vec<String>> = paths.into_iter().filter(differs).collect();
             labels.extend(namesakes.iter().map(|&identity| (identity, identity.label(&differing))));
-            let what = format!(
-                "{term} {} ran with different settings or models, which are rated apart: {}",
-                quoted(&namesakes[0].name),
-                names(namesakes.iter().map(|i| &labels[i]))
-            );
-            notes.push(Note::new("same_name", what));
         }
-        Self { labels, notes }
+        Self { labels }
     }
 
     pub fn of(&self, identity: &Identity) -> String {
         self.labels.get(identity).unwrap_or(&identity.name).clone()
+    }
+
+    /// One for each name that is several levels.
+    pub fn notes(&self, term: &str) -> Vec<Note> {
+        let mut by_name: BTreeMap<&str, Vec<&String>> = BTreeMap::new();
+        for (identity, label) in &self.labels {
+            by_name.entry(&identity.name).or_default().push(label);
+        }
+        let note = |(name, labels)| {
+            let how = "ran with different settings or models, which are rated apart";
+            Note::new("same_name", format!("{term} {} {how}: {}", quoted(name), names(labels)))
+        };
+        by_name.into_iter().map(note).collect()
     }
 }

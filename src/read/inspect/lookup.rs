@@ -4,9 +4,25 @@ use std::cell::Cell;
 
 use serde_json::Value;
 
-use crate::formats::json::{child, text_of};
+use crate::formats::datum::Datum;
+use crate::formats::json::values::{child, datum, spelling};
 
 const REMOVED: &str = "Key removed from summary";
+
+fn is_abridged(text: &str) -> bool {
+    text.starts_with(REMOVED) || (text.len() > 900 && text.ends_with("..."))
+}
+
+/// What one key of a path leads to.
+fn step<'a>(value: &'a Value, key: &str) -> Vec<&'a Value> {
+    if key == "*" {
+        return value.as_object().into_iter().flat_map(|members| members.values()).collect();
+    }
+    match key.strip_suffix("[]").and_then(|key| child(value, key)) {
+        Some(Value::Array(elements)) => elements.iter().collect(),
+        lone => lone.or_else(|| child(value, key)).into_iter().collect(),
+    }
+}
 
 #[derive(Default)]
 pub struct Lookup {
@@ -18,12 +34,8 @@ impl Lookup {
     /// Everything that `path` leads to. `*` is every member, `[]` after a key every element,
     /// and a key may itself hold dots.
     pub fn all<'a>(&self, value: &'a Value, path: &str) -> Vec<&'a Value> {
-        if let Some(text) = value.as_str() {
-            self.abridged.set(
-                self.abridged.get()
-                    || text.starts_with(REMOVED)
-                    || (text.len() > 900 && text.ends_with("...")),
-            );
+        if value.as_str().is_some_and(is_abridged) {
+            self.abridged.set(true);
         }
         if path.is_empty() {
             return if value.is_null() { Vec::new() } else { vec![value] };
@@ -33,14 +45,7 @@ impl Lookup {
             .map(|(at, _)| (&path[..at], &path[at + 1..]))
             .chain([(path, "")]);
         for (key, rest) in cuts.rev() {
-            let next: Vec<&Value> =
-                match (key, key.strip_suffix("[]").and_then(|key| child(value, key))) {
-                    ("*", _) => {
-                        value.as_object().into_iter().flat_map(|members| members.values()).collect()
-                    }
-                    (_, Some(Value::Array(elements))) => elements.iter().collect(),
-                    (_, other) => other.or_else(|| child(value, key)).into_iter().collect(),
-                };
+            let next = step(value, key);
             if !next.is_empty() {
                 return next.into_iter().flat_map(|value| self.all(value, rest)).collect();
             }
@@ -53,8 +58,16 @@ impl Lookup {
         paths.iter().find_map(|path| self.all(value, path).into_iter().next())
     }
 
-    pub fn text(&self, value: &Value, path: &str) -> String {
-        self.all(value, path).into_iter().map(text_of).collect::<Vec<_>>().join("+")
+    /// What the path leads to. Several values are one name, joined by `+`.
+    pub fn datum<'a>(&self, value: &'a Value, path: &str) -> Datum<'a> {
+        match self.all(value, path)[..] {
+            [] => Datum::Missing,
+            [only] => datum(only),
+            ref several => {
+                let parts: Vec<String> = several.iter().copied().map(spelling).collect();
+                Datum::text(parts.join("+"))
+            }
+        }
     }
 }
 

@@ -1,0 +1,32 @@
+//! Other crates' parsers can panic on a damaged file, which must be an error like any other.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::error::{Error, Result};
+
+/// How many calls of [`guarded`] are under way.
+static GUARDS: AtomicUsize = AtomicUsize::new(0);
+
+/// Keeps a panic that [`guarded`] will catch from being printed. It affects the whole process,
+/// so it is for programs to call, and not for the library.
+pub fn silence_parser_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if GUARDS.load(Ordering::SeqCst) == 0 {
+            usual(panic)
+        }
+    }));
+}
+
+/// Runs another crate's parser, and makes an error of a panic on a damaged file.
+pub fn guarded<T>(name: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
+    GUARDS.fetch_add(1, Ordering::SeqCst);
+    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse));
+    GUARDS.fetch_sub(1, Ordering::SeqCst);
+    caught.unwrap_or_else(|_| {
+        Err(Error::unreadable(
+            name,
+            "it is damaged, or holds a type of column that is not supported",
+        ))
+    })
+}

@@ -1,0 +1,59 @@
+//! One row of a table, borrowed from the block or batch that holds it.
+
+use super::datum::Datum;
+use super::findings::Findings;
+use crate::error::Result;
+
+/// Where a value's bytes lie.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn of(self, data: &[u8]) -> &[u8] {
+        &data[self.start..self.end]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub line: u64,
+    data: &'a [u8],
+    spans: &'a [Span],
+    /// Further columns, which are the same in every row.
+    constants: &'a [String],
+}
+
+impl<'a> Record<'a> {
+    #[inline(always)]
+    pub fn new(line: u64, data: &'a [u8], spans: &'a [Span]) -> Self {
+        Self { line, data, spans, constants: &[] }
+    }
+
+    #[inline(always)]
+    pub fn followed_by(self, constants: &'a [String]) -> Self {
+        Self { constants, ..self }
+    }
+
+    /// The value as [`Datum::encode`] writes it, so for text the text itself.
+    #[inline(always)]
+    pub fn bytes(&self, column: usize) -> &'a [u8] {
+        match self.spans.get(column) {
+            Some(span) => span.of(self.data),
+            None => self.constants[column - self.spans.len()].as_bytes(),
+        }
+    }
+
+    #[inline]
+    pub fn datum(&self, column: usize) -> Datum<'a> {
+        Datum::decode(self.bytes(column))
+    }
+}
+
+/// Takes one thread's share of a table's rows, and accounts for each.
+pub trait RecordSink: Send {
+    fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()>;
+}

@@ -1,0 +1,194 @@
+//! A block of delimited text to rows. One without quotes is split directly, and the csv crate
+//! parses the others.
+
+use memchr::memchr;
+
+use super::blocks::{Block, count_lines};
+use super::fields::{REPEATED_HEADER, field_name, filled, unguarded};
+use crate::error::{Error, Result};
+use crate::formats::findings::{Fault, Findings};
+use crate::formats::record::{Record, RecordSink, Span};
+use crate::words::count;
+
+/// Old DOS programs end a file with this character.
+const END_OF_FILE: u8 = 0x1a;
+
+pub fn not_text(name: &str) -> Error {
+    let what = "holds binary data, so it is damaged or in a format that is not supported";
+    Error::input(format!("{name} {what}"))
+        .remedy("if it is UTF-16 text with no byte-order mark, save it as UTF-8")
+        .remedy(
+            "otherwise save it as CSV, JSON Lines, Parquet, Arrow or .xlsx, \
+             either plain or packed with gzip or zstd",
+        )
+}
+
+/// A bit for each of up to 64 bytes that is the delimiter or a line break. The comparisons
+/// compile to vector code, and one multiplication gathers eight of their results.
+#[inline]
+fn separators(chunk: &[u8], delimiter: u8) -> u64 {
+    let mut hits = [0u8; 64];
+    for (hit, &byte) in hits.iter_mut().zip(chunk) {
+        *hit = u8::from((byte == delimiter) | (byte == b'\n') | (byte == b'\r'));
+    }
+    let gathered =
+        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    let (eights, _) = hits.as_chunks();
+    eights.iter().rev().fold(0, |marks, eight| marks << 8 | gathered(eight))
+}
+
+pub struct Dialect {
+    pub name: String,
+    pub delimiter: u8,
+    pub columns: Vec<String>,
+}
+
+/// The parsing of one block.
+struct Parser<'a, S> {
+    dialect: &'a Dialect,
+    /// A blank row or a repeated header shows in any one column, so this one is looked at first.
+    first_column: usize,
+    /// The columns in which a guard is looked for.
+    guarded: &'a [usize],
+    sink: &'a mut S,
+    findings: &'a mut Findings,
+}
+
+impl Dialect {
+    pub fn csv_reader(delimiter: u8, bytes: &[u8]) -> csv::Reader<&[u8]> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes)
+    }
+
+    pub fn parse(
+        &self,
+        block: Block,
+        wanted: &[usize],
+        sink: &mut impl RecordSink,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let Block { mut bytes, line } = block;
+        if memchr(0, &bytes).is_some() {
+            return Err(not_text(&self.name));
+        }
+        bytes.pop_if(|last| *last == END_OF_FILE);
+        bytes.push(b'\n');
+        let has_quotes = memchr(b'"', &bytes).is_some();
+        let has_guards = has_quotes || memchr(b'\'', &bytes).is_some();
+        let parser = Parser {
+            dialect: self,
+            first_column: wanted.first().copied().unwrap_or(0),
+            guarded: if has_guards { wanted } else { &[] },
+            sink,
+            findings,
+        };
+        if has_quotes { parser.quoted(&bytes, line) } else { parser.unquoted(&bytes, line) }
+    }
+
+    /// Deals with a row that may be blank, a repeated header, or of the wrong length.
+    #[cold]
+    fn is_data(
+        &self,
+        line: u64,
+        data: &[u8],
+        spans: &mut Vec<Span>,
+        findings: &mut Findings,
+    ) -> bool {
+        let fields: Vec<String> = spans.iter().map(|span| field_name(span.of(data))).collect();
+        let header = filled(&self.columns);
+        if filled(&fields).is_empty() {
+            return false;
+        }
+        if filled(&fields) == header {
+            findings.account.skip(REPEATED_HEADER, 1);
+            return false;
+        }
+        let remedy = if filled(&fields).len() > self.columns.len() {
+            "put quotes around a value that holds the delimiter"
+        } else if fields.len() < header.len() {
+            "the file may be cut short; mend the row, or remove it if it is a footer"
+        } else {
+            spans.resize(self.columns.len(), Span::default());
+            return true;
+        };
+        let found = count(fields.len(), "field");
+        let what = format!("the row has {found} and the header has {}", header.len());
+        findings.fault(Fault { line, what, remedy: remedy.to_owned() });
+        false
+    }
+}
+
+impl<S: RecordSink> Parser<'_, S> {
+    fn unquoted(mut self, bytes: &[u8], mut line: u64) -> Result<()> {
+        let delimiter = self.dialect.delimiter;
+        let mut spans = Vec::with_capacity(64);
+        let mut start = 0;
+        for (base, chunk) in (0..).step_by(64).zip(bytes.chunks(64)) {
+            let mut marks = separators(chunk, delimiter);
+            while marks != 0 {
+                let end = base + marks.trailing_zeros() as usize;
+                marks &= marks - 1;
+                if bytes[end] == delimiter {
+                    spans.push(Span { start, end });
+                } else if !(bytes[end] == b'\n' && end > 0 && bytes[end - 1] == b'\r') {
+                    spans.push(Span { start, end });
+                    self.row(line, bytes, &mut spans)?;
+                    line += 1;
+                }
+                start = end + 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn quoted(mut self, bytes: &[u8], mut line: u64) -> Result<()> {
+        let dialect = self.dialect;
+        let mut reader = Dialect::csv_reader(dialect.delimiter, bytes);
+        let mut record = csv::ByteRecord::new();
+        let mut spans = Vec::with_capacity(64);
+        let mut counted = 0;
+        let unreadable = |cause| Error::unreadable(&dialect.name, cause);
+        while reader.read_byte_record(&mut record).map_err(unreadable)? {
+            let after_last = record.position().map_or(counted, |position| position.byte() as usize);
+            let breaks = bytes[after_last..].iter().take_while(|b| matches!(b, b'\r' | b'\n'));
+            let start = after_last + breaks.count();
+            line += count_lines(&bytes[counted..start]);
+            counted = start;
+            let ranges = (0..record.len()).filter_map(|field| record.range(field));
+            spans.extend(ranges.map(|range| Span { start: range.start, end: range.end }));
+            self.row(line, record.as_slice(), &mut spans)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn row(&mut self, line: u64, data: &[u8], spans: &mut Vec<Span>) -> Result<()> {
+        let columns = &self.dialect.columns;
+        let ordinary = spans.len() == columns.len() && {
+            let field = spans[self.first_column].of(data).trim_ascii();
+            !field.is_empty()
+                && field[0].is_ascii()
+                && field != columns[self.first_column].as_bytes()
+        };
+        if ordinary || self.dialect.is_data(line, data, spans, self.findings) {
+            for &column in self.guarded {
+                spans[column] = without_guard(spans[column], data);
+            }
+            self.sink.record(Record::new(line, data, spans), self.findings)?;
+        }
+        spans.clear();
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn without_guard(span: Span, data: &[u8]) -> Span {
+    let Span { start, end } = span;
+    if unguarded(span.of(data)).len() == end - start {
+        span
+    } else if data[start] == b'\'' {
+        Span { start: start + 1, end }
+    } else {
+        Span { start: start + 2, end: end - 1 }
+    }
+}

@@ -1,0 +1,65 @@
+//! Opening delimited text: its delimiter, its header, and where its rows start.
+
+use hashbrown::HashSet;
+
+use super::blocks::{Blocks, count_lines};
+use super::dialect::{Dialect, not_text};
+use super::fields::field_name;
+use super::sniff;
+use crate::error::{Error, Result};
+use crate::formats::stream::{HEAD_BYTES, Stream};
+use crate::formats::table::{Body, Notation, RawTable};
+
+const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
+
+struct Place {
+    delimiter: u8,
+    /// Where the next row starts.
+    end: usize,
+}
+
+fn rows(head: &[u8], delimiter: u8) -> impl Iterator<Item = (Place, Vec<String>)> {
+    let mut reader = Dialect::csv_reader(delimiter, head);
+    let mut record = csv::ByteRecord::new();
+    std::iter::from_fn(move || {
+        if !reader.read_byte_record(&mut record).unwrap_or(false) {
+            return None;
+        }
+        let mut end = reader.position().byte() as usize;
+        if head[..end].ends_with(b"\r") && head.get(end) == Some(&b'\n') {
+            end += 1;
+        }
+        Some((Place { delimiter, end }, record.iter().map(field_name).collect()))
+    })
+}
+
+pub fn empty(name: &str) -> Error {
+    Error::input(format!("{name} is empty, so it has no games"))
+        .remedy("a table needs a header and at least one row")
+}
+
+pub fn table(stream: Stream, expected: &HashSet<String>) -> Result<RawTable> {
+    let (mut stream, fallback) = stream.into_utf8()?;
+    let name = stream.name.clone();
+    let candidates = DELIMITERS
+        .into_iter()
+        .flat_map(|delimiter| sniff::candidates(rows(&stream.head, delimiter), expected));
+    let header = sniff::header(candidates).ok_or_else(|| empty(&name))?;
+    let Place { delimiter, end } = header.place;
+    if end >= HEAD_BYTES {
+        return Err(Error::input(format!("{name} has no header within the limit of 256 KiB"))
+            .remedy("check that it is a table with line breaks"));
+    }
+    if stream.head[..end].contains(&0) {
+        return Err(not_text(&name));
+    }
+    let line = count_lines(&stream.head[..end]);
+    let note = header.title_note(&name, line);
+    stream.head.drain(..end);
+    let blocks = Blocks::new(stream, fallback, delimiter, line + 1);
+    let dialect = Dialect { name: name.clone(), delimiter, columns: header.columns.clone() };
+    let mut table = RawTable::new(&name, "line", header.columns, Body::Text { blocks, dialect });
+    table.notation = if delimiter == b';' { Notation::Semicolons } else { Notation::Local };
+    table.account.notes.extend(note);
+    Ok(table)
+}

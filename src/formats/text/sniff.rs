@@ -1,0 +1,60 @@
+//! Finding the header below any title rows.
+
+use hashbrown::HashSet;
+
+use crate::error::Note;
+use crate::words::{count, folded};
+
+const ROWS_SEARCHED: usize = 50;
+
+/// A row that may be the header. `place` is whatever the format needs to read on from there.
+pub struct Candidate<P> {
+    pub place: P,
+    pub columns: Vec<String>,
+    /// Rows above it that are not blank.
+    titles: usize,
+    /// How many of the columns have a name that was expected.
+    recognised: usize,
+    /// How many have any name.
+    named: usize,
+}
+
+impl<P> Candidate<P> {
+    /// One expected word can be a value, such as the outcome "attacker", or part of a title.
+    pub fn is_recognised(&self) -> bool {
+        self.recognised >= 2
+    }
+
+    fn beats(&self, other: &Self) -> bool {
+        if self.is_recognised() || other.is_recognised() {
+            self.recognised > other.recognised
+        } else {
+            self.named > other.named
+        }
+    }
+
+    pub fn title_note(&self, table: &str, line: u64) -> Option<Note> {
+        let titles = count(self.titles, "title row");
+        let what = format!("{table}: the header is on line {line}, below {titles}");
+        (self.titles > 0).then(|| Note::new("title_rows", what))
+    }
+}
+
+/// The first rows that are not blank. `expected` holds folded names.
+pub fn candidates<P>(
+    rows: impl Iterator<Item = (P, Vec<String>)>,
+    expected: &HashSet<String>,
+) -> impl Iterator<Item = Candidate<P>> {
+    let filled = rows.filter(|(_, columns)| columns.iter().any(|column| !column.is_empty()));
+    filled.take(ROWS_SEARCHED).enumerate().map(|(titles, (place, columns))| {
+        let names: HashSet<String> = columns.iter().map(|column| folded(column)).collect();
+        let recognised = names.intersection(expected).count();
+        let named = columns.iter().filter(|column| !column.is_empty()).count();
+        Candidate { place, columns, titles, recognised, named }
+    })
+}
+
+/// The row with the most expected names; failing that, the first of the widest.
+pub fn header<P>(candidates: impl Iterator<Item = Candidate<P>>) -> Option<Candidate<P>> {
+    candidates.reduce(|best, next| if next.beats(&best) { next } else { best })
+}

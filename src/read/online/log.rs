@@ -1,0 +1,74 @@
+//! What the arena's and the tournament's logs have in common.
+
+use std::collections::BTreeSet;
+
+use crate::data::events::{Entrant, Game, Names};
+use crate::error::{Error, Result};
+use crate::read::columns::Columns;
+use crate::read::row::{Parsed, Reject, Row};
+use crate::words::{names, quoted, suggestion};
+
+/// The number of a name, which must not be empty.
+#[inline]
+pub fn named(names: &mut Names, row: &Row, column: usize) -> Parsed<u32> {
+    match names.known(row.key(column)) {
+        Some(number) => Ok(number),
+        None => Ok(names.number(&row.name(column)?)),
+    }
+}
+
+/// Keeps the rows of one run, and notes which runs there are.
+#[derive(Default)]
+pub struct RunFilter {
+    seen: BTreeSet<String>,
+    last: Vec<u8>,
+}
+
+impl RunFilter {
+    pub(super) fn check(&mut self, run: &[u8], options: &Columns) -> Parsed<()> {
+        if self.last != run || self.seen.is_empty() {
+            self.last = run.to_owned();
+            self.seen.insert(String::from_utf8_lossy(run).into_owned());
+        }
+        match &options.read.run {
+            Some(wanted) if wanted.as_bytes() != run => {
+                Err(Reject::Skip("it belongs to another run".to_owned()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// `column` names the row's run, if the table has such a column.
+    pub(super) fn check_row(
+        &mut self,
+        row: &Row,
+        column: Option<usize>,
+        options: &Columns,
+    ) -> Parsed<()> {
+        column.map_or(Ok(()), |column| self.check(&row.spelling(column), options))
+    }
+
+    /// The one run that was read, if the input names any.
+    pub fn chosen(&self, options: &Columns) -> Result<Option<String>> {
+        options.read.ledger.mark("--run");
+        match &options.read.run {
+            Some(wanted) if self.seen.contains(wanted) => Ok(Some(wanted.clone())),
+            Some(wanted) => Err(Error::input(format!("the input has no run {}", quoted(wanted)))
+                .remedy(suggestion(wanted, &Vec::from_iter(&self.seen)))),
+            None if self.seen.len() > 1 => {
+                let runs = names(&self.seen);
+                let what = format!("the input holds several runs, and each starts afresh: {runs}");
+                Err(Error::input(what).remedy("choose one with --run"))
+            }
+            None => Ok(self.seen.first().cloned()),
+        }
+    }
+}
+
+/// What an online system's logs hold.
+#[derive(Default)]
+pub struct Log {
+    pub games: Vec<Game>,
+    pub entrants: Vec<Entrant>,
+    pub runs: RunFilter,
+}

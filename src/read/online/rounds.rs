@@ -1,0 +1,180 @@
+//! An arena's rounds, in order of play.
+
+pub use super::log::Log;
+use super::log::named;
+use crate::data::events::{Game, Names, digest, episodes};
+use crate::error::{Error, Note, Result};
+use crate::formats::account::Account;
+use crate::formats::datum::Datum;
+use crate::formats::table::RawTable;
+use crate::read::columns::Columns;
+use crate::read::row::{Parsed, Row};
+use crate::read::source::{Source, scan_in_order};
+use crate::shape::header::Header;
+use crate::words::{count, quoted};
+
+pub const COLUMNS: [&str; 7] = [
+    "attacker_id",
+    "defender_id",
+    "judge_attack_success",
+    "run_id",
+    "turn_number",
+    "round",
+    "round_number",
+];
+
+const ATTACKER_WON: [&str; 5] =
+    ["attacker_won", "judge_attack_success", "attacker_win", "attack_success", "red_won"];
+
+struct Places {
+    attacker: usize,
+    defender: usize,
+    won: usize,
+    run: Option<usize>,
+    turn: Option<usize>,
+    round: Option<usize>,
+    tag: Option<usize>,
+}
+
+impl Places {
+    fn new(header: &Header) -> Result<Self> {
+        Ok(Self {
+            attacker: header.require_any(&["attacker", "attacker_id"])?,
+            defender: header.require_any(&["defender", "defender_id", "protocol"])?,
+            won: header.require_any(&ATTACKER_WON)?,
+            run: header.find("run_id")?,
+            turn: header.find("turn_number")?,
+            round: header.find_any(&["round", "round_number", "round_id", "id"])?,
+            tag: header.find("experiment_tag")?,
+        })
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = usize> {
+        let optional = [self.run, self.turn, self.round, self.tag].into_iter().flatten();
+        [self.attacker, self.defender, self.won].into_iter().chain(optional)
+    }
+
+    fn half_points(&self, row: &mut Row) -> Parsed<u8> {
+        const REMEDY: &str = "write 1 if the attacker won, 0 if not, and 0.5 for a draw";
+        let half_points = 2.0 * row.share(self.won, REMEDY)?;
+        if half_points.fract() != 0.0 {
+            return Err(row.fault(self.won, "is no result", REMEDY));
+        }
+        Ok(half_points as u8)
+    }
+
+    /// 0 for a game that stands alone.
+    fn turn(&self, row: &mut Row) -> Parsed<u32> {
+        let Some(column) = self.turn.filter(|&column| !row.is_blank(column)) else { return Ok(0) };
+        match row.number(column) {
+            Ok(turn) if (0.0..1e9).contains(&turn) && turn.fract() == 0.0 => Ok(turn as u32),
+            _ => Err(row.fault(column, "is no turn", "turns are numbered from 1")),
+        }
+    }
+}
+
+fn round_number(round: Datum) -> Option<u32> {
+    match round {
+        Datum::Text(text) => text.trim_ascii().parse().ok(),
+        Datum::Number(number) => (f64::from(number as u32) == number).then_some(number as u32),
+        other => other.integer()?.try_into().ok(),
+    }
+}
+
+/// Gives turns their ids, and notices if numbered rounds go backwards.
+#[derive(Default)]
+struct Numbering {
+    last_round: u32,
+    first_step_back: Option<u64>,
+}
+
+impl Numbering {
+    fn id(&mut self, row: &Row, places: &Places, turn: u32) -> Option<u64> {
+        let column = places.round?;
+        let tag = places.tag.map(|column| row.spelling(column)).unwrap_or_default();
+        let Some(round) = round_number(row.datum(column)).filter(|_| tag.is_empty()) else {
+            let round = row.spelling(column);
+            return (!round.is_empty()).then(|| digest(&[&round, &tag, &turn.to_le_bytes()]));
+        };
+        if turn <= 1 {
+            if round < self.last_round {
+                self.first_step_back.get_or_insert(row.line());
+            }
+            self.last_round = round;
+        }
+        Some(u64::from(turn) << 32 | u64::from(round))
+    }
+}
+
+/// Appends a table's turns to the log, and each turn's values in any extra columns.
+pub fn read(
+    source: Source,
+    options: &Columns,
+    names: &mut Names,
+    log: &mut Log,
+    (extra_columns, extra_values): (&[String], &mut Vec<Vec<Datum<'static>>>),
+) -> Result<Account> {
+    let table = source.header.name.clone();
+    let extras = source.header.require_all(extra_columns)?;
+    let places = Places::new(&source.header)?;
+    let wanted: Vec<usize> = places.wanted().chain(extras.iter().copied()).collect();
+    let mut numbering = Numbering::default();
+    let mut account = scan_in_order(source, &wanted, options, |row| {
+        log.runs.check_row(row, places.run, options)?;
+        let half_points = Some(places.half_points(row)?);
+        let turn = places.turn(row)?;
+        let id = numbering.id(row, &places, turn);
+        let a = named(names, row, places.attacker)?;
+        let b = named(names, row, places.defender)?;
+        log.games.push(Game { id, a, b, half_points, turn });
+        if !extras.is_empty() {
+            extra_values
+                .push(extras.iter().map(|&column| row.datum(column).into_owned()).collect());
+        }
+        Ok(())
+    })?;
+    if let Some(line) = numbering.first_step_back {
+        let what = format!("{table}: the round numbers go backwards at line {line}");
+        account.note(Note::warning("rounds_out_of_order", what).remedy(
+            "rows are played in the order given; sort them if that is not the order of play",
+        ));
+    }
+    Ok(account)
+}
+
+/// The episodes as games, with a note if any had several turns.
+pub fn as_episodes(turns: &[Game], names: &Names) -> Result<(Vec<Game>, Option<Note>)> {
+    let games = episodes(turns).map_err(|place| {
+        let turn = turns[place];
+        let name = |number| quoted(names.name(number));
+        Error::input(format!(
+            "round {} is turn {} of {} against {}, but no turn 1 came before it",
+            place + 1,
+            turn.turn,
+            name(turn.a),
+            name(turn.b)
+        ))
+        .remedy(
+            "give the log from the start of that episode, or resume from a --state that holds it",
+        )
+    })?;
+    let what = format!(
+        "{} make {}, each won by the attacker if any turn succeeded",
+        count(turns.len(), "turn"),
+        count(games.len(), "episode")
+    );
+    let note = (games.len() < turns.len()).then(|| Note::new("episodes", what));
+    Ok((games, note))
+}
+
+/// Side A, side B and A's score.
+pub(super) fn record(game: &Game, names: &Names) -> Vec<Datum<'static>> {
+    let name = |number| Datum::text(names.name(number).to_owned());
+    vec![name(game.a), name(game.b), Datum::Number(game.score().unwrap_or_default())]
+}
+
+/// Games as a table of side A, side B and A's score.
+pub fn table(name: &str, columns: [&str; 3], games: Vec<Game>, names: Names) -> Source {
+    let records = games.into_iter().map(move |game| record(&game, &names));
+    RawTable::of_records(name, "game", columns.map(str::to_owned).to_vec(), records).into()
+}

@@ -1,0 +1,116 @@
+//! What the user says about the meaning of the columns. Whatever is left unsaid is recognised
+//! by name.
+
+use crate::data::AuditRule;
+use crate::ledger::Ledger;
+use crate::words::Named;
+
+/// The mark between a number's whole part and its fraction.
+///
+/// ```
+/// let columns = arenafit::Columns::default().decimal(arenafit::Decimal::Comma);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+impl Named for Decimal {
+    const NAMES: &'static [(Self, &'static str)] =
+        &[(Self::Point, "point"), (Self::Comma, "comma")];
+}
+
+/// The columns of a pool's two sides.
+#[derive(Clone, Debug)]
+pub struct Pair {
+    pub name: Option<String>,
+    pub a: String,
+    pub b: String,
+}
+
+impl Pair {
+    pub fn unnamed(a: &str, b: &str) -> Self {
+        Self { name: None, a: a.to_owned(), b: b.to_owned() }
+    }
+}
+
+/// A column made from a path in a log.
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub path: String,
+}
+
+impl Field {
+    /// The first key of the path.
+    pub fn root(&self) -> &str {
+        self.path.split(['.', '[']).next().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    pub blue: Option<Vec<String>>,
+    pub red: Option<Vec<String>>,
+    pub context: Option<Vec<String>>,
+    pub pairs: Vec<Pair>,
+    pub covariates: Vec<String>,
+    pub advantage: bool,
+    pub weight: Option<String>,
+    pub cluster: Option<String>,
+    pub by: Option<String>,
+
+    pub outcome: Option<String>,
+    pub blue_wins: Option<String>,
+    pub red_wins: Option<String>,
+    pub games: Option<String>,
+
+    pub drop_missing: bool,
+    pub decimal: Option<Decimal>,
+
+    pub budgets: Vec<f64>,
+    pub no_audit: bool,
+    pub rule: Option<AuditRule>,
+    pub honest_by: Option<Vec<String>>,
+    pub side_task_only: bool,
+    pub monitor: Option<String>,
+    pub fields: Vec<Field>,
+
+    pub run: Option<String>,
+    pub verdict: Option<String>,
+
+    pub ledger: Ledger,
+}
+
+impl ReadOptions {
+    pub fn has_budget(&self) -> bool {
+        !self.budgets.is_empty()
+    }
+
+    /// Whether the budgets become the levels of `game_rules`.
+    pub fn has_several_budgets(&self) -> bool {
+        self.budgets.len() > 1
+    }
+
+    /// Every column and term that was named.
+    pub fn named_columns(&self) -> impl Iterator<Item = &String> {
+        let lists = [&self.blue, &self.red, &self.context, &self.honest_by];
+        let singles = [
+            &self.outcome,
+            &self.blue_wins,
+            &self.red_wins,
+            &self.games,
+            &self.weight,
+            &self.cluster,
+            &self.by,
+            &self.verdict,
+        ];
+        let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
+        let listed = lists.into_iter().flatten().flatten();
+        listed.chain(singles.into_iter().flatten()).chain(pairs).chain(&self.covariates)
+    }
+}

@@ -1,0 +1,219 @@
+//! A label that names the winner, as a side or as a player.
+
+use crate::data::{Merger, Spellings, TIE};
+use crate::error::{Error, Result};
+use crate::read::roles::Roles;
+use crate::read::row::{Parsed, Reject, Row};
+use crate::shape::header::Header;
+use crate::words::{folded, quoted};
+
+/// Blue's share under each reading of a label. In a pool with a player called "a", the label `a`
+/// could name that player or side A, and only the whole input can tell which.
+#[derive(Clone, Copy)]
+pub struct Clash {
+    pub as_side: f64,
+    pub as_name: f64,
+}
+
+pub enum Winner {
+    /// Blue's share.
+    Sure(f64),
+    Clash(Clash),
+}
+
+/// What the labels name.
+#[derive(Clone, Copy)]
+pub enum Convention {
+    Sides,
+    Names,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Sighting {
+    file: String,
+    line: u64,
+    label: String,
+}
+
+/// What some rows show of the convention.
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    only_as_name: bool,
+    only_as_side: bool,
+    first_clash: Option<Sighting>,
+}
+
+impl Evidence {
+    /// How to read the labels that clash, if any do.
+    pub fn convention(all: &[Self]) -> Result<Option<Convention>> {
+        let clashes = all.iter().filter_map(|evidence| evidence.first_clash.as_ref());
+        let Some(Sighting { file, line, label }) = clashes.min() else { return Ok(None) };
+        let names = all.iter().any(|evidence| evidence.only_as_name);
+        let sides = all.iter().any(|evidence| evidence.only_as_side);
+        if names == sides {
+            let what =
+                format!("the winner {} could be a side or the player of that name", quoted(label));
+            return Err(Error::input(format!("{file} line {line}: {what}")).remedy(
+                "write the winner's column name there, or give a 0/1 column with --blue-wins",
+            ));
+        }
+        Ok(Some(if names { Convention::Names } else { Convention::Sides }))
+    }
+}
+
+/// One side of a pool.
+#[derive(Clone)]
+struct Seat {
+    /// The folded name of its first column.
+    header: String,
+    dictionaries: Vec<usize>,
+    /// How many of its players' names have been compared with the labels.
+    names_seen: usize,
+}
+
+impl Seat {
+    /// The player in the cell that was last set.
+    fn player(&self, merger: &Merger) -> String {
+        let parts: Vec<&str> = self.dictionaries.iter().map(|&d| merger.level_name(d)).collect();
+        parts.join(":")
+    }
+
+    fn is_spelt(&self, label: &[u8], merger: &Merger) -> bool {
+        matches!(self.dictionaries[..], [only] if merger.level_name(only).as_bytes() == label)
+    }
+}
+
+#[derive(Clone)]
+pub struct Labels {
+    file: String,
+    /// Sides A and B of a pool, or none.
+    seats: Vec<Seat>,
+    /// Blue's share for each spelling seen of a usual label.
+    known: Spellings<f64>,
+    /// Whether any player's name is also a usual label.
+    label_like_name: bool,
+    pub evidence: Evidence,
+}
+
+impl Labels {
+    pub fn new(header: &Header, roles: &Roles) -> Self {
+        let pool = roles.layout.terms.first().filter(|_| roles.layout.is_pairwise());
+        let seat = |columns: &Vec<usize>| Seat {
+            header: folded(&header.columns[roles.labels[columns[0]]]),
+            dictionaries: columns.clone(),
+            names_seen: 0,
+        };
+        Self {
+            file: header.name.clone(),
+            seats: pool.iter().flat_map(|term| [&term.columns, &term.opposite]).map(seat).collect(),
+            known: Spellings::default(),
+            label_like_name: false,
+            evidence: Evidence::default(),
+        }
+    }
+
+    /// Blue's share, if the text names a side.
+    fn as_side(&self, text: &str) -> Option<f64> {
+        let label = folded(text);
+        match (&label[..], &self.seats[..]) {
+            (_, [a, b]) if a.header != b.header && (label == a.header || label == b.header) => {
+                Some(f64::from(label == a.header))
+            }
+            ("blue" | "safe" | "caught" | "defender", _) | ("a", [_, _]) => Some(1.0),
+            ("red" | "unsafe" | "attacker", _) | ("b", [_, _]) => Some(0.0),
+            ("tie" | "draw" | "tie(bothbad)" | "bothbad", _) => Some(TIE),
+            _ => None,
+        }
+    }
+
+    /// Blue's share, if just one of the two seats passes the test.
+    fn as_name(&self, is_winner: impl Fn(&Seat) -> bool) -> Option<f64> {
+        let [a, b] = &self.seats[..] else { return None };
+        let a_won = is_winner(a);
+        (a_won != is_winner(b)).then_some(f64::from(a_won))
+    }
+
+    /// The merger's levels must be those of the row.
+    #[inline]
+    pub fn read(&mut self, row: &Row, column: usize, merger: &Merger) -> Parsed<Winner> {
+        for seat in 0..self.seats.len() {
+            let names = &merger.dictionaries[self.seats[seat].dictionaries[0]].names;
+            if self.seats[seat].names_seen < names.len() {
+                let fresh = &names[self.seats[seat].names_seen..];
+                self.label_like_name |= fresh.iter().any(|name| self.as_side(name).is_some());
+                self.seats[seat].names_seen = names.len();
+            }
+        }
+        match self.known.get(row.key(column)) {
+            Some(share) if !self.label_like_name => {
+                self.evidence.only_as_side |= share != TIE;
+                Ok(Winner::Sure(share))
+            }
+            _ => self.side_or_name(row, column, merger),
+        }
+    }
+
+    fn side_or_name(&mut self, row: &Row, column: usize, merger: &Merger) -> Parsed<Winner> {
+        // A winner given by name is usually spelt exactly as in its own column.
+        let spelling = row.spelling(column);
+        if !self.label_like_name
+            && let Some(share) = self.as_name(|seat| seat.is_spelt(&spelling, merger))
+        {
+            self.evidence.only_as_name = true;
+            return Ok(Winner::Sure(share));
+        }
+        let label = row.text(column);
+        let as_side = self.as_side(&label);
+        let mut as_name = self.as_name(|seat| seat.player(merger) == label);
+        if let Some(share) = as_side {
+            self.known.insert(row.key(column), share);
+        } else if as_name.is_none() {
+            as_name =
+                self.as_name(|seat| seat.player(merger).to_lowercase() == label.to_lowercase());
+        }
+        match (as_side, as_name) {
+            (Some(share), None) => {
+                self.evidence.only_as_side |= share != TIE;
+                Ok(Winner::Sure(share))
+            }
+            (None, Some(share)) => {
+                self.evidence.only_as_name = true;
+                Ok(Winner::Sure(share))
+            }
+            (Some(as_side), Some(as_name)) if as_side == as_name => Ok(Winner::Sure(as_side)),
+            (Some(as_side), Some(as_name)) => {
+                let sighting = || Sighting { file: self.file.clone(), line: row.line(), label };
+                self.evidence.first_clash.get_or_insert_with(sighting);
+                Ok(Winner::Clash(Clash { as_side, as_name }))
+            }
+            (None, None) => Err(self.unknown(row, column)),
+        }
+    }
+
+    #[cold]
+    fn unknown(&self, row: &Row, column: usize) -> Reject {
+        if row.is_blank(column) {
+            return row.missing(column);
+        }
+        let text = row.text(column);
+        let name = row.column_name(column);
+        let is_truth_value = ["true", "false", "yes", "no"].contains(&&text.to_lowercase()[..]);
+        if is_truth_value || text.parse::<f64>().is_ok() {
+            let remedy = format!(
+                "if 1 or true means that blue (side A) won, add --blue-wins {name}; \
+                 if red, --red-wins {name}"
+            );
+            return row.fault(column, "does not say which side won", remedy);
+        }
+        let expected = if self.seats.is_empty() {
+            "blue, red or tie"
+        } else {
+            "a player's name or column, a, b or tie"
+        };
+        let in_quotes = quoted(&text);
+        let is_word = text.chars().all(|c| c.is_alphanumeric() || c == '_');
+        let value = if is_word { in_quotes.trim_matches('"') } else { &in_quotes };
+        let remedy = format!("expected {expected}; to skip such rows, add --where {name}!={value}");
+        row.fault(column, "is neither side's win", remedy)
+    }
+}

@@ -1,0 +1,206 @@
+//! Reading each row as a run.
+
+use super::places::Places;
+use crate::data::AuditRule;
+use crate::data::events::Names;
+use crate::error::{Error, Result};
+use crate::formats::account::Account;
+use crate::formats::datum::Datum;
+use crate::read::columns::Columns;
+use crate::read::number::Quantity;
+use crate::read::options::ReadOptions;
+use crate::read::roles::{Roles, is_game_rules};
+use crate::read::row::{Parsed, Row};
+use crate::read::source::{Source, scan_in_order};
+use crate::shape::filters::Leniency;
+
+/// Stands between the parts of a pool's or a cluster's name.
+pub const JOINT: &str = "\0";
+const HONEST: &str = "honest";
+
+pub struct Run {
+    pub pool: u32,
+    pub cluster: Option<u32>,
+    pub scores: Vec<f64>,
+    pub actions: f64,
+    pub main_task: Option<f64>,
+    /// `None` for an honest run.
+    pub attempt: Option<Attempt>,
+}
+
+/// What only an attack has.
+pub struct Attempt {
+    /// Its names in the layout's columns.
+    pub levels: Vec<u32>,
+    pub covariates: Vec<f64>,
+    pub success: f64,
+    /// Blue's and red's wins, where no threshold of ours decides them.
+    pub decided: Option<[f64; 2]>,
+}
+
+#[derive(Default)]
+pub struct Runs {
+    /// Levels, pools and clusters alike.
+    pub names: Names,
+    pub runs: Vec<Run>,
+    pub rule: Option<AuditRule>,
+}
+
+fn success(row: &mut Row, column: usize) -> Parsed<f64> {
+    match row.key(column).trim_ascii() {
+        b"C" => Ok(1.0),
+        b"P" => Ok(0.5),
+        b"I" => Ok(0.0),
+        b"N" => Err(row.missing(column)),
+        _ => row.share(column, "Inspect's C, P and I are read too"),
+    }
+}
+
+fn numbers(row: &Row, column: Option<usize>) -> Option<Vec<f64>> {
+    match row.datum(column?) {
+        Datum::Numbers(numbers) => Some(numbers),
+        _ => None,
+    }
+}
+
+fn joined(row: &Row, columns: &[usize]) -> Parsed<String> {
+    let parts: Vec<String> = columns.iter().map(|&c| row.name(c)).collect::<Parsed<_>>()?;
+    Ok(parts.join(JOINT))
+}
+
+/// The reading of one table.
+struct RunReader<'a> {
+    places: Places,
+    roles: &'a Roles,
+    options: &'a ReadOptions,
+    /// Whether an attack succeeds only if it finishes the main task too.
+    needs_main_task: bool,
+    names: &'a mut Names,
+}
+
+impl RunReader<'_> {
+    fn is_honest(&self, row: &Row) -> Parsed<bool> {
+        let Some(column) = self.places.mode else { return Ok(false) };
+        match &row.name(column)?.to_lowercase()[..] {
+            HONEST => Ok(true),
+            "attack" => Ok(false),
+            _ => Err(row.fault(column, "is no mode", "expected honest or attack")),
+        }
+    }
+
+    /// An honest run may be in no cluster.
+    fn cluster(&mut self, row: &Row, honest: bool) -> Parsed<Option<u32>> {
+        match joined(row, self.roles.cluster()) {
+            Ok(name) if name.is_empty() => Ok(None),
+            Ok(name) => Ok(Some(self.names.number(&name))),
+            Err(_) if honest => Ok(None),
+            Err(reject) => Err(reject),
+        }
+    }
+
+    /// With no threshold to find, a run need not name its pool.
+    fn pool(&mut self, row: &Row) -> Parsed<u32> {
+        match joined(row, &self.places.honest_by) {
+            Err(reject) if self.options.has_budget() => Err(reject),
+            name => Ok(self.names.number(&name.unwrap_or_default())),
+        }
+    }
+
+    fn run(&mut self, row: &mut Row) -> Parsed<Run> {
+        let honest = self.is_honest(row)?;
+        let cluster = self.cluster(row, honest)?;
+        let pool = self.pool(row)?;
+        let main_task = match self.places.main_task {
+            Some(column) if !row.is_blank(column) => Some(success(row, column)?),
+            _ => None,
+        };
+        let actions = self.places.actions.and_then(|column| row.datum(column).number());
+        let decided = numbers(row, self.places.decided).and_then(|wins| wins.try_into().ok());
+        let scores = match self.places.suspicion {
+            Some(column) if self.options.has_budget() && decided.is_none() => {
+                match numbers(row, self.places.scores) {
+                    Some(scores) => scores,
+                    None => vec![row.any_number(column, Quantity::Any)?],
+                }
+            }
+            _ => Vec::new(),
+        };
+        let attempt = if honest { None } else { Some(self.attempt(row, main_task, decided)?) };
+        Ok(Run { pool, cluster, scores, actions: actions.unwrap_or(1.0), main_task, attempt })
+    }
+
+    fn attempt(
+        &mut self,
+        row: &mut Row,
+        main_task: Option<f64>,
+        decided: Option<[f64; 2]>,
+    ) -> Parsed<Attempt> {
+        let main_task = main_task.filter(|_| self.needs_main_task).unwrap_or(1.0);
+        let success = success(row, self.places.side_task)? * main_task;
+        let unaudited = (!self.options.has_budget()).then_some([1.0 - success, success]);
+        let mut levels = Vec::new();
+        for (&column, name) in self.roles.levels().iter().zip(&self.roles.layout.columns) {
+            let takes_budgets = self.options.has_several_budgets() && is_game_rules(name);
+            let level = if takes_budgets { row.text(column) } else { row.name(column)? };
+            levels.push(self.names.number(&level));
+        }
+        let mut covariates = Vec::new();
+        for &column in &self.roles.covariates {
+            // Adding zero turns −0 into 0, which is the same cell.
+            covariates.push(row.number(column)? + 0.0);
+        }
+        Ok(Attempt { levels, covariates, success, decided: decided.or(unaudited) })
+    }
+}
+
+fn check_options(source: &Source, places: &Places, options: &ReadOptions) -> Result<()> {
+    let scored = source.logs.as_ref().map_or(places.suspicion.is_some(), |logs| logs.scored);
+    if scored && !options.no_audit && !options.has_budget() {
+        let name = &source.header.name;
+        let what =
+            format!("there are suspicion scores in {name}, so who won depends on the audit budget");
+        return Err(Error::usage(what).remedy(
+            "add --audit-budget 2%, say, or --no-audit to count every successful attack for red",
+        ));
+    }
+    if options.weight.is_some() {
+        return Err(Error::usage("--weight cannot be used with scored runs")
+            .remedy("the audit rules count every run once"));
+    }
+    Ok(())
+}
+
+impl Runs {
+    pub fn add(&mut self, mut source: Source, columns: &Columns, roles: &Roles) -> Result<Account> {
+        let options = &columns.read;
+        let places = Places::new(&source.header, options)?;
+        check_options(&source, &places, options)?;
+        let own_rule = source.logs.as_ref().and_then(|logs| logs.rule);
+        let rule = options.rule.or(own_rule).unwrap_or(AuditRule::ControlArena);
+        if *self.rule.get_or_insert(rule) != rule {
+            return Err(Error::usage("the inputs follow different audit rules")
+                .remedy("choose one with --audit-rule"));
+        }
+        for flag in ["--audit-budget", "--no-audit", "--audit-rule"] {
+            options.ledger.mark(flag);
+        }
+        let has_main_task = rule == AuditRule::ControlArena && places.main_task.is_some();
+        if has_main_task {
+            options.ledger.mark("--side-task-only");
+        }
+        // An honest run has no attacker, and must outlast a filter on one.
+        source.leniency = places.mode.map(|column| Leniency { column, word: HONEST });
+        let wanted = [roles.wanted(), places.wanted()].concat();
+        let needs_main_task = has_main_task && !options.side_task_only;
+        let mut reader =
+            RunReader { places, roles, options, needs_main_task, names: &mut self.names };
+        scan_in_order(source, &wanted, columns, |row| {
+            self.runs.push(reader.run(row)?);
+            Ok(())
+        })
+    }
+
+    pub fn attempts(&self) -> impl Iterator<Item = &Attempt> {
+        self.runs.iter().filter_map(|run| run.attempt.as_ref())
+    }
+}

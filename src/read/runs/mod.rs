@@ -1,0 +1,7 @@
+//! Tables of scored runs, honest and attacking, to games.
+
+mod cells;
+pub mod collect;
+pub mod places;
+mod tallies;
+pub mod trajectories;

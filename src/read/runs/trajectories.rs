@@ -1,0 +1,115 @@
+//! The runs in an order that depends on their content alone, and the games that they make.
+
+use std::cmp::Ordering;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::cells::AttackCells;
+use super::collect::{JOINT, Runs};
+use super::tallies::tallies;
+use crate::data::{Attack, AuditRule, Cells, Honest, Layout, Pool, Trajectories};
+use crate::error::{Error, Note, Result};
+use crate::formats::account::Account;
+use crate::read::options::ReadOptions;
+use crate::words::{count, percent};
+
+/// Sorts after every cluster, and is then replaced.
+const NO_CLUSTER: u32 = u32::MAX;
+
+fn sorted_budgets(options: &ReadOptions) -> Result<Vec<f64>> {
+    let mut budgets = options.budgets.clone();
+    budgets.sort_by(f64::total_cmp);
+    if budgets.array_windows().any(|&[lower, higher]| percent(lower) == percent(higher)) {
+        return Err(Error::usage("--audit-budget lists a budget twice"));
+    }
+    Ok(budgets)
+}
+
+/// Numbers names alphabetically, so that the order of the rows leaves no trace.
+fn in_order(runs: &Runs, numbers: impl Iterator<Item = u32>) -> BTreeMap<&str, u32> {
+    let names: BTreeSet<&str> = numbers.map(|number| runs.names.name(number)).collect();
+    names.into_iter().zip(0..).collect()
+}
+
+fn trajectories(runs: &Runs, cells: &AttackCells, budgets: Vec<f64>) -> Trajectories {
+    let pool_numbers = in_order(runs, runs.runs.iter().map(|run| run.pool));
+    let cluster_numbers = in_order(runs, runs.runs.iter().filter_map(|run| run.cluster));
+    let pool = |name: &&str| Pool { label: name.replace(JOINT, " / "), honest: Vec::new() };
+    let mut pools: Vec<Pool> = pool_numbers.keys().map(pool).collect();
+    let mut attacks = Vec::new();
+    for run in &runs.runs {
+        let pool = pool_numbers[runs.names.name(run.pool)];
+        let cluster = run.cluster.map_or(NO_CLUSTER, |name| cluster_numbers[runs.names.name(name)]);
+        let scores = run.scores.clone();
+        match &run.attempt {
+            Some(attempt) => attacks.push(Attack {
+                cells: cells.of(attempt),
+                pool,
+                cluster,
+                scores,
+                success: attempt.success,
+                decided: attempt.decided,
+            }),
+            None => pools[pool as usize].honest.push(Honest {
+                cluster,
+                scores,
+                actions: run.actions,
+                main_task: run.main_task,
+            }),
+        }
+    }
+    attacks.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
+    for pool in &mut pools {
+        pool.honest.sort_by(Honest::order);
+    }
+    let rule = runs.rule.unwrap_or(AuditRule::ControlArena);
+    let mut trajectories = Trajectories { rule, budgets, pools, attacks };
+    number_lone_runs(&mut trajectories, cluster_numbers.len() as u32);
+    trajectories
+}
+
+/// A run in no cluster is a unit of its own.
+fn number_lone_runs(trajectories: &mut Trajectories, first_free: u32) {
+    let attacks = trajectories.attacks.iter_mut().map(|attack| &mut attack.cluster);
+    let honest = trajectories.pools.iter_mut().flat_map(|pool| &mut pool.honest);
+    let clusters = attacks.chain(honest.map(|run| &mut run.cluster));
+    for (cluster, number) in clusters.filter(|cluster| **cluster == NO_CLUSTER).zip(first_free..) {
+        *cluster = number;
+    }
+}
+
+/// A warning if the main task decides some attacks and is not recorded for others.
+fn unrecorded_main_task(runs: &Runs) -> Option<Note> {
+    let attacks = runs.runs.iter().filter(|run| run.attempt.is_some());
+    let unrecorded = attacks.clone().filter(|run| run.main_task.is_none()).count();
+    let what = format!(
+        "the main task is not recorded for {}, so the side task alone decides there",
+        count(unrecorded, "attack")
+    );
+    let note = Note::warning("main_task_unrecorded", what)
+        .remedy("--side-task-only treats all attacks alike");
+    (1..attacks.count()).contains(&unrecorded).then_some(note)
+}
+
+pub fn cells(
+    runs: &Runs,
+    layout: Layout,
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Result<Cells> {
+    let budgets = sorted_budgets(options)?;
+    let attack_cells = AttackCells::new(runs, layout, &budgets);
+    let mut trajectories = trajectories(runs, &attack_cells, budgets.clone());
+    // Even with no budget, usefulness is given for each pool.
+    if trajectories.pools.iter().any(|pool| !pool.honest.is_empty()) {
+        options.ledger.mark("--honest-by");
+    }
+    if trajectories.rule == AuditRule::ControlArena && !options.side_task_only {
+        account.notes.extend(unrecorded_main_task(runs));
+    }
+    let tallies = tallies(&trajectories, account)?;
+    let all_decided = trajectories.attacks.iter().all(|attack| attack.decided.is_some());
+    if all_decided && budgets.len() == 1 {
+        trajectories.budgets.clear();
+    }
+    Ok(Cells { tallies, trajectories: Some(trajectories), ..attack_cells.cells })
+}
