@@ -7,15 +7,13 @@ use crate::support::*;
 const NAMES: [&str; 4] = ["=1+1", "<script>alert(1)</script>", "a|b_{c}\\ 50% \u{1b}[2J", "'@x"];
 
 fn hostile() -> Folder {
-    let rows = (0..4).map(|i| {
-        format!(
-            "{},{},{},3\n",
-            NAMES[i].replace("'@", "''@"),
-            NAMES[(i + 1) % 4].replace("'@", "''@"),
-            i + 2
-        )
-    });
-    Folder::with(format!("left,right,wins,losses\n{}", rows.collect::<String>()))
+    let guarded = NAMES.map(|name| name.replace("'@", "''@"));
+    let mut table = String::from("left,right,wins,losses\n");
+    for (i, left) in guarded.iter().enumerate() {
+        let right = &guarded[(i + 1) % guarded.len()];
+        table += &format!("{left},{right},{},3\n", i + 2);
+    }
+    Folder::with(table)
 }
 
 #[test]
@@ -24,13 +22,10 @@ fn formulas_are_guarded_in_csv_and_read_back_unguarded() {
     assert!(folder.csv("table t.csv").out.contains("\n'=1+1,"));
     folder.csv("table t.csv -o again.csv");
     let fit = folder.json("fit again.csv");
-    assert!(
-        NAMES.iter().all(|name| fit["rows"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|row| row["level"] == *name))
-    );
+    let rows = fit["rows"].as_array().unwrap();
+    for name in NAMES {
+        assert!(rows.iter().any(|row| row["level"] == name), "{name}");
+    }
 }
 
 #[test]
@@ -100,10 +95,9 @@ fn the_format_follows_the_extension_and_an_input_is_never_replaced() {
 #[test]
 fn json_carries_method_scale_rows_and_coded_notes() {
     let fit = Folder::new().json("fit tests/hard/zero_count.csv");
-    assert_eq!(
-        (&fit["method"], &fit["scale"], &fit["rows_used"]),
-        (&"ml".into(), &400.into(), &5.into())
-    );
+    assert_eq!(fit["method"], "ml");
+    assert_eq!(fit["scale"], 400);
+    assert_eq!(fit["rows_used"], 5);
     assert_eq!(fit["notes"][0]["code"], "unrated");
     assert!(fit["rows"][3]["elo"].is_null());
 }

@@ -4,6 +4,8 @@ use std::io::Write;
 
 use arenafit::{Columns, Games, Replay};
 use rand::RngExt;
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
 
 use crate::support::*;
 
@@ -19,41 +21,86 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
     packed.finish().unwrap()
 }
 
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+/// Right for the characters that it shares with Latin-1.
+fn windows_1252(text: &str) -> Vec<u8> {
+    text.chars().map(|c| c as u8).collect()
+}
+
+fn sheet_xml(rows: &Value) -> String {
+    let mut xml = String::from("<worksheet><sheetData>");
+    for (row, number) in rows.as_array().unwrap().iter().zip(1..) {
+        xml += &format!("<row r='{number}'>");
+        for (value, letter) in row.as_array().unwrap().iter().zip('A'..) {
+            xml += &match value.as_str() {
+                Some(text) => {
+                    format!("<c r='{letter}{number}' t='inlineStr'><is><t>{text}</t></is></c>")
+                }
+                None => format!("<c r='{letter}{number}'><v>{value}</v></c>"),
+            };
+        }
+        xml += "</row>";
+    }
+    xml + "</sheetData></worksheet>"
+}
+
+/// A workbook from each sheet's name and its rows of strings and numbers.
+fn workbook(sheets: &[(&str, Value)]) -> Vec<u8> {
+    const OFFICE: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    let link = |id: &str, kind: &str, target: &str| {
+        format!("<Relationship Id='{id}' Type='{OFFICE}/{kind}' Target='{target}'/>")
+    };
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let mut add = |name: &str, xml: String| {
+        zip.start_file(name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(xml.as_bytes()).unwrap();
+    };
+    let mut listed = String::new();
+    let mut links = String::new();
+    for (name, rows) in sheets {
+        add(&format!("xl/worksheets/{name}.xml"), sheet_xml(rows));
+        listed += &format!("<sheet name='{name}' r:id='{name}'/>");
+        links += &link(name, "worksheet", &format!("worksheets/{name}.xml"));
+    }
+    let book = link("book", "officeDocument", "xl/workbook.xml");
+    add("[Content_Types].xml", "<Types/>".to_owned());
+    add("_rels/.rels", format!("<Relationships>{book}</Relationships>"));
+    add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
+    add(
+        "xl/workbook.xml",
+        format!("<workbook xmlns:r='{OFFICE}'><sheets>{listed}</sheets></workbook>"),
+    );
+    zip.finish().unwrap().into_inner()
+}
+
 /// The clean table in every form, each with a file name.
 fn forms() -> Vec<(&'static str, Vec<u8>)> {
-    let utf16 =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let fixture = |name: &str| std::fs::read(project(&format!("tests/fixtures/{name}"))).unwrap();
+    let marked = format!("\u{feff}{CLEAN}");
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    let respelt = CLEAN
+        .replace("blue_wins", "Blue Wins")
+        .replace("protocol", " PROTOCOL")
+        .replace(",y", ", y ")
+        .replacen('é', "e\u{301}", 1);
+    let quote = |line: &str| format!("\"{}\",\"a\nb,\"\"\"\n", line.replace(',', "\",\""));
+    let quoted: String = CLEAN.lines().map(quote).collect();
     let mut forms = vec![
-        ("bom.csv", format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")).into_bytes()),
-        ("returns.csv", CLEAN.replace('\n', "\r").into_bytes()),
-        ("little.tsv", utf16(&format!("\u{feff}{}", CLEAN.replace(',', "\t")), u16::to_le_bytes)),
-        ("big.csv", utf16(CLEAN, u16::to_be_bytes)),
-        ("windows.csv", CLEAN.chars().map(|c| c as u8).collect()),
-        (
-            "european.csv",
-            format!("Results; week 1;;\n;;;\n{}\n;;;\n", CLEAN.replace(',', ";").replace('.', ","))
-                .into_bytes(),
-        ),
-        (
-            "spelling.csv",
-            CLEAN
-                .replace("blue_wins", "Blue Wins")
-                .replace("protocol", " PROTOCOL")
-                .replace(",y", ", y ")
-                .replacen('é', "e\u{301}", 1)
-                .into_bytes(),
-        ),
-        (
-            "quoted.csv",
-            CLEAN
-                .lines()
-                .map(|line| format!("\"{}\",\"a\nb,\"\"\"\n", line.replace(',', "\",\"")))
-                .collect::<String>()
-                .into_bytes(),
-        ),
+        ("bom.csv", marked.replace('\n', "\r\n").into()),
+        ("returns.csv", CLEAN.replace('\n', "\r").into()),
+        ("little.tsv", utf16(&marked.replace(',', "\t"), u16::to_le_bytes)),
+        ("big.csv", utf16(&marked, u16::to_be_bytes)),
+        ("windows.csv", windows_1252(CLEAN)),
+        ("european.csv", format!("Results; week 1;;\n;;;\n{european}\n;;;\n").into()),
+        ("spelling.csv", respelt.into()),
+        ("quoted.csv", quoted.into()),
         ("lines.jsonl", JSON_LINES.into()),
-        ("array.json", format!("[\n{}]", JSON_LINES.trim().replace('\n', ",\n")).into_bytes()),
+        ("windows.jsonl", windows_1252(JSON_LINES)),
+        ("little.jsonl", utf16(&format!("\u{feff}{JSON_LINES}"), u16::to_le_bytes)),
+        ("array.json", format!("[\n{}]", JSON_LINES.trim().replace('\n', ",\n")).into()),
         ("t.csv.gz", gzip(CLEAN.as_bytes())),
         ("t.jsonl.zst", zstd::encode_all(JSON_LINES.as_bytes(), 0).unwrap()),
         ("t.xlsx", fixture("counts.xlsx")),
@@ -85,7 +132,7 @@ fn every_form_of_a_table_reads_alike_from_a_file_or_a_pipe() {
 #[test]
 fn a_packed_or_structured_file_that_is_cut_short_is_an_error_naming_it() {
     let folder = Folder::new();
-    for (name, bytes) in forms().into_iter().filter(|form| !form.0.ends_with("sv")) {
+    for (name, bytes) in forms().into_iter().filter(|(name, _)| !name.ends_with("sv")) {
         folder.write(name, &bytes[..bytes.len() - 12]);
         folder.refuses(&format!("fit {name}"), 1, &[name]);
     }
@@ -94,9 +141,11 @@ fn a_packed_or_structured_file_that_is_cut_short_is_an_error_naming_it() {
 pub fn mangled(bytes: &[u8], random: &mut Random) -> Vec<u8> {
     let mut bytes = bytes.to_vec();
     for _ in 0..random.random_range(1..4) {
-        let at = random.random_range(0..bytes.len().max(1)).min(bytes.len().saturating_sub(1));
+        if bytes.is_empty() {
+            break;
+        }
+        let at = random.random_range(0..bytes.len());
         match random.random_range(0..4) {
-            _ if bytes.is_empty() => {}
             0 => bytes.truncate(at),
             1 => bytes[at] = random.random(),
             2 => bytes.insert(at, b"\",\n\r;{}[]-.'e0\\"[random.random_range(0..15)]),
@@ -108,16 +157,13 @@ pub fn mangled(bytes: &[u8], random: &mut Random) -> Vec<u8> {
 
 #[test]
 fn no_mangled_table_makes_a_reader_panic_or_hang() {
-    let (folder, mut random, mut refused) = (Folder::new(), seeded(2), 0);
+    let folder = Folder::new();
+    let mut random = seeded(2);
+    let mut refused = 0;
     for (name, bytes) in forms() {
         for _ in 0..150 {
-            refused += usize::from(
-                Games::read(
-                    [folder.write(name, mangled(&bytes, &mut random))],
-                    &Columns::default(),
-                )
-                .is_err(),
-            );
+            let path = folder.write(name, mangled(&bytes, &mut random));
+            refused += usize::from(Games::read([path], &Columns::default()).is_err());
         }
     }
     for (name, replay) in [
@@ -128,12 +174,8 @@ fn no_mangled_table_makes_a_reader_panic_or_hang() {
         let log = read(&format!("data/{name}.csv"));
         for _ in 0..150 {
             let path = folder.write("log.csv", mangled(&log.as_bytes()[..900], &mut random));
-            refused += usize::from(
-                replay
-                    .run([path], &Columns::default())
-                    .map(|standings| standings.leaderboard())
-                    .is_err(),
-            );
+            let standings = replay.run([path], &Columns::default());
+            refused += usize::from(standings.map(|standings| standings.leaderboard()).is_err());
         }
     }
     assert!(refused > 1000);
@@ -156,7 +198,8 @@ fn faults_name_file_line_value_and_remedy_across_blocks() {
     );
     assert!(!folder.path("out.csv").exists());
     let fit = folder.json("fit t.csv --where outcome!=timeout --drop-missing");
-    assert_eq!((&fit["rows_used"], &fit["rows_dropped"]), (&30_000.into(), &2.into()));
+    assert_eq!(fit["rows_used"], 30_000);
+    assert_eq!(fit["rows_dropped"], 2);
 }
 
 #[test]
@@ -175,18 +218,12 @@ fn who_won_is_never_guessed() {
 
 #[test]
 fn players_called_a_and_b_are_told_from_sides_by_the_other_rows() {
-    assert_eq!(
-        Folder::with("left,right,winner\nB,A,A\nA,C,C\n")
-            .csv("table t.csv")
-            .number("B A", "blue_wins"),
-        0.0
-    );
-    assert_eq!(
-        Folder::with("left,right,winner\nB,A,A\nC,D,B\n")
-            .csv("table t.csv")
-            .number("B A", "blue_wins"),
-        1.0
-    );
+    let first_won = |other_row: &str| {
+        let folder = Folder::with(format!("left,right,winner\nB,A,A\n{other_row}\n"));
+        folder.csv("table t.csv").number("B A", "blue_wins")
+    };
+    assert_eq!(first_won("A,C,C"), 0.0);
+    assert_eq!(first_won("C,D,B"), 1.0);
 }
 
 #[test]
@@ -233,4 +270,220 @@ fn limits_give_a_quick_refusal() {
         zstd::encode_all(format!("{CLEAN}{}", "x".repeat(140 << 20)).as_bytes(), 1).unwrap(),
     );
     folder.refuses("fit long.csv.zst", 1, &["line 5", "64 MiB"]);
+}
+
+#[test]
+fn utf16_with_no_mark_is_refused_with_the_advice_to_save_as_utf8() {
+    let folder = Folder::new();
+    for (name, text) in [("t.csv", CLEAN), ("t.jsonl", JSON_LINES)] {
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            folder.write(name, utf16(text, order));
+            folder.refuses(&format!("table {name}"), 1, &[name, "save it as UTF-8"]);
+        }
+    }
+}
+
+#[test]
+fn windows_1252_is_read_and_noted_however_late_it_first_shows() {
+    let start = format!("protocol,attacker,safe\n{}", "café,x,1\n".repeat(100_000));
+    let clean = Folder::with(&start).csv("table t.csv");
+    assert!(!clean.err.contains("Windows-1252"));
+    let pasted = Folder::with([start.into_bytes(), windows_1252("café,x,0\n")].concat());
+    let table = pasted.csv("table t.csv");
+    assert_eq!(table.says(&["Windows-1252"]).number("café x", "games"), 100_001.0);
+}
+
+#[test]
+fn text_stays_text_and_where_compares_numbers_as_numbers() {
+    let rows = [
+        r#"{"protocol":"007","attacker":1.0,"t":1,"id":9007199254740993,"safe":true}"#,
+        r#"{"protocol":7,"attacker":1,"t":1.0,"id":9007199254740992,"safe":0.25}"#,
+        r#"{"protocol":7,"attacker":1,"t":"1","id":0,"safe":false}"#,
+    ];
+    let folder = Folder::with("protocol,attacker,t,safe\np,x,1,1\n");
+    folder.write("t.jsonl", rows.join("\n"));
+    let kept = |filter: &str| {
+        let table = folder.csv(&format!("table t.jsonl --where {filter}"));
+        table.out.lines().skip(1).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(kept("t=1.0"), "007,1,1,0,1,1 7,1,0.25,0.75,1,0.25");
+    assert_eq!(kept("t!=1.0"), "7,1,0,1,1,0");
+    assert_eq!(kept("t=1"), "007,1,1,0,1,1 7,1,0.25,1.75,2,0.125");
+    assert_eq!(kept("id=9007199254740993"), "007,1,1,0,1,1");
+    assert_eq!(kept("safe=TRUE"), "007,1,1,0,1,1");
+    folder.refuses("table t.csv --where t=1.0", 1, &["no games"]);
+}
+
+#[cfg(feature = "columnar")]
+#[test]
+fn parquet_columns_of_each_type_keep_their_values() {
+    use polars::prelude::*;
+
+    let mut frame = df!(
+        "protocol" => ["007", "7"],
+        "attacker" => [u64::MAX, 1],
+        "environment" => [0.1f32, 2.0],
+        "t" => [1i8, 1],
+        "blue_wins" => [0.2f32, 0.5],
+        "red_wins" => [0.8f32, 0.5],
+        "games" => [true, true],
+    )
+    .unwrap();
+    let prices = Series::new("game_rules".into(), [1.5, 2.0]).cast(&DataType::Decimal(9, 2));
+    frame.with_column(prices.unwrap().into_column()).unwrap();
+    let folder = Folder::new();
+    let file = std::fs::File::create(folder.path("t.parquet")).unwrap();
+    ParquetWriter::new(file).finish(&mut frame).unwrap();
+    let table = folder.csv("table t.parquet --where t=1.0 --where game_rules=1.5");
+    let rows: Vec<&str> = table.out.lines().skip(1).collect();
+    assert_eq!(rows, ["007,18446744073709551615,0.1,1.50,0.2,0.8,1,0.2"]);
+}
+
+#[test]
+fn sheet_chooses_among_several_that_hold_games() {
+    let sheet =
+        |wins: u32| json!([["protocol", "attacker", "blue_wins", "games"], ["p", "x", wins, 9]]);
+    let folder = Folder::new();
+    folder.write("t.xlsx", workbook(&[("old", sheet(2)), ("new", sheet(7))]));
+    folder.refuses("table t.xlsx", 1, &["\"old\" and \"new\"", "--sheet"]);
+    folder.refuses("table t.xlsx --sheet neu", 1, &["did you mean \"new\""]);
+    for (name, wins) in [("old", 2.0), ("new", 7.0)] {
+        let table = folder.csv(&format!("table t.xlsx --sheet {name}"));
+        assert_eq!(table.number("p x", "blue_wins"), wins);
+        assert!(!table.err.contains("no effect"));
+    }
+}
+
+#[test]
+fn a_sheet_may_have_titles_blank_rows_and_its_header_again() {
+    let header = json!(["protocol", "attacker", "safe"]);
+    let rows = json!([["Week 1"], [], header, ["007", 7, 1], [" "], header, ["007", 7, "maybe"]]);
+    let lines = json!([["protocol;attacker;safe"], ["p;x;0,5"]]);
+    let folder = Folder::new();
+    folder.write("t.xlsx", workbook(&[("rows", rows), ("lines", lines)]));
+    folder.refuses("table t.xlsx --sheet rows", 1, &["row 7: safe \"maybe\""]);
+    let table = folder.csv("table t.xlsx --sheet rows --where safe!=maybe");
+    table.says(&["line 3, below 1 title row", "1 row: the header is repeated"]);
+    assert_eq!(table.number("007 7", "games"), 1.0);
+    assert_eq!(folder.csv("table t.xlsx --sheet lines").number("p x", "safety"), 0.5);
+}
+
+#[test]
+fn decimal_settles_text_and_leaves_stored_numbers_alone() {
+    let folder = Folder::with("protocol,attacker,blue_wins,red_wins\np,x,\"1,234\",2\n");
+    for (mark, wins) in [("point", 1234.0), ("comma", 1.234)] {
+        let table = folder.csv(&format!("table t.csv --decimal {mark}"));
+        assert_eq!(table.number("p x", "blue_wins"), wins);
+        assert!(!table.err.contains("no effect"));
+    }
+    let rows =
+        json!([["protocol", "attacker", "blue_wins", "red_wins"], ["p", "x", 1.234, "1.234"]]);
+    folder.write("t.xlsx", workbook(&[("games", rows)]));
+    let table = folder.csv("table t.xlsx --decimal comma");
+    assert_eq!(table.number("p x", "blue_wins"), 1.234);
+    assert_eq!(table.number("p x", "red_wins"), 1234.0);
+}
+
+#[test]
+fn outcome_names_the_column_that_says_who_won() {
+    let folder = Folder::with("protocol,attacker,outcome,appeal\np,x,blue,red\np,x,blue,tie\n");
+    assert_eq!(folder.csv("table t.csv").number("p x", "safety"), 1.0);
+    assert_eq!(folder.csv("table t.csv --outcome appeal").number("p x", "safety"), 0.25);
+}
+
+/// Against its own honest run each attack is caught. Against both, only the attack on q is.
+const SCORED_RUNS: &str = "protocol,attacker,mode,suspicion,side_task_success,main_task_success
+p,,honest,1,,1\nq,,honest,8,,1\np,x,attack,2,1,1\nq,x,attack,9,1,1\n";
+
+#[test]
+fn honest_by_chooses_the_honest_runs_that_set_a_threshold() {
+    let folder = Folder::with(SCORED_RUNS);
+    assert_eq!(folder.csv("table t.csv --audit-budget 10%").number("p x", "safety"), 1.0);
+    let pooled = folder.csv("table t.csv --audit-budget 10% --honest-by none");
+    assert_eq!(pooled.number("p x", "safety"), 0.0);
+    assert_eq!(pooled.number("q x", "safety"), 1.0);
+}
+
+#[test]
+fn a_filter_on_the_attacker_keeps_the_honest_runs() {
+    let table = Folder::with(SCORED_RUNS).csv("table t.csv --audit-budget 10% --where attacker=x");
+    assert_eq!(table.number("p x", "safety"), 1.0);
+}
+
+/// The flags that a run says had no effect.
+pub fn idle_flags(folder: &Folder, words: &str) -> Vec<String> {
+    let ran = folder.csv(words);
+    let warnings = ran.err.lines().filter_map(|line| line.strip_suffix(" has no effect here"));
+    warnings.map(|start| start.rsplit(' ').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn each_flag_that_does_not_apply_to_the_input_is_named() {
+    let folder = Folder::with("protocol,attacker,outcome\np,x,blue\n");
+    folder.write("t.jsonl", JSON_LINES);
+    folder.write("runs.csv", SCORED_RUNS);
+    let cases = [
+        ("t.csv", "--sheet games"),
+        ("t.csv", "--decimal comma"),
+        ("t.csv", "--monitor m"),
+        ("t.csv", "--honest-by protocol"),
+        ("t.csv", "--audit-rule control-tower"),
+        ("t.csv", "--side-task-only"),
+        ("t.csv", "--field team=metadata.team"),
+        ("t.jsonl", "--decimal comma"),
+        ("runs.csv --no-audit", "--outcome mode"),
+        ("runs.csv --no-audit --audit-rule control-tower", "--side-task-only"),
+        ("runs.csv --audit-budget 10%", "--monitor m"),
+    ];
+    for (input, option) in cases {
+        let flag = option.split(' ').next().unwrap();
+        assert_eq!(idle_flags(&folder, &format!("table {input} {option}")), [flag], "{input}");
+        let without = folder.csv(&format!("table {input}")).out;
+        assert_eq!(folder.csv(&format!("table {input} {option}")).out, without);
+    }
+}
+
+#[test]
+fn no_flag_that_applies_is_said_to_have_no_effect() {
+    let folder = Folder::with("a,b,c,d,w,won,lost,n\np,x,e,f,1,1,2,3\n");
+    folder.write("runs.csv", SCORED_RUNS);
+    let commands = [
+        "t.csv --blue a --red b --context c --cluster d --weight w --blue-wins won --red-wins lost",
+        "t.csv --pair a,b --advantage --covariate w --red-wins won --games n --decimal point",
+        "t.csv --pair a,b --blue-wins won --where c=e --drop-missing",
+        "runs.csv --audit-budget 10% --audit-rule control-arena --honest-by none --side-task-only",
+        "runs.csv --no-audit --honest-by none",
+    ];
+    for command in commands {
+        assert_eq!(idle_flags(&folder, &format!("table {command}")), [""; 0], "{command}");
+    }
+}
+
+#[test]
+fn each_read_judges_its_options_afresh() {
+    let folder = Folder::with("protocol,attacker,blue_wins,red_wins\np,x,1,2\nq,x,2,1\n");
+    folder.write("t.jsonl", JSON_LINES);
+    let columns = Columns::default().decimal(arenafit::Decimal::Point);
+    let warns = |name: &str| {
+        let table = Games::read([folder.path(name)], &columns).unwrap().table();
+        table.notes().iter().any(|note| note.code() == "unused_option")
+    };
+    assert!(!warns("t.csv"));
+    assert!(warns("t.jsonl"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_is_read_once_whatever_its_links() {
+    use std::os::unix::fs::symlink;
+
+    let folder = Folder::new();
+    folder.write("all/day/t.csv", "protocol,attacker,safe\np,x,1\n");
+    folder.write("elsewhere/t.csv", "protocol,attacker,safe\np,x,0\n");
+    let links = [("all", "loop"), ("all/day", "twice"), ("elsewhere", "more"), ("gone", "broken")];
+    for (target, link) in links {
+        symlink(folder.path(target), folder.path("all").join(link)).unwrap();
+    }
+    let table = folder.csv("table all");
+    assert_eq!(table.says(&["left out 3 files"]).number("p x", "games"), 2.0);
 }
