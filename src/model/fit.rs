@@ -63,6 +63,7 @@ pub struct Fitted {
     pub held: Vec<bool>,
     /// Each parameter's prior precision, or empty if no term has a prior.
     pub prior: Vec<f64>,
+    tilt: Vec<f64>,
     pub spreads: Vec<TermSpread>,
     pub point: Point,
     pub firth: bool,
@@ -96,6 +97,7 @@ impl Fitted {
             held: specification.aliasing.held,
             alias_probe: specification.aliasing.alias_probe,
             prior: maximum.penalty.precisions,
+            tilt: maximum.penalty.tilt,
             spreads: maximum.penalty.spreads,
             point: maximum.point,
             firth: maximum.firth,
@@ -116,7 +118,7 @@ impl Fitted {
     /// What the estimate maximises.
     pub fn objective(&self) -> Objective<'_> {
         let plain = Objective::new(self.design(), &self.counts, &self.prior, self.pinned());
-        Objective { firth: self.firth, ..plain }
+        Objective { tilt: &self.tilt, firth: self.firth, ..plain }
     }
 
     /// The tallies that the likelihood sees.

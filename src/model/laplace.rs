@@ -10,6 +10,9 @@
 //! L-BFGS climbs L in β and φ_k = log(σ_k² + ν_k²), where ν_k is the spread that the games can
 //! only just tell from none. In log σ, L would flatten out towards σ = 0; in φ it keeps its
 //! slope. A step is taken only if it raises L.
+//!
+//! The estimate of β is L's too. Near it, −½ log det H is as good as linear in β, so it enters
+//! the fit's objective as a tilt, and profiles and refits are centred on the same estimate.
 
 use super::options::Prior;
 use super::penalty::{Penalty, TermSpread};
@@ -51,7 +54,8 @@ pub fn estimate(
             spreads[unknown.spread] = TermSpread { sd, at_zero: true, ..spreads[unknown.spread] };
         }
     }
-    Ok(Penalty::new(terms, spreads, objective.design.params))
+    let tilt = criterion.tilt(&best);
+    Ok(Penalty { tilt, ..Penalty::new(terms, spreads, objective.design.params) })
 }
 
 pub fn undetermined() -> Error {
@@ -113,6 +117,8 @@ struct Evaluation {
     mode: Point,
     /// Of all parameters.
     information: Information,
+    /// The gradient of ½ log det H at the mode, which has the form of Firth's adjustment.
+    adjustment: Vec<f64>,
     gradient: Vec<f64>,
     /// An approximation to −∂²L/∂φ².
     phi_curvatures: Vec<f64>,
@@ -160,18 +166,11 @@ impl<'a> Criterion<'a> {
         let mode = given_beta.maximise(theta.to_vec())?;
         theta.copy_from_slice(&mode.theta);
 
-        // û moves with β and λ, and takes ½ log det H along. Firth's adjustment is its gradient.
         let (mut gradient, information) = given_beta.derivatives(&mode.theta, &mode.eta);
         let adjustment =
             firth_adjustment(design, self.objective.counts, &mode.eta, mode.tau, &mode.factor);
         add_scaled(&mut gradient, -1.0, &adjustment);
-        let response = mode.factor.solve(design, &gradient);
-        add_scaled(&mut gradient, -1.0, &information.times(design, &response));
-        for (slope, &fixed) in gradient.iter_mut().zip(&self.fixed) {
-            if !fixed {
-                *slope = 0.0;
-            }
-        }
+        let response = self.eliminate_levels(&mut gradient, &mode, &information);
 
         let variances = mode.factor.variances(design);
         let mut phi_curvatures = Vec::new();
@@ -198,7 +197,42 @@ impl<'a> Criterion<'a> {
             phi_curvatures.push((expected_curvature + slope.max(0.0)).max(-slope).max(1e-12));
             at_bound.push(stuck);
         }
-        Ok(Evaluation { position, penalty, mode, information, gradient, phi_curvatures, at_bound })
+        Ok(Evaluation {
+            position,
+            penalty,
+            mode,
+            information,
+            adjustment,
+            gradient,
+            phi_curvatures,
+            at_bound,
+        })
+    }
+
+    /// Turns a gradient in θ into the total derivative in β, as û follows β. Gives H⁻¹ times
+    /// the levels' part.
+    fn eliminate_levels(
+        &self,
+        gradient: &mut [f64],
+        mode: &Point,
+        information: &Information,
+    ) -> Vec<f64> {
+        let design = self.objective.design;
+        let response = mode.factor.solve(design, gradient);
+        add_scaled(gradient, -1.0, &information.times(design, &response));
+        for (j, slope) in gradient.iter_mut().enumerate() {
+            if !self.fixed[j] || self.objective.pinned[j] {
+                *slope = 0.0;
+            }
+        }
+        response
+    }
+
+    /// The derivative of −½ log det H in β.
+    fn tilt(&self, at: &Evaluation) -> Vec<f64> {
+        let mut tilt: Vec<f64> = at.adjustment.iter().map(|slope| -slope).collect();
+        self.eliminate_levels(&mut tilt, &at.mode, &at.information);
+        tilt
     }
 
     /// L at `to` less L at `from`.

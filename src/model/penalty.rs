@@ -23,6 +23,9 @@ pub struct Penalty {
     pub spreads: Vec<TermSpread>,
     /// Each parameter's 1/σ², or 0 without a prior. Empty if no term has one.
     pub precisions: Vec<f64>,
+    /// With estimated spreads, what Laplace's criterion adds to the score of the parameters
+    /// that have no prior. Otherwise empty.
+    pub tilt: Vec<f64>,
 }
 
 impl Penalty {
@@ -33,7 +36,7 @@ impl Penalty {
                 precisions[param] = spread.sd.powi(-2);
             }
         }
-        Self { spreads, precisions }
+        Self { spreads, precisions, tilt: Vec::new() }
     }
 
     /// The spreads as given, with one logit for those that are still to be estimated.

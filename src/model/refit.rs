@@ -4,7 +4,7 @@ use super::fit::Fitted;
 use super::groups;
 use super::options::Method;
 use super::separation::{Search, Verdict};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::solve::{Counts, Design, Objective, Rank, Sparse, log_likelihood};
 
 /// The same model fitted to other counts.
@@ -33,20 +33,36 @@ impl Fitted {
             .then(|| Rank::of(design, |cell| counts.is_played(cell), &self.prior, self.pinned()));
         let pinned = rank.as_ref().map_or(self.pinned(), Rank::pinned);
         let lost = rank.as_ref().map_or(Vec::new(), |rank| rank.null_space(design));
+        let objective = Objective { counts, pinned, firth: false, ..self.objective() };
         if method != Method::Firth {
-            let search = Search { design, counts, prior: &self.prior, held: &self.held };
-            match search.verdict(pinned, &self.point.theta)? {
-                Verdict::Finite(point) => {
-                    return Ok(Some(Refit { theta: point.theta, separated: false, lost }));
-                }
-                Verdict::Separated(_) if method == Method::MaximumLikelihood => return Ok(None),
-                Verdict::Separated(_) => {}
+            if let Some(theta) = self.finite_maximum(objective)? {
+                return Ok(Some(Refit { theta, separated: false, lost }));
+            }
+            if method == Method::MaximumLikelihood {
+                return Ok(None);
             }
         }
         // Firth's objective can have several maxima, so a refit starts where a fit would.
-        let point = Objective { counts, pinned, firth: true, ..self.objective() }
-            .maximise(vec![0.0; design.params])?;
+        let firth = Objective { firth: true, tilt: &[], ..objective };
+        let point = firth.maximise(vec![0.0; design.params])?;
         Ok(Some(Refit { theta: point.theta, separated: method != Method::Firth, lost }))
+    }
+
+    fn finite_maximum(&self, objective: Objective) -> Result<Option<Vec<f64>>> {
+        let Objective { design, counts, prior, .. } = objective;
+        let search = Search { design, counts, prior, held: &self.held };
+        let Verdict::Finite(point) = search.verdict(objective.pinned, &self.point.theta)? else {
+            return Ok(None);
+        };
+        if objective.tilt.is_empty() {
+            return Ok(Some(point.theta));
+        }
+        // A tilt can outweigh the last few losses, and then there is no maximum either.
+        match objective.maximise(point.theta) {
+            Ok(point) => Ok(Some(point.theta)),
+            Err(error) if error.kind() == ErrorKind::NotEstimable => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     /// The least upper bound of the unpenalised log-likelihood without the parameters

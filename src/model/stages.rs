@@ -86,7 +86,12 @@ impl<'a> Specification<'a> {
         let mut penalty = self.penalty.clone();
         if self.estimates_spreads() {
             penalty = laplace::estimate(&self.terms, &penalty, self.objective(), &point)?;
-            let objective = Objective { prior: &penalty.precisions, firth, ..self.objective() };
+            // Firth's term holds ½ log det I already, and is an estimator of its own.
+            if firth {
+                penalty.tilt.clear();
+            }
+            let prior = &penalty.precisions;
+            let objective = Objective { prior, tilt: &penalty.tilt, firth, ..self.objective() };
             point = objective.maximise(point.theta)?;
         } else if firth {
             point = self.firth_estimate()?;

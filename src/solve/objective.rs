@@ -1,7 +1,7 @@
 //! What a fit maximises, and its shape at a point.
 //!
 //! ```text
-//! ℓ(θ) − ½ Σ prior_j θ_j² + [Firth] ½ log det I(θ)
+//! ℓ(θ) − ½ Σ prior_j θ_j² + tilt · θ + [Firth] ½ log det I(θ)
 //! ```
 
 use super::counts::Counts;
@@ -9,7 +9,7 @@ use super::design::Design;
 use super::factor::Factor;
 use super::information::Information;
 use super::likelihood::{binomial_score, firth_adjustment, gain, score};
-use super::vectors::{add_scaled, dot};
+use super::vectors::{add_scaled, difference, dot};
 
 #[derive(Clone, Copy)]
 pub struct Objective<'a> {
@@ -17,6 +17,8 @@ pub struct Objective<'a> {
     pub counts: &'a Counts,
     /// Each parameter's prior precision, or empty.
     pub prior: &'a [f64],
+    /// The slope of a term that is taken to be linear, or empty.
+    pub tilt: &'a [f64],
     pub pinned: &'a [bool],
     pub firth: bool,
     /// A combination of parameters that keeps its starting value.
@@ -32,17 +34,19 @@ pub struct Point {
     /// Projected onto any constraint.
     pub gradient: Vec<f64>,
     pub factor: Factor,
+    /// The objective's own, which refits that start here share.
+    pub(super) tilt: Vec<f64>,
 }
 
 impl<'a> Objective<'a> {
-    /// The penalised likelihood, with no constraint and without Firth's term.
+    /// The penalised likelihood, with no tilt or constraint, and without Firth's term.
     pub fn new(
         design: &'a Design,
         counts: &'a Counts,
         prior: &'a [f64],
         pinned: &'a [bool],
     ) -> Self {
-        Self { design, counts, prior, pinned, firth: false, constraint: None }
+        Self { design, counts, prior, tilt: &[], pinned, firth: false, constraint: None }
     }
 
     pub(super) fn tau(&self, theta: &[f64]) -> Option<f64> {
@@ -53,6 +57,7 @@ impl<'a> Objective<'a> {
         for ((score, precision), theta) in score.iter_mut().zip(self.prior).zip(theta) {
             *score -= precision * theta;
         }
+        add_scaled(&mut score, 1.0, self.tilt);
         score
     }
 
@@ -79,7 +84,7 @@ impl<'a> Objective<'a> {
         }
         // The gradient across the constraint never vanishes, and would swamp the part along it.
         self.project(&mut gradient);
-        Some(Point { theta, eta, tau, gradient, factor })
+        Some(Point { theta, eta, tau, gradient, factor, tilt: self.tilt.to_vec() })
     }
 
     /// The objective at `to` less its value at `from`.
@@ -89,7 +94,7 @@ impl<'a> Objective<'a> {
         let penalty: f64 =
             moves.map(|(precision, (a, b))| precision * (b - a) * (b + a) / 2.0).sum();
         let firth = if self.firth { (to.factor.log_det - from.factor.log_det) / 2.0 } else { 0.0 };
-        likelihood - penalty + firth
+        likelihood - penalty + dot(self.tilt, &difference(&to.theta, &from.theta)) + firth
     }
 
     /// I⁻¹g, kept within the constraint.

@@ -1,7 +1,7 @@
 //! The refit kernel: eight binomial fits of one design in each pass over the cells.
 //!
 //! ```text
-//! gradient = Xᵀwins − Xᵀ(games · p) − prior · θ      p = odds / (1 + odds)
+//! gradient = Xᵀwins − Xᵀ(games · p) − prior · θ + tilt      p = odds / (1 + odds)
 //! ```
 //!
 //! A cell's odds are a product of per-level exponentials. Every lane starts at the full-data
@@ -133,6 +133,9 @@ impl Kernel<'_> {
             if let Some(curvature) = diagonal.get_mut(param) {
                 *curvature += Lanes::splat(precision);
             }
+        }
+        for (gradient, &tilt) in gradient.iter_mut().zip(&self.start.tilt) {
+            *gradient += Lanes::splat(tilt);
         }
         (gradient, diagonal)
     }
