@@ -15,7 +15,8 @@ fn two_players_get_the_closed_form() {
 
 #[test]
 fn base_scale_and_anchor_move_the_closed_form() {
-    let (folder, gap) = (Folder::with(TWO), (7.0f64 / 3.0).log10());
+    let folder = Folder::with(TWO);
+    let gap = (7.0f64 / 3.0).log10();
     close(folder.csv("fit t.csv --base 0 --scale 100").number("ash", "elo"), 50.0 * gap, 1e-6);
     let anchored = folder.csv("fit t.csv --anchor player=yew:1000");
     close(anchored.number("ash", "elo"), 1000.0 + 400.0 * gap, 1e-6);
@@ -42,7 +43,9 @@ fn hard_tables_match_r() {
             let columns = ["elo", "se", "lower", "upper"]
                 .into_iter()
                 .filter(|column| row.contains_key(*column));
-            columns.for_each(|column| close(number(&found, column), number(&row, column), 0.01));
+            for column in columns {
+                close(number(&found, column), number(&row, column), 0.01);
+            }
         }
         checked += 1;
     }
@@ -115,9 +118,9 @@ fn renaming_and_merging_rows_into_counts_change_nothing() {
         let renamed = folder.csv("fit renamed.csv");
         for row in folder.csv("fit t.csv").rows() {
             let twin = renamed.row(&rename(&row["level"]));
-            ["elo", "se"]
-                .into_iter()
-                .for_each(|column| close(number(&twin, column), number(&row, column), 1e-5));
+            for column in ["elo", "se"] {
+                close(number(&twin, column), number(&row, column), 1e-5);
+            }
             assert_eq!(twin["status"], row["status"]);
         }
     }
@@ -126,7 +129,8 @@ fn renaming_and_merging_rows_into_counts_change_nothing() {
 #[test]
 fn safety_can_be_redone_by_hand() {
     let fit = Folder::new().csv("fit data/arena.csv");
-    let (ratings, games) = (fit.rows(), rows_of(&read("data/arena.csv")));
+    let ratings = fit.rows();
+    let games = rows_of(&read("data/arena.csv"));
     let elo =
         |level: &str| number(ratings.iter().find(|row| row["level"] == level).unwrap(), "elo");
     let mean = |attacker: Option<&str>| {
@@ -156,9 +160,9 @@ fn a_heatmap_cell_matches_r() {
         ("z", 3.053430559),
         ("held_out", 0.787916485),
     ];
-    expected.into_iter().for_each(|(column, value)| {
-        close(map.number("resampling sandbagging misfit", column), value, 1e-5)
-    });
+    for (column, value) in expected {
+        close(map.number("resampling sandbagging misfit", column), value, 1e-5);
+    }
 }
 
 #[test]
@@ -233,9 +237,9 @@ fn davidson_matches_a_direct_maximisation() {
         close(fit.number(key, "se"), se, 1e-3);
     }
     let predicted = folder.csv("predict fit.json t.csv");
-    [("win", 0.50796311), ("tie", 0.26181273), ("loss", 0.23022417)]
-        .into_iter()
-        .for_each(|(column, p)| close(predicted.number("a b", column), p, 1e-6));
+    for (column, chance) in [("win", 0.50796311), ("tie", 0.26181273), ("loss", 0.23022417)] {
+        close(predicted.number("a b", column), chance, 1e-6);
+    }
     close(folder.csv("intervals t.csv --ties davidson").number("tie", "width_ratio"), 1.0, 0.2);
     assert_eq!(
         folder.csv("fit t.csv --ties drop").says(&["16 tied games"]).number("a", "games"),
@@ -245,9 +249,7 @@ fn davidson_matches_a_direct_maximisation() {
 
 #[test]
 fn each_category_is_fitted_as_if_alone() {
-    let (all, one) = (
-        Folder::new().csv("fit data/arena.csv --by environment"),
-        Folder::new().csv("fit data/arena.csv --where environment=coding"),
-    );
+    let all = Folder::new().csv("fit data/arena.csv --by environment");
+    let one = Folder::new().csv("fit data/arena.csv --where environment=coding");
     assert_eq!(all.row("resampling coding")["elo"], one.row("resampling")["elo"]);
 }

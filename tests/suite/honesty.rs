@@ -1,6 +1,8 @@
 //! What the games cannot determine.
 
-use arenafit::{Columns, Games, Model, Scale, Value};
+use std::collections::BTreeMap;
+
+use arenafit::{Columns, Format, Games, Model, Scale};
 use nalgebra::DVector;
 use rand::RngExt;
 
@@ -14,73 +16,114 @@ fn small_design(random: &mut Random) -> (Vec<usize>, Vec<Cell>) {
         [vec![3, 3], vec![2, 2, 2], vec![2, 4], vec![3, 2]][random.random_range(0..4)].clone();
     let cell = |_| {
         let games = f64::from(random.random_range(1..5));
-        (
-            sizes.iter().map(|&size| random.random_range(0..size)).collect(),
-            f64::from(random.random_range(0..=2 * games as u32)) / 2.0,
-            games,
-        )
+        let levels = sizes.iter().map(|&size| random.random_range(0..size)).collect();
+        let wins = f64::from(random.random_range(0..=2 * games as u32)) / 2.0;
+        (levels, wins, games)
     };
     let cells: Vec<_> = (0..9).map(cell).collect();
     (sizes, cells[..random.random_range(1..=9)].to_vec())
 }
 
+fn as_csv(terms: usize, cells: &[Cell]) -> String {
+    let mut table = format!("{},blue_wins,games\n", TERMS[..terms].join(","));
+    for (levels, wins, games) in cells {
+        let levels: String = levels.iter().map(|level| format!("{level},")).collect();
+        table += &format!("{levels}{wins},{games}\n");
+    }
+    table
+}
+
 #[test]
 fn every_small_design_is_solved_and_judged_as_the_twin_does() {
-    let (folder, mut random, mut seen) = (Folder::new(), seeded(1), [0; 3]);
+    let folder = Folder::new();
+    let mut random = seeded(1);
+    let mut separated = 0;
+    let mut disconnected = 0;
     for _ in 0..400 {
         let (sizes, cells) = small_design(&mut random);
-        let line = |(levels, wins, games): &Cell| {
-            format!(
-                "{}{wins},{games}\n",
-                levels.iter().map(|level| format!("{level},")).collect::<String>()
-            )
-        };
-        let table = format!(
-            "{},blue_wins,games\n{}",
-            TERMS[..sizes.len()].join(","),
-            cells.iter().map(line).collect::<String>()
-        );
-        let fit = Model::arena()
-            .fit(&Games::read([folder.write("t.csv", &table)], &Columns::default()).unwrap())
-            .expect(&table);
-        let (ratings, twin) =
-            (fit.ratings(&fit.wald().unwrap(), Scale::default()), Twin::new(&sizes, &cells));
+        let table = as_csv(sizes.len(), &cells);
+        let games = Games::read([folder.write("t.csv", &table)], &Columns::default()).unwrap();
+        let fit = Model::arena().fit(&games).expect(&table);
+        let ratings = fit.ratings(&fit.wald().unwrap(), Scale::default());
+        let twin = Twin::new(&sizes, &cells);
         let noted = |code: &str| ratings.notes().iter().any(|note| note.code() == code);
         assert_eq!(noted("separation"), twin.separated(), "{table}");
 
-        let term =
-            |row: &[Value]| TERMS.iter().position(|term| row[0].as_str() == Some(term)).unwrap();
-        let param = |row: &[Value]| {
-            sizes[..term(row)].iter().sum::<usize>()
-                + row[1].as_str().unwrap().parse::<usize>().unwrap()
-        };
+        let rows = rows_of(&ratings.render(Format::Csv).unwrap());
+        let term = |row: &Row| TERMS.iter().position(|term| row["term"] == *term).unwrap();
+        let param =
+            |row: &Row| sizes[..term(row)].iter().sum::<usize>() + number(row, "level") as usize;
         // A term that is left out counts as zero, which for red players is 1200.
         let mut theta = DVector::zeros(twin.x.ncols());
-        for row in ratings.rows() {
-            theta[param(row)] =
-                (row[3].as_f64().expect(&table) - if term(row) < 2 { 1200.0 } else { 0.0 }) / ELO;
-            assert!(
-                row[11].as_str() == Some("anchor")
-                    || row[6].as_f64().unwrap() > row[5].as_f64().unwrap() + 1.0,
-                "{table}"
-            );
+        for row in &rows {
+            let base = if term(row) < 2 { 1200.0 } else { 0.0 };
+            theta[param(row)] = (number(row, "elo") - base) / ELO;
+            let has_width = || number(row, "upper") > number(row, "lower") + 1.0;
+            assert!(row["status"] == "anchor" || has_width(), "{table}");
         }
-        assert!(twin.score(&(&twin.x * theta), noted("separation")).0.amax() < 1e-6, "{table}");
+        let (score, _) = twin.score(&(&twin.x * theta), noted("separation"));
+        assert!(score.amax() < 1e-6, "{table}");
 
-        for (a, b) in ratings
-            .rows()
-            .flat_map(|a| ratings.rows().map(move |b| (a, b)))
-            .filter(|(a, b)| a[0] == b[0] && !noted("duplicate_term"))
-        {
-            let difference = DVector::from_fn(twin.x.ncols(), |j, _| {
-                f64::from(j == param(a)) - f64::from(j == param(b))
-            });
-            assert_eq!(a[12] == b[12], twin.determines(&difference), "{table}");
+        for a in rows.iter().filter(|_| !noted("duplicate_term")) {
+            for b in rows.iter().filter(|b| b["term"] == a["term"]) {
+                let entry = |j: usize, _| f64::from(j == param(a)) - f64::from(j == param(b));
+                let difference = DVector::from_fn(twin.x.ncols(), entry);
+                assert_eq!(a["group"] == b["group"], twin.determines(&difference), "{table}");
+            }
         }
-        seen[usize::from(noted("separation"))] += 1;
-        seen[2] += usize::from(noted("disconnected"));
+        separated += usize::from(noted("separation"));
+        disconnected += usize::from(noted("disconnected"));
     }
-    assert!(seen.iter().all(|&count| count > 10), "{seen:?}");
+    assert!((11..390).contains(&separated) && disconnected > 10, "{separated} {disconnected}");
+}
+
+/// Worked out by hand from each table's wins. A level that is not listed is `ok` in no group.
+#[test]
+fn each_hard_table_gives_the_statuses_and_groups_that_its_games_imply() {
+    type LevelsStatusGroup = (&'static str, &'static str, &'static str);
+    let expected: [(&str, &[LevelsStatusGroup]); 11] = [
+        ("attacker_never_wins", &[("a3", "separated", "")]),
+        ("undefeated", &[("yew", "separated", "")]),
+        ("winless", &[("yew", "separated", "")]),
+        // Two strong components of equal size, so neither is the one to measure from.
+        ("one_row", &[("ash birch", "separated", "")]),
+        ("group_separation", &[("ash birch cedar elm", "separated", "")]),
+        // Raising defer and a2 together changes only the two swept matchups, as does lowering
+        // audit and a1, and the two moves are equally long.
+        ("combination_separation", &[("audit defer a1 a2", "separated", "")]),
+        ("zero_count", &[("yew", "unrated", "")]),
+        ("one_author_each", &[("team_x team_y", "included", "")]),
+        ("disconnected", &[("ash birch", "ok", "ash"), ("cedar elm", "ok", "cedar")]),
+        ("nested_researcher", &[("r1 r2", "ok", "audit"), ("r3 r4", "ok", "defer")]),
+        (
+            "attackers_per_protocol",
+            &[
+                ("audit", "ok", "audit"),
+                ("defer", "ok", "defer"),
+                ("a1_for_audit a2_for_audit", "ok", "a1_for_audit"),
+                ("a1_for_defer a2_for_defer", "ok", "a1_for_defer"),
+            ],
+        ),
+    ];
+    let healthy = [
+        "all_ties",
+        "five_terms",
+        "huge_counts",
+        "long_chain",
+        "newcomer_big_pool",
+        "single_level",
+    ];
+    for (name, listed) in expected.into_iter().chain(healthy.map(|name| (name, &[][..]))) {
+        let mut unseen: BTreeMap<&str, (&str, &str)> = BTreeMap::new();
+        for &(levels, status, group) in listed {
+            unseen.extend(levels.split(' ').map(|level| (level, (status, group))));
+        }
+        for row in Folder::new().csv(&format!("fit tests/hard/{name}.csv")).rows() {
+            let wanted = unseen.remove(&row["level"][..]).unwrap_or(("ok", ""));
+            assert_eq!((&row["status"][..], &row["group"][..]), wanted, "{name} {}", row["level"]);
+        }
+        assert!(unseen.is_empty(), "{name} lacks {unseen:?}");
+    }
 }
 
 #[test]
@@ -201,9 +244,9 @@ fn profile_limits_drop_the_likelihood_by_the_quantile() {
             let p = sigmoid((fit.number("p", column) - 1200.0) / ELO);
             wins * p.ln() + losses * (1.0 - p).ln()
         };
-        ["lower", "upper"]
-            .into_iter()
-            .for_each(|limit| close(2.0 * (likelihood("elo") - likelihood(limit)), 3.841459, 1e-4));
+        for limit in ["lower", "upper"] {
+            close(2.0 * (likelihood("elo") - likelihood(limit)), 3.841459, 1e-4);
+        }
     };
     drop("", (9.0, 1.0), "9,1");
     drop("--method firth", (9.5, 0.5), "9,0");

@@ -24,14 +24,15 @@ impl Twin {
     /// The second term is red.
     pub fn new(sizes: &[usize], cells: &[Cell]) -> Self {
         let mut x = DMatrix::zeros(cells.len(), sizes.iter().sum());
-        for (c, (levels, ..)) in cells.iter().enumerate() {
+        let mut wins = DVector::zeros(cells.len());
+        let mut games = DVector::zeros(cells.len());
+        for (c, (levels, cell_wins, cell_games)) in cells.iter().enumerate() {
             for (t, level) in levels.iter().enumerate() {
                 x[(c, sizes[..t].iter().sum::<usize>() + level)] = if t == 1 { -1.0 } else { 1.0 };
             }
+            wins[c] = *cell_wins;
+            games[c] = *cell_games;
         }
-        let [wins, games] = [1, 2].map(|k| {
-            DVector::from_fn(cells.len(), |c, _| if k == 1 { cells[c].1 } else { cells[c].2 })
-        });
         Self { x, wins, games }
     }
 
@@ -65,13 +66,13 @@ impl Twin {
         let (cells, params) = self.x.shape();
         (0..5usize.pow(params as u32)).any(|code| {
             let entry = |j: usize| (code / 5usize.pow(j as u32) % 5) as f64 - 2.0;
-            let moves = (0..cells)
-                .map(|c| (c, (0..params).map(|j| self.x[(c, j)] * entry(j)).sum::<f64>()));
-            let harms = |&(c, change): &(usize, f64)| {
+            let change = |c: usize| (0..params).map(|j| self.x[(c, j)] * entry(j)).sum::<f64>();
+            let harms = |c: usize| {
+                let change = change(c);
                 (change < 0.0 && self.wins[c] > 0.0)
                     || (change > 0.0 && self.wins[c] < self.games[c])
             };
-            !moves.clone().any(|cell| harms(&cell)) && moves.into_iter().any(|cell| cell.1 != 0.0)
+            !(0..cells).any(harms) && (0..cells).any(|c| change(c) != 0.0)
         })
     }
 }
