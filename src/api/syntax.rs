@@ -3,6 +3,7 @@
 use super::modelling::PriorSd;
 use crate::model::Anchor;
 use crate::read::Columns;
+use crate::shape::options::Filter;
 
 /// The most that `--threads` may be.
 pub const MOST_THREADS: i64 = 1024;
@@ -11,30 +12,11 @@ pub const MOST_THREADS: i64 = 1024;
 pub type Parsed<T> = Result<T, &'static str>;
 
 /// `COL=VALUE` or `COL!=VALUE`
-#[derive(Clone)]
-pub struct Condition {
-    pub column: String,
-    pub value: String,
-    pub equal: bool,
-}
-
-impl Condition {
-    pub fn add_to(&self, columns: Columns) -> Columns {
-        if self.equal {
-            columns.where_equal(&self.column, &self.value)
-        } else {
-            columns.where_not(&self.column, &self.value)
-        }
-    }
-}
-
-pub fn condition(text: &str) -> Parsed<Condition> {
+pub fn condition(text: &str) -> Parsed<Filter> {
     let (left, value) = text.split_once('=').ok_or("expected COL=VALUE or COL!=VALUE")?;
-    let negated = left.strip_suffix('!');
-    Ok(Condition {
-        column: negated.unwrap_or(left).trim().to_owned(),
-        value: value.to_owned(),
-        equal: negated.is_none(),
+    Ok(match left.strip_suffix('!') {
+        Some(column) => Filter::new(column.trim(), value, false),
+        None => Filter::new(left.trim(), value, true),
     })
 }
 

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::named::named;
-use crate::api::syntax::{self, Condition, Field, Pair};
+use crate::api::syntax::{self, Field, Pair};
+use crate::shape::options::Filter;
 use crate::{AuditRule, Columns, Decimal};
 
 #[derive(clap::Args)]
@@ -20,7 +21,7 @@ pub struct Inputs {
 pub struct Rows {
     /// Keep only rows with COL=VALUE, or with COL!=VALUE; repeated, all must hold
     #[arg(long = "where", value_name = "CONDITION", value_parser = syntax::condition)]
-    conditions: Vec<Condition>,
+    conditions: Vec<Filter>,
     /// Skip and count rows with an empty value
     #[arg(long)]
     drop_missing: bool,
@@ -36,7 +37,7 @@ impl Rows {
     pub fn columns(&self) -> Columns {
         let mut columns = Columns::default().drop_missing(self.drop_missing);
         for condition in &self.conditions {
-            columns = condition.add_to(columns);
+            columns = columns.filter(condition.clone());
         }
         if let Some(mark) = self.decimal {
             columns = columns.decimal(mark);

@@ -9,6 +9,7 @@ use crate::Columns;
 use crate::api::syntax::{self, MOST_THREADS, Pair};
 use crate::api::{Modelling, Scaling, Uncertainty};
 use crate::error::require;
+use crate::shape::options::Filter;
 
 type Setter<T> = fn(Columns, T) -> Columns;
 
@@ -41,21 +42,16 @@ const SWITCHES: [(&str, Setter<bool>); 4] = [
     ("side_task_only", Columns::side_task_only),
 ];
 
-/// The value, if it is a number that a float holds exactly.
-fn exact_number(value: &Bound<PyAny>) -> Option<f64> {
-    if value.is_instance_of::<PyString>() || value.extract::<bool>().is_ok() {
-        return None;
-    }
-    let number: f64 = value.extract().ok()?;
-    (number.abs() < 2f64.powi(53)).then_some(number)
+/// Whether the value is a number, and small enough for a float to tell it from the next.
+fn is_number(value: &Bound<PyAny>) -> bool {
+    let is_bool = value.extract::<bool>().is_ok();
+    let is_text = value.is_instance_of::<PyString>();
+    !is_bool && !is_text && value.extract().is_ok_and(|number: f64| number.abs() < 2f64.powi(53))
 }
 
-fn with_condition(columns: Columns, entry: &Entry) -> PyResult<Columns> {
-    let mut condition = parse("where", &entry.text, syntax::condition)?;
-    if let Some(number) = entry.value.as_ref().and_then(exact_number) {
-        condition.value = number.to_string();
-    }
-    Ok(condition.add_to(columns))
+fn condition(entry: &Entry) -> PyResult<Filter> {
+    let filter = parse("where", &entry.text, syntax::condition)?;
+    Ok(Filter { is_number: entry.value.as_ref().is_some_and(is_number), ..filter })
 }
 
 /// `("a", "b")` is one pair, and `["a,b", ("c", "d")]` two.
@@ -100,7 +96,7 @@ pub fn columns(keywords: &Keywords) -> PyResult<Columns> {
         columns = parse("field", &entry.text, syntax::field)?.add_to(columns);
     }
     for entry in keywords.entries("where")? {
-        columns = with_condition(columns, &entry)?;
+        columns = columns.filter(condition(&entry)?);
     }
     Ok(columns)
 }

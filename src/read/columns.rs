@@ -126,12 +126,12 @@ impl Columns {
 
     /// Keeps only the rows in which the column has this value.
     pub fn where_equal(self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filter(Filter { column: column.into(), value: value.into(), equal: true })
+        self.filter(Filter::new(column, value, true))
     }
 
     /// Skips the rows in which the column has this value.
     pub fn where_not(self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filter(Filter { column: column.into(), value: value.into(), equal: false })
+        self.filter(Filter::new(column, value, false))
     }
 
     /// Whether a row with an empty value is skipped and counted, and not an error.
@@ -226,7 +226,7 @@ impl Columns {
         self
     }
 
-    fn filter(mut self, filter: Filter) -> Self {
+    pub(crate) fn filter(mut self, filter: Filter) -> Self {
         self.shape.filters.push(filter);
         self.shape.ledger.give("--where");
         self

@@ -21,6 +21,7 @@ pub struct Leniency {
 struct Condition {
     column: usize,
     equal: bool,
+    is_number: bool,
     reason: String,
     text: String,
     boolean: Option<bool>,
@@ -35,6 +36,7 @@ impl Condition {
         Ok(Self {
             column: header.require(&filter.column)?,
             equal: filter.equal,
+            is_number: filter.is_number,
             reason: filter.reason(),
             boolean: text.to_ascii_lowercase().parse().ok(),
             integer: text.parse().ok(),
@@ -52,6 +54,12 @@ impl Condition {
         text == self.text.as_bytes()
             || (self.boolean.is_some() && text.eq_ignore_ascii_case(self.text.as_bytes()))
             || (!text.is_ascii() && clean(text) == self.text)
+            || (self.is_number && self.is_spelt_by(text))
+    }
+
+    /// In JSON's grammar `1.0` is a number, and an id such as `007` is none.
+    fn is_spelt_by(&self, text: &[u8]) -> bool {
+        serde_json::from_slice(text).is_ok_and(|number| self.number == Some(number))
     }
 
     fn has_datum(&self, datum: Datum) -> bool {

@@ -11,9 +11,15 @@ pub struct Filter {
     pub column: String,
     pub value: String,
     pub equal: bool,
+    /// Whether the value was given as a number, which text also matches by spelling that number.
+    pub is_number: bool,
 }
 
 impl Filter {
+    pub fn new(column: impl Into<String>, value: impl Into<String>, equal: bool) -> Self {
+        Self { column: column.into(), value: value.into(), equal, is_number: false }
+    }
+
     /// Under which the rows that it skips are counted.
     pub fn reason(&self) -> String {
         let sign = if self.equal { "=" } else { "!=" };
