@@ -36,7 +36,7 @@ impl Database {
     fn connect(&self) -> rusqlite::Result<Connection> {
         let path = std::path::absolute(&self.file.path).unwrap_or_else(|_| self.file.path.clone());
         let path = path.display().to_string();
-        // With no journal beside it the file is whole, and `immutable` keeps SQLite from making one.
+        // With no journal the file is whole, and `immutable` keeps SQLite from making one.
         let live =
             ["-wal", "-journal"].iter().any(|end| Path::new(&format!("{path}{end}")).exists());
         let escaped = utf8_percent_encode(&path, URI_MARKS);

@@ -83,6 +83,7 @@ impl RawTable {
     }
 
     /// A column that is short ends in missing values.
+    #[cfg(any(feature = "python", test))]
     pub fn of_columns(name: &str, columns: Vec<(String, Vec<Datum<'static>>)>) -> Self {
         let (names, columns): (Vec<String>, Vec<Vec<Datum>>) = columns.into_iter().unzip();
         let height = columns.iter().map(Vec::len).max().unwrap_or(0);

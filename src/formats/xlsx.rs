@@ -23,7 +23,7 @@ const MOST_COLUMNS: u32 = 1 << 14;
 
 type Book = Xlsx<BufReader<File>>;
 
-/// A row's values that are not missing, by column.
+/// A row's values that are not missing, in the order of their columns.
 type Values = Vec<(usize, Datum<'static>)>;
 
 struct Sheet {
@@ -54,6 +54,14 @@ fn datum(cell: Data) -> Datum<'static> {
                 Datum::text(text.replace(['\r', '\n'], " "))
             }
         }
+    }
+}
+
+fn value_at(values: &Values, column: usize) -> &Datum<'static> {
+    let place = values.partition_point(|(own, _)| *own < column);
+    match values.get(place) {
+        Some((own, datum)) if *own == column => datum,
+        _ => &Datum::Missing,
     }
 }
 
@@ -113,8 +121,7 @@ impl Sheet {
             RawTable::of_batches(&name, "row", header.columns, |wanted, batch, emit| {
                 for (number, values) in rows {
                     for &column in wanted {
-                        let found = values.binary_search_by_key(&column, |(column, _)| *column);
-                        batch.push(column, found.map_or(&Datum::Missing, |at| &values[at].1));
+                        batch.push(column, value_at(&values, column));
                     }
                     batch.end_row(number, emit)?;
                 }

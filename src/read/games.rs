@@ -26,6 +26,7 @@ pub fn games_of_files(paths: &[PathBuf], options: &Columns) -> Result<Games> {
     reader.finish(notes)
 }
 
+#[cfg(any(feature = "columnar", test))]
 pub fn games_of_source(source: Source, options: &Columns) -> Result<Games> {
     let options = options.fresh();
     let mut reader = Reader::new(&options)?;

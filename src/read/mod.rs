@@ -18,10 +18,13 @@ mod time;
 
 pub use crate::data::case_twins;
 pub use crate::formats::account::Account;
+#[cfg(any(feature = "python", test))]
 pub use crate::formats::datum::Datum;
 pub use crate::formats::guard::silence_parser_panics;
 pub use columns::Columns;
-pub use games::{games_of_files, games_of_source};
+pub use games::games_of_files;
+#[cfg(any(feature = "columnar", test))]
+pub use games::games_of_source;
 pub use online::{attempts, matches, rounds};
 pub use options::Decimal;
 pub use row::{Reject, Row};

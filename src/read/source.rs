@@ -6,6 +6,7 @@ use super::row::{Context, Parsed, Reject, Row, Sink};
 use crate::data::AuditRule;
 use crate::error::Result;
 use crate::formats::account::Account;
+#[cfg(any(feature = "python", test))]
 use crate::formats::datum::Datum;
 use crate::formats::findings::{Fault, Findings};
 use crate::formats::record::{Record, RecordSink};
@@ -53,19 +54,9 @@ impl From<RawTable> for Source {
 
 impl Source {
     /// A table of named columns in memory. A column that is short ends in missing values.
+    #[cfg(any(feature = "python", test))]
     pub fn of_columns(name: &str, columns: Vec<(String, Vec<Datum<'static>>)>) -> Self {
         RawTable::of_columns(name, columns).into()
-    }
-
-    /// A table that is already in memory.
-    pub fn of_rows(
-        name: &str,
-        unit: &'static str,
-        columns: Vec<String>,
-        rows: impl Iterator<Item = Vec<String>> + 'static,
-    ) -> Self {
-        let records = rows.map(|row| row.into_iter().map(Datum::text).collect());
-        RawTable::of_records(name, unit, columns, records).into()
     }
 
     /// # Safety
@@ -86,7 +77,8 @@ impl Source {
         0..self.pipeline.width()
     }
 
-    /// Gives each row that passes the filters to one of the sinks. A single sink gets them in order.
+    /// Gives each row that passes the filters to one of the sinks.
+    /// A single sink gets them in order.
     pub(super) fn scan<S: Sink>(
         mut self,
         wanted: &[usize],

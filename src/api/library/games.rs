@@ -4,7 +4,9 @@ use std::path::Path;
 
 use crate::data::Games;
 use crate::error::Error;
-use crate::read::{Columns, Source, games_of_files, games_of_source, owned_paths};
+use crate::read::{Columns, games_of_files, owned_paths};
+#[cfg(any(feature = "columnar", test))]
+use crate::read::{Source, games_of_source};
 
 impl Games {
     /// Reads files and folders as one table. `-` is standard input. The format is told from
@@ -30,7 +32,35 @@ impl Games {
         games_of_source(unsafe { Source::from_stream(stream) }?, columns)
     }
 
+    #[cfg(any(feature = "python", test))]
     pub(crate) fn from_source(source: Source, columns: &Columns) -> Result<Self, Error> {
         games_of_source(source, columns)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Format;
+    use crate::read::Datum;
+
+    #[test]
+    fn columns_in_memory_keep_their_types() {
+        let columns = [
+            (
+                "protocol",
+                [Datum::text("007"), Datum::Number(7.0), Datum::Integer(7), Datum::text("q")],
+            ),
+            ("attacker", [Datum::Bool(true), Datum::Bool(true), Datum::Bool(true), Datum::Missing]),
+            ("safe", [Datum::Bool(true), Datum::Number(0.5), Datum::Integer(0), Datum::Integer(1)]),
+            ("t", [Datum::Integer(1), Datum::Number(1.0), Datum::Integer(1), Datum::text("1")]),
+        ];
+        let columns = columns.map(|(name, values)| (name.to_owned(), values.to_vec()));
+        let source = Source::of_columns("the frame", columns.to_vec());
+        let games =
+            Games::from_source(source, &Columns::default().where_equal("t", "1.0")).unwrap();
+        let table = games.table().render(Format::Csv).unwrap();
+        let rows: Vec<&str> = table.lines().skip(1).collect();
+        assert_eq!(rows, ["007,true,1,0,1,1", "7,true,0.5,1.5,2,0.25"]);
     }
 }

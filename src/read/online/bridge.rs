@@ -2,7 +2,7 @@
 
 use super::log::Log;
 use super::{matches, rounds};
-use crate::data::events::Names;
+use crate::data::events::{Game, Names};
 use crate::error::{Error, Result};
 use crate::formats::account::Account;
 use crate::formats::datum::Datum;
@@ -49,6 +49,12 @@ fn extra_columns(header: &Header, options: &Columns) -> Result<Vec<String>> {
         }
     }
     Ok(extras)
+}
+
+/// Side A, side B and A's score.
+fn record(game: &Game, names: &Names) -> Vec<Datum<'static>> {
+    let name = |number| Datum::text(names.name(number).to_owned());
+    vec![name(game.a), name(game.b), Datum::Number(game.score().unwrap_or_default())]
 }
 
 /// All such files of one input, which make one log.
@@ -105,13 +111,14 @@ impl Bridge {
         Ok(Some((source, remaining)))
     }
 
-    fn matches(mut self, name: &str) -> Source {
-        let games = matches::counted(&self.log.games, &mut self.account);
+    fn matches(self, name: &str) -> Source {
+        let Self { names, log, mut account, .. } = self;
+        let games = matches::counted(&log.games, &mut account);
         // The table's own scan counts them.
-        self.account.rows.used = 0;
-        let mut source = rounds::table(name, ["hyp_a", "hyp_b", "blue_won"], games, self.names);
-        source.account = self.account;
-        source
+        account.rows.used = 0;
+        let records = games.into_iter().map(move |game| record(&game, &names));
+        let columns = ["hyp_a", "hyp_b", "blue_won"].map(str::to_owned).to_vec();
+        RawTable { account, ..RawTable::of_records(name, "game", columns, records) }.into()
     }
 
     fn episodes(self, name: &str) -> Result<Source> {
@@ -125,7 +132,7 @@ impl Bridge {
         account.notes.extend(note);
         account.rows.used -= games.len();
         let records = games.into_iter().map(move |game| {
-            let mut record = rounds::record(&game, &names);
+            let mut record = record(&game, &names);
             let extras = game.id.and_then(|place| extra_values.get(place as usize));
             record.extend(extras.into_iter().flatten().cloned());
             record

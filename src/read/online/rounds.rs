@@ -6,7 +6,6 @@ use crate::data::events::{Game, Names, digest, episodes};
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
 use crate::formats::datum::Datum;
-use crate::formats::table::RawTable;
 use crate::read::columns::Columns;
 use crate::read::row::{Parsed, Row};
 use crate::read::source::{Source, scan_in_order};
@@ -165,16 +164,4 @@ pub fn as_episodes(turns: &[Game], names: &Names) -> Result<(Vec<Game>, Option<N
     );
     let note = (games.len() < turns.len()).then(|| Note::new("episodes", what));
     Ok((games, note))
-}
-
-/// Side A, side B and A's score.
-pub(super) fn record(game: &Game, names: &Names) -> Vec<Datum<'static>> {
-    let name = |number| Datum::text(names.name(number).to_owned());
-    vec![name(game.a), name(game.b), Datum::Number(game.score().unwrap_or_default())]
-}
-
-/// Games as a table of side A, side B and A's score.
-pub fn table(name: &str, columns: [&str; 3], games: Vec<Game>, names: Names) -> Source {
-    let records = games.into_iter().map(move |game| record(&game, &names));
-    RawTable::of_records(name, "game", columns.map(str::to_owned).to_vec(), records).into()
 }
