@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use super::input::Input;
 use super::modelling::{Modelling, Scaling};
 use super::refits::KeptRefits;
 use super::uncertainty::Uncertainty;
@@ -10,7 +9,7 @@ use crate::data::Games;
 use crate::error::{Error, Note, Result};
 use crate::ledger::Ledger;
 use crate::model::{Fit, Model};
-use crate::read::Columns;
+use crate::read::{Columns, Input};
 use crate::scale::Scale;
 use crate::store::fit::{self as saved, Restored};
 use crate::words::quoted;

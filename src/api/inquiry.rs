@@ -117,12 +117,17 @@ impl Subject<'_> {
     }
 
     pub fn intervals(&self) -> Result<Intervals> {
+        self.intervals_on_demand()?.with_ratings()
+    }
+
+    /// For a result that shows no rating's limits.
+    pub fn intervals_on_demand(&self) -> Result<Intervals> {
         let confidence = self.confidence();
         self.inquiry.ledger.mark("--interval");
         let chosen = self.inquiry.uncertainty.interval;
         let mut intervals = match chosen.unwrap_or_else(|| self.fit().default_interval()) {
             Interval::Bootstrap => self.refits()?.intervals(confidence)?,
-            kind => self.fit().intervals(kind, confidence)?,
+            kind => self.fit().intervals_on_demand(kind, confidence)?,
         };
         intervals.notes.extend(self.category.warning.clone());
         Ok(intervals)

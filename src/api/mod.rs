@@ -6,7 +6,6 @@
 
 mod analysis;
 pub mod files;
-mod input;
 mod inquiry;
 pub mod library;
 mod modelling;
@@ -20,7 +19,6 @@ pub mod verbs;
 #[cfg(feature = "python")]
 pub use analysis::{Analysis, StoredCategory};
 pub use analysis::{FitRequest, Origin};
-pub use input::Input;
 pub use modelling::{Modelling, PriorSd, Scaling};
 pub use request::{Question, Request};
 pub use uncertainty::Uncertainty;

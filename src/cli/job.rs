@@ -5,8 +5,9 @@ use super::output::Output;
 use super::reading::{Inputs, Reading};
 use super::uncertainty::IntervalFlags;
 use crate::Table;
-use crate::api::{FitRequest, Input, Origin, Question, Request, Uncertainty};
+use crate::api::{FitRequest, Origin, Question, Request, Uncertainty};
 use crate::error::Result;
+use crate::read::Input;
 
 #[derive(clap::Args)]
 #[group(skip)]

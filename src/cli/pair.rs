@@ -9,8 +9,9 @@ use crate::api::replay::PairRequest;
 use crate::error::Result;
 use crate::online::constants::Effect;
 use crate::online::system::System;
+use crate::read::Input;
 use crate::replay::next_match::Pairing;
-use crate::replay::{Inputs, Setup, Tables};
+use crate::replay::{Inputs, Setup};
 
 /// Propose a tournament's next match, and how to judge it
 #[derive(clap::Args)]
@@ -54,13 +55,13 @@ impl Args {
         let request = PairRequest {
             setup: Setup { state: self.state.clone(), ..self.constants.setup() },
             inputs: Inputs {
-                logs: Tables::Paths(self.inputs.clone()),
+                logs: Input::Paths(self.inputs.clone()),
                 corrections: None,
                 columns: self.journals.apply(self.rows.columns()),
             },
             pairing: Pairing {
                 focus: self.focus.clone(),
-                embeddings: self.embeddings.as_ref().map(Tables::file),
+                embeddings: self.embeddings.as_ref().map(Input::file),
                 seed: self.seed,
             },
         };

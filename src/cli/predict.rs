@@ -6,8 +6,9 @@ use super::output::Output;
 use super::reading::Rows;
 use super::uncertainty::IntervalFlags;
 use crate::api::verbs::PredictQuestion;
-use crate::api::{FitRequest, Input, Origin, Request, Scaling, Uncertainty};
+use crate::api::{FitRequest, Origin, Request, Scaling, Uncertainty};
 use crate::error::Result;
+use crate::read::Input;
 
 /// Predict the safety of new matchups from a saved fit, with intervals of the saved kind
 #[derive(clap::Args)]

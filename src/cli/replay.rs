@@ -11,8 +11,9 @@ use crate::api::replay::{ReplayRequest, SideOutputs, View};
 use crate::error::Result;
 use crate::online::cohort::turn_off_gates;
 use crate::online::system::System;
+use crate::read::Input;
 use crate::render::Format;
-use crate::replay::{Inputs, Setup, Tables};
+use crate::replay::{Inputs, Setup};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -56,7 +57,7 @@ impl Common {
         ReplayRequest {
             setup: Setup { state: self.state.clone(), ..setup },
             inputs: Inputs {
-                logs: Tables::Paths(self.inputs.clone()),
+                logs: Input::Paths(self.inputs.clone()),
                 corrections: None,
                 columns: self.rows.columns(),
             },
@@ -176,7 +177,7 @@ impl Cohort {
     fn run(&self) -> Result<()> {
         let mut request = self.common.request(self.constants.setup());
         request.setup.as_of = self.as_of.clone();
-        request.inputs.corrections = self.corrections.as_ref().map(Tables::file);
+        request.inputs.corrections = self.corrections.as_ref().map(Input::file);
         if self.no_gates {
             turn_off_gates(&mut request.setup.constants);
         }

@@ -2,9 +2,9 @@
 
 use super::output::Output;
 use super::reading::{Inputs, Reading};
-use crate::api::Input;
 use crate::api::verbs::TableRequest;
 use crate::error::Result;
+use crate::read::Input;
 
 /// Write the wins and losses that the input amounts to
 #[derive(clap::Args)]

@@ -6,8 +6,7 @@ use std::sync::atomic::AtomicPtr;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyFloat, PyList, PyString};
 
-use crate::api::Input;
-use crate::read::{Datum, Source};
+use crate::read::{Datum, Input, Source};
 
 #[derive(FromPyObject)]
 pub enum Data<'py> {

@@ -10,13 +10,12 @@ use super::input::Data;
 use super::keywords::Keywords;
 use super::options;
 use super::table::PyTable;
-use crate::api::Input;
 use crate::api::replay::{ReplayRequest, SideOutputs, View};
 use crate::error::Result;
 use crate::online::cohort::turn_off_gates;
 use crate::online::system::System;
 use crate::replay::next_match::Pairing;
-use crate::replay::{Inputs, Replayed, Setup, Tables};
+use crate::replay::{Inputs, Replayed, Setup};
 use crate::report::Table;
 use crate::words::{Named, quoted};
 
@@ -24,13 +23,6 @@ use crate::words::{Named, quoted};
 pub struct PyStandings {
     replayed: Replayed,
     threads: usize,
-}
-
-fn tables(data: Data) -> PyResult<Tables> {
-    Ok(match data.input()? {
-        Input::Paths(paths) => Tables::Paths(paths),
-        Input::Frame(open) => Tables::Frame(open),
-    })
 }
 
 fn setup(system: System, keywords: &Keywords) -> PyResult<Setup> {
@@ -65,8 +57,8 @@ pub fn replay(
     let request = ReplayRequest {
         setup: Setup { state, import: start, ..setup(system, &keywords)? },
         inputs: Inputs {
-            logs: tables(data)?,
-            corrections: corrections.map(tables).transpose()?,
+            logs: data.input()?,
+            corrections: corrections.map(Data::input).transpose()?,
             columns: options::columns(&keywords)?,
         },
         view: View::Leaderboard,
@@ -127,7 +119,7 @@ impl PyStandings {
     ) -> PyResult<PyTable> {
         let pairing = Pairing {
             focus: keywords.text("focus")?,
-            embeddings: embeddings.map(tables).transpose()?,
+            embeddings: embeddings.map(Data::input).transpose()?,
             seed: keywords.whole("seed")?,
         };
         self.ask(py, |replayed| Ok(replayed.next_match(pairing)?.table()))

@@ -1,8 +1,7 @@
 //! Tables to merged games.
 
-use std::path::PathBuf;
-
 use super::columns::Columns;
+use super::input::Input;
 use super::online::bridge::Bridge;
 use super::options::ReadOptions;
 use super::outcome::spec::Spec;
@@ -11,7 +10,6 @@ use super::roles::Roles;
 use super::runs::collect::Runs;
 use super::runs::trajectories;
 use super::source::Source;
-use super::tables::each_table;
 use crate::data::{Cells, Games, Layout, case_twins};
 use crate::error::{Error, Note, Result, require};
 use crate::formats::account::Account;
@@ -19,19 +17,13 @@ use crate::limits;
 use crate::shape::header::Header;
 use crate::words::{names, percent};
 
-pub fn games_of_files(paths: &[PathBuf], options: &Columns) -> Result<Games> {
-    let options = options.fresh();
-    let mut reader = Reader::new(&options)?;
-    let notes = each_table(paths, &options, &[], |source| reader.add(source))?;
-    reader.finish(notes)
-}
-
-#[cfg(any(feature = "columnar", test))]
-pub fn games_of_source(source: Source, options: &Columns) -> Result<Games> {
-    let options = options.fresh();
-    let mut reader = Reader::new(&options)?;
-    reader.add(source)?;
-    reader.finish(Vec::new())
+impl Input {
+    pub fn games(self, options: &Columns) -> Result<Games> {
+        let options = options.fresh();
+        let mut reader = Reader::new(&options)?;
+        let notes = self.read(&options, &[], |source| reader.add(source))?;
+        reader.finish(notes)
+    }
 }
 
 fn check_budgets(options: &ReadOptions) -> Result<()> {

@@ -3,6 +3,7 @@
 
 mod columns;
 mod games;
+mod input;
 mod inspect;
 mod number;
 mod online;
@@ -22,12 +23,10 @@ pub use crate::formats::account::Account;
 pub use crate::formats::datum::Datum;
 pub use crate::formats::guard::silence_parser_panics;
 pub use columns::Columns;
-pub use games::games_of_files;
-#[cfg(any(feature = "columnar", test))]
-pub use games::games_of_source;
+pub use input::Input;
 pub use online::{attempts, matches, rounds};
 pub use options::Decimal;
 pub use row::{Reject, Row};
 pub use source::{Source, scan_in_order};
-pub use tables::{each_table, owned_paths};
+pub use tables::owned_paths;
 pub use time::parse_time;

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use super::tables::Tables;
 use crate::data::events::{Entrant, Game};
 use crate::error::{Error, Note, Result};
 use crate::online::journal::Journal;
 use crate::online::system::System;
 use crate::read::rounds::Log;
-use crate::read::{Account, Columns, attempts, matches, rounds};
+use crate::read::{Account, Columns, Input, attempts, matches, rounds};
 use crate::words::quoted;
 
 const ALREADY_APPLIED: &str = "the state has already applied it";
@@ -26,7 +25,7 @@ fn leave_out(account: &mut Account, reason: &str, rows: usize) {
 }
 
 pub fn add_attempts(
-    logs: Tables,
+    logs: Input,
     columns: &Columns,
     journal: &mut Journal,
     account: &mut Account,
@@ -52,7 +51,7 @@ pub fn add_attempts(
     Ok(())
 }
 
-pub fn add_corrections(tables: Tables, columns: &Columns, journal: &mut Journal) -> Result<()> {
+pub fn add_corrections(tables: Input, columns: &Columns, journal: &mut Journal) -> Result<()> {
     let mut found = Vec::new();
     tables.read(columns, &attempts::COLUMNS, |source| {
         attempts::corrections(source, columns, &mut journal.names, &journal.attempts, &mut found)?;
@@ -67,7 +66,7 @@ pub fn add_corrections(tables: Tables, columns: &Columns, journal: &mut Journal)
 /// Adds an arena's rounds or a tournament's matches, and gives the entrants that were listed.
 pub fn add_games(
     system: System,
-    logs: Tables,
+    logs: Input,
     columns: &Columns,
     journal: &mut Journal,
     account: &mut Account,

@@ -9,9 +9,7 @@ pub mod next_match;
 pub mod profile;
 mod replayed;
 mod run;
-mod tables;
 pub mod tournament;
 
 pub use replayed::{Basis, Replayed};
 pub use run::{Inputs, Setup};
-pub use tables::Tables;

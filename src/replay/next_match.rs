@@ -4,21 +4,20 @@ use hashbrown::HashMap;
 use rand::RngExt;
 
 use super::replayed::{Basis, Replayed};
-use super::tables::Tables;
 use crate::data::random::stream;
 use crate::error::{Error, Note, Result};
 use crate::ledger::Ledger;
 use crate::online::pairing::{Bucket, Buckets, Candidate, Mode, Pair, cosine, nearest};
 use crate::online::system::System;
 use crate::online::tournament::Rules;
-use crate::read::{Columns, matches};
+use crate::read::{Columns, Input, matches};
 use crate::words::{names, quoted, suggestion};
 
 /// How to choose the match.
 pub struct Pairing {
     /// The entrant that must play.
     pub focus: Option<String>,
-    pub embeddings: Option<Tables>,
+    pub embeddings: Option<Input>,
     pub seed: Option<u64>,
 }
 
@@ -45,7 +44,7 @@ impl Pairing {
     }
 }
 
-fn read_embeddings(tables: Tables) -> Result<Embeddings> {
+fn read_embeddings(tables: Input) -> Result<Embeddings> {
     let columns = Columns::default();
     let mut embeddings = Embeddings::new();
     tables.read(&columns, &["id", "embedding"], |source| {

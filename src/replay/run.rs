@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use super::logs::{add_attempts, add_corrections, add_games};
 use super::replayed::Replayed;
-use super::tables::Tables;
 use crate::data::events::valid_matches;
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
@@ -13,7 +12,7 @@ use crate::online::constants::{Constant, Settings, merge_settings};
 use crate::online::elo::Record;
 use crate::online::journal::Journal;
 use crate::online::system::System;
-use crate::read::{Account, Columns, case_twins, parse_time, rounds};
+use crate::read::{Account, Columns, Input, case_twins, parse_time, rounds};
 use crate::store::arena_json::{import_arena, is_arena_json};
 use crate::store::state::StateFile;
 use crate::words::quoted;
@@ -31,8 +30,8 @@ pub struct Setup {
 
 /// The rows to add to the state, and how to read them.
 pub struct Inputs {
-    pub logs: Tables,
-    pub corrections: Option<Tables>,
+    pub logs: Input,
+    pub corrections: Option<Input>,
     pub columns: Columns,
 }
 
@@ -92,10 +91,10 @@ impl Setup {
     }
 
     /// The arena's JSON to start from, which may also stand first among the logs.
-    fn take_import(&self, logs: &mut Tables) -> Option<PathBuf> {
+    fn take_import(&self, logs: &mut Input) -> Option<PathBuf> {
         let may_lead = self.system == System::Arena && self.import.is_none();
         match logs {
-            Tables::Paths(paths)
+            Input::Paths(paths)
                 if may_lead && paths.first().is_some_and(|path| is_arena_json(path)) =>
             {
                 Some(paths.remove(0))

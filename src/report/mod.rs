@@ -20,4 +20,6 @@ mod verdict;
 pub use chart::{Chart, Grid, Layer, Mark, Measure, Panel, Unit};
 pub use page::{Numbers, Page, Part};
 pub use shown::{Block, Shown};
-pub use table::{Column, Kind, Table, Value};
+#[cfg(feature = "python")]
+pub use table::Kind;
+pub use table::{Table, Value};

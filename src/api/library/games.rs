@@ -4,9 +4,7 @@ use std::path::Path;
 
 use crate::data::Games;
 use crate::error::Error;
-use crate::read::{Columns, games_of_files, owned_paths};
-#[cfg(any(feature = "columnar", test))]
-use crate::read::{Source, games_of_source};
+use crate::read::{Columns, Input, owned_paths};
 
 impl Games {
     /// Reads files and folders as one table. `-` is standard input. The format is told from
@@ -15,7 +13,7 @@ impl Games {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         columns: &Columns,
     ) -> Result<Self, Error> {
-        games_of_files(&owned_paths(paths), columns)
+        Input::Paths(owned_paths(paths)).games(columns)
     }
 
     /// Reads a frame in memory through Arrow's C stream interface, and releases the stream.
@@ -28,13 +26,10 @@ impl Games {
         stream: *mut std::ffi::c_void,
         columns: &Columns,
     ) -> Result<Self, Error> {
+        let stream = std::sync::atomic::AtomicPtr::new(stream);
         // SAFETY: the caller's promise is the one that `from_stream` asks for.
-        games_of_source(unsafe { Source::from_stream(stream) }?, columns)
-    }
-
-    #[cfg(any(feature = "python", test))]
-    pub(crate) fn from_source(source: Source, columns: &Columns) -> Result<Self, Error> {
-        games_of_source(source, columns)
+        let open = move || unsafe { crate::read::Source::from_stream(stream.into_inner()) };
+        Input::Frame(Box::new(open)).games(columns)
     }
 }
 
@@ -42,7 +37,7 @@ impl Games {
 mod tests {
     use super::*;
     use crate::Format;
-    use crate::read::Datum;
+    use crate::read::{Datum, Source};
 
     #[test]
     fn columns_in_memory_keep_their_types() {
@@ -56,9 +51,9 @@ mod tests {
             ("t", [Datum::Integer(1), Datum::Number(1.0), Datum::Integer(1), Datum::text("1")]),
         ];
         let columns = columns.map(|(name, values)| (name.to_owned(), values.to_vec()));
-        let source = Source::of_columns("the frame", columns.to_vec());
-        let games =
-            Games::from_source(source, &Columns::default().where_equal("t", "1.0")).unwrap();
+        let frame =
+            Input::Frame(Box::new(move || Ok(Source::of_columns("the frame", columns.to_vec()))));
+        let games = frame.games(&Columns::default().where_equal("t", "1.0")).unwrap();
         let table = games.table().render(Format::Csv).unwrap();
         let rows: Vec<&str> = table.lines().skip(1).collect();
         assert_eq!(rows, ["007,true,1,0,1,1", "7,true,0.5,1.5,2,0.25"]);

@@ -10,7 +10,7 @@ use crate::infer::predictions::{Matchups, Predictions};
 use crate::infer::ranks::Ranks;
 use crate::infer::{Intervals, Refits};
 use crate::model::Fit;
-use crate::read::{Columns, each_table, owned_paths};
+use crate::read::{Columns, Input, owned_paths};
 use crate::report::{self, Table};
 use crate::scale::Scale;
 
@@ -79,28 +79,7 @@ impl Fit {
         columns: &Columns,
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
-        let columns = columns.fresh();
-        let mut matchups = Matchups::new(&self.inner);
-        let expected = matchups.expected_columns();
-        let notes = each_table(&owned_paths(paths), &columns, &expected, |source| {
-            matchups.add(source, &columns)
-        })?;
-        matchups.notes.extend(notes);
-        matchups.notes.extend(columns.unused());
-        Ok(report::predict::table(&Predictions::new(intervals, matchups)?))
-    }
-
-    #[cfg(feature = "python")]
-    pub(crate) fn predict_table(
-        &self,
-        intervals: &Intervals,
-        source: crate::read::Source,
-        columns: &Columns,
-    ) -> Result<Table, Error> {
-        let mut matchups = Matchups::new(&self.inner);
-        let columns = columns.fresh();
-        matchups.add(source, &columns)?;
-        matchups.notes.extend(columns.unused());
+        let matchups = Matchups::read(&self.inner, Input::Paths(owned_paths(paths)), columns)?;
         Ok(report::predict::table(&Predictions::new(intervals, matchups)?))
     }
 }

@@ -8,9 +8,9 @@ use crate::error::Error;
 use crate::ledger::Ledger;
 use crate::online::cohort::turn_off_gates;
 use crate::online::system::System;
-use crate::read::{Columns, owned_paths};
+use crate::read::{Columns, Input, owned_paths};
 use crate::replay::next_match::Pairing;
-use crate::replay::{Inputs, Replayed, Setup, Tables};
+use crate::replay::{Inputs, Replayed, Setup};
 use crate::report::Table;
 
 /// One of the three online Elo systems, with its settings.
@@ -95,8 +95,8 @@ impl Replay {
         columns: &Columns,
     ) -> Result<Standings, Error> {
         let inputs = Inputs {
-            logs: Tables::Paths(owned_paths(paths)),
-            corrections: self.corrections.as_ref().map(Tables::file),
+            logs: Input::Paths(owned_paths(paths)),
+            corrections: self.corrections.as_ref().map(Input::file),
             columns: columns.clone(),
         };
         Ok(Standings { replayed: self.setup.run(inputs, Ledger::default())? })
@@ -168,7 +168,7 @@ impl Standings {
     ) -> Result<Table, Error> {
         let pairing = Pairing {
             focus: focus.map(str::to_owned),
-            embeddings: embeddings.map(Tables::file),
+            embeddings: embeddings.map(Input::file),
             // A caller cannot leave the seed out, so it is no mistake beside a focus.
             seed: focus.is_none().then_some(seed),
         };

@@ -19,7 +19,7 @@ impl Question for ContrastsQuestion {
         let term = self.term.as_deref();
         let against = self.against.as_deref();
         inquiry.joined(|subject| {
-            let intervals = subject.intervals()?;
+            let intervals = subject.intervals_on_demand()?;
             subject.fit().contrasts(&intervals, term, against, subject.difference_scale())
         })
     }

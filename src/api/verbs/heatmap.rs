@@ -26,10 +26,10 @@ impl Question for HeatmapQuestion {
             heatmap = heatmap.columns(term);
         }
         let Some(quantity) = self.matrix else {
-            return subject.fit().heatmap(&subject.intervals()?, &heatmap);
+            return subject.fit().heatmap(&subject.intervals_on_demand()?, &heatmap);
         };
         // No grid holds a limit.
-        let intervals = inquiry.unrecorded().only()?.intervals()?;
+        let intervals = inquiry.unrecorded().only()?.intervals_on_demand()?;
         subject.fit().heatmap(&intervals, &heatmap.matrix(quantity))
     }
 }

@@ -1,11 +1,11 @@
 //! The safety of new matchups.
 
-use crate::api::input::Input;
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
-use crate::read::Columns;
-use crate::report::Table;
+use crate::infer::predictions::{Matchups, Predictions};
+use crate::read::{Columns, Input};
+use crate::report::{self, Table};
 
 pub struct PredictQuestion {
     pub matchups: Input,
@@ -18,11 +18,8 @@ impl Question for PredictQuestion {
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let subject = inquiry.only()?;
-        let intervals = subject.intervals()?;
-        match self.matchups {
-            Input::Paths(paths) => subject.fit().predict(&intervals, paths, &self.columns),
-            #[cfg(feature = "python")]
-            Input::Frame(open) => subject.fit().predict_table(&intervals, open()?, &self.columns),
-        }
+        let intervals = subject.intervals_on_demand()?;
+        let matchups = Matchups::read(&subject.fit().inner, self.matchups, &self.columns)?;
+        Ok(report::predict::table(&Predictions::new(&intervals, matchups)?))
     }
 }

@@ -16,7 +16,7 @@ impl Question for RanksQuestion {
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let term = self.term.as_deref();
         inquiry.joined(|subject| {
-            let intervals = subject.intervals()?;
+            let intervals = subject.intervals_on_demand()?;
             subject.fit().ranks(&intervals, &subject.refits()?, term, subject.rating_scale())
         })
     }

@@ -1,8 +1,7 @@
 //! The wins and losses that an input amounts to.
 
-use crate::api::input::Input;
 use crate::error::Result;
-use crate::read::Columns;
+use crate::read::{Columns, Input};
 use crate::report::Table;
 
 pub struct TableRequest {

@@ -3,7 +3,7 @@
 use super::design_row::{Unseen, design_row};
 use crate::error::{Note, Result};
 use crate::model::{Fitted, Term};
-use crate::read::{Columns, Reject, Row, Source, scan_in_order};
+use crate::read::{Columns, Input, Reject, Row, Source, scan_in_order};
 use crate::solve::Sparse;
 use crate::words::{quoted, suggestion};
 
@@ -22,18 +22,21 @@ pub struct Matchups<'a> {
 }
 
 impl<'a> Matchups<'a> {
-    pub fn new(fit: &'a Fitted) -> Self {
-        Self { fit, found: Vec::new(), notes: Vec::new() }
-    }
-
-    /// The names by which a table's header can be known.
-    pub fn expected_columns(&self) -> Vec<&'a str> {
-        let layout = &self.fit.cells.layout;
-        layout.columns.iter().chain(&layout.covariates).map(String::as_str).collect()
+    /// Of `options`, only the filters and the options for reading apply.
+    pub fn read(fit: &'a Fitted, input: Input, options: &Columns) -> Result<Self> {
+        let options = options.fresh();
+        let layout = &fit.cells.layout;
+        let expected: Vec<&str> =
+            layout.columns.iter().chain(&layout.covariates).map(String::as_str).collect();
+        let mut matchups = Self { fit, found: Vec::new(), notes: Vec::new() };
+        let notes = input.read(&options, &expected, |source| matchups.add(source, &options))?;
+        matchups.notes.extend(notes);
+        matchups.notes.extend(options.unused());
+        Ok(matchups)
     }
 
     /// A table must have the columns of the fitted terms, and may have those of the others.
-    pub fn add(&mut self, source: Source, options: &Columns) -> Result<()> {
+    fn add(&mut self, source: Source, options: &Columns) -> Result<()> {
         let fit = self.fit;
         let layout = &fit.cells.layout;
         let mut places = Vec::new();

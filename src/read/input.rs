@@ -1,19 +1,21 @@
-//! Where the rows of a log, of corrections or of embeddings come from.
+//! Where a request's rows come from.
 
 use std::path::PathBuf;
 
+use super::columns::Columns;
+use super::source::Source;
+use super::tables::each_table;
 use crate::error::{Note, Result};
-use crate::read::{Columns, Source, each_table};
 
-pub enum Tables {
+pub enum Input {
     /// Files and folders. `-` is standard input.
     Paths(Vec<PathBuf>),
     /// A table in memory, which is opened on the thread that reads it.
-    #[cfg(feature = "python")]
+    #[cfg(any(feature = "columnar", test))]
     Frame(Box<dyn FnOnce() -> Result<Source> + Send>),
 }
 
-impl Tables {
+impl Input {
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self::Paths(vec![path.into()])
     }
@@ -24,7 +26,7 @@ impl Tables {
 
     /// Gives `each` every table, and returns notes on the files that were left out. A header is
     /// known by its `expected` names.
-    pub(super) fn read(
+    pub fn read(
         self,
         columns: &Columns,
         expected: &[&str],
@@ -32,7 +34,7 @@ impl Tables {
     ) -> Result<Vec<Note>> {
         match self {
             Self::Paths(paths) => each_table(&paths, columns, expected, each),
-            #[cfg(feature = "python")]
+            #[cfg(any(feature = "columnar", test))]
             Self::Frame(open) => open().and_then(each).map(|()| Vec::new()),
         }
     }
