@@ -77,11 +77,6 @@ impl Layout {
         first && if self.is_pairwise() { side == Side::Both } else { side != Side::Context }
     }
 
-    /// The players of one side.
-    pub fn players(&self, side: Side) -> Option<usize> {
-        (0..self.terms.len()).find(|&t| self.terms[t].side == side && self.is_player(t))
-    }
-
     /// The pairs of columns that are all equal in a self-match, if self-matches are skipped.
     pub fn mirrors(&self) -> Vec<(usize, usize)> {
         if self.advantage {

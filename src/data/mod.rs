@@ -17,7 +17,7 @@ pub use builder::GamesBuilder;
 pub use cells::{Cells, Rows, TIE, Tally};
 pub use games::Games;
 pub use layout::{Layout, Side, TermColumns};
-pub use merge::{Dictionary, Merger, Outcome};
+pub use merge::{Merger, Outcome};
 pub use names::{SELF_MATCH, case_twins, clean};
 pub use simulate::Simulation;
 pub use spellings::Spellings;

@@ -243,13 +243,4 @@ impl Merger {
         self.keys.extend_from_slice(&self.key);
         self.counts.push(count);
     }
-
-    /// Replaces each share of the games added so far.
-    pub fn map_shares(&mut self, new: impl Fn(f64) -> f64) {
-        let width = self.key.len();
-        for key in self.keys.chunks_mut(width) {
-            let share = new(take(&key[width - 2..]));
-            put(&mut key[width - 2..], share);
-        }
-    }
 }

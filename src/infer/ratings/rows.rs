@@ -38,6 +38,8 @@ pub struct Rating {
     pub worst_safety: Option<f64>,
     /// Levels can be compared only within a group. It is empty where there is just one.
     pub group: String,
+    /// The degrees of freedom, where the limits come from Student's t.
+    pub df: Option<f64>,
     pub(crate) status: Status,
 }
 
@@ -114,6 +116,7 @@ impl Intervals {
             safety: safeties.mean,
             worst_safety: safeties.worst,
             group: level.group.clone(),
+            df: estimate.df,
             status: level.status,
         }
     }
