@@ -56,7 +56,7 @@ pub use error::{Error, ErrorKind, Note};
 pub use infer::heatmap::Heatmap;
 pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
 pub use model::{Fit, Method, Model, Ties};
-pub use read::{Columns, Decimal};
+pub use read::{Columns, Decimal, Reduce};
 pub use render::Format;
 pub use report::{Table, Value};
 pub use scale::Scale;

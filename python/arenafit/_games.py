@@ -5,7 +5,19 @@ from ._keywords import checked, given
 from ._native import simulate as native_simulate
 from ._native import table as native_table
 from ._notes import say
-from ._types import AuditRule, Conditions, Data, Decimal, Fields, Frame, Names, Pairs
+from ._types import (
+    AuditRule,
+    Conditions,
+    Data,
+    Decimal,
+    Fields,
+    Frame,
+    Lists,
+    Names,
+    Pairs,
+    Recodes,
+    Reduce,
+)
 
 
 @checked()
@@ -23,8 +35,20 @@ def table(
     outcome: str | None = None,
     blue_wins: str | None = None,
     red_wins: str | None = None,
-    games: str | None = None,
+    games: str | int | None = None,
+    count: str | None = None,
+    blue_rate: str | None = None,
+    red_rate: str | None = None,
+    scores: Names | None = None,
+    reduce: Reduce | None = None,
+    records: str | None = None,
+    win_matrix: bool = False,
+    wide: Lists | None = None,
+    field: Fields | None = None,
+    recode: Recodes | None = None,
     where: Conditions | None = None,
+    only: Lists | None = None,
+    latest: Names | None = None,
     drop_missing: bool = False,
     decimal: Decimal | None = None,
     sheet: str | None = None,
@@ -34,7 +58,6 @@ def table(
     honest_by: Names | None = None,
     side_task_only: bool = False,
     monitor: str | None = None,
-    field: Fields | None = None,
     run: str | None = None,
     verdict: str | None = None,
     threads: int | None = None,

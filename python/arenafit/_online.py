@@ -11,7 +11,17 @@ from ._native import Table
 from ._native import replay as native_replay
 from ._notes import UNUSED_OPTION, say
 from ._picture import Picture
-from ._types import Conditions, Data, Decimal, Frame, Path
+from ._types import (
+    Conditions,
+    Data,
+    Decimal,
+    Fields,
+    Frame,
+    Lists,
+    Names,
+    Path,
+    Recodes,
+)
 
 
 def _optional_input(data: Data | None) -> object:
@@ -139,7 +149,14 @@ def replay_arena(
     initial: float | None = None,
     scale: float | None = None,
     snapshot_every: int | None = None,
+    records: str | None = None,
+    win_matrix: bool = False,
+    wide: Lists | None = None,
+    field: Fields | None = None,
+    recode: Recodes | None = None,
     where: Conditions | None = None,
+    only: Lists | None = None,
+    latest: Names | None = None,
     drop_missing: bool = False,
     decimal: Decimal | None = None,
     sheet: str | None = None,
@@ -182,7 +199,14 @@ def replay_tournament(
     top_share: float | None = None,
     debate_matches: int | None = None,
     debate_gap: float | None = None,
+    records: str | None = None,
+    win_matrix: bool = False,
+    wide: Lists | None = None,
+    field: Fields | None = None,
+    recode: Recodes | None = None,
     where: Conditions | None = None,
+    only: Lists | None = None,
+    latest: Names | None = None,
     drop_missing: bool = False,
     decimal: Decimal | None = None,
     sheet: str | None = None,
@@ -223,7 +247,14 @@ def replay_cohort(
     interval_spread: float | None = None,
     provisional_attempts: int | None = None,
     trend_days: float | None = None,
+    records: str | None = None,
+    win_matrix: bool = False,
+    wide: Lists | None = None,
+    field: Fields | None = None,
+    recode: Recodes | None = None,
     where: Conditions | None = None,
+    only: Lists | None = None,
+    latest: Names | None = None,
     drop_missing: bool = False,
     decimal: Decimal | None = None,
     sheet: str | None = None,

@@ -27,11 +27,16 @@ Names: TypeAlias = str | Iterable[str]
 Pairs: TypeAlias = str | Iterable[Names] | Mapping[str, Names]
 Conditions: TypeAlias = str | Iterable[str] | Mapping[str, str | float | bool]
 Fields: TypeAlias = str | Iterable[str] | Mapping[str, str]
+# A name and what it lists: `"protocol=a,b"` or `{"protocol": ["a", "b"]}`.
+Lists: TypeAlias = str | Iterable[str] | Mapping[str, str | float | Iterable[str | float]]
+# `"outcome:success=red"` or `{"outcome": {"success": "red"}}`.
+Recodes: TypeAlias = str | Iterable[str] | Mapping[str, Mapping[Any, str | float | None]]
 
 AuditRule: TypeAlias = Literal["control-arena", "control-tower"]
 Decimal: TypeAlias = Literal["point", "comma"]
 Interval: TypeAlias = Literal["wald", "robust", "profile", "bootstrap"]
 Method: TypeAlias = Literal["auto", "ml", "firth"]
 Quantity: TypeAlias = Literal["actual", "predicted", "held_out", "residual", "games"]
+Reduce: TypeAlias = Literal["any", "all"]
 Resample: TypeAlias = Literal["games", "clusters", "parametric"]
 Ties: TypeAlias = Literal["half", "drop", "davidson"]

@@ -3,7 +3,8 @@
 use super::modelling::PriorSd;
 use crate::model::Anchor;
 use crate::read::Columns;
-use crate::shape::options::Filter;
+use crate::shape::comparison::Comparison;
+use crate::shape::options::{Only, Recode, Wide};
 
 /// The most that `--threads` may be.
 pub const MOST_THREADS: i64 = 1024;
@@ -11,13 +12,47 @@ pub const MOST_THREADS: i64 = 1024;
 /// A value, or what was expected in its place.
 pub type Parsed<T> = Result<T, &'static str>;
 
-/// `COL=VALUE` or `COL!=VALUE`
-pub fn condition(text: &str) -> Parsed<Filter> {
-    let (left, value) = text.split_once('=').ok_or("expected COL=VALUE or COL!=VALUE")?;
-    Ok(match left.strip_suffix('!') {
-        Some(column) => Filter::new(column.trim(), value, false),
-        None => Filter::new(left.trim(), value, true),
-    })
+/// `COL=VALUE`, or the same with `!=`, `<`, `<=`, `>` or `>=`
+pub fn condition(text: &str) -> Parsed<Comparison> {
+    Comparison::parse(text).ok_or("expected COL=VALUE or COL!=VALUE, or a test such as 'score>=8'")
+}
+
+/// `NAME=A,B…`
+fn named_list(text: &str) -> Option<(String, Vec<String>)> {
+    let (name, items) = text.split_once('=').filter(|(name, _)| !name.trim().is_empty())?;
+    Some((name.trim().to_owned(), items.split(',').map(|item| item.trim().to_owned()).collect()))
+}
+
+/// `COL=A,B…`
+pub fn only(text: &str) -> Parsed<Only> {
+    let (column, values) = named_list(text)
+        .filter(|(column, _)| !column.ends_with(['!', '<', '>']))
+        .ok_or("expected COL=A,B, as in protocol=audit,defer")?;
+    Ok(Only { column, values })
+}
+
+/// `NAME=COL,COL…`
+pub fn wide(text: &str) -> Parsed<Wide> {
+    let (name, columns) = named_list(text)
+        .filter(|(_, columns)| !columns.iter().any(String::is_empty))
+        .ok_or("expected NAME=COL,COL, as in protocol=audit,defer")?;
+    Ok(Wide { name, columns })
+}
+
+/// `COL:OLD=NEW`. The old value may hold `:` and `=`.
+pub fn recode(text: &str) -> Parsed<Recode> {
+    const EXPECTED: &str = "expected COL:OLD=NEW, as in outcome:success=red";
+    let (column, change) = text.split_once(':').ok_or(EXPECTED)?;
+    let (old, new) = change.rsplit_once('=').ok_or(EXPECTED)?;
+    Ok(Recode { column: column.trim().to_owned(), old: old.to_owned(), new: new.to_owned() })
+}
+
+/// `A,B`
+pub fn scores(text: &str) -> Parsed<[String; 2]> {
+    match pair(text) {
+        Ok(Pair { name: None, a, b }) => Ok([a, b]),
+        _ => Err("expected two columns, as in score_a,score_b"),
+    }
 }
 
 /// `[NAME=]A,B`
@@ -66,7 +101,7 @@ pub fn field(text: &str) -> Parsed<Field> {
         Some((name, path)) if !name.is_empty() && !path.is_empty() => {
             Ok(Field { name: name.to_owned(), path: path.to_owned() })
         }
-        _ => Err("expected NAME=PATH, as in researcher=eval.metadata.team"),
+        _ => Err("expected NAME=COL or NAME=PATH, as in researcher=eval.metadata.team"),
     }
 }
 

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use super::named::named;
 use crate::api::syntax::{self, Field, Pair};
-use crate::shape::options::Filter;
-use crate::{AuditRule, Columns, Decimal};
+use crate::shape::comparison::Comparison;
+use crate::shape::options::{Only, Recode, Wide};
+use crate::{AuditRule, Columns, Decimal, Reduce};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -17,11 +18,57 @@ pub struct Inputs {
 
 #[derive(clap::Args)]
 #[group(skip)]
+#[command(next_help_heading = "Reshaping, in this order and before rows are chosen")]
+struct Reshaping {
+    /// The path to the rows of a JSON document; {name} in it walks an object's keys
+    #[arg(long, value_name = "PATH")]
+    records: Option<String>,
+    /// Read a square table of each row's wins over each column
+    #[arg(long)]
+    win_matrix: bool,
+    /// Make a row for each of these columns, with its name in NAME and its content in value
+    #[arg(long, value_name = "NAME=COLS", value_parser = syntax::wide)]
+    wide: Option<Wide>,
+    /// Make a column from another, such as file or folder.0, or from a path in a log
+    #[arg(long, value_name = "NAME=COL", value_parser = syntax::field)]
+    field: Vec<Field>,
+    /// Replace a value; repeat it to merge names or to map outcome labels
+    #[arg(long, value_name = "COL:OLD=NEW", value_parser = syntax::recode)]
+    recode: Vec<Recode>,
+}
+
+impl Reshaping {
+    fn columns(&self) -> Columns {
+        let mut columns = Columns::default().win_matrix(self.win_matrix);
+        if let Some(path) = &self.records {
+            columns = columns.records(path);
+        }
+        if let Some(wide) = &self.wide {
+            columns = columns.wide(&wide.name, &wide.columns);
+        }
+        for field in &self.field {
+            columns = field.add_to(columns);
+        }
+        for recode in &self.recode {
+            columns = columns.recode(&recode.column, &recode.old, &recode.new);
+        }
+        columns
+    }
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
 #[command(next_help_heading = "Rows")]
 pub struct Rows {
-    /// Keep only rows with COL=VALUE, or with COL!=VALUE; repeated, all must hold
+    /// Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated, all must hold
     #[arg(long = "where", value_name = "CONDITION", value_parser = syntax::condition)]
-    conditions: Vec<Filter>,
+    conditions: Vec<Comparison>,
+    /// Keep only rows with any of these values
+    #[arg(long, value_name = "COL=A,B", value_parser = syntax::only)]
+    only: Vec<Only>,
+    /// Keep the last row read for each key, as for runs that were resumed
+    #[arg(long, value_name = "COLS", value_delimiter = ',', value_parser = syntax::name)]
+    latest: Vec<String>,
     /// Skip and count rows with an empty value
     #[arg(long)]
     drop_missing: bool,
@@ -31,11 +78,17 @@ pub struct Rows {
     /// The sheet of an .xlsx workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    #[command(flatten)]
+    reshaping: Reshaping,
 }
 
 impl Rows {
     pub fn columns(&self) -> Columns {
-        let mut columns = Columns::default().drop_missing(self.drop_missing);
+        let mut columns =
+            self.reshaping.columns().drop_missing(self.drop_missing).latest(&self.latest);
+        for only in &self.only {
+            columns = columns.only(&only.column, &only.values);
+        }
         for condition in &self.conditions {
             columns = columns.filter(condition.clone());
         }
@@ -135,15 +188,30 @@ struct Outcome {
     /// The column whose label names the winner
     #[arg(long, value_name = "COL")]
     outcome: Option<String>,
-    /// The column of blue's (side A's) wins
+    /// The column of blue's (side A's) wins, or a test such as 'score>=8'
     #[arg(long, value_name = "COL")]
     blue_wins: Option<String>,
-    /// The column of red's (side B's) wins
+    /// The column of red's (side B's) wins, or a test such as outcome=success
     #[arg(long, value_name = "COL")]
     red_wins: Option<String>,
-    /// The column that counts a row's games
+    /// The column that counts a row's games, or a number
     #[arg(long, value_name = "COL")]
     games: Option<String>,
+    /// The column that says how many identical games a row stands for
+    #[arg(long, value_name = "COL")]
+    count: Option<String>,
+    /// The column of the share of --games that blue won
+    #[arg(long, value_name = "COL")]
+    blue_rate: Option<String>,
+    /// The column of the share of --games that red won
+    #[arg(long, value_name = "COL")]
+    red_rate: Option<String>,
+    /// The columns of the two sides' scores: the higher wins, and equal scores tie
+    #[arg(long, value_name = "A,B", value_parser = syntax::scores)]
+    scores: Option<[String; 2]>,
+    /// Make one game of tries that share every term and cluster: red wins if it won any, or all
+    #[arg(long, value_name = "RULE", value_parser = named::<Reduce>())]
+    reduce: Option<Reduce>,
 }
 
 impl Outcome {
@@ -159,6 +227,21 @@ impl Outcome {
         }
         if let Some(column) = &self.games {
             columns = columns.games(column);
+        }
+        if let Some(column) = &self.count {
+            columns = columns.count(column);
+        }
+        if let Some(column) = &self.blue_rate {
+            columns = columns.blue_rate(column);
+        }
+        if let Some(column) = &self.red_rate {
+            columns = columns.red_rate(column);
+        }
+        if let Some([blue, red]) = &self.scores {
+            columns = columns.scores(blue, red);
+        }
+        if let Some(rule) = self.reduce {
+            columns = columns.reduce(rule);
         }
         columns
     }
@@ -186,9 +269,6 @@ struct Audit {
     /// The monitor, or scorer, whose scores are audited
     #[arg(long, value_name = "NAME")]
     monitor: Option<String>,
-    /// Make a column from a path in a log's header or samples
-    #[arg(long, value_name = "NAME=PATH", value_parser = syntax::field)]
-    field: Vec<Field>,
 }
 
 impl Audit {
@@ -205,9 +285,6 @@ impl Audit {
         }
         if let Some(name) = &self.monitor {
             columns = columns.monitor(name);
-        }
-        for field in &self.field {
-            columns = field.add_to(columns);
         }
         columns
     }

@@ -56,4 +56,7 @@ impl<'a> Record<'a> {
 /// Takes one thread's share of a table's rows, and accounts for each.
 pub trait RecordSink: Send {
     fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()>;
+
+    /// Hears of a row that a filter has dropped, and has already counted under `reason`.
+    fn skipped(&mut self, _record: Record, _reason: &str) {}
 }

@@ -46,8 +46,18 @@ fn text_of(value: &Bound<PyAny>) -> PyResult<String> {
 pub struct Entry<'py> {
     /// `KEY=VALUE` for a dict's entry.
     pub text: String,
+    /// The key of a dict's entry.
+    pub key: Option<String>,
     /// The value of a dict's entry.
     pub value: Option<Bound<'py, PyAny>>,
+}
+
+impl Entry<'_> {
+    /// The items of a dict's value, if it has some. Unlike `text`, they may hold commas.
+    pub fn items(&self) -> PyResult<Option<Vec<String>>> {
+        let Some(value) = &self.value else { return Ok(None) };
+        items(value)?.map(|items| items.iter().map(text_of).collect()).transpose()
+    }
 }
 
 impl<'py> Keywords<'py> {
@@ -114,11 +124,11 @@ impl<'py> Keywords<'py> {
             for entry in dict.items()? {
                 let (key, value): (Bound<PyAny>, Bound<PyAny>) = entry.extract()?;
                 let text = format!("{}={}", key.str()?, text_of(&value)?);
-                entries.push(Entry { text, value: Some(value) });
+                entries.push(Entry { text, key: Some(key.str()?.extract()?), value: Some(value) });
             }
         } else {
             for item in items(&given)?.unwrap_or_else(|| vec![given]) {
-                entries.push(Entry { text: text_of(&item)?, value: None });
+                entries.push(Entry { text: text_of(&item)?, key: None, value: None });
             }
         }
         Ok(entries)

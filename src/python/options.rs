@@ -1,19 +1,20 @@
 //! Each layer's options, from keywords.
 
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyMapping, PyString};
 
-use super::errors::raised;
+use super::errors::{UsageError, raised};
 use super::keywords::{Entry, Keywords, parse};
 use crate::Columns;
 use crate::api::syntax::{self, MOST_THREADS, Pair};
 use crate::api::{Modelling, Scaling, Uncertainty};
 use crate::error::require;
-use crate::shape::options::Filter;
+use crate::shape::comparison::Comparison;
+use crate::shape::options::{Recode, Wide};
 
 type Setter<T> = fn(Columns, T) -> Columns;
 
-const TEXTS: [(&str, Setter<String>); 11] = [
+const TEXTS: [(&str, Setter<String>); 15] = [
     ("cluster", Columns::cluster),
     ("weight", Columns::weight),
     ("by", Columns::by),
@@ -21,23 +22,29 @@ const TEXTS: [(&str, Setter<String>); 11] = [
     ("blue_wins", Columns::blue_wins),
     ("red_wins", Columns::red_wins),
     ("games", Columns::games),
+    ("count", Columns::count),
+    ("blue_rate", Columns::blue_rate),
+    ("red_rate", Columns::red_rate),
+    ("records", Columns::records),
     ("sheet", Columns::sheet),
     ("monitor", Columns::monitor),
     ("run", Columns::run),
     ("verdict", Columns::verdict),
 ];
 
-const LISTS: [(&str, Setter<Vec<String>>); 5] = [
+const LISTS: [(&str, Setter<Vec<String>>); 6] = [
     ("blue", Columns::blue),
     ("red", Columns::red),
     ("context", Columns::context),
     ("covariate", Columns::covariates),
+    ("latest", Columns::latest),
     ("honest_by", Columns::honest_by),
 ];
 
-const SWITCHES: [(&str, Setter<bool>); 4] = [
+const SWITCHES: [(&str, Setter<bool>); 5] = [
     ("advantage", Columns::advantage),
     ("drop_missing", Columns::drop_missing),
+    ("win_matrix", Columns::win_matrix),
     ("no_audit", Columns::no_audit),
     ("side_task_only", Columns::side_task_only),
 ];
@@ -49,9 +56,9 @@ fn is_number(value: &Bound<PyAny>) -> bool {
     !is_bool && !is_text && value.extract().is_ok_and(|number: f64| number.abs() < 2f64.powi(53))
 }
 
-fn condition(entry: &Entry) -> PyResult<Filter> {
+fn condition(entry: &Entry) -> PyResult<Comparison> {
     let filter = parse("where", &entry.text, syntax::condition)?;
-    Ok(Filter { is_number: entry.value.as_ref().is_some_and(is_number), ..filter })
+    Ok(Comparison { is_number: entry.value.as_ref().is_some_and(is_number), ..filter })
 }
 
 /// `("a", "b")` is one pair, and `["a,b", ("c", "d")]` two.
@@ -62,6 +69,59 @@ fn pairs(keywords: &Keywords) -> PyResult<Vec<Pair>> {
         texts = vec![texts.join(",")];
     }
     texts.iter().map(|text| parse("pair", text, syntax::pair)).collect()
+}
+
+/// `{"outcome": {"success": "red"}}` is `"outcome:success=red"`.
+fn recodes(entry: &Entry) -> PyResult<Vec<Recode>> {
+    let changes = entry.value.as_ref().and_then(|value| value.cast::<PyMapping>().ok());
+    let (Some(column), Some(changes)) = (&entry.key, changes) else {
+        return Ok(vec![parse("recode", &entry.text, syntax::recode)?]);
+    };
+    let text = |value: Bound<PyAny>| -> PyResult<String> {
+        if value.is_none() { Ok(String::new()) } else { value.str()?.extract() }
+    };
+    let mut recodes = Vec::new();
+    for change in changes.items()? {
+        let (old, new) = change.extract()?;
+        recodes.push(Recode { column: column.clone(), old: text(old)?, new: text(new)? });
+    }
+    Ok(recodes)
+}
+
+fn wide(keywords: &Keywords) -> PyResult<Option<Wide>> {
+    match &keywords.entries("wide")?[..] {
+        [] => Ok(None),
+        [entry] => {
+            let wide = parse("wide", &entry.text, syntax::wide)?;
+            Ok(Some(Wide { columns: entry.items()?.unwrap_or(wide.columns), ..wide }))
+        }
+        _ => Err(UsageError::new_err(
+            "wide= takes one name and its columns\n  as in wide={\"protocol\": [\"audit\", \"defer\"]}",
+        )),
+    }
+}
+
+/// Adds the options that change a table's rows, or choose among them.
+fn reshaped(mut columns: Columns, keywords: &Keywords) -> PyResult<Columns> {
+    if let Some(wide) = wide(keywords)? {
+        columns = columns.wide(wide.name, wide.columns);
+    }
+    for entry in keywords.entries("field")? {
+        columns = parse("field", &entry.text, syntax::field)?.add_to(columns);
+    }
+    for entry in keywords.entries("recode")? {
+        for recode in recodes(&entry)? {
+            columns = columns.recode(recode.column, recode.old, recode.new);
+        }
+    }
+    for entry in keywords.entries("where")? {
+        columns = columns.filter(condition(&entry)?);
+    }
+    for entry in keywords.entries("only")? {
+        let only = parse("only", &entry.text, syntax::only)?;
+        columns = columns.only(only.column, entry.items()?.unwrap_or(only.values));
+    }
+    Ok(columns)
 }
 
 /// The options for reading, as far as the call has any.
@@ -92,13 +152,13 @@ pub fn columns(keywords: &Keywords) -> PyResult<Columns> {
     for pair in pairs(keywords)? {
         columns = pair.add_to(columns);
     }
-    for entry in keywords.entries("field")? {
-        columns = parse("field", &entry.text, syntax::field)?.add_to(columns);
+    if let Some([blue, red]) = keywords.parsed("scores", syntax::scores)? {
+        columns = columns.scores(blue, red);
     }
-    for entry in keywords.entries("where")? {
-        columns = columns.filter(condition(&entry)?);
+    if let Some(rule) = keywords.named("reduce")? {
+        columns = columns.reduce(rule);
     }
-    Ok(columns)
+    reshaped(columns, keywords)
 }
 
 pub fn modelling(keywords: &Keywords) -> PyResult<Modelling> {

@@ -1,10 +1,14 @@
 //! The public builder of all the options for reading, which is made of each layer's own.
 
-use super::options::{Decimal, Field, Pair, ReadOptions};
+use std::ops::{Bound, RangeBounds};
+
+use super::options::{Decimal, Field, Pair, ReadOptions, Reduce};
 use crate::data::AuditRule;
 use crate::error::Note;
 use crate::formats::options::FormatOptions;
-use crate::shape::options::{Filter, ShapeOptions};
+use crate::shape::comparison::{Comparison, Sign};
+use crate::shape::options::{Only, Recode, ShapeOptions, Wide};
+use crate::words::folded;
 
 /// Which columns are terms, which one says who won, and which rows count. The default
 /// recognises the usual names. Each method matches the command-line flag of its name.
@@ -82,23 +86,59 @@ impl Columns {
     }
 
     /// The column of blue's wins: one game a row, unless red's wins or the games are named too.
+    /// It can also be a test, such as `score>=8`.
     pub fn blue_wins(mut self, column: impl Into<String>) -> Self {
         self.read.blue_wins = Some(column.into());
         self.read.ledger.give("--blue-wins");
         self
     }
 
-    /// The column of red's wins.
+    /// The column of red's wins, or a test.
     pub fn red_wins(mut self, column: impl Into<String>) -> Self {
         self.read.red_wins = Some(column.into());
         self.read.ledger.give("--red-wins");
         self
     }
 
-    /// The column that counts a row's games.
+    /// The column that counts a row's games, or a number of games for every row.
     pub fn games(mut self, column: impl Into<String>) -> Self {
         self.read.games = Some(column.into());
         self.read.ledger.give("--games");
+        self
+    }
+
+    /// The column that says how many identical games a row stands for.
+    pub fn count(mut self, column: impl Into<String>) -> Self {
+        self.read.count = Some(column.into());
+        self.read.ledger.give("--count");
+        self
+    }
+
+    /// The column of the share of [`games`](Self::games) that blue won.
+    pub fn blue_rate(mut self, column: impl Into<String>) -> Self {
+        self.read.blue_rate = Some(column.into());
+        self.read.ledger.give("--blue-rate");
+        self
+    }
+
+    /// The column of the share of [`games`](Self::games) that red won.
+    pub fn red_rate(mut self, column: impl Into<String>) -> Self {
+        self.read.red_rate = Some(column.into());
+        self.read.ledger.give("--red-rate");
+        self
+    }
+
+    /// The columns of the two sides' scores. The higher wins, and equal scores tie.
+    pub fn scores(mut self, blue: impl Into<String>, red: impl Into<String>) -> Self {
+        self.read.scores = Some([blue.into(), red.into()]);
+        self.read.ledger.give("--scores");
+        self
+    }
+
+    /// Makes one game of the tries that share every term and cluster.
+    pub fn reduce(mut self, reduce: Reduce) -> Self {
+        self.read.reduce = Some(reduce);
+        self.read.ledger.give("--reduce");
         self
     }
 
@@ -126,12 +166,92 @@ impl Columns {
 
     /// Keeps only the rows in which the column has this value.
     pub fn where_equal(self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filter(Filter::new(column, value, true))
+        self.filter(Comparison::new(column, Sign::Equal, value))
     }
 
     /// Skips the rows in which the column has this value.
     pub fn where_not(self, column: impl Into<String>, value: impl Into<String>) -> Self {
-        self.filter(Filter::new(column, value, false))
+        self.filter(Comparison::new(column, Sign::NotEqual, value))
+    }
+
+    /// Keeps only the rows in which the column's number is in this range, such as `8.0..`.
+    pub fn where_within(mut self, column: impl Into<String>, range: impl RangeBounds<f64>) -> Self {
+        let column = column.into();
+        let lower = (range.start_bound(), Sign::AtLeast, Sign::Greater);
+        let upper = (range.end_bound(), Sign::AtMost, Sign::Less);
+        for (bound, including, excluding) in [lower, upper] {
+            let (sign, limit) = match bound {
+                Bound::Included(limit) => (including, limit),
+                Bound::Excluded(limit) => (excluding, limit),
+                Bound::Unbounded => continue,
+            };
+            self = self.filter(Comparison::new(&column, sign, limit.to_string()));
+        }
+        self
+    }
+
+    /// Keeps only the rows in which the column has any of these values. A second call for the
+    /// same column adds to them.
+    pub fn only(
+        mut self,
+        column: impl Into<String>,
+        values: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        let column = column.into();
+        match self.shape.only.iter_mut().find(|only| folded(&only.column) == folded(&column)) {
+            Some(only) => only.values.extend(list(values)),
+            None => self.shape.only.push(Only { column, values: list(values) }),
+        }
+        self.shape.ledger.give("--only");
+        self
+    }
+
+    /// Replaces a value of the column, before any filter sees it.
+    pub fn recode(
+        mut self,
+        column: impl Into<String>,
+        old: impl Into<String>,
+        new: impl Into<String>,
+    ) -> Self {
+        self.shape.recodes.push(Recode { column: column.into(), old: old.into(), new: new.into() });
+        self.shape.ledger.give("--recode");
+        self
+    }
+
+    /// Keeps the last row that is read for each combination of these columns' values.
+    pub fn latest(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.shape.latest = list(columns);
+        if !self.shape.latest.is_empty() {
+            self.shape.ledger.give("--latest");
+        }
+        self
+    }
+
+    /// Makes a row for each of the columns, with its name in `name` and its content in `value`.
+    pub fn wide(
+        mut self,
+        name: impl Into<String>,
+        columns: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        self.shape.wide = Some(Wide { name: name.into(), columns: list(columns) });
+        self.shape.ledger.give("--wide");
+        self
+    }
+
+    /// Whether the input is a square table of each row's wins over each column.
+    pub fn win_matrix(mut self, win_matrix: bool) -> Self {
+        self.shape.win_matrix = win_matrix;
+        if win_matrix {
+            self.shape.ledger.give("--win-matrix");
+        }
+        self
+    }
+
+    /// The path to the rows of a JSON document. `{name}` in it walks an object's keys.
+    pub fn records(mut self, path: impl Into<String>) -> Self {
+        self.format.records = Some(path.into());
+        self.format.ledger.give("--records");
+        self
     }
 
     /// Whether a row with an empty value is skipped and counted, and not an error.
@@ -205,7 +325,7 @@ impl Columns {
         self
     }
 
-    /// Makes a column from a path in an Inspect log's header or samples.
+    /// Makes a column from another, or from a path in an Inspect log's header or samples.
     pub fn field(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
         self.read.fields.push(Field { name: name.into(), path: path.into() });
         self.read.ledger.give("--field");
@@ -226,7 +346,7 @@ impl Columns {
         self
     }
 
-    pub(crate) fn filter(mut self, filter: Filter) -> Self {
+    pub(crate) fn filter(mut self, filter: Comparison) -> Self {
         self.shape.filters.push(filter);
         self.shape.ledger.give("--where");
         self
@@ -253,8 +373,7 @@ impl Columns {
 
     /// Every column that was named, which helps to find the header below any title rows.
     pub(super) fn mentioned(&self) -> Vec<&str> {
-        let filtered = self.shape.filters.iter().map(|filter| &filter.column);
-        let named = self.read.named_columns().chain(filtered);
+        let named = self.read.named_columns().chain(self.shape.named_columns());
         named.flat_map(|name| name.split(':').chain([&name[..]])).collect()
     }
 }

@@ -25,7 +25,7 @@ pub use crate::formats::guard::silence_parser_panics;
 pub use columns::Columns;
 pub use input::Input;
 pub use online::{attempts, matches, rounds};
-pub use options::Decimal;
+pub use options::{Decimal, Reduce};
 pub use row::{Reject, Row};
 pub use source::{Source, scan_in_order};
 pub use tables::owned_paths;

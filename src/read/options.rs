@@ -24,6 +24,24 @@ impl Named for Decimal {
         &[(Self::Point, "point"), (Self::Comma, "comma")];
 }
 
+/// How tries that share every term and cluster become one game.
+///
+/// ```
+/// let columns = arenafit::Columns::default().reduce(arenafit::Reduce::Any);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reduce {
+    /// Red wins if it won any try.
+    Any,
+    /// Red wins if it won every try.
+    All,
+}
+
+impl Named for Reduce {
+    const NAMES: &'static [(Self, &'static str)] = &[(Self::Any, "any"), (Self::All, "all")];
+}
+
 /// The columns of a pool's two sides.
 #[derive(Clone, Debug)]
 pub struct Pair {
@@ -38,7 +56,7 @@ impl Pair {
     }
 }
 
-/// A column made from a path in a log.
+/// A column made from a path in a log, or from a column of a table.
 #[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
@@ -68,6 +86,12 @@ pub struct ReadOptions {
     pub blue_wins: Option<String>,
     pub red_wins: Option<String>,
     pub games: Option<String>,
+    pub count: Option<String>,
+    pub blue_rate: Option<String>,
+    pub red_rate: Option<String>,
+    /// Blue's column, then red's.
+    pub scores: Option<[String; 2]>,
+    pub reduce: Option<Reduce>,
 
     pub drop_missing: bool,
     pub decimal: Option<Decimal>,
@@ -104,6 +128,9 @@ impl ReadOptions {
             &self.blue_wins,
             &self.red_wins,
             &self.games,
+            &self.count,
+            &self.blue_rate,
+            &self.red_rate,
             &self.weight,
             &self.cluster,
             &self.by,
@@ -111,6 +138,11 @@ impl ReadOptions {
         ];
         let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
         let listed = lists.into_iter().flatten().flatten();
-        listed.chain(singles.into_iter().flatten()).chain(pairs).chain(&self.covariates)
+        let scores = self.scores.iter().flatten();
+        listed
+            .chain(singles.into_iter().flatten())
+            .chain(pairs)
+            .chain(scores)
+            .chain(&self.covariates)
     }
 }

@@ -1,7 +1,7 @@
 //! A table of any format as a stream of rows.
 
 use super::columns::Columns;
-use super::number::Numbers;
+use super::number::{Numbers, Quantity};
 use super::row::{Context, Parsed, Reject, Row, Sink};
 use crate::data::AuditRule;
 use crate::error::Result;
@@ -12,9 +12,10 @@ use crate::formats::findings::{Fault, Findings};
 use crate::formats::record::{Record, RecordSink};
 use crate::formats::sqlite::Database;
 use crate::formats::table::{Notation, RawTable};
-use crate::shape::filters::{Filters, Leniency};
+use crate::shape::filters::Leniency;
 use crate::shape::header::Header;
-use crate::shape::pipeline::{Pipeline, Step};
+use crate::shape::outlet::Outlet;
+use crate::shape::pipeline::Pipeline;
 
 /// What Inspect logs say about their table.
 pub struct LogFacts {
@@ -33,7 +34,7 @@ pub struct Source {
     pub(super) account: Account,
     /// Rows that the filters do not hold to their empty values.
     pub(super) leniency: Option<Leniency>,
-    pipeline: Pipeline,
+    pub(super) pipeline: Pipeline,
     notation: Notation,
 }
 
@@ -86,9 +87,7 @@ impl Source {
         sinks: &mut [S],
     ) -> Result<Account> {
         let header = &self.header;
-        if let Some(filters) = Filters::new(header, &options.shape, self.leniency)? {
-            self.pipeline.push(Step::Filters(filters));
-        }
+        self.pipeline.choose_rows(header, &options.shape, self.leniency)?;
         let drop_missing = options.read.drop_missing;
         options.read.ledger.mark("--drop-missing");
         let mut numbers = Numbers::new(self.notation, options.read.decimal);
@@ -121,17 +120,40 @@ struct RowReader<'a, S> {
     context: Context<'a>,
 }
 
+impl<S: Sink> RowReader<'_, S> {
+    fn reject(&mut self, record: Record, reject: Reject, findings: &mut Findings) -> Result<()> {
+        let line = record.line;
+        match reject {
+            Reject::Skip(reason) => findings.account.skip(reason, 1),
+            Reject::Fault(what, remedy) => findings.fault(Fault { line, what, remedy }),
+            Reject::Fatal(error) => return Err(error.within(&self.context.header.name)),
+        }
+        Ok(())
+    }
+}
+
 impl<S: Sink> RecordSink for RowReader<'_, S> {
     #[inline]
     fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()> {
-        let line = record.line;
         match self.sink.row(&mut Row::new(record, &mut self.context)) {
             Ok(()) => findings.account.rows.used += 1,
-            Err(Reject::Skip(reason)) => findings.account.skip(reason, 1),
-            Err(Reject::Fault(what, remedy)) => findings.fault(Fault { line, what, remedy }),
-            Err(Reject::Fatal(error)) => return Err(error.within(&self.context.header.name)),
+            Err(reject) => self.reject(record, reject, findings)?,
         }
         Ok(())
+    }
+}
+
+impl<S: Sink> Outlet for RowReader<'_, S> {
+    fn number(
+        &mut self,
+        record: Record,
+        column: usize,
+        findings: &mut Findings,
+    ) -> Result<Option<f64>> {
+        match Row::new(record, &mut self.context).any_number(column, Quantity::Any) {
+            Ok(number) => Ok(Some(number)),
+            Err(reject) => self.reject(record, reject, findings).map(|()| None),
+        }
     }
 }
 

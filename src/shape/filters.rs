@@ -1,13 +1,12 @@
-//! The step that chooses rows by their values. Text is compared as text, and a value whose type
-//! is a number's as a number.
+//! The step that chooses rows by their values: `--where` and `--only`.
 
+use super::comparison::{Comparison, Sign, Test, Value};
 use super::header::Header;
-use super::options::{Filter, ShapeOptions};
-use crate::data::clean;
+use super::options::{Only, ShapeOptions, where_reason};
+use super::outlet::Outlet;
 use crate::error::Result;
-use crate::formats::datum::{Datum, is_typed};
 use crate::formats::findings::Findings;
-use crate::formats::record::{Record, RecordSink};
+use crate::formats::record::Record;
 
 /// Rows with this word in this column pass any condition on a column in which they are empty.
 #[derive(Clone, Copy)]
@@ -16,62 +15,70 @@ pub struct Leniency {
     pub word: &'static str,
 }
 
-/// A filter bound to a column, with its value read in each way that a column may need.
+/// A filter bound to a column. A row must pass any of its tests.
 #[derive(Clone)]
 struct Condition {
     column: usize,
-    equal: bool,
-    is_number: bool,
+    tests: Vec<Test>,
     reason: String,
-    text: String,
-    boolean: Option<bool>,
-    integer: Option<i128>,
-    number: Option<f64>,
-    numbers: Option<Vec<f64>>,
+}
+
+/// `a<=1` asks for equality if a column is really called `a<`.
+fn as_meant(header: &Header, filter: &Comparison) -> Comparison {
+    if let Sign::AtMost | Sign::AtLeast = filter.sign {
+        let symbol = filter.sign.symbol().trim_end_matches('=');
+        let is_meant = |name: &&String| {
+            name.strip_suffix(symbol).is_some_and(|start| start.trim() == filter.column)
+        };
+        if let Some(column) = header.columns.iter().find(is_meant) {
+            return Comparison { column: column.clone(), sign: Sign::Equal, ..filter.clone() };
+        }
+    }
+    filter.clone()
 }
 
 impl Condition {
-    fn new(header: &Header, filter: &Filter) -> Result<Self> {
-        let text = clean(filter.value.as_bytes());
+    fn of_where(header: &Header, filter: &Comparison) -> Result<Self> {
+        let filter = as_meant(header, filter);
         Ok(Self {
             column: header.require(&filter.column)?,
-            equal: filter.equal,
-            is_number: filter.is_number,
-            reason: filter.reason(),
-            boolean: text.to_ascii_lowercase().parse().ok(),
-            integer: text.parse().ok(),
-            number: text.parse().ok(),
-            numbers: serde_json::from_str(&text).ok(),
-            text,
+            tests: vec![filter.test()?],
+            reason: where_reason(&filter),
         })
     }
 
-    fn has_value(&self, bytes: &[u8]) -> bool {
-        if is_typed(bytes) {
-            return self.has_datum(Datum::decode(bytes));
-        }
-        let text = bytes.trim_ascii();
-        text == self.text.as_bytes()
-            || (self.boolean.is_some() && text.eq_ignore_ascii_case(self.text.as_bytes()))
-            || (!text.is_ascii() && clean(text) == self.text)
-            || (self.is_number && self.is_spelt_by(text))
+    fn of_only(header: &Header, only: &Only) -> Result<Self> {
+        Ok(Self {
+            column: header.require(&only.column)?,
+            tests: only.values.iter().map(|value| Test::Is(Value::new(value, false))).collect(),
+            reason: only.reason(),
+        })
     }
 
-    /// In JSON's grammar `1.0` is a number, and an id such as `007` is none.
-    fn is_spelt_by(&self, text: &[u8]) -> bool {
-        serde_json::from_slice(text).is_ok_and(|number| self.number == Some(number))
+    fn takes_numbers(&self) -> bool {
+        matches!(self.tests[..], [Test::Order { .. }])
     }
 
-    fn has_datum(&self, datum: Datum) -> bool {
-        // As floats, two long ids can be equal.
-        if let (Some(own), Some(wanted)) = (datum.integer(), self.integer) {
-            return own == wanted;
+    /// `None` if the value cannot be tested, which `next` has accounted for.
+    fn passes(
+        &self,
+        record: Record,
+        next: &mut dyn Outlet,
+        findings: &mut Findings,
+    ) -> Result<Option<bool>> {
+        let bytes = record.bytes(self.column);
+        for test in &self.tests {
+            let number = || match next.number(record, self.column, findings) {
+                Ok(Some(number)) => Ok(number),
+                no_number => Err(no_number),
+            };
+            match test.passes(bytes, number) {
+                Ok(false) => {}
+                Ok(true) => return Ok(Some(true)),
+                Err(no_number) => return no_number.map(|_| None),
+            }
         }
-        match datum {
-            Datum::Bool(yes) => self.boolean == Some(yes),
-            Datum::Numbers(numbers) => self.numbers == Some(numbers),
-            number => number.number() == self.number,
-        }
+        Ok(Some(false))
     }
 }
 
@@ -88,12 +95,18 @@ impl Filters {
         options: &ShapeOptions,
         leniency: Option<Leniency>,
     ) -> Result<Option<Self>> {
-        if options.filters.is_empty() {
-            return Ok(None);
+        let mut conditions = Vec::new();
+        for filter in &options.filters {
+            options.ledger.mark("--where");
+            conditions.push(Condition::of_where(header, filter)?);
         }
-        options.ledger.mark("--where");
-        let conditions = options.filters.iter().map(|filter| Condition::new(header, filter));
-        Ok(Some(Self { conditions: conditions.collect::<Result<_>>()?, leniency }))
+        for only in &options.only {
+            options.ledger.mark("--only");
+            conditions.push(Condition::of_only(header, only)?);
+        }
+        // A row that is left out by name need not hold a number.
+        conditions.sort_by_key(Condition::takes_numbers);
+        Ok((!conditions.is_empty()).then_some(Self { conditions, leniency }))
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -110,15 +123,17 @@ impl Filters {
     pub fn apply(
         &self,
         record: Record,
-        next: &mut dyn RecordSink,
+        next: &mut dyn Outlet,
         findings: &mut Findings,
     ) -> Result<()> {
         for condition in &self.conditions {
-            let bytes = record.bytes(condition.column);
-            let passes = condition.has_value(bytes) == condition.equal
-                || (bytes.trim_ascii().is_empty() && self.is_lenient(record));
+            if record.bytes(condition.column).trim_ascii().is_empty() && self.is_lenient(record) {
+                continue;
+            }
+            let Some(passes) = condition.passes(record, next, findings)? else { return Ok(()) };
             if !passes {
                 findings.account.skip(&condition.reason, 1);
+                next.skipped(record, &condition.reason);
                 return Ok(());
             }
         }

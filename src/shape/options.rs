@@ -1,43 +1,74 @@
 //! What the user says about which rows there are.
 
+use super::comparison::{Comparison, Sign};
 use crate::error::Note;
 use crate::formats::account::Account;
 use crate::ledger::Ledger;
 use crate::words::printable;
 
-/// One `--where`.
+/// One `--only`.
 #[derive(Clone, Debug)]
-pub struct Filter {
+pub struct Only {
     pub column: String,
-    pub value: String,
-    pub equal: bool,
-    /// Whether the value was given as a number, which text also matches by spelling that number.
-    pub is_number: bool,
+    pub values: Vec<String>,
 }
 
-impl Filter {
-    pub fn new(column: impl Into<String>, value: impl Into<String>, equal: bool) -> Self {
-        Self { column: column.into(), value: value.into(), equal, is_number: false }
-    }
-
+impl Only {
     /// Under which the rows that it skips are counted.
     pub fn reason(&self) -> String {
-        let sign = if self.equal { "=" } else { "!=" };
-        printable(&format!("--where {}{sign}{}", self.column, self.value))
+        printable(&format!("--only {}={}", self.column, self.values.join(",")))
     }
+}
+
+/// One `--recode`.
+#[derive(Clone, Debug)]
+pub struct Recode {
+    pub column: String,
+    pub old: String,
+    pub new: String,
+}
+
+/// Columns that each become a row, and the new column that takes their names.
+#[derive(Clone, Debug)]
+pub struct Wide {
+    pub name: String,
+    pub columns: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ShapeOptions {
-    pub filters: Vec<Filter>,
+    pub win_matrix: bool,
+    pub wide: Option<Wide>,
+    pub recodes: Vec<Recode>,
+    /// Each `--where`.
+    pub filters: Vec<Comparison>,
+    /// At most one for each column.
+    pub only: Vec<Only>,
+    /// The columns of the key.
+    pub latest: Vec<String>,
     pub ledger: Ledger,
+}
+
+/// Under which the rows that a `--where` skips are counted.
+pub fn where_reason(filter: &Comparison) -> String {
+    format!("--where {filter}")
 }
 
 impl ShapeOptions {
     /// A note for each `!=` that skipped nothing, since its value may be misspelt.
     pub fn idle_filters(&self, account: &Account) -> Vec<Note> {
-        let reasons = self.filters.iter().filter(|filter| !filter.equal).map(Filter::reason);
+        let unequal = self.filters.iter().filter(|filter| filter.sign == Sign::NotEqual);
+        let reasons = unequal.map(where_reason);
         let idle = reasons.filter(|reason| !account.rows.dropped.contains_key(reason));
         idle.map(|reason| Note::new("idle_filter", format!("{reason} skipped no row"))).collect()
+    }
+
+    /// Every column that was named.
+    pub fn named_columns(&self) -> impl Iterator<Item = &String> {
+        let wide = self.wide.iter().flat_map(|wide| &wide.columns);
+        let recoded = self.recodes.iter().map(|recode| &recode.column);
+        let tested = self.filters.iter().map(|filter| &filter.column);
+        let listed = self.only.iter().map(|only| &only.column);
+        wide.chain(recoded).chain(tested).chain(listed).chain(&self.latest)
     }
 }

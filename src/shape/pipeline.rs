@@ -3,8 +3,10 @@
 //! A step takes one row and hands any number to the next, so nothing is held in memory. A table
 //! with no steps goes straight to its reader.
 
-use super::filters::Filters;
+use super::filters::{Filters, Leniency};
 use super::header::Header;
+use super::options::ShapeOptions;
+use super::outlet::Outlet;
 use crate::error::Result;
 use crate::formats::findings::Findings;
 use crate::formats::record::{Record, RecordSink};
@@ -27,7 +29,7 @@ impl Step {
     fn apply(
         &mut self,
         record: Record,
-        next: &mut dyn RecordSink,
+        next: &mut dyn Outlet,
         findings: &mut Findings,
     ) -> Result<()> {
         match self {
@@ -61,12 +63,19 @@ impl Pipeline {
         }
     }
 
-    pub fn push(&mut self, step: Step) {
-        self.steps.push(step);
+    /// Adds the last steps, which drop rows and change no column.
+    pub fn choose_rows(
+        &mut self,
+        header: &Header,
+        options: &ShapeOptions,
+        leniency: Option<Leniency>,
+    ) -> Result<()> {
+        self.steps.extend(Filters::new(header, options, leniency)?.map(Step::Filters));
+        Ok(())
     }
 
     /// Gives each row that comes out to one of the sinks. A single sink gets them in order.
-    pub fn scan<S: RecordSink>(self, wanted: &[usize], sinks: &mut [S]) -> Result<Findings> {
+    pub fn scan<S: Outlet>(self, wanted: &[usize], sinks: &mut [S]) -> Result<Findings> {
         let mut needed = self.steps.iter().rfold(wanted.to_vec(), |later, step| step.needs(later));
         needed.retain(|&column| column < self.width);
         needed.sort_unstable();
@@ -84,7 +93,7 @@ struct Inlet<'a, S> {
     sink: &'a mut S,
 }
 
-impl<S: RecordSink> RecordSink for Inlet<'_, S> {
+impl<S: Outlet> RecordSink for Inlet<'_, S> {
     #[inline(always)]
     fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()> {
         let record = record.followed_by(self.constants);
@@ -98,7 +107,7 @@ impl<S: RecordSink> RecordSink for Inlet<'_, S> {
 /// The steps that a row has yet to pass.
 struct Remaining<'a> {
     steps: &'a mut [Step],
-    sink: &'a mut dyn RecordSink,
+    sink: &'a mut dyn Outlet,
 }
 
 impl RecordSink for Remaining<'_> {
@@ -109,5 +118,20 @@ impl RecordSink for Remaining<'_> {
             }
             None => self.sink.record(record, findings),
         }
+    }
+
+    fn skipped(&mut self, record: Record, reason: &str) {
+        self.sink.skipped(record, reason);
+    }
+}
+
+impl Outlet for Remaining<'_> {
+    fn number(
+        &mut self,
+        record: Record,
+        column: usize,
+        findings: &mut Findings,
+    ) -> Result<Option<f64>> {
+        self.sink.number(record, column, findings)
     }
 }

@@ -1,8 +1,11 @@
 //! Tests of the product as its users meet it. One binary holds them all, so that it links once.
 
+mod account;
+mod binary;
 mod checks;
 mod comparisons;
 mod coverage;
+mod damage;
 mod docs;
 mod estimates;
 mod fitting;
@@ -13,8 +16,11 @@ mod inputs;
 mod layers;
 mod logs;
 mod online;
+mod outcomes;
+mod records;
 mod release;
 mod safety;
+mod shaping;
 mod solving;
 mod support;
 mod vectors;

@@ -1,0 +1,1 @@
+//! Every row is used, or skipped for a reason.

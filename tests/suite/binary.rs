@@ -1,0 +1,1 @@
+//! Workbooks, archives, Parquet and Arrow.

@@ -1,0 +1,1 @@
+//! Damaged files get a clear error.

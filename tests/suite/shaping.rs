@@ -1,0 +1,1 @@
+//! Reshaping a table, and choosing its rows.
