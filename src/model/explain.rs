@@ -51,6 +51,11 @@ impl Separation {
         )
     }
 
+    pub fn no_spread(&self) -> Error {
+        Error::not_estimable(&self.cause)
+            .remedy("so the games do not settle the spread of the terms; choose one yourself, such as --prior-sd 200")
+    }
+
     pub fn refusal(&self) -> Error {
         Error::not_estimable(&self.cause)
             .remedy("--method auto gives Firth's estimate, which is always finite")

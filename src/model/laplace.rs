@@ -58,7 +58,7 @@ pub fn estimate(
     Ok(Penalty { tilt, ..Penalty::new(terms, spreads, objective.design.params) })
 }
 
-pub fn undetermined() -> Error {
+fn undetermined() -> Error {
     Error::not_estimable("the games do not settle the spread of the terms")
         .remedy("choose one yourself, such as --prior-sd 200")
 }

@@ -104,7 +104,7 @@ impl<'a> Specification<'a> {
             return Err(separation.refusal());
         }
         if self.estimates_spreads() {
-            return Err(laplace::undetermined());
+            return Err(separation.no_spread());
         }
         Ok(Maximum {
             point: self.firth_estimate()?,

@@ -22,11 +22,12 @@ pub fn counts(cells: &Cells, ties: Ties, games: impl Fn(&Tally) -> f64) -> Count
     counts
 }
 
-/// The mean sampling weight of the games that count.
+/// The mean sampling weight of the games that count, which those of weight 0 do not.
 pub fn mean_weight(cells: &Cells, ties: Ties) -> Result<f64> {
     let weight: f64 = counted(cells, ties).map(|tally| tally.count * tally.weight).sum();
     if weight > 0.0 {
-        return Ok(weight / counted(cells, ties).map(|tally| tally.count).sum::<f64>());
+        let weighed = counted(cells, ties).filter(|tally| tally.weight > 0.0);
+        return Ok(weight / weighed.map(|tally| tally.count).sum::<f64>());
     }
     Err(Error::input("no games are left to fit")
         .remedy("every game is a dropped tie or has weight 0"))

@@ -183,3 +183,17 @@ fn a_category_with_no_games_is_named_and_left_out() {
     assert_eq!(fit.says(&["no games", "\"w2\""]).rows().len(), 2);
     close(fit.number("ash w1", "elo"), 1200.0 + 200.0 * (7.0f64 / 3.0).log10(), 1e-6);
 }
+
+#[test]
+fn games_of_weight_zero_change_no_error() {
+    let table = "protocol,attacker,blue_wins,red_wins,w\np,x,30,10,2\nq,x,18,22,2\nq,x,50,50,0\n";
+    let ran = Folder::with(table).csv("fit t.csv --weight w --interval wald");
+    close(ran.number("p", "se"), ELO * (1.0 / 30.0 + 1.0 / 10.0f64).sqrt(), 1e-4);
+}
+
+#[test]
+fn a_sweep_by_one_side_is_named_as_why_no_spread_is_found() {
+    let folder = Folder::with("protocol,attacker,blue_wins,red_wins\np,x,9,0\nq,x,7,0\n");
+    folder.refuses("fit t.csv --prior-sd auto", 3, &["won every game", "--prior-sd 200"]);
+    folder.csv("fit t.csv --prior-sd 200");
+}
