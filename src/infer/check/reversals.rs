@@ -27,6 +27,8 @@ pub struct Reversal {
     pub versus_share: f64,
     /// Whether the shares allow for the fitted effect of something that could not be held equal.
     pub adjusted: bool,
+    /// Whether the model already lets the term's effect vary with another.
+    pub interacts: bool,
     pub z: f64,
     pub p_value: Option<f64>,
 }
@@ -45,6 +47,9 @@ impl Reversal {
             share: comparison.share,
             versus_share: comparison.rival_share,
             adjusted: comparison.adjusted,
+            interacts: section.term.is_some_and(|own| {
+                elo.fit.terms.iter().any(|term| term.extends(&elo.fit.terms[own]))
+            }),
             z: comparison.z,
             p_value: chi_squared_tail(comparison.z.powi(2), 1.0),
         }
@@ -116,7 +121,12 @@ impl Reversals {
                 count(self.found.len(), "reversal"),
                 series(self.found.iter().map(Reversal::sentence), 4)
             );
-            notes.push(Note::warning("reversal", what).remedy("do not quote these orders from the ratings; an a:b term lets a level's effect vary, though among many pairs a weak reversal can be chance"));
+            let why = if self.found.iter().all(|reversal| reversal.interacts) {
+                "a rating averages its level's interactions evenly, whatever their games"
+            } else {
+                "an a:b term lets a level's effect vary"
+            };
+            notes.push(Note::warning("reversal", what).remedy(format!("do not quote these orders from the ratings; {why}, though among many pairs a weak reversal can be chance")));
         }
         if !self.skipped.is_empty() {
             let terms = names(&self.skipped);
