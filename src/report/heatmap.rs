@@ -1,7 +1,7 @@
 //! Predicted against actual safety, as a long table or as a grid.
 
 use super::chart::{Chart, Grid, Layer, Unit};
-use super::describe::title;
+use super::describe::{fit_words, title};
 use super::shown::{Block, Shown};
 use super::table::{Cell, Column, Table, Value, row};
 use crate::infer::heatmap::{Axis, Flag, Quantity, SafetyGrid, Square};
@@ -63,7 +63,8 @@ fn long_table(grid: &SafetyGrid) -> Table {
 fn matrix_table(grid: &SafetyGrid, quantity: Quantity) -> Table {
     let mut columns = vec![Column::text(&grid.rows.term)];
     columns.extend(grid.columns.levels.iter().map(|level| Column::number(level)));
-    let mut table = Table::in_shares(title("Safety", &grid.basis), &grid.basis, &columns);
+    let title = format!("Safety from {}", fit_words(&grid.basis.fit));
+    let mut table = Table::in_shares(title, &grid.basis, &columns);
     for (level, squares) in lines(grid) {
         let mut values = row![level];
         values.extend(squares.iter().map(|square| value(square, quantity).value()));
