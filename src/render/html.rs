@@ -1,7 +1,8 @@
 //! HTML: a result for a notebook, and the report, which is one page that needs no network.
 
+use super::blocks::for_reading;
 use super::svg;
-use super::text::{columns_without_bars, escaped, for_reading, is_numeric, text_of};
+use super::text::{columns_without_bars, escaped, is_numeric, text_of};
 use crate::error::Note;
 use crate::report::{Block, Numbers, Page, Part, Table};
 use crate::words::{count, grouped};

@@ -1,6 +1,7 @@
 //! LaTeX `tabular` environments, which need no package.
 
-use super::text::{columns_without_bars, for_reading, is_numeric, text_of};
+use super::blocks::for_reading;
+use super::text::{columns_without_bars, is_numeric, text_of};
 use crate::report::{Block, Shown, Table};
 use crate::words::printable;
 

@@ -1,5 +1,6 @@
 //! Markdown, for documents.
 
+use super::blocks::as_block;
 use super::text::{is_numeric, text_of};
 use crate::report::Table;
 use crate::words::printable;
@@ -27,7 +28,7 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 pub fn text(table: &Table) -> String {
-    let block = table.as_block();
+    let block = as_block(table);
     let rule = |column: usize| if is_numeric(&block, column) { "---:" } else { "---" }.to_owned();
     let mut text = line(block.columns.iter().map(|name| escaped(name)));
     text += &line((0..block.columns.len()).map(rule));

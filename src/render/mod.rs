@@ -1,5 +1,6 @@
 //! Tables to text. In every format, a user's text stays text.
 
+mod blocks;
 mod data;
 mod format;
 mod html;

@@ -3,8 +3,9 @@
 use comfy_table::{CellAlignment, presets};
 use unicode_width::UnicodeWidthStr;
 
+use super::blocks::for_reading;
 use super::palette;
-use super::text::{for_reading, is_numeric, text_of, wrapped};
+use super::text::{is_numeric, text_of, wrapped};
 use crate::report::{Block, Shown, Table};
 use crate::words::printable;
 

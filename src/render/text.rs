@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use textwrap::{Options, WordSplitter};
 
-use crate::report::{Block, Shown, Table};
+use crate::report::{Block, Shown};
 use crate::words::printable;
 
 /// HTML and SVG text, also safe inside an attribute.
@@ -21,11 +21,6 @@ pub fn escaped(text: &str) -> String {
 pub fn wrapped(text: &str, width: usize) -> Vec<String> {
     let options = Options::new(width).break_words(false).word_splitter(WordSplitter::NoHyphenation);
     textwrap::wrap(&printable(text), options).into_iter().map(Cow::into_owned).collect()
-}
-
-/// The blocks for people, or else the rows as one block.
-pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
-    if table.blocks.is_empty() { vec![table.as_block()].into() } else { table.blocks[..].into() }
 }
 
 pub fn text_of(shown: &Shown) -> &str {

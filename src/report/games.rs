@@ -64,7 +64,7 @@ fn add_thresholds(table: &mut Table, thresholds: &Thresholds) {
     table.fact("audit_rule", json!(thresholds.rule.name()));
     table.fact("thresholds", facts.into());
     if !block.rows.is_empty() {
-        table.blocks = vec![table.as_block(), block.trimmed()];
+        table.appendix = Some(block.trimmed());
         let legend = "Usefulness is the share of honest runs that finished the main task.";
         table.legend.push(legend.to_owned());
     }
@@ -102,40 +102,4 @@ pub fn truth(truth: &TrueRatings) -> Table {
         table.rows.push(row![rating.term, rating.level, rating.side.name(), rating.elo]);
     }
     table
-}
-
-/// Enough decimals for the largest of a column's numbers, or none if all are whole.
-fn column_decimals(numbers: impl Iterator<Item = f64> + Clone) -> usize {
-    if numbers.clone().all(|number| number.fract() == 0.0) {
-        return 0;
-    }
-    match numbers.map(f64::abs).fold(0.0, f64::max) {
-        100.0.. => 1,
-        10.0.. => 2,
-        _ => 4,
-    }
-}
-
-fn rounded(value: &Value, decimals: usize) -> Shown {
-    match value.as_f64() {
-        Some(number) if number != 0.0 && number.abs() < 5e-5 && decimals == 4 => {
-            Shown::Figure(format!("{number:.1e}"))
-        }
-        Some(number) => Shown::number(number, decimals),
-        None => Shown::text(value.as_str().unwrap_or_default()),
-    }
-}
-
-impl Table {
-    /// The rows as they are, rounded for reading.
-    pub(crate) fn as_block(&self) -> Block {
-        let numbers = |column: usize| self.rows.iter().filter_map(move |row| row[column].as_f64());
-        let decimals: Vec<usize> =
-            (0..self.columns.len()).map(|column| column_decimals(numbers(column))).collect();
-        let shown = |row: &Vec<Value>| {
-            row.iter().zip(&decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
-        };
-        let rows = self.rows.iter().map(shown).collect();
-        Block { heading: String::new(), columns: self.columns.clone(), rows }
-    }
 }

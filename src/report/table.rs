@@ -140,6 +140,8 @@ pub struct Table {
     pub(crate) facts: serde_json::Map<String, serde_json::Value>,
     /// The layout for people. With none, they see the rows as they are.
     pub(crate) blocks: Vec<Block>,
+    /// What people see below the rows, where there are no blocks.
+    pub(crate) appendix: Option<Block>,
     /// How to read the blocks, and what they say.
     pub(crate) legend: Vec<String>,
     /// What the result amounts to, for the formats that have no place for a legend.
