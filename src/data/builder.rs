@@ -2,11 +2,12 @@
 
 use std::borrow::Borrow;
 
-use super::cells::{Cells, Rows, TIE};
+use super::cells::{Cells, TIE};
 use super::games::Games;
 use super::layout::{Layout, Side, TermColumns};
 use super::merge::{Dictionary, Merger, Outcome};
 use super::names::{SELF_MATCH, case_twins, clean};
+use super::rows::Rows;
 use crate::error::{Error, Note, Result};
 use crate::limits;
 use crate::words::{count, quoted};

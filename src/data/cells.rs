@@ -1,8 +1,7 @@
 //! Games merged into cells. A cell is one combination of levels and covariates.
 
-use std::collections::BTreeMap;
-
 use super::layout::Layout;
+use super::rows::Rows;
 use super::trajectories::Trajectories;
 use crate::error::Note;
 
@@ -19,13 +18,6 @@ pub struct Tally {
     /// The sampling weight of each game.
     pub weight: f64,
     pub count: f64,
-}
-
-/// How many rows became games, and why the others did not.
-#[derive(Clone, Debug, Default)]
-pub struct Rows {
-    pub used: usize,
-    pub dropped: BTreeMap<String, usize>,
 }
 
 /// Cells and tallies in one canonical order, which does not depend on the order of rows.

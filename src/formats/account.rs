@@ -25,6 +25,7 @@ impl Account {
 
     pub fn add(&mut self, other: Self) {
         self.rows.used += other.rows.used;
+        self.rows.lost.extend(other.rows.lost);
         for (reason, rows) in other.rows.dropped {
             self.skip(reason, rows);
         }

@@ -140,7 +140,7 @@ impl SavedGames {
             numbers: self.cell_covariates,
             tallies: self.tallies.into_iter().map(SavedTally::restore).collect(),
             trajectories,
-            rows: Rows { used: self.rows_used, dropped: self.rows_dropped },
+            rows: Rows { used: self.rows_used, dropped: self.rows_dropped, ..Rows::default() },
             notes: self.notes.into_iter().map(SavedNote::restore).collect(),
             possible_clusters: Vec::new(),
         };
