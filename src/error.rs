@@ -2,6 +2,13 @@
 
 use std::fmt::{self, Display};
 
+use crate::words::{printable, printable_lines};
+
+/// Messages go to terminals, and hold names from files and the words of other libraries.
+fn shown(text: impl Display) -> String {
+    printable_lines(&text.to_string())
+}
+
 /// A result whose error is arenafit's [`Error`].
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
@@ -44,30 +51,30 @@ impl Error {
     }
 
     pub(crate) fn input(what: impl Display) -> Self {
-        Self { kind: ErrorKind::Input, text: what.to_string() }
+        Self { kind: ErrorKind::Input, text: shown(what) }
     }
 
     pub(crate) fn usage(what: impl Display) -> Self {
-        Self { kind: ErrorKind::Usage, text: what.to_string() }
+        Self { kind: ErrorKind::Usage, text: shown(what) }
     }
 
     pub(crate) fn not_estimable(what: impl Display) -> Self {
-        Self { kind: ErrorKind::NotEstimable, text: what.to_string() }
+        Self { kind: ErrorKind::NotEstimable, text: shown(what) }
     }
 
     /// A file that cannot be opened, unpacked or parsed.
     pub(crate) fn unreadable(file: impl Display, cause: impl Display) -> Self {
-        Self::input(format!("cannot read {file}: {cause}"))
+        Self::input(format!("cannot read {}: {cause}", printable(&file.to_string())))
             .remedy("check the path, and that the file was written or copied in full")
     }
 
     pub(crate) fn remedy(mut self, remedy: impl Display) -> Self {
-        self.text = format!("{}\n  {remedy}", self.text);
+        self.text = format!("{}\n  {}", self.text, shown(remedy));
         self
     }
 
     pub(crate) fn within(mut self, place: impl Display) -> Self {
-        self.text = format!("{place}: {}", self.text);
+        self.text = format!("{}: {}", printable(&place.to_string()), self.text);
         self
     }
 }
@@ -101,7 +108,7 @@ impl Note {
     }
 
     pub(crate) fn new(code: &str, what: impl Display) -> Self {
-        Self { code: code.to_owned(), text: what.to_string(), warning: false }
+        Self { code: code.to_owned(), text: shown(what), warning: false }
     }
 
     pub(crate) fn warning(code: &str, what: impl Display) -> Self {
@@ -109,12 +116,12 @@ impl Note {
     }
 
     pub(crate) fn remedy(mut self, remedy: impl Display) -> Self {
-        self.text = format!("{}\n  {remedy}", self.text);
+        self.text = format!("{}\n  {}", self.text, shown(remedy));
         self
     }
 
     pub(crate) fn within(mut self, place: impl Display) -> Self {
-        self.text = format!("{place}: {}", self.text);
+        self.text = format!("{}: {}", printable(&place.to_string()), self.text);
         self
     }
 }

@@ -20,17 +20,35 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}{}\"", printable(&head), if head.len() < text.len() { "…" } else { "" })
 }
 
-/// Text that cannot move a terminal's cursor or reverse the line it stands in.
+/// Whether a character can move a terminal's cursor or reverse the line it stands in.
+pub fn is_control(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text with its control characters spelt out.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if is_control(c) {
             out.extend(c.escape_default());
         } else {
             out.push(c);
         }
     }
     out
+}
+
+/// [`printable`] text that keeps its line breaks.
+pub fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+/// `--records PATH`, as it is typed in a shell.
+pub fn records_flag(path: &str) -> String {
+    if path.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-')) {
+        return format!("--records {path}");
+    }
+    format!("--records '{}'", printable(path).replace('\'', "'\\''"))
 }
 
 /// `a, b and c`, ending in `and 12 more` after `most` items.
@@ -122,8 +140,60 @@ pub fn hex_digest(bytes: &[u8]) -> String {
     digits.map(|digit| char::from(b"0123456789abcdef"[digit as usize])).collect()
 }
 
-/// The nearest of the `known` names as a question, and the rest as a list.
+/// A column that lies in one element of an array of objects, such as `trials.0.won`.
+struct InElement<'a> {
+    /// The keys that lead to the array.
+    array: Vec<&'a str>,
+    field: String,
+}
+
+fn in_element(column: &str) -> Option<InElement<'_>> {
+    let keys: Vec<&str> = column.split('.').collect();
+    let is_number = |key: &&str| matches!(key.as_bytes(), [b'0'..=b'9']);
+    let last = keys[..keys.len() - 1].iter().rposition(is_number).filter(|&last| last > 0)?;
+    let array = keys[..last].iter().copied().filter(|key| !is_number(key)).collect();
+    Some(InElement { array, field: keys[last + 1..].join(".") })
+}
+
+/// The `--records` path whose rows have this column. Where arrays under several keys have it, a
+/// step that walks those keys leaves none out.
+fn path_to_rows<S: AsRef<str>>(name: &str, columns: &[S]) -> Option<String> {
+    let elements = columns.iter().filter_map(|column| in_element(column.as_ref()));
+    let mut arrays: Vec<Vec<&str>> =
+        elements.filter(|found| folded(&found.field) == folded(name)).map(|f| f.array).collect();
+    let depth = arrays.iter().map(Vec::len).min()?;
+    arrays.retain(|array| array.len() == depth);
+    let step = |at: usize| {
+        let is_shared = arrays.iter().all(|array| array[at] == arrays[0][at]);
+        if is_shared { arrays[0][at].to_owned() } else { format!("{{key{}}}", at + 1) }
+    };
+    Some((0..depth).map(step).collect::<Vec<_>>().join("."))
+}
+
+/// What to try in place of a name that is not `known`. It is never one element of an array,
+/// which would read a single row of many.
 pub fn suggestion<S: AsRef<str>>(name: &str, known: &[S]) -> String {
+    if let Some(path) = path_to_rows(name, known) {
+        let flag = records_flag(&path);
+        return format!("the rows that have it lie deeper: use {flag}");
+    }
+    let all: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    let whole: Vec<&str> =
+        all.iter().copied().filter(|other| in_element(other).is_none()).collect();
+    let first_elements = all.iter().filter(|other| other.contains(".0."));
+    let fields: Vec<String> =
+        first_elements.filter_map(|other| Some(in_element(other)?.field)).collect();
+    if fields.is_empty() || in_element(name).is_some() {
+        return nearest(name, &all);
+    }
+    let likeness = |field: &&String| strsim::jaro_winkler(&folded(name), &folded(field)).to_bits();
+    let path = fields.iter().max_by_key(likeness).and_then(|field| path_to_rows(field, known));
+    let flag = records_flag(&path.unwrap_or_default());
+    format!("{}\n  if the rows lie deeper, use {flag}", nearest(name, &whole))
+}
+
+/// The nearest of the `known` names as a question, and the rest as a list.
+fn nearest<S: AsRef<str>>(name: &str, known: &[S]) -> String {
     let name = folded(name);
     let likeness = |other: &S| {
         let other: String = folded(other.as_ref()).chars().take(200).collect();

@@ -8,6 +8,7 @@ use super::named::named;
 use crate::api::files::{check_outputs, format_of};
 use crate::error::Result;
 use crate::store::write_file;
+use crate::words::{printable, printable_lines};
 use crate::{Error, Format, Note, Table};
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub struct Output {
 
 pub fn say(kind: &str, what: &dyn Display) {
     // Standard error may be closed, and there is nowhere left to say so.
-    drop(writeln!(io::stderr(), "{kind}: {what}"));
+    drop(writeln!(io::stderr(), "{kind}: {}", printable_lines(&what.to_string())));
 }
 
 fn say_notes(notes: &[Note]) {
@@ -84,12 +85,15 @@ impl Output {
     }
 
     pub fn write(&self, table: &Table) -> Result<()> {
-        self.write_text(&table.render(self.format())?, table.notes())?;
+        let to_terminal = self.file().is_none() && io::stdout().is_terminal();
+        let render = if to_terminal { Table::render_printable } else { Table::render };
+        self.write_text(&render(table, self.format())?, table.notes())?;
         let Some(path) = self.file() else { return Ok(()) };
         let unknown_extension = path.extension().is_some() && format_of(path).is_none();
         if unknown_extension && !self.has_format() {
             let remedy = "for data, use a .csv or .json file, or --format";
-            say("note", &format!("{} is written as aligned text\n  {remedy}", path.display()));
+            let name = printable(&path.to_string_lossy());
+            say("note", &format!("{name} is written as aligned text\n  {remedy}"));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use serde_json::{Map, json};
 
 use crate::error::Note;
 use crate::report::{Table, Value};
-use crate::words::looks_like_formula;
+use crate::words::{is_control, looks_like_formula, printable};
 
 /// Ten significant digits. A whole number is a count, and is kept whole.
 fn rounded(number: f64) -> f64 {
@@ -34,10 +34,21 @@ fn csv_records(rows: &[Vec<Value>]) -> Vec<Vec<String>> {
 }
 
 pub fn csv(table: &Table) -> String {
+    csv_of(table, |record| record)
+}
+
+/// CSV has no escapes, so for a terminal control characters are spelt out.
+pub fn printable_csv(table: &Table) -> String {
+    csv_of(table, |record| record.iter().map(|field| printable(field)).collect())
+}
+
+fn csv_of(table: &Table, spelt: fn(Vec<String>) -> Vec<String>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let header = table.columns.iter().map(|name| guarded(name)).collect();
     for record in [header].into_iter().chain(table.rows.chunks(4096).flat_map(csv_records)) {
-        writer.write_record(record).expect("rows are of one length, and memory takes any write");
+        writer
+            .write_record(spelt(record))
+            .expect("rows are of one length, and memory takes any write");
     }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
@@ -90,6 +101,20 @@ fn json_keys(columns: &[String]) -> Vec<String> {
     columns.iter().enumerate().map(key).collect()
 }
 
+/// JSON need not escape the controls beyond ASCII, but a terminal obeys them. They can only stand
+/// in strings, where an escape means the same.
+fn with_controls_escaped(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c != '\n' && is_control(c) {
+            out += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            out.push(c);
+        }
+    }
+    out
+}
+
 /// The facts and notes with one row to a line below them.
 pub fn json(table: &Table) -> String {
     let mut facts = table.facts.clone();
@@ -105,5 +130,5 @@ pub fn json(table: &Table) -> String {
         format!("\n    {}", serde_json::Value::Object(members))
     };
     let rows = table.rows.iter().map(line).collect::<Vec<_>>().join(",");
-    format!("{unclosed},\n  \"rows\": [{rows}\n  ]\n}}\n")
+    with_controls_escaped(&format!("{unclosed},\n  \"rows\": [{rows}\n  ]\n}}\n"))
 }

@@ -33,6 +33,11 @@ pub enum Format {
 }
 
 impl Table {
+    /// [`Self::render`] for a terminal. Only CSV would otherwise hold a name's control characters.
+    pub(crate) fn render_printable(&self, format: Format) -> Result<String, Error> {
+        if format == Format::Csv { Ok(data::printable_csv(self)) } else { self.render(format) }
+    }
+
     /// The table as text. Only a picture can fail, when the result has none.
     pub fn render(&self, format: Format) -> Result<String, Error> {
         Ok(match format {
