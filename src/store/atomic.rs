@@ -1,14 +1,71 @@
 //! Replacing a file so that a reader, or a crash, sees the old one or the new one whole.
 
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use tempfile::{NamedTempFile, TempPath};
+
 use crate::error::{Error, Result};
+use crate::words::{printable, printable_lines};
 
 /// The folder that holds a file, which for a bare name is the current one.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Something under a hidden name in `folder`, which is removed unless it is persisted.
+fn draft<T>(
+    folder: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<NamedTempFile<T>> {
+    tempfile::Builder::new().prefix(".arenafit-").make_in(folder, make)
+}
+
+fn fill(mut file: &File, bytes: &[u8], permissions: Option<&Permissions>) -> io::Result<()> {
+    if let Some(permissions) = permissions {
+        file.set_permissions(permissions.clone())?;
+    }
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+/// A draft that has no name until it is whole, so that the system removes it however the process
+/// ends. It is `None` where the file system cannot do that.
+#[cfg(target_os = "linux")]
+fn unnamed_draft(
+    folder: &Path,
+    fill: impl Fn(&File) -> io::Result<()>,
+) -> io::Result<Option<TempPath>> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let Ok(file) = open(folder, flags, Mode::from(0o666)).map(File::from) else { return Ok(None) };
+    fill(&file)?;
+    let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &handle, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    Ok(draft(folder, link).ok().map(NamedTempFile::into_temp_path))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn unnamed_draft(_: &Path, _: impl Fn(&File) -> io::Result<()>) -> io::Result<Option<TempPath>> {
+    Ok(None)
+}
+
+fn named_draft(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::Result<TempPath> {
+    let file = draft(folder, |name| File::create_new(name))?;
+    fill(file.as_file())?;
+    Ok(file.into_temp_path())
+}
+
+fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut device = fs::OpenOptions::new().append(true).open(path)?;
+    if device.is_terminal() {
+        return device.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes());
+    }
+    device.write_all(bytes)
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -17,28 +74,28 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let is_device = path.starts_with("/dev") && !path.starts_with("/dev/shm");
     // A device or a pipe, such as /dev/stdout, cannot be replaced.
     if is_special || is_device {
-        return fs::OpenOptions::new().append(true).open(path)?.write_all(bytes);
+        return append(path, bytes);
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = folder_of(&target);
     fs::metadata(folder)?;
-    let create = |path: &Path| fs::OpenOptions::new().write(true).create_new(true).open(path);
-    let mut draft = tempfile::Builder::new().prefix(".arenafit-").make_in(folder, create)?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
+    let permissions = existing.map(|existing| existing.permissions());
+    let fill = |file: &File| fill(file, bytes, permissions.as_ref());
+    let draft = match unnamed_draft(folder, fill)? {
+        Some(draft) => draft,
+        None => named_draft(folder, fill)?,
+    };
     draft.persist(&target)?;
     Ok(())
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     match replace(path, bytes) {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::input(format!("cannot write {}: {cause}", path.display()))
-                .remedy("check that its folder exists, has room and can be written to"))
-        }
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::input(format!(
+            "cannot write {}: {cause}",
+            printable(&path.to_string_lossy())
+        ))
+        .remedy("check that its folder exists, has room and can be written to")),
         _ => Ok(()),
     }
 }
