@@ -3,6 +3,8 @@
 
 /// Bytes in one line of text, one JSON record or one field.
 pub const RECORD_BYTES: usize = 64 << 20;
+/// Bytes in a row of text whose fields run over lines.
+pub const ROW_BYTES: usize = 2 * RECORD_BYTES;
 /// Bytes in a member of an archive, or in a file that must be unpacked before it is read.
 pub const UNPACKED_BYTES: u64 = 4 << 30;
 /// Bytes that a compressed text stream may unpack to.

@@ -1,7 +1,7 @@
 //! What a scan found besides data: the account of the rows, and those that are at fault.
 
 use super::account::Account;
-use crate::error::{Error, Result};
+use crate::error::{Error, Note, Result};
 use crate::words::count;
 
 const FAULTS_SHOWN: usize = 5;
@@ -19,6 +19,26 @@ pub struct Findings {
     /// The earliest faults, in order.
     faults: Vec<Fault>,
     fault_count: usize,
+    quoted_rows: Option<QuotedRows>,
+}
+
+/// Lines inside quoted fields that look like rows.
+struct QuotedRows {
+    first_line: u64,
+    rows: usize,
+}
+
+impl QuotedRows {
+    fn warning(&self, table: &str) -> Note {
+        let lines = count(self.rows, "line");
+        let what = format!(
+            "{table} line {}: a quoted value runs over what look like rows, so {lines} in all \
+             became text and not games",
+            self.first_line
+        );
+        Note::warning("quoted_rows", what)
+            .remedy("if they are rows, remove the quotes that open and close the value")
+    }
 }
 
 impl Findings {
@@ -27,7 +47,19 @@ impl Findings {
         self.add(Self { faults: vec![fault], fault_count: 1, ..Self::default() });
     }
 
+    /// Records that the quoted value on this line holds what look like rows.
+    pub fn quoted_rows(&mut self, line: u64, rows: usize) {
+        if rows > 0 {
+            let known = self.quoted_rows.get_or_insert(QuotedRows { first_line: line, rows: 0 });
+            known.first_line = known.first_line.min(line);
+            known.rows += rows;
+        }
+    }
+
     pub fn add(&mut self, other: Self) {
+        if let Some(QuotedRows { first_line, rows }) = other.quoted_rows {
+            self.quoted_rows(first_line, rows);
+        }
         self.account.add(other.account);
         self.fault_count += other.fault_count;
         self.faults.extend(other.faults);
@@ -36,8 +68,9 @@ impl Findings {
     }
 
     /// The account, or an error that lists the faults. `unit` is what a row's number counts.
-    pub fn into_account(self, table: &str, unit: &str) -> Result<Account> {
+    pub fn into_account(mut self, table: &str, unit: &str) -> Result<Account> {
         if self.faults.is_empty() {
+            self.account.notes.extend(self.quoted_rows.map(|rows| rows.warning(table)));
             return Ok(self.account);
         }
         let mut lines = Vec::new();

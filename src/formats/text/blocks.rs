@@ -2,14 +2,17 @@
 
 use std::io::Read;
 
-use memchr::{memchr_iter, memrchr2};
+use memchr::{memchr_iter, memchr2_iter};
 
+use super::quotes::{Boundary, Damage, boundary};
 use crate::error::{Error, Note, Result};
 use crate::formats::stream::Stream;
 use crate::formats::utf8::Fallback;
 use crate::limits;
 
 const BLOCK_BYTES: usize = 256 << 10;
+/// The most that is read at once in search of a row's end.
+const LONGEST_READ: usize = 16 << 20;
 
 pub fn count_lines(text: &[u8]) -> u64 {
     let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
@@ -31,11 +34,64 @@ pub struct Blocks {
     line: u64,
 }
 
-struct Boundary {
-    /// The end of the last whole row.
-    end: usize,
-    /// The start of a quoted field that is still open.
-    open_quote: Option<usize>,
+/// The error for damage in text that starts on line `first`.
+fn damaged(name: &str, text: &[u8], first: u64, damage: Damage) -> Error {
+    const QUOTING: &str = "remove the quote, or put the value in quotes and double those inside it";
+    const SHORTEN: &str = "check that it is a table with line breaks, and leave out long text";
+    let line = |at: usize| first + count_lines(&text[..at]);
+    let error = |at: usize, what: &str| Error::input(format!("{name} line {}{what}", line(at)));
+    match damage {
+        Damage::Nul { at } => error(at, " holds a NUL byte, which is binary data and not text")
+            .remedy("the file is damaged there; mend or remove the line"),
+        Damage::Unclosed { opens } => {
+            let what =
+                ": a quote opens here and does not close within the file or the limit of 64 MiB";
+            error(opens, what).remedy(format!("the file may be cut short; if not, {QUOTING}"))
+        }
+        Damage::Stray { opens, closes } => {
+            let what = ": a quote opens here and closes in the middle of a field on line";
+            error(opens, &format!("{what} {}", line(closes))).remedy(QUOTING)
+        }
+        Damage::LongLine { starts } => {
+            error(starts, " is longer than the limit of 64 MiB").remedy(SHORTEN)
+        }
+        Damage::LongRow { starts } => {
+            error(starts, " begins a row that is longer than the limit of 128 MiB").remedy(SHORTEN)
+        }
+    }
+}
+
+#[cold]
+fn check_lengths(bytes: &[u8], end: usize) -> std::result::Result<(), Damage> {
+    let mut starts = 0;
+    for ends in memchr2_iter(b'\n', b'\r', bytes).chain([bytes.len()]) {
+        if ends - starts > limits::RECORD_BYTES {
+            return Err(Damage::LongLine { starts });
+        }
+        starts = ends + 1;
+    }
+    if bytes.len() - end > limits::ROW_BYTES {
+        Err(Damage::LongRow { starts: end })
+    } else {
+        Ok(())
+    }
+}
+
+/// The end of the last whole row. `ended` says that no text follows.
+fn rows_end(bytes: &[u8], delimiter: u8, ended: bool) -> std::result::Result<usize, Damage> {
+    let Boundary { end, open_quote } = boundary(bytes, delimiter)?;
+    if let Some(opens) = open_quote.filter(|_| ended) {
+        return Err(Damage::Unclosed { opens });
+    }
+    if bytes.len() > limits::RECORD_BYTES {
+        check_lengths(bytes, end)?;
+    }
+    Ok(if ended { bytes.len() } else { end })
+}
+
+/// Holds the header, and any rows above it, to the same rules as the rows below.
+pub fn check_head(name: &str, head: &[u8], delimiter: u8) -> Result<()> {
+    rows_end(head, delimiter, true).map(drop).map_err(|damage| damaged(name, head, 1, damage))
 }
 
 impl Blocks {
@@ -48,64 +104,21 @@ impl Blocks {
         self.fallback.note(&self.name)
     }
 
-    fn boundary(&self, bytes: &[u8]) -> Boundary {
-        let last_break = |from: usize, to: usize| {
-            memrchr2(b'\n', b'\r', &bytes[from..to]).map(|at| from + at + 1)
-        };
-        let mut end = 0;
-        let mut outside_from = 0;
-        let mut open_quote = None;
-        let mut quotes = memchr_iter(b'"', bytes);
-        while let Some(at) = quotes.next() {
-            if open_quote.is_some() && bytes.get(at + 1) == Some(&b'"') {
-                quotes.next();
-            } else if open_quote.take().is_some() {
-                outside_from = at;
-            } else if at == 0 || [self.delimiter, b'\n', b'\r'].contains(&bytes[at - 1]) {
-                end = last_break(outside_from, at).unwrap_or(end);
-                open_quote = Some(at);
-            }
-        }
-        if open_quote.is_none() {
-            // A final return may be the first half of a line ending.
-            let sure = bytes.len() - usize::from(bytes.ends_with(b"\r"));
-            end = last_break(outside_from, sure).unwrap_or(end);
-        }
-        Boundary { end, open_quote }
-    }
-
     pub fn next(&mut self) -> Result<Option<Block>> {
         let mut bytes = std::mem::take(&mut self.carried);
         loop {
-            let wanted = BLOCK_BYTES.max(bytes.len());
+            let wanted = bytes.len().clamp(BLOCK_BYTES, LONGEST_READ);
             bytes.reserve(wanted);
             let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             let ended = read.map_err(|e| Error::unreadable(&self.name, e))? < wanted;
-            let Boundary { end, open_quote } = self.boundary(&bytes);
-            let too_long = end == 0 && bytes.len() > limits::RECORD_BYTES;
-            if let Some(at) = open_quote.filter(|_| ended || too_long) {
-                return Err(self.unclosed_quote(self.line + count_lines(&bytes[..at])));
-            }
-            if too_long {
-                return Err(self.long_line());
-            }
+            let end = rows_end(&bytes, self.delimiter, ended)
+                .map_err(|damage| damaged(&self.name, &bytes, self.line, damage))?;
             if ended || end > 0 {
-                self.carried = if ended { Vec::new() } else { bytes.split_off(end) };
+                self.carried = bytes.split_off(end);
                 let line = self.line;
                 self.line += count_lines(&bytes);
                 return Ok((!bytes.is_empty()).then_some(Block { bytes, line }));
             }
         }
-    }
-
-    fn unclosed_quote(&self, line: u64) -> Error {
-        let what = "a quote opens here and does not close within the file or the limit of 64 MiB";
-        Error::input(format!("{} line {line}: {what}", self.name))
-            .remedy("the file may be cut short; a quote inside a value must be doubled")
-    }
-
-    fn long_line(&self) -> Error {
-        Error::input(format!("{} line {} is longer than the limit of 64 MiB", self.name, self.line))
-            .remedy("check that it is a table with line breaks, and leave out columns of long text")
     }
 }

@@ -5,13 +5,11 @@ use memchr::memchr;
 
 use super::blocks::{Block, count_lines};
 use super::fields::{REPEATED_HEADER, field_name, filled, unguarded};
+use super::quotes::{END_OF_FILE, rows_within};
 use crate::error::{Error, Result};
 use crate::formats::findings::{Fault, Findings};
 use crate::formats::record::{Record, RecordSink, Span};
 use crate::words::count;
-
-/// Old DOS programs end a file with this character.
-const END_OF_FILE: u8 = 0x1a;
 
 pub fn not_text(name: &str) -> Error {
     let what = "holds binary data, so it is damaged or in a format that is not supported";
@@ -68,9 +66,6 @@ impl Dialect {
         findings: &mut Findings,
     ) -> Result<()> {
         let Block { mut bytes, line } = block;
-        if memchr(0, &bytes).is_some() {
-            return Err(not_text(&self.name));
-        }
         bytes.pop_if(|last| *last == END_OF_FILE);
         bytes.push(b'\n');
         let has_quotes = memchr(b'"', &bytes).is_some();
@@ -152,13 +147,25 @@ impl<S: RecordSink> Parser<'_, S> {
             let after_last = record.position().map_or(counted, |position| position.byte() as usize);
             let breaks = bytes[after_last..].iter().take_while(|b| matches!(b, b'\r' | b'\n'));
             let start = after_last + breaks.count();
-            line += count_lines(&bytes[counted..start]);
+            line += self.lines_of_row(&bytes[counted..start], line);
             counted = start;
             let ranges = (0..record.len()).filter_map(|field| record.range(field));
             spans.extend(ranges.map(|range| Span { start: range.start, end: range.end }));
             self.row(line, record.as_slice(), &mut spans)?;
         }
+        self.lines_of_row(&bytes[counted..], line);
         Ok(())
+    }
+
+    /// Counts the lines of a row's text, and reports any that look like rows themselves.
+    #[inline]
+    fn lines_of_row(&mut self, row: &[u8], line: u64) -> u64 {
+        let lines = count_lines(row);
+        if lines > 1 {
+            let rows = rows_within(row, self.dialect.delimiter, self.dialect.columns.len());
+            self.findings.quoted_rows(line, rows);
+        }
+        lines
     }
 
     #[inline(always)]

@@ -4,4 +4,5 @@ pub mod blocks;
 pub mod dialect;
 pub mod fields;
 pub mod open;
+mod quotes;
 pub mod sniff;

@@ -2,8 +2,8 @@
 
 use hashbrown::HashSet;
 
-use super::blocks::{Blocks, count_lines};
-use super::dialect::{Dialect, not_text};
+use super::blocks::{Blocks, check_head, count_lines};
+use super::dialect::Dialect;
 use super::fields::field_name;
 use super::sniff;
 use crate::error::{Error, Result};
@@ -50,9 +50,7 @@ pub fn table(stream: Stream, expected: &HashSet<String>) -> Result<RawTable> {
         return Err(Error::input(format!("{name} has no header within the limit of 256 KiB"))
             .remedy("check that it is a table with line breaks"));
     }
-    if stream.head[..end].contains(&0) {
-        return Err(not_text(&name));
-    }
+    check_head(&name, &stream.head[..end], delimiter)?;
     let line = count_lines(&stream.head[..end]);
     let note = header.title_note(&name, line);
     stream.head.drain(..end);
