@@ -57,7 +57,7 @@ pub fn open(path: &Path, options: &FormatOptions, expected: &HashSet<String>) ->
         let cause = format!("it does not begin as a .{extension} file does");
         Err(Error::unreadable(&stream.name, cause))
     } else {
-        open_text(stream.decoded()?, &extension, expected)
+        open_text(stream.decoded()?, &extension, options, expected)
     }
 }
 
@@ -73,7 +73,12 @@ fn open_zip(file: OnDisk, options: &FormatOptions, expected: &HashSet<String>) -
     xlsx::table(&file, options, expected).map(Opened::from)
 }
 
-fn open_text(stream: Stream, extension: &str, expected: &HashSet<String>) -> Result<Opened> {
+fn open_text(
+    stream: Stream,
+    extension: &str,
+    options: &FormatOptions,
+    expected: &HashSet<String>,
+) -> Result<Opened> {
     let mut first_line = stream.head.iter().take_while(|&&byte| byte != b'\n');
     if first_line.any(|&byte| byte == 0) {
         return Err(not_text(&stream.name));
@@ -87,7 +92,7 @@ fn open_text(stream: Stream, extension: &str, expected: &HashSet<String>) -> Res
         (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b']'))
     );
     if begins_as_json || extension.contains("json") {
-        json::table(&stream.for_rereading()?).map(Opened::from)
+        json::table(&stream.for_rereading()?, options, expected).map(Opened::from)
     } else {
         text::table(stream, expected).map(Opened::from)
     }

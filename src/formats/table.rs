@@ -13,12 +13,12 @@ use super::json::records::Records;
 use super::record::RecordSink;
 use super::text::blocks::Blocks;
 use super::text::dialect::Dialect;
-use crate::error::Result;
+use crate::error::{Note, Result};
 use crate::interrupt;
 
 /// Fills the batch with the wanted columns, and emits it whenever it is full. The last rows may
-/// be left in it.
-type Feed = Box<dyn FnOnce(&[usize], &mut Batch, &mut Emit) -> Result<()>>;
+/// be left in it. It gives what it has to say about those columns.
+type Feed = Box<dyn FnOnce(&[usize], &mut Batch, &mut Emit) -> Result<Vec<Note>>>;
 
 /// The rows, which are yet to be read.
 pub enum Body {
@@ -78,7 +78,9 @@ impl RawTable {
         columns: Vec<String>,
         feed: impl FnOnce(&[usize], &mut Batch, &mut Emit) -> Result<()> + 'static,
     ) -> Self {
-        let body = Body::Batches { feed: Box::new(feed), width: columns.len() };
+        let feed: Feed =
+            Box::new(|wanted, batch, emit| feed(wanted, batch, emit).map(|()| Vec::new()));
+        let body = Body::Batches { feed, width: columns.len() };
         Self::new(name, unit, columns, body)
     }
 
@@ -185,8 +187,9 @@ impl Body {
                     interrupt::check()?;
                     batch.drain(workers[0].sink, &mut findings)
                 };
-                feed(wanted, &mut batch, &mut emit)?;
+                let notes = feed(wanted, &mut batch, &mut emit)?;
                 emit(&mut batch)?;
+                findings.account.notes.extend(notes);
             }
         }
         for worker in workers {

@@ -1,7 +1,15 @@
-//! JSON Lines and JSON arrays. Each object is a row, and each path into it a column.
+//! JSON Lines, JSON arrays and rows deep in a document. Each object is a row, and each path into
+//! it a column.
 
+mod cursor;
+mod nested;
 pub mod open;
+mod outline;
+mod pandas;
+pub mod path;
 pub mod picker;
 pub mod records;
+mod scopes;
 pub mod tolerant;
 pub mod values;
+mod walk;

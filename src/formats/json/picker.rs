@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeSeed;
 
-use super::records::{Block, invalid};
+use super::records::{Block, invalid, line_of};
 use super::values::{Keys, child, datum};
 use crate::formats::batch::Batch;
 use crate::formats::findings::{Fault, Findings};
@@ -27,6 +27,7 @@ impl<'a> Picker<'a> {
                 Ok(object) => object,
                 Err(cause) => {
                     let remedy = "mend or remove the record".to_owned();
+                    let line = line_of(&cause, line);
                     findings.fault(Fault { line, what: invalid(&cause), remedy });
                     continue;
                 }

@@ -1,8 +1,9 @@
 //! Cutting JSON between its outermost objects.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
-use super::tolerant::Tolerant;
+use super::pandas;
+use super::tolerant::{Overrun, Tolerant};
 use crate::error::{Error, Note, Result};
 use crate::formats::record::Span;
 use crate::formats::stream::OnDisk;
@@ -10,6 +11,10 @@ use crate::formats::utf8::Fallback;
 use crate::limits;
 
 const BLOCK_BYTES: usize = 256 << 10;
+
+pub const INCOMPLETE: &str = "the JSON ends before it is complete";
+pub const NOT_AN_OBJECT: &str = "this is not a JSON object";
+pub const TOO_LONG: &str = "the record is longer than the limit of 64 MiB";
 
 /// Whole objects laid end to end.
 #[derive(Default)]
@@ -39,9 +44,14 @@ struct Scanner {
     record_line: u64,
 }
 
-struct Damage {
-    line: u64,
-    what: &'static str,
+enum Damage {
+    Syntax {
+        line: u64,
+        what: &'static str,
+    },
+    /// The rows are arrays, which have no column names.
+    RowOfValues,
+    TooLong,
 }
 
 impl Scanner {
@@ -51,7 +61,13 @@ impl Scanner {
             self.line += u64::from(byte == b'\n');
             match byte {
                 b'\n' if self.in_string => {
-                    return Err(Damage { line: self.line - 1, what: "a string is not closed" });
+                    return Err(Damage::Syntax {
+                        line: self.line - 1,
+                        what: "a string is not closed",
+                    });
+                }
+                0 => {
+                    return Err(Damage::Syntax { line: self.line, what: "this holds a NUL byte" });
                 }
                 _ if self.escaped => self.escaped = false,
                 b'\\' => self.escaped = self.in_string,
@@ -67,6 +83,7 @@ impl Scanner {
                 b'}' if self.depth == 1 => {
                     self.depth = 0;
                     block.bytes.push(byte);
+                    self.check_length(block)?;
                     let span = Span { start: self.record_start, end: block.bytes.len() };
                     block.records.push((span, self.record_line));
                     return Ok(at + 1);
@@ -74,20 +91,25 @@ impl Scanner {
                 b'}' if self.depth > 0 => self.depth -= 1,
                 _ if self.depth > 0 => {}
                 b'[' if !self.in_array => self.in_array = true,
+                b'[' => return Err(Damage::RowOfValues),
                 b']' if self.in_array => self.in_array = false,
                 // A byte-order mark can stand between two files that were joined.
                 b' ' | b'\t' | b'\r' | b'\n' | b',' | 0xef | 0xbb | 0xbf => {}
-                _ => return Err(Damage { line: self.line, what: "this is not a JSON object" }),
+                _ => return Err(Damage::Syntax { line: self.line, what: NOT_AN_OBJECT }),
             }
             if self.depth > 0 {
                 block.bytes.push(byte);
             }
         }
-        if self.depth > 0 && block.bytes.len() - self.record_start > limits::RECORD_BYTES {
-            let what = "the record is longer than the limit of 64 MiB";
-            return Err(Damage { line: self.record_line, what });
+        if self.depth > 0 {
+            self.check_length(block)?;
         }
         Ok(input.len())
+    }
+
+    fn check_length(&self, block: &Block) -> std::result::Result<(), Damage> {
+        let length = block.bytes.len() - self.record_start;
+        if length > limits::RECORD_BYTES { Err(Damage::TooLong) } else { Ok(()) }
     }
 }
 
@@ -96,11 +118,34 @@ pub struct Records {
     reader: Tolerant<Box<dyn Read + Send>>,
     fallback: Fallback,
     scanner: Scanner,
+    /// Whether the reading stopped at a record that is too long.
+    pub overflowed: bool,
 }
 
 pub fn invalid(cause: &serde_json::Error) -> String {
     let text = cause.to_string();
     format!("the record is not valid JSON ({})", text.split(" at line ").next().unwrap_or(&text))
+}
+
+/// The line of a fault in the record that starts on `line`.
+pub fn line_of(cause: &serde_json::Error, line: u64) -> u64 {
+    line + (cause.line() as u64).saturating_sub(1)
+}
+
+pub fn broken(name: &str, line: u64, what: &str) -> Error {
+    Error::input(format!("{name} line {line}: {what}")).remedy(
+        "expected one JSON object for each game, on its own line or in one array; \
+         the file may be cut short",
+    )
+}
+
+/// The error for a reader that failed on this line.
+pub fn failed(name: &str, line: u64, cause: &io::Error) -> Error {
+    match cause.get_ref().and_then(|inner| inner.downcast_ref::<Overrun>()) {
+        Some(overrun) => Error::input(format!("{name} line {line}: {overrun}"))
+            .remedy("leave that value out of the file"),
+        None => Error::unreadable(format!("{name} after line {}", line - 1), cause),
+    }
 }
 
 impl Records {
@@ -111,6 +156,7 @@ impl Records {
             reader: Tolerant::new(stream.reader()),
             fallback,
             scanner: Scanner { line: 1, ..Scanner::default() },
+            overflowed: false,
         })
     }
 
@@ -118,27 +164,35 @@ impl Records {
         self.fallback.note(&self.file.name)
     }
 
-    pub fn broken(&self, line: u64, what: &str) -> Error {
-        Error::input(format!("{} line {line}: {what}", self.file.name)).remedy(
-            "expected one JSON object for each game, on its own line or in one array; \
-             the file may be cut short",
-        )
+    fn damaged(&mut self, damage: Damage) -> Error {
+        let name = &self.file.name;
+        match damage {
+            Damage::Syntax { line, what } => broken(name, line, what),
+            Damage::RowOfValues => {
+                Error::input(format!("{name} line {}: {NOT_AN_OBJECT}", self.scanner.line))
+                    .remedy(format!("a row needs its column names; {}", pandas::REMEDY))
+            }
+            Damage::TooLong => {
+                self.overflowed = true;
+                Error::input(format!("{name} line {}: {TOO_LONG}", self.scanner.record_line))
+            }
+        }
     }
 
     pub fn next(&mut self) -> Result<Option<Block>> {
         let mut block = Block::default();
         while self.scanner.depth > 0 || block.bytes.len() < BLOCK_BYTES {
-            let input = self.reader.fill_buf().map_err(|cause| {
-                let place = format!("{} after line {}", self.file.name, self.scanner.line - 1);
-                Error::unreadable(place, cause)
-            })?;
+            let input = self
+                .reader
+                .fill_buf()
+                .map_err(|cause| failed(&self.file.name, self.scanner.line, &cause))?;
             if input.is_empty() {
                 self.check_end()?;
                 break;
             }
             match self.scanner.advance(input, &mut block) {
                 Ok(used) => self.reader.consume(used),
-                Err(Damage { line, what }) => return Err(self.broken(line, what)),
+                Err(damage) => return Err(self.damaged(damage)),
             }
         }
         Ok((!block.records.is_empty()).then_some(block))
@@ -150,6 +204,6 @@ impl Records {
             Scanner { in_array: true, line, .. } => line,
             _ => return Ok(()),
         };
-        Err(self.broken(line, "the JSON ends before it is complete"))
+        Err(broken(&self.file.name, line, INCOMPLETE))
     }
 }

@@ -7,12 +7,23 @@ use memchr::memchr2;
 
 use crate::limits;
 
+/// A limit that the JSON passes.
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum Overrun {
+    #[error("a string is longer than the limit of 64 MiB")]
+    String,
+    #[error("its JSON is nested to the depth limit of {}", limits::JSON_DEPTH)]
+    Depth,
+}
+
 pub struct Tolerant<R> {
     inner: BufReader<R>,
     state: State,
     /// Output that is ready, and how much of it has been given out.
     ready: Vec<u8>,
     given: usize,
+    /// It is reported once all before it has been given out, so that a reader knows its line.
+    overrun: Option<Overrun>,
 }
 
 #[derive(Default)]
@@ -36,7 +47,7 @@ impl State {
         self.word.clear();
     }
 
-    fn translate(&mut self, mut input: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+    fn translate(&mut self, mut input: &[u8], out: &mut Vec<u8>) -> Result<(), Overrun> {
         while let Some(&byte) = input.first() {
             let mut taken = 1;
             if let Some(length) = self.string {
@@ -44,9 +55,11 @@ impl State {
                     taken = memchr2(b'"', b'\\', input).map_or(input.len(), |at| at + 1);
                     self.escaped = input[taken - 1] == b'\\';
                     self.string = (input[taken - 1] != b'"').then_some(length + taken);
+                } else {
+                    self.string = Some(length + 1);
                 }
-                if length > limits::RECORD_BYTES {
-                    return Err(io::Error::other("a string is longer than the limit of 64 MiB"));
+                if length + taken - usize::from(self.string.is_none()) > limits::RECORD_BYTES {
+                    return Err(Overrun::String);
                 }
                 out.extend_from_slice(&input[..taken]);
             } else if (byte.is_ascii_alphabetic() || byte == b'-') && self.word.len() < 16 {
@@ -62,10 +75,7 @@ impl State {
                     _ => {}
                 }
                 if self.depth >= limits::JSON_DEPTH {
-                    return Err(io::Error::other(format!(
-                        "its JSON is nested to the depth limit of {}",
-                        limits::JSON_DEPTH
-                    )));
+                    return Err(Overrun::Depth);
                 }
                 out.push(byte);
             }
@@ -82,25 +92,34 @@ impl<R: Read> Tolerant<R> {
             state: State::default(),
             ready: Vec::new(),
             given: 0,
+            overrun: None,
         }
+    }
+
+    /// What is left of the bytes that `fill_buf` last gave.
+    pub fn ready(&self) -> &[u8] {
+        &self.ready[self.given..]
     }
 }
 
 impl<R: Read> BufRead for Tolerant<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.given == self.ready.len() {
+            if let Some(overrun) = self.overrun {
+                return Err(io::Error::other(overrun));
+            }
             self.ready.clear();
             self.given = 0;
             let input = self.inner.fill_buf()?;
             let length = input.len();
-            self.state.translate(input, &mut self.ready)?;
+            self.overrun = self.state.translate(input, &mut self.ready).err();
             self.inner.consume(length);
             if length == 0 {
                 self.state.end_word(&mut self.ready);
                 break;
             }
         }
-        Ok(&self.ready[self.given..])
+        Ok(self.ready())
     }
 
     fn consume(&mut self, amount: usize) {

@@ -1,0 +1,136 @@
+//! The keys that JSON values hold, without the values.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value};
+
+use super::cursor::Cursor;
+use super::path::{Step, spelt};
+use crate::error::Result;
+use crate::formats::stream::OnDisk;
+use crate::words::{names, records_flag};
+
+pub const MOST_PATHS: usize = 10_000;
+/// Only the first elements of an array become columns.
+pub const MOST_ELEMENTS: usize = 8;
+
+#[derive(Default)]
+pub struct Outline {
+    /// Whether anything but an object was found here.
+    is_column: bool,
+    /// How many objects the arrays here hold.
+    objects: usize,
+    /// By key, or by an element's number.
+    parts: BTreeMap<String, Outline>,
+}
+
+impl Outline {
+    pub fn add_path(&mut self, path: &[String]) {
+        let end = path.iter().fold(self, |at, key| at.parts.entry(key.clone()).or_default());
+        end.is_column = true;
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.parts.is_empty()
+    }
+
+    /// Adds the next value under `key`. `size` counts the paths that were added, and stops their
+    /// growth. An outermost key is added even then, so that one large value hides no other.
+    pub fn add_member(&mut self, cursor: &mut Cursor, key: &str, size: &mut usize) -> Result<()> {
+        if !self.parts.contains_key(key) && self.parts.len() < MOST_PATHS {
+            self.parts.insert(key.to_owned(), Self::default());
+        }
+        self.add_part(cursor, key, size)
+    }
+
+    fn add_part(&mut self, cursor: &mut Cursor, key: &str, size: &mut usize) -> Result<()> {
+        if let Some(part) = self.parts.get_mut(key) {
+            return part.add(cursor, size);
+        }
+        if *size >= MOST_PATHS {
+            return Ok(());
+        }
+        *size += 1;
+        self.parts.entry(key.to_owned()).or_default().add(cursor, size)
+    }
+
+    fn add(&mut self, cursor: &mut Cursor, size: &mut usize) -> Result<()> {
+        let mark = cursor.peek()?;
+        if mark == b'{' {
+            return cursor.members(&mut |cursor, key| self.add_part(cursor, key, size));
+        }
+        self.is_column = true;
+        if mark != b'[' {
+            return Ok(());
+        }
+        let mut numbers = 0..MOST_ELEMENTS;
+        cursor.elements(&mut |cursor| {
+            self.objects += usize::from(cursor.peek()? == b'{');
+            numbers.next().map_or(Ok(()), |number| self.add_part(cursor, &number.to_string(), size))
+        })
+    }
+
+    pub fn paths(&self) -> Vec<Vec<String>> {
+        let mut paths = Vec::new();
+        for (key, part) in &self.parts {
+            let below = part.is_column.then(Vec::new).into_iter().chain(part.paths());
+            paths.extend(below.map(|path| [vec![key.clone()], path].concat()));
+        }
+        paths
+    }
+
+    /// Puts into `object` as much of the next value, its member `key`, as this outline has.
+    pub fn pick(
+        &self,
+        cursor: &mut Cursor,
+        key: &str,
+        object: &mut Map<String, Value>,
+    ) -> Result<()> {
+        let Some(part) = self.parts.get(key) else { return Ok(()) };
+        let is_whole = part.is_column || cursor.peek()? != b'{';
+        let value = if is_whole { cursor.value()? } else { part.picked(cursor)? };
+        object.insert(key.to_owned(), value);
+        Ok(())
+    }
+
+    /// As much of the next object as this outline has.
+    pub fn picked(&self, cursor: &mut Cursor) -> Result<Value> {
+        let mut object = Map::new();
+        cursor.members(&mut |cursor, key| self.pick(cursor, key, &mut object))?;
+        Ok(Value::Object(object))
+    }
+
+    fn count_objects(&self, steps: &mut Vec<Step>, counts: &mut BTreeMap<String, usize>) {
+        if self.objects > 0 && !steps.is_empty() {
+            *counts.entry(spelt(steps)).or_default() += self.objects;
+        }
+        for (key, part) in &self.parts {
+            let depth = steps.len();
+            let is_element = self.is_column && key.parse::<usize>().is_ok();
+            steps.extend((!is_element).then(|| Step::Key(key.clone())));
+            part.count_objects(steps, counts);
+            steps.truncate(depth);
+        }
+    }
+}
+
+/// The paths in a file that hold arrays of objects, the fullest first. A damaged file gives
+/// those before the damage.
+fn arrays_of_objects(file: &OnDisk) -> Vec<String> {
+    let mut outline = Outline::default();
+    let mut size = 0;
+    let read = |mut cursor: Cursor| cursor.documents(|cursor| outline.add(cursor, &mut size));
+    drop(Cursor::new(file).and_then(read));
+    let mut counts = BTreeMap::new();
+    outline.count_objects(&mut Vec::new(), &mut counts);
+    let mut paths: Vec<String> = counts.keys().cloned().collect();
+    paths.sort_by_key(|path| std::cmp::Reverse(counts[path]));
+    paths
+}
+
+/// Names the paths that `--records` could take, if there are any.
+pub fn records_advice(file: &OnDisk) -> Option<String> {
+    let paths = arrays_of_objects(file);
+    let flag = records_flag(paths.first()?);
+    Some(format!("arrays of objects are at {}; for the fullest, use {flag}", names(&paths)))
+}

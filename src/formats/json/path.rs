@@ -1,0 +1,126 @@
+//! The path of `--records`: steps between dots, each a key, a `"key"` in quotes or a `{name}`.
+
+use std::fmt::{self, Display};
+
+use crate::error::{Error, Result};
+use crate::words::{printable, quoted};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The member with this key.
+    Key(String),
+    /// Every member, with its key in the column of this name.
+    Each(String),
+}
+
+impl Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Key(key) if is_bare(key) => f.write_str(key),
+            Self::Key(key) => write!(f, "\"{}\"", key.replace('"', "\"\"")),
+            Self::Each(name) => write!(f, "{{{name}}}"),
+        }
+    }
+}
+
+const MARKS: [char; 6] = ['.', '"', '{', '}', '[', ']'];
+
+fn is_bare(key: &str) -> bool {
+    !key.is_empty() && key != "$" && !key.contains(MARKS)
+}
+
+/// The text that [`parse`] reads as these steps.
+pub fn spelt(steps: &[Step]) -> String {
+    steps.iter().map(Step::to_string).collect::<Vec<_>>().join(".")
+}
+
+/// A step and the text after it, or what is wrong.
+type Parsed<'a> = std::result::Result<(Step, &'a str), &'static str>;
+
+fn key_in_quotes(mut text: &str) -> Parsed<'_> {
+    let mut key = String::new();
+    loop {
+        let (part, rest) = text.split_once('"').ok_or("a quote is not closed")?;
+        key += part;
+        let Some(rest) = rest.strip_prefix('"') else { return Ok((Step::Key(key), rest)) };
+        key.push('"');
+        text = rest;
+    }
+}
+
+fn first_step(text: &str) -> Parsed<'_> {
+    if let Some(rest) = text.strip_prefix('"') {
+        return key_in_quotes(rest);
+    }
+    if let Some(rest) = text.strip_prefix('{') {
+        let (name, rest) = rest.split_once('}').ok_or("a brace is not closed")?;
+        if name.trim().is_empty() {
+            return Err("the braces hold no name for the column");
+        }
+        return Ok((Step::Each(name.trim().to_owned()), rest));
+    }
+    match text.split_at(text.find(MARKS).unwrap_or(text.len())) {
+        ("", _) => Err("a key is missing"),
+        (key, rest) => Ok((Step::Key(key.to_owned()), rest)),
+    }
+}
+
+/// Without the `[]` or `[*]` that jq and JSONPath need to walk an array.
+fn past_brackets(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_prefix("[]").or_else(|| text.strip_prefix("[*]")) {
+        text = rest;
+    }
+    text
+}
+
+pub fn parse(path: &str) -> Result<Vec<Step>> {
+    let wrong = |what: &str| {
+        Error::usage(format!("--records {}: {what}", quoted(path))).remedy(
+            "join keys with dots, as in results.results or '{protocol}.trials'; every array is \
+             walked, and a key that holds a dot or a bracket goes in double quotes",
+        )
+    };
+    let from_root = path.strip_prefix('$').filter(|rest| rest.starts_with(['.', '[']));
+    let mut text = past_brackets(from_root.unwrap_or(path));
+    text = text.strip_prefix('.').unwrap_or(text);
+    let mut steps = Vec::new();
+    loop {
+        let (step, rest) = first_step(text).map_err(wrong)?;
+        if matches!(step, Step::Each(_)) && steps.contains(&step) {
+            return Err(wrong(&format!("{} names two columns", printable(&step.to_string()))));
+        }
+        steps.push(step);
+        text = match past_brackets(rest) {
+            "" => return Ok(steps),
+            rest if rest.starts_with('[') => return Err(wrong("it cannot pick one element")),
+            rest => rest.strip_prefix('.').ok_or_else(|| wrong("a dot is missing"))?,
+        };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_key_is_read_back_from_its_spelling() {
+        for key in ["a", "gpt-4.1", "", "$", "say \"no\"", "{x}", "a[0]", "é b"] {
+            let steps = [Step::Key(key.into()), Step::Each("n".into()), Step::Key(key.into())];
+            assert_eq!(parse(&spelt(&steps)).unwrap(), steps);
+        }
+    }
+
+    #[test]
+    fn the_spellings_of_jq_and_jsonpath_mean_the_same() {
+        for path in ["a.b", ".a[].b[]", "$.a[*].b", "$[*].a.b"] {
+            assert_eq!(parse(path).unwrap(), [Step::Key("a".into()), Step::Key("b".into())]);
+        }
+    }
+
+    #[test]
+    fn a_malformed_path_is_refused() {
+        for path in ["", "a..b", "a.", "{a", "{}", "a}", "\"a", "a[0]", "{a}b", "{a}.{a}"] {
+            assert!(parse(path).is_err(), "{path}");
+        }
+    }
+}
