@@ -3,9 +3,10 @@
 //! What stands in double quotes is the user's own text, and stays as it is.
 
 use crate::words::Named;
-use crate::{AuditRule, Decimal, Interval, Method, Resample, Ties};
+use crate::{AuditRule, Decimal, Interval, Method, Reduce, Resample, Ties};
 
-const SWITCHES: [&str; 5] = ["advantage", "drop_missing", "no_audit", "no_gates", "side_task_only"];
+const SWITCHES: [&str; 6] =
+    ["advantage", "drop_missing", "no_audit", "no_gates", "side_task_only", "win_matrix"];
 
 const COMMANDS: [(&str, &str); 4] = [
     ("--compare", "`standings.compare()`"),
@@ -57,6 +58,7 @@ fn is_choice(keyword: &str, word: &str) -> bool {
         "interval" => Interval::from_name(word).is_some(),
         "method" => Method::from_name(word).is_some(),
         "prior_sd" => word == "auto",
+        "reduce" => Reduce::from_name(word).is_some(),
         "resample" => Resample::from_name(word).is_some(),
         "ties" => Ties::from_name(word).is_some(),
         _ => word == "none",

@@ -367,13 +367,20 @@ impl Columns {
             .concat()
     }
 
-    pub(super) fn without_filters(&self) -> Self {
-        Self { shape: ShapeOptions::default(), ..self.clone() }
+    /// The options for a table that is read as it stands, with all its rows.
+    pub(crate) fn without_filters(&self) -> Self {
+        let mut options = Self { shape: ShapeOptions::default(), ..self.clone() };
+        options.format.records = None;
+        options.read.fields.clear();
+        options
     }
 
     /// Every column that was named, which helps to find the header below any title rows.
     pub(super) fn mentioned(&self) -> Vec<&str> {
         let named = self.read.named_columns().chain(self.shape.named_columns());
-        named.flat_map(|name| name.split(':').chain([&name[..]])).collect()
+        let tests = [&self.read.blue_wins, &self.read.red_wins].into_iter().flatten();
+        let tested = tests.filter_map(|test| test.split(['=', '!', '<', '>']).next());
+        let parts = named.flat_map(|name| name.split(':').chain([&name[..]]));
+        parts.chain(tested.map(str::trim)).collect()
     }
 }

@@ -165,7 +165,8 @@ impl<'a> Reader<'a> {
     fn finish(mut self, mut notes: Vec<Note>) -> Result<Games> {
         let cells = self.cells()?;
         if cells.tallies.is_empty() {
-            return Err(self.account.nothing("games"));
+            let unmatched = notes.iter().filter(|note| note.code() == "unmatched_value");
+            return Err(unmatched.fold(self.account.nothing("games"), Error::remedy));
         }
         if let Some(column) = cells.levels.iter().position(|names| names.len() > limits::LEVELS) {
             return Err(too_many_levels(&cells.layout.columns[column]));

@@ -24,7 +24,7 @@ impl Input {
         matches!(self, Self::Paths(paths) if paths.is_empty())
     }
 
-    /// Gives `each` every table, and returns notes on the files that were left out. A header is
+    /// Gives `each` every table, reshaped, and returns notes on the files and on the reshaping. A header is
     /// known by its `expected` names.
     pub fn read(
         self,
@@ -35,7 +35,14 @@ impl Input {
         match self {
             Self::Paths(paths) => each_table(&paths, columns, expected, each),
             #[cfg(any(feature = "columnar", test))]
-            Self::Frame(open) => open().and_then(each).map(|()| Vec::new()),
+            Self::Frame(open) => {
+                let mut each = each;
+                let mut shaping = super::shaping::Shaping::new(columns, expected);
+                let mut source = open()?;
+                shaping.reshape(&mut source)?;
+                each(source).map_err(|error| shaping.explain(error))?;
+                Ok(shaping.notes())
+            }
         }
     }
 }

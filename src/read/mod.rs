@@ -13,9 +13,11 @@ mod plain;
 mod roles;
 mod row;
 mod runs;
+mod shaping;
 mod source;
 mod tables;
 mod time;
+mod twins;
 
 pub use crate::data::case_twins;
 pub use crate::formats::account::Account;

@@ -1,6 +1,7 @@
 //! From paths to tables.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashbrown::HashSet;
 
@@ -9,12 +10,17 @@ use super::inspect::log::LogInput;
 use super::inspect::table as logs;
 use super::outcome::spec;
 use super::roles;
+use super::shaping::Shaping;
 use super::source::Source;
+use super::twins::same_content;
 use crate::error::{Error, Note, Result};
-use crate::formats::open::{Opened, open};
+use crate::formats::open::{Opened, extension, open};
 use crate::formats::sqlite::Database;
+use crate::formats::stream::{OnDisk, Stream};
 use crate::formats::walk::Walk;
-use crate::shape::partitions::partitions;
+use crate::shape::latest::{LastTables, Succession};
+use crate::shape::origin::origins;
+use crate::shape::partitions::{Partition, partitions};
 use crate::words::folded;
 
 pub fn owned_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<PathBuf> {
@@ -34,6 +40,77 @@ fn table_of_games(database: Database) -> Result<Source> {
     Err(Error::input(format!("{} {what}", database.file.name)).remedy("export the games as CSV"))
 }
 
+/// A file to read, with the columns that its path gives it.
+struct InputFile<'a> {
+    path: &'a Path,
+    /// What a pipe held, if it is to be read twice.
+    copy: Option<OnDisk>,
+    constants: Vec<Partition>,
+}
+
+/// What is needed to open the files of one input.
+struct Opener<'a> {
+    options: &'a Columns,
+    /// The folded names by which a header is known.
+    expected: HashSet<String>,
+    shaping: Shaping<'a>,
+}
+
+impl Opener<'_> {
+    /// Gives `each` every table with the number of its file, and then all the logs as one table
+    /// with the number after the last.
+    fn each_source(
+        &mut self,
+        files: &[InputFile],
+        mut each: impl FnMut(&Shaping, Source, usize) -> Result<()>,
+    ) -> Result<()> {
+        let mut logs = Vec::new();
+        for (number, InputFile { path, copy, constants }) in files.iter().enumerate() {
+            let path = copy.as_ref().map_or(*path, |copy| &copy.path);
+            let mut source = match open(path, &self.options.format, &self.expected)? {
+                Opened::Table(table) => Source::from(*table),
+                Opened::Database(database) => table_of_games(database)?,
+                Opened::Log(file) => {
+                    logs.push(LogInput { file, partitions: constants.clone() });
+                    continue;
+                }
+            };
+            if let Some(copy) = copy {
+                source.header.name.clone_from(&copy.name);
+            }
+            for constant in constants {
+                source.add_constant(&constant.column, &constant.value);
+            }
+            self.shaping.reshape(&mut source)?;
+            each(&self.shaping, source, number)?;
+        }
+        if !logs.is_empty() {
+            let mut source = logs::table(&logs, &self.shaping.options_for_logs())?;
+            self.shaping.reshape(&mut source)?;
+            each(&self.shaping, source, files.len())?;
+        }
+        Ok(())
+    }
+
+    /// For `--latest`, which must know at each row whether a later table has its key.
+    fn last_tables(&mut self, files: &mut [InputFile]) -> Result<LastTables> {
+        let mut last_tables = LastTables::new();
+        let are_all_logs = || files.iter().all(|file| extension(file.path) == "eval");
+        if self.options.shape.latest.is_empty() || files.len() < 2 || are_all_logs() {
+            return Ok(last_tables);
+        }
+        for file in files.iter_mut().filter(|file| !file.path.is_file()) {
+            file.copy = Some(Stream::open(file.path)?.on_disk()?);
+        }
+        self.each_source(files, |shaping, source, table| match table {
+            // No table comes before the first.
+            0 => Ok(()),
+            _ => shaping.gather_keys(source, table, &mut last_tables),
+        })?;
+        Ok(last_tables)
+    }
+}
+
 /// Gives `each` every table that the paths hold, and all their logs as one last table.
 /// `also_expected` names columns, besides the usual ones, by which a header can be known.
 pub fn each_table(
@@ -43,27 +120,28 @@ pub fn each_table(
     mut each: impl FnMut(Source) -> Result<()>,
 ) -> Result<Vec<Note>> {
     let walk = Walk::new(paths)?;
+    let shaping = Shaping::new(options, also_expected);
+    let mut files = Vec::new();
+    for (path, mut origin) in walk.files.iter().zip(origins(&walk.files, paths)) {
+        origin.retain(|constant| shaping.asks_for(&constant.column));
+        files.push(InputFile { path, copy: None, constants: [partitions(path), origin].concat() });
+    }
     let usual = roles::usual_names().chain(spec::usual_names());
-    let known = usual.chain(options.mentioned()).chain(also_expected.iter().copied());
-    let expected: HashSet<String> = known.map(folded).collect();
-    let mut inputs = Vec::new();
-    for path in &walk.files {
-        let partitions = partitions(path);
-        let mut source = match open(path, &options.format, &expected)? {
-            Opened::Table(table) => Source::from(*table),
-            Opened::Database(database) => table_of_games(database)?,
-            Opened::Log(file) => {
-                inputs.push(LogInput { file, partitions });
-                continue;
-            }
-        };
-        for partition in partitions {
-            source.add_constant(&partition.column, &partition.value);
-        }
-        each(source)?;
-    }
-    if !inputs.is_empty() {
-        each(logs::table(&inputs, options)?)?;
-    }
-    Ok(walk.notes())
+    let sources = options.read.fields.iter().map(|field| &field.path[..]);
+    let known =
+        usual.chain(options.mentioned()).chain(sources).chain(also_expected.iter().copied());
+    let mut opener = Opener { options, expected: known.map(folded).collect(), shaping };
+
+    let last_tables = Arc::new(opener.last_tables(&mut files)?);
+    // Copies of a log are told by its id, and count once.
+    let mut tables = Vec::new();
+    opener.each_source(&files, |shaping, mut source, table| {
+        tables.extend(files.get(table).map(|file| file.path));
+        source.pipeline.succession = Succession { table, last_tables: Arc::clone(&last_tables) };
+        each(source).map_err(|error| shaping.explain(error))
+    })?;
+    let mut notes = walk.notes();
+    notes.extend(same_content(tables));
+    notes.extend(opener.shaping.notes());
+    Ok(notes)
 }

@@ -53,7 +53,7 @@ pub fn add_attempts(
 
 pub fn add_corrections(tables: Input, columns: &Columns, journal: &mut Journal) -> Result<()> {
     let mut found = Vec::new();
-    tables.read(columns, &attempts::COLUMNS, |source| {
+    tables.read(&columns.without_filters(), &attempts::COLUMNS, |source| {
         attempts::corrections(source, columns, &mut journal.names, &journal.attempts, &mut found)?;
         Ok(())
     })?;

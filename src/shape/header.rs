@@ -1,5 +1,6 @@
 //! Finding a table's columns by name.
 
+use super::origin::is_folder_column;
 use crate::error::{Error, Result};
 use crate::words::{count, folded, names, quoted, suggestion};
 
@@ -56,10 +57,26 @@ impl Header {
         Ok(true)
     }
 
+    /// The column of row names that pandas or R wrote, if it has no name of its own.
+    pub fn unnamed_index(&self) -> Option<usize> {
+        match self.columns.first()?.as_str() {
+            "" | "Unnamed: 0" => Some(0),
+            _ => self.columns.iter().position(|name| name == "__index_level_0__"),
+        }
+    }
+
+    /// What to do about a column that is not there.
+    pub fn advice(&self, name: &str) -> String {
+        if is_folder_column(name) {
+            return "folder.0 is the first folder below an input, so name the folder that holds them all".to_owned();
+        }
+        suggestion(name, &self.columns)
+    }
+
     pub fn require(&self, name: &str) -> Result<usize> {
         self.find(name)?.ok_or_else(|| {
             Error::input(format!("{} has no column {}", self.name, quoted(name)))
-                .remedy(suggestion(name, &self.columns))
+                .remedy(self.advice(name))
         })
     }
 

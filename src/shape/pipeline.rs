@@ -1,42 +1,19 @@
 //! The steps between a table's rows and whatever reads them.
 //!
-//! A step takes one row and hands any number to the next, so nothing is held in memory. A table
-//! with no steps goes straight to its reader.
+//! A step takes one row and hands any number to the next, and only `--latest` holds any back. A
+//! table with no steps goes straight to its reader.
 
 use super::filters::{Filters, Leniency};
 use super::header::Header;
+use super::latest::{Latest, Succession};
 use super::options::ShapeOptions;
 use super::outlet::Outlet;
+use super::projection::{Pick, Projection};
+use super::step::Step;
 use crate::error::Result;
 use crate::formats::findings::Findings;
 use crate::formats::record::{Record, RecordSink};
 use crate::formats::table::Body;
-
-/// Each thread has its own copy, so a step may keep a buffer.
-#[derive(Clone)]
-pub enum Step {
-    Filters(Filters),
-}
-
-impl Step {
-    /// The columns that must come in for these to go out.
-    fn needs(&self, wanted: Vec<usize>) -> Vec<usize> {
-        match self {
-            Self::Filters(filters) => wanted.into_iter().chain(filters.columns()).collect(),
-        }
-    }
-
-    fn apply(
-        &mut self,
-        record: Record,
-        next: &mut dyn Outlet,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        match self {
-            Self::Filters(filters) => filters.apply(record, next, findings),
-        }
-    }
-}
 
 pub struct Pipeline {
     body: Body,
@@ -45,22 +22,40 @@ pub struct Pipeline {
     /// Columns after those, which are the same in every row.
     constants: Vec<String>,
     steps: Vec<Step>,
+    pub succession: Succession,
 }
 
 impl Pipeline {
     pub fn new(body: Body, width: usize) -> Self {
-        Self { body, width, constants: Vec::new(), steps: Vec::new() }
+        Self {
+            body,
+            width,
+            constants: Vec::new(),
+            steps: Vec::new(),
+            succession: Succession::default(),
+        }
     }
 
     pub fn width(&self) -> usize {
         self.width
     }
 
-    /// Adds a column, unless the table has its own of that name. It must come before any step.
+    /// Adds a column, unless the table has its own of that name.
     pub fn add_constant(&mut self, header: &mut Header, column: &str, value: &str) {
-        if header.add_column(column) {
-            self.constants.push(value.to_owned());
+        let others = (0..header.columns.len()).map(Pick::Column);
+        if !header.add_column(column) {
+            return;
         }
+        if self.steps.is_empty() {
+            self.constants.push(value.to_owned());
+        } else {
+            let layout = others.chain([Pick::Text(value.to_owned())]).collect();
+            self.push(Step::Projection(Projection::new(vec![layout])));
+        }
+    }
+
+    pub fn push(&mut self, step: Step) {
+        self.steps.push(step);
     }
 
     /// Adds the last steps, which drop rows and change no column.
@@ -71,18 +66,29 @@ impl Pipeline {
         leniency: Option<Leniency>,
     ) -> Result<()> {
         self.steps.extend(Filters::new(header, options, leniency)?.map(Step::Filters));
+        self.steps.extend(Latest::new(header, options, &self.succession)?.map(Step::Latest));
         Ok(())
     }
 
     /// Gives each row that comes out to one of the sinks. A single sink gets them in order.
-    pub fn scan<S: Outlet>(self, wanted: &[usize], sinks: &mut [S]) -> Result<Findings> {
-        let mut needed = self.steps.iter().rfold(wanted.to_vec(), |later, step| step.needs(later));
+    pub fn scan<S: Outlet>(mut self, wanted: &[usize], sinks: &mut [S]) -> Result<Findings> {
+        let mut needed =
+            self.steps.iter_mut().rfold(wanted.to_vec(), |later, step| step.plan(later));
         needed.retain(|&column| column < self.width);
         needed.sort_unstable();
         needed.dedup();
+        let threads = if self.steps.iter().any(Step::is_serial) { 1 } else { sinks.len() };
         let inlet = |sink| Inlet { constants: &self.constants, steps: self.steps.clone(), sink };
-        let mut inlets: Vec<Inlet<S>> = sinks.iter_mut().map(inlet).collect();
-        self.body.scan(&needed, &mut inlets)
+        let mut inlets: Vec<Inlet<S>> = sinks.iter_mut().take(threads).map(inlet).collect();
+        let mut findings = self.body.scan(&needed, &mut inlets)?;
+        for Inlet { mut steps, sink, .. } in inlets {
+            let mut remaining = &mut steps[..];
+            while let Some((step, steps)) = remaining.split_first_mut() {
+                step.finish(&mut Remaining { steps, sink }, &mut findings)?;
+                remaining = steps;
+            }
+        }
+        Ok(findings)
     }
 }
 

@@ -50,6 +50,9 @@ pub fn candidates<P>(
         let names: HashSet<String> = columns.iter().map(|column| folded(column)).collect();
         let recognised = names.intersection(expected).count();
         let named = columns.iter().filter(|column| !column.is_empty()).count();
+        // pandas and R leave the column of row names unnamed, and so does a matrix.
+        let has_index = columns[0].is_empty() && named + 1 == columns.len();
+        let named = named + usize::from(has_index);
         Candidate { place, columns, titles, recognised, named }
     })
 }

@@ -1,0 +1,168 @@
+//! Giving each table of an input the steps that change its columns, in their fixed order. Those
+//! that choose rows follow when it is scanned.
+
+use hashbrown::HashSet;
+
+use super::columns::Columns;
+use super::options::Field;
+use super::source::{Source, scan_in_order};
+use crate::error::{Error, Note, Result};
+use crate::shape::fields::{Alias, aliased};
+use crate::shape::filters::Leniency;
+use crate::shape::header::Header;
+use crate::shape::latest::{LastTables, key};
+use crate::shape::matrix::Matrix;
+use crate::shape::origin::is_origin_column;
+use crate::shape::recode::Recoder;
+use crate::shape::search::Sightings;
+use crate::shape::step::Step;
+use crate::words::{folded, printable, quoted};
+
+pub struct Shaping<'a> {
+    options: &'a Columns,
+    /// The folded names of the columns that the request uses, other than to make a field.
+    named: HashSet<String>,
+    recoded: Sightings,
+    listed: Sightings,
+    /// A warning for each field that some table had no column for, after the field's name.
+    idle_fields: Vec<(&'a str, Note)>,
+}
+
+impl<'a> Shaping<'a> {
+    pub fn new(options: &'a Columns, also_named: &[&str]) -> Self {
+        let shape = &options.shape;
+        let named = options.mentioned().into_iter().chain(also_named.iter().copied());
+        let recoded = shape.recodes.iter().map(|recode| (&recode.column, &recode.old));
+        let listed = shape
+            .only
+            .iter()
+            .flat_map(|only| only.values.iter().map(|value| (&only.column, value)));
+        Self {
+            options,
+            named: named.map(folded).collect(),
+            recoded: Sightings::new("--recode", recoded),
+            listed: Sightings::new("--only", listed),
+            idle_fields: Vec::new(),
+        }
+    }
+
+    /// A column that is not the table's own is there only if it is asked for, so that it is never
+    /// recognised, offered or counted by chance.
+    pub fn asks_for(&self, column: &str) -> bool {
+        let column = folded(column);
+        let is_source = |field: &Field| folded(&field.path) == column;
+        self.named.contains(&column) || self.options.read.fields.iter().any(is_source)
+    }
+
+    /// Whether the field is made from a column even in a log, and not from a path in it.
+    fn is_of_column(&self, field: &Field) -> bool {
+        let wide = self.options.shape.wide.as_ref();
+        is_origin_column(&field.path) || wide.is_some_and(|wide| wide.makes(&field.path))
+    }
+
+    /// The options without the fields that are made after the logs have become a table.
+    pub fn options_for_logs(&self) -> Columns {
+        let mut options = self.options.clone();
+        options.read.fields.retain(|field| !self.is_of_column(field));
+        options
+    }
+
+    /// A field's column, or `None` if the table can do without it. Logs and tables can be read
+    /// with the same flags, so a path, or a field that the table already has, is no error.
+    fn source_of(&mut self, field: &'a Field, header: &Header) -> Result<Option<usize>> {
+        let Field { name, path } = field;
+        let is_path = path.contains(['.', '[']) && !self.is_of_column(field);
+        if header.find(path)?.is_some() || !(is_path || header.has_all(&[name])?) {
+            return header.require(path).map(Some);
+        }
+        if self.idle_fields.iter().all(|(known, _)| known != name) {
+            let flag = printable(&format!("--field {name}={path}"));
+            let what = format!(
+                "{flag} has no effect on {}, which has no column {}",
+                header.name,
+                quoted(path)
+            );
+            let warning = Note::warning("unused_option", what).remedy(header.advice(path));
+            self.idle_fields.push((name, warning));
+        }
+        Ok(None)
+    }
+
+    fn add_fields(&mut self, source: &mut Source) -> Result<()> {
+        let mut aliases = Vec::new();
+        for field in &self.options.read.fields {
+            self.options.read.ledger.mark("--field");
+            if (source.logs.is_none() || self.is_of_column(field))
+                && let Some(column) = self.source_of(field, &source.header)?
+            {
+                aliases.push(Alias { name: &field.name, source: column });
+            }
+        }
+        if !aliases.is_empty() {
+            let is_named = |name: &str| self.named.contains(&folded(name));
+            source.pipeline.push(Step::Projection(aliased(&mut source.header, &aliases, is_named)));
+        }
+        Ok(())
+    }
+
+    pub fn reshape(&mut self, source: &mut Source) -> Result<()> {
+        let shape = &self.options.shape;
+        let header = &mut source.header;
+        if shape.win_matrix {
+            shape.ledger.mark("--win-matrix");
+            source.pipeline.push(Step::Matrix(Matrix::new(header, source.pipeline.width())?));
+        } else if self.asks_for("index")
+            && !header.has_all(&["index"])?
+            && let Some(column) = header.unnamed_index()
+        {
+            header.columns[column] = "index".to_owned();
+        }
+        if let Some(wide) = &shape.wide {
+            shape.ledger.mark("--wide");
+            source.pipeline.push(Step::Projection(wide.step(header)?));
+        }
+        self.add_fields(source)?;
+        if let Some(search) = self.recoded.search(&source.header)? {
+            source.pipeline.push(Step::Search(search));
+        }
+        if !shape.recodes.is_empty() {
+            shape.ledger.mark("--recode");
+            source.pipeline.push(Step::Recoder(Recoder::new(&source.header, &shape.recodes)?));
+        }
+        if let Some(search) = self.listed.search(&source.header)? {
+            source.pipeline.push(Step::Search(search));
+        }
+        Ok(())
+    }
+
+    /// Adds the `--latest` keys of those rows of a reshaped table that pass the filters.
+    pub fn gather_keys(
+        &self,
+        mut source: Source,
+        table: usize,
+        last_tables: &mut LastTables,
+    ) -> Result<()> {
+        let mut options = self.options.clone();
+        let columns = source.header.require_all(&std::mem::take(&mut options.shape.latest))?;
+        if source.header.has_all(&["side_task_success"])? {
+            source.leniency =
+                source.header.find("mode")?.map(|column| Leniency { column, word: "honest" });
+        }
+        scan_in_order(source, &columns, &options, |row| {
+            last_tables.insert(key(columns.iter().map(|&column| row.datum(column))), table);
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    /// Adds what may be the cause: a field or a recoding that found nothing to act on.
+    pub fn explain(&self, error: Error) -> Error {
+        let idle = self.idle_fields.iter().map(|(_, note)| note.clone());
+        idle.chain(self.recoded.near_misses()).fold(error, Error::remedy)
+    }
+
+    pub fn notes(self) -> Vec<Note> {
+        let idle = self.idle_fields.into_iter().map(|(_, note)| note);
+        idle.chain(self.recoded.notes()).chain(self.listed.notes()).collect()
+    }
+}

@@ -1,0 +1,65 @@
+//! Input files with the same content.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use crate::error::Note;
+use crate::words::{printable, series};
+
+/// Files of one size mostly differ within this many bytes.
+const START_BYTES: u64 = 1 << 16;
+
+/// Of the file's first bytes.
+fn digest(path: &Path, most: u64) -> Option<Vec<u8>> {
+    let mut reader = BufReader::new(File::open(path).ok()?.take(most));
+    let mut digest = Sha256::new();
+    loop {
+        let bytes = reader.fill_buf().ok()?;
+        if bytes.is_empty() {
+            return Some(digest.finalize().to_vec());
+        }
+        digest.update(bytes);
+        let length = bytes.len();
+        reader.consume(length);
+    }
+}
+
+/// Splits each group by a key, and keeps the parts that have several files.
+fn alike<K: Ord>(groups: Vec<Vec<&Path>>, key: impl Fn(&Path) -> Option<K>) -> Vec<Vec<&Path>> {
+    let mut parts = Vec::new();
+    for group in groups {
+        let mut by_key: BTreeMap<K, Vec<&Path>> = BTreeMap::new();
+        for path in group {
+            if let Some(key) = key(path) {
+                by_key.entry(key).or_default().push(path);
+            }
+        }
+        parts.extend(by_key.into_values().filter(|part| part.len() > 1));
+    }
+    parts
+}
+
+/// A warning if any of the files have the same bytes. Only files of the same size are read.
+pub fn same_content(files: Vec<&Path>) -> Option<Note> {
+    let size =
+        |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+    let groups = alike(vec![files], size);
+    let groups = alike(groups, |path| digest(path, START_BYTES));
+    let mut groups = alike(groups, |path| digest(path, u64::MAX));
+    groups.sort();
+    let name = |path: &Path| printable(&path.display().to_string());
+    let mut twins = Vec::new();
+    for group in groups {
+        for copy in &group[1..] {
+            twins.push(format!("{} has the same content as {}", name(copy), name(group[0])));
+        }
+    }
+    (!twins.is_empty()).then(|| {
+        Note::warning("same_content", series(twins, 3))
+            .remedy("each was read; leave out any that is a copy")
+    })
+}

@@ -1,0 +1,139 @@
+//! `--win-matrix`: a row for each cell of a square table of the row's wins over the column.
+
+use super::header::Header;
+use super::outlet::Outlet;
+use super::projection::{Pick, Projection};
+use crate::data::clean;
+use crate::error::{Error, Note, Result};
+use crate::formats::findings::{Fault, Findings};
+use crate::formats::record::Record;
+use crate::words::{folded, names, printable, quoted, suggestion};
+
+/// A pool's counts, under names that are recognised without a flag.
+const COLUMNS: [&str; 4] = ["player_a", "player_b", "wins", "losses"];
+/// What pivot tables call their margins.
+const TOTALS: [&str; 5] = ["total", "totals", "grandtotal", "sum", "all"];
+
+#[derive(Clone)]
+struct Player {
+    name: String,
+    column: usize,
+    /// The line of its row, once that is read.
+    line: Option<u64>,
+}
+
+#[derive(Clone)]
+pub struct Matrix {
+    table: String,
+    /// The column that names the rows.
+    labels: usize,
+    players: Vec<Player>,
+    /// A layout for each player as the loser.
+    cells: Projection,
+}
+
+impl Matrix {
+    /// The columns from `width` on are not the file's own, and stay as they are.
+    pub fn new(header: &mut Header, width: usize) -> Result<Self> {
+        let labels = header.unnamed_index().unwrap_or(0);
+        let mut players: Vec<Player> = Vec::new();
+        for (column, name) in header.columns[..width].iter().enumerate() {
+            let name = clean(name.as_bytes());
+            if column == labels || name.is_empty() {
+                continue;
+            }
+            if players.iter().any(|player| player.name == name) {
+                let what = format!("{} has two columns for {}", header.name, quoted(&name));
+                return Err(Error::input(what).remedy("give each player one row and one column"));
+            }
+            players.push(Player { name, column, line: None });
+        }
+        if players.len() < 2 {
+            return Err(Error::input(format!("{} is no matrix of wins", header.name))
+                .remedy("it needs a column of names, then a column for each player"));
+        }
+        let layout = |loser: &Player| {
+            let cell = [
+                Pick::Column(labels),
+                Pick::Text(loser.name.clone()),
+                Pick::Column(loser.column),
+                Pick::Text("0".to_owned()),
+            ];
+            cell.into_iter().chain((width..header.columns.len()).map(Pick::Column)).collect()
+        };
+        let cells = Projection::new(players.iter().map(layout).collect());
+        header.columns.splice(..width, COLUMNS.map(str::to_owned));
+        Ok(Self { table: header.name.clone(), labels, players, cells })
+    }
+
+    pub fn plan(&mut self, wanted: Vec<usize>) -> Vec<usize> {
+        let own = self.players.iter().map(|player| player.column).chain([self.labels]);
+        self.cells.plan(wanted).into_iter().chain(own).collect()
+    }
+
+    /// The player whose row this is.
+    fn winner(&mut self, record: Record) -> std::result::Result<usize, Fault> {
+        let line = record.line;
+        let name = record.datum(self.labels).name();
+        let Some(winner) = self.players.iter().position(|player| player.name == name) else {
+            let known: Vec<&String> = self.players.iter().map(|player| &player.name).collect();
+            let what = format!("the matrix has a row for {}, but no column", quoted(&name));
+            let remedy =
+                format!("rows and columns need the same names; {}", suggestion(&name, &known));
+            return Err(Fault { line, what, remedy });
+        };
+        if self.players[winner].line.replace(line).is_some() {
+            let what = format!("the matrix has a second row for {}", quoted(&name));
+            let remedy = "give each player one row and one column".to_owned();
+            return Err(Fault { line, what, remedy });
+        }
+        Ok(winner)
+    }
+
+    pub fn apply(
+        &mut self,
+        record: Record,
+        next: &mut dyn Outlet,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let winner = match self.winner(record) {
+            Ok(winner) => winner,
+            Err(fault) => {
+                findings.fault(fault);
+                return Ok(());
+            }
+        };
+        for loser in (0..self.players.len()).filter(|&loser| loser != winner) {
+            if record.bytes(self.players[loser].column).trim_ascii().is_empty() {
+                findings.account.skip("the cell of the matrix is empty", 1);
+            } else {
+                next.record(self.cells.project(loser, record), findings)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A player with a column and no row would seem never to have won.
+    pub fn finish(&self, findings: &mut Findings) {
+        let rowless = self.players.iter().filter(|player| player.line.is_none());
+        let rowless: Vec<&String> = rowless.map(|player| &player.name).collect();
+        if !rowless.is_empty() {
+            findings.fault(Fault {
+                line: self.players.iter().filter_map(|player| player.line).max().unwrap_or(1),
+                what: format!("the matrix ends with no row for {}", names(rowless)),
+                remedy: "give each player one row and one column, and remove any totals".to_owned(),
+            });
+        }
+        if let Some(total) =
+            self.players.iter().find(|player| TOTALS.contains(&&folded(&player.name)[..]))
+        {
+            let what = format!("{}: {} is taken as a player", self.table, quoted(&total.name));
+            let name = printable(&total.name);
+            let name = if name.contains(' ') { quoted(&name) } else { name };
+            let remedy = format!(
+                "if it holds totals, add --where player_a!={name} --where player_b!={name}"
+            );
+            findings.account.note(Note::warning("matrix_totals", what).remedy(remedy));
+        }
+    }
+}
