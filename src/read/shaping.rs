@@ -110,7 +110,9 @@ impl<'a> Shaping<'a> {
         let header = &mut source.header;
         if shape.win_matrix {
             shape.ledger.mark("--win-matrix");
-            source.pipeline.push(Step::Matrix(Matrix::new(header, source.pipeline.width())?));
+            let matrix = Matrix::new(header, source.pipeline.width())?;
+            source.account.notes.extend(matrix.totals_note(shape));
+            source.pipeline.push(Step::Matrix(matrix));
         } else if self.asks_for("index")
             && !header.has_all(&["index"])?
             && let Some(column) = header.unnamed_index()

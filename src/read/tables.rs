@@ -141,7 +141,10 @@ pub fn each_table(
         each(source).map_err(|error| shaping.explain(error))
     })?;
     let mut notes = walk.notes();
-    notes.extend(same_content(tables));
+    // With `--latest` a copy replaces its original, unless their paths tell them apart.
+    if options.shape.latest.is_empty() || files.iter().any(|file| !file.constants.is_empty()) {
+        notes.extend(same_content(tables));
+    }
     notes.extend(opener.shaping.notes());
     Ok(notes)
 }

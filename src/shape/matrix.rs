@@ -1,6 +1,7 @@
 //! `--win-matrix`: a row for each cell of a square table of the row's wins over the column.
 
 use super::header::Header;
+use super::options::ShapeOptions;
 use super::outlet::Outlet;
 use super::projection::{Pick, Projection};
 use crate::data::clean;
@@ -124,16 +125,18 @@ impl Matrix {
                 remedy: "give each player one row and one column, and remove any totals".to_owned(),
             });
         }
-        if let Some(total) =
-            self.players.iter().find(|player| TOTALS.contains(&&folded(&player.name)[..]))
-        {
-            let what = format!("{}: {} is taken as a player", self.table, quoted(&total.name));
-            let name = printable(&total.name);
-            let name = if name.contains(' ') { quoted(&name) } else { name };
-            let remedy = format!(
-                "if it holds totals, add --where player_a!={name} --where player_b!={name}"
-            );
-            findings.account.note(Note::warning("matrix_totals", what).remedy(remedy));
-        }
+    }
+
+    /// A warning if a player has the name of a margin, and no filter names it.
+    pub fn totals_note(&self, options: &ShapeOptions) -> Option<Note> {
+        let is_filtered = |name: &str| options.filters.iter().any(|filter| filter.value == name);
+        let is_total = |name: &&String| TOTALS.contains(&&folded(name)[..]) && !is_filtered(name);
+        let total = self.players.iter().map(|player| &player.name).find(is_total)?;
+        let what = format!("{}: {} is taken as a player", self.table, quoted(total));
+        let name = printable(total);
+        let name = if name.contains(' ') { quoted(&name) } else { name };
+        let remedy =
+            format!("if it holds totals, add --where player_a!={name} --where player_b!={name}");
+        Some(Note::warning("matrix_totals", what).remedy(remedy))
     }
 }
