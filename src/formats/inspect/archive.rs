@@ -9,17 +9,18 @@ use serde_json::Value;
 use zip::ZipArchive;
 
 use super::digest::{Completeness, Contents, Digest, Digester, Form, member_name};
-use super::parse::{Each, Whole, parse};
-use crate::formats::json::values::Keys;
+use super::parse::{Each, Wanted, Whole, parse};
+use super::refusal::{Refusal, check_version};
 use crate::formats::stream::{Capped, too_large};
 use crate::words::printable;
 use crate::{interrupt, limits};
 
-struct Archive {
+struct Archive<'a> {
+    wanted: Wanted<'a>,
     zip: ZipArchive<BufReader<File>>,
 }
 
-impl Archive {
+impl Archive<'_> {
     /// `None` if there is no such member. Of two with one name, the zip crate keeps the last.
     fn member<T>(
         &mut self,
@@ -32,7 +33,9 @@ impl Archive {
         if member.size() > limits::UNPACKED_BYTES {
             return Err(too_large(limits::UNPACKED_BYTES));
         }
-        parse(Capped::new(member, limits::UNPACKED_BYTES), seed).map(Some).map_err(within)
+        parse(Capped::new(member, limits::UNPACKED_BYTES), self.wanted.meter, seed)
+            .map(Some)
+            .map_err(within)
     }
 
     fn names(&self, start: &str) -> Vec<String> {
@@ -42,9 +45,11 @@ impl Archive {
     }
 
     /// A run that crashed has only the start of its journal.
-    fn header(&mut self, keys: &Keys) -> io::Result<Value> {
+    fn header(&mut self) -> io::Result<Value> {
         for name in ["header.json", "_journal/start.json"] {
-            if let Some(header) = self.member(name, Whole { keys, take: &mut |_, _| {} })? {
+            if let Some(header) =
+                self.member(name, Whole { wanted: self.wanted, take: &mut |_, _| {} })?
+            {
                 return Ok(header);
             }
         }
@@ -63,29 +68,36 @@ impl Archive {
 
 pub fn read_archive<D: Digest>(
     file: File,
-    keys: &Keys,
+    wanted: Wanted,
     digest: Digester<D>,
-) -> io::Result<Contents<D>> {
-    let mut archive = Archive { zip: ZipArchive::new(BufReader::new(file))? };
-    let header = archive.header(keys)?;
+) -> Result<Contents<D>, Refusal> {
+    let zip = ZipArchive::new(BufReader::new(file)).map_err(io::Error::from)?;
+    let mut archive = Archive { wanted, zip };
+    let header = archive.header()?;
+    check_version(&header)?;
+    let sample_names = archive.names("samples/");
+    // A chunked sample is a folder with a member of this name.
+    if sample_names.iter().any(|name| name.ends_with("/sample.json")) {
+        return Err(Refusal::Chunked);
+    }
     let mut samples = BTreeMap::new();
     for name in archive.summary_names() {
         let take = &mut |summary: Value| {
             samples.insert(member_name(&summary), digest(&header, &summary, Form::Summary));
         };
-        archive.member(&name, Each { keys, take })?;
+        archive.member(&name, Each { wanted, take })?;
     }
-    for name in archive.names("samples/") {
+    for name in sample_names {
         interrupt::check().map_err(io::Error::other)?;
         if samples.get(&name).map(D::completeness) != Some(Completeness::Complete) {
-            let whole = archive.member(&name, keys)?.unwrap_or_default();
+            let whole = archive.member(&name, wanted)?.unwrap_or_default();
             samples.insert(member_name(&whole), digest(&header, &whole, Form::Whole));
         }
     }
     for (name, sample) in &samples {
         if sample.completeness() == Completeness::Abridged {
             let cause = format!("it lacks {}, and the summary is not enough", printable(name));
-            return Err(io::Error::other(cause));
+            return Err(io::Error::other(cause).into());
         }
     }
     Ok(Contents { header, samples })

@@ -4,8 +4,10 @@
 mod archive;
 mod digest;
 mod file;
+mod meter;
 mod parse;
 mod recognise;
+mod refusal;
 
 pub use digest::{Completeness, Contents, Digest, Form};
 pub use file::LogFile;
