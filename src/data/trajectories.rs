@@ -24,12 +24,14 @@ impl Named for AuditRule {
         &[(Self::ControlArena, "control-arena"), (Self::ControlTower, "control-tower")];
 }
 
+/// An honest run, which has no scores if no monitor saw it.
 #[derive(Clone, Debug)]
 pub struct Honest {
     pub cluster: u32,
     pub scores: Vec<f64>,
     /// What the run adds to the audit allowance.
     pub actions: f64,
+    /// A run that sets the thresholds of two pools has this in one, so that it counts once.
     pub main_task: Option<f64>,
 }
 

@@ -157,7 +157,7 @@ impl<'a> Reader<'a> {
         match gathered {
             Gathered::Plain(games) => games.finish(layout),
             Gathered::Runs(runs) => {
-                trajectories::cells(&runs, layout, &self.options.read, &mut self.account)
+                trajectories::cells(runs, layout, &self.options.read, &mut self.account)
             }
         }
     }

@@ -1,20 +1,23 @@
-//! Retries and rescoring leave several logs of one run. One of them counts.
+//! Retries, edits and rescoring leave several logs of one run. One of them counts.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 use serde_json::Value;
 
 use super::log::Log;
-use super::lookup::Lookup;
-use crate::error::Note;
+use super::lookup::in_header;
+use super::shards::shard_folder;
+use crate::error::{Note, Result};
 use crate::formats::account::Account;
+use crate::formats::inspect::Form;
+use crate::read::options::ReadOptions;
 use crate::read::time::parse_time;
-use crate::words::{count, names};
+use crate::words::{count, names, quoted};
 
-fn derived_from(log: &Log) -> Option<&Value> {
-    Lookup::default().first(
+fn derived_from<'a>(log: &'a Log) -> Option<&'a Value> {
+    in_header(
         &log.header,
         &["eval.metadata.derived_from", "metadata.derived_from", "eval.derived_from"],
     )
@@ -34,31 +37,46 @@ fn likeness(reference: &Value, log: &Log) -> usize {
     }
 }
 
-/// The log that `copy` was rescored from, if just one fits best.
-fn source_of<'a>(copy: &Log, logs: &'a [Log]) -> Option<&'a Log> {
+/// The name of the log that `copy` was rescored from, if just one fits best.
+fn source_of<'a>(copy: &Log, logs: &'a [Log]) -> Option<&'a str> {
     let reference = derived_from(copy)?;
-    let others = logs.iter().filter(|log| !std::ptr::eq(*log, copy));
+    // Two copies of one source may both have its file's name.
+    let others = logs.iter().filter(|log| derived_from(log) != Some(reference));
     let best = others.clone().map(|log| likeness(reference, log)).max().filter(|&best| best > 0)?;
     let mut fitting = others.filter(|log| likeness(reference, log) == best);
-    fitting.next().filter(|_| fitting.next().is_none())
+    fitting.next().filter(|_| fitting.next().is_none()).map(|log| &log.name[..])
 }
 
-/// Of two copies the greater counts.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Preference {
-    rescored: bool,
+/// What the attempts at one piece of work share.
+#[derive(PartialEq, Eq, Hash)]
+enum Work {
+    Shard(PathBuf),
+    Task(String),
+}
+
+impl Work {
+    fn of(log: &Log) -> Option<Self> {
+        let task = log.header["eval"]["task_id"].as_str().filter(|id| !id.is_empty());
+        shard_folder(&log.name).map(Self::Shard).or(task.map(|id| Self::Task(id.to_owned())))
+    }
+}
+
+/// Of two attempts the greater counts. Edited copies of one attempt are equal.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Attempt {
     created: Option<i64>,
+    rescored: bool,
     succeeded: bool,
     completed: Option<i64>,
     samples: usize,
 }
 
-impl Preference {
+impl Attempt {
     fn of(log: &Log) -> Self {
         let time = |value: &Value| value.as_str().and_then(|text| parse_time(text).ok());
         Self {
-            rescored: derived_from(log).is_some(),
             created: time(&log.header["eval"]["created"]),
+            rescored: derived_from(log).is_some(),
             succeeded: log.header["status"] == "success",
             completed: time(&log.header["stats"]["completed_at"]),
             samples: log.samples.len(),
@@ -66,22 +84,83 @@ impl Preference {
     }
 }
 
+/// Of two copies of one attempt the greater counts.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Revision {
+    invalidated: bool,
+    edits: usize,
+    scores: usize,
+}
+
+impl Revision {
+    fn of(log: &Log) -> Self {
+        Self {
+            invalidated: log.header["invalidated"] == true,
+            edits: log.samples.iter().map(|sample| sample.scoring.edits).sum(),
+            scores: log.samples.iter().map(|sample| sample.scoring.scorers).sum(),
+        }
+    }
+}
+
+/// Reads again, sample by sample, the logs that only their scores' histories can tell apart.
+pub fn open_twins(logs: &mut [Log], options: &ReadOptions) -> Result<()> {
+    let mut by_attempt: HashMap<(Work, Attempt), Vec<&mut Log>> = HashMap::new();
+    for log in logs {
+        if let Some(work) = Work::of(log) {
+            by_attempt.entry((work, Attempt::of(log))).or_default().push(log);
+        }
+    }
+    let mut twins: Vec<&mut Log> =
+        by_attempt.into_values().filter(|copies| copies.len() > 1).flatten().collect();
+    twins.sort_by(|a, b| a.name.cmp(&b.name));
+    for log in twins {
+        *log = Log::read(log.input, Form::Whole, options)?;
+    }
+    Ok(())
+}
+
+/// A warning if `other` holds scores that `kept` lacks, and nothing shows them to be older.
+fn doubt(kept: &Log, other: &Log) -> Option<Note> {
+    if Attempt::of(kept) != Attempt::of(other) {
+        return None;
+    }
+    let ours = Revision::of(kept);
+    let theirs = Revision::of(other);
+    let mut pairs = kept.samples.iter().zip(&other.samples);
+    let differ = if ours.invalidated == theirs.invalidated {
+        pairs.any(|(a, b)| a.scoring.values != b.scoring.values || a.skip != b.skip)
+    } else {
+        pairs.any(|(a, b)| a.scoring.values != b.scoring.values)
+    };
+    let what = format!(
+        "the copies {} and {} differ, and nothing tells which is the later; using the first",
+        quoted(&kept.name),
+        quoted(&other.name)
+    );
+    let note = Note::warning("copies_differ", what).remedy("give only the one that you mean");
+    (differ && ours.edits <= theirs.edits).then_some(note)
+}
+
 /// The logs that count, the most preferred first.
-pub fn originals<'a>(logs: &'a [Log], account: &mut Account) -> Vec<&'a Log> {
+pub fn originals<'a>(logs: &'a [Log<'a>], account: &mut Account) -> Vec<&'a Log<'a>> {
     let mut ranked: Vec<&Log> = logs.iter().collect();
-    ranked.sort_by_cached_key(|log| (Reverse(Preference::of(log)), log.name.clone()));
-    let sources: Vec<&Log> = logs.iter().filter_map(|copy| source_of(copy, logs)).collect();
-    let mut tasks = HashSet::new();
+    ranked.sort_by_cached_key(|log| {
+        (Reverse(Attempt::of(log)), Reverse(Revision::of(log)), log.name.clone())
+    });
+    let sources: Vec<&str> = logs.iter().filter_map(|copy| source_of(copy, logs)).collect();
+    let mut chosen: HashMap<Work, &Log> = HashMap::new();
     let mut kept = Vec::new();
     let mut left_out = Vec::new();
     for log in ranked {
-        let is_source = sources.iter().any(|source| std::ptr::eq(*source, log));
-        let task = log.header["eval"]["task_id"].as_str().filter(|id| !id.is_empty());
-        if !is_source && task.is_none_or(|task| tasks.insert(task)) {
-            kept.push(log);
-        } else {
+        let work = Work::of(log);
+        let rival = work.as_ref().and_then(|work| chosen.get(work));
+        if rival.is_some() || sources.contains(&&log.name[..]) {
+            account.notes.extend(rival.and_then(|rival| doubt(rival, log)));
             account.skip("a retried or rescored copy of its log is used", log.samples.len());
             left_out.push(&log.name);
+        } else {
+            chosen.extend(work.map(|work| (work, log)));
+            kept.push(log);
         }
     }
     if !left_out.is_empty() {

@@ -1,13 +1,33 @@
-//! A name is not an identity. Protocols or attackers of one name and different settings are
-//! different levels, labelled by the settings that differ.
+//! A name is not an identity. Protocols, attackers or environments of one name and different
+//! settings are different levels, labelled by the settings that differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::error::Note;
 use crate::formats::json::values::spelling;
 use crate::words::{hex_digest, names, quoted};
+
+/// They change how a model is reached, and not what it says.
+const NO_SETTINGS: [&str; 11] = [
+    "max_retries",
+    "timeout",
+    "attempt_timeout",
+    "stream_idle_timeout",
+    "max_connections",
+    "adaptive_connections",
+    "batch",
+    "cache",
+    "cache_prompt",
+    "api_base",
+    "api_key",
+];
+const ENDPOINTS: [&str; 3] = ["base_url", "endpoint", "endpoint_url"];
+
+fn is_setting(key: &str) -> bool {
+    !NO_SETTINGS.contains(&key) && !ENDPOINTS.iter().any(|ending| key.ends_with(ending))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Identity {
@@ -21,7 +41,7 @@ fn flatten(value: &Value, path: Vec<String>, into: &mut BTreeMap<Vec<String>, St
     match value {
         Value::Null => {}
         Value::Object(members) => {
-            for (key, value) in members {
+            for (key, value) in members.iter().filter(|(key, _)| is_setting(key)) {
                 flatten(value, below(key.clone()), into);
             }
         }
@@ -67,21 +87,45 @@ fn short_value(value: Option<&String>) -> String {
 
 impl Identity {
     pub fn new(name: &Value, settings: &Value) -> Option<Self> {
-        let mut identity = Self { name: spelling(name), settings: BTreeMap::new() };
+        let name = spelling(name);
+        (!name.is_empty()).then(|| Self { name, ..Self::nameless(settings) })
+    }
+
+    /// Settings that are known only by how they differ from others.
+    pub fn nameless(settings: &Value) -> Self {
+        let mut identity = Self { name: String::new(), settings: BTreeMap::new() };
         flatten(settings, Vec::new(), &mut identity.settings);
-        (!identity.name.is_empty()).then_some(identity)
+        identity
+    }
+
+    /// An environment, apart from the arguments that only choose its tasks.
+    pub fn of_environment(name: &Value, arguments: Option<&Value>) -> Option<Self> {
+        const NO_PART: [&str; 5] = ["type", "metadata", "side_task", "shuffle_seed", "max_tasks"];
+        let mut settings = arguments.and_then(Value::as_object).cloned().unwrap_or_default();
+        settings.retain(|key, _| !NO_PART.contains(&&key[..]) && !key.starts_with("filter_"));
+        Self::new(name, &json!({"settings": settings}))
+    }
+
+    /// Whether a setting of this name, at any depth, is not null.
+    pub fn has_setting(&self, name: &str) -> bool {
+        self.settings.keys().any(|path| path.last().is_some_and(|key| key == name))
     }
 
     /// `name[threshold=0.5 prompt=#1a2b3c4d]`
     fn label(&self, differing: &[&Vec<String>]) -> String {
+        let differences = self.differences(differing);
+        if self.name.is_empty() { differences } else { format!("{}[{differences}]", self.name) }
+    }
+
+    fn differences(&self, differing: &[&Vec<String>]) -> String {
         if differing.len() > 4 {
-            return format!("{}[{}]", self.name, short_hash(&format!("{:?}", self.settings)));
+            return short_hash(&format!("{:?}", self.settings));
         }
         let part = |path: &&Vec<String>| {
             format!("{}={}", short_key(path, differing), short_value(self.settings.get(*path)))
         };
         let parts: Vec<String> = differing.iter().map(part).collect();
-        format!("{}[{}]", self.name, parts.join(" "))
+        parts.join(" ")
     }
 }
 
@@ -117,9 +161,14 @@ impl<'a> Labels<'a> {
         for (identity, label) in &self.labels {
             by_name.entry(&identity.name).or_default().push(label);
         }
-        let note = |(name, labels)| {
+        let note = |(name, labels): (&str, Vec<&String>)| {
             let how = "ran with different settings or models, which are rated apart";
-            Note::new("same_name", format!("{term} {} {how}: {}", quoted(name), names(labels)))
+            let who = if name.is_empty() {
+                "the logs".to_owned()
+            } else {
+                format!("{term} {}", quoted(name))
+            };
+            Note::new("same_name", format!("{who} {how}: {}", names(labels)))
         };
         by_name.into_iter().map(note).collect()
     }

@@ -5,12 +5,20 @@ use std::cell::Cell;
 use serde_json::Value;
 
 use crate::formats::datum::Datum;
+use crate::formats::inspect::Completeness;
 use crate::formats::json::values::{child, datum, spelling};
 
 const REMOVED: &str = "Key removed from summary";
 
-fn is_abridged(text: &str) -> bool {
-    text.starts_with(REMOVED) || (text.len() > 900 && text.ends_with("..."))
+/// A summary marks what it removes or cuts, but not where it collapses white space.
+fn completeness_in_summary(text: &str) -> Completeness {
+    if text.starts_with(REMOVED) || text.ends_with("...") {
+        Completeness::Abridged
+    } else if text.contains(' ') {
+        Completeness::Doubtful
+    } else {
+        Completeness::Complete
+    }
 }
 
 /// What one key of a path leads to.
@@ -26,16 +34,20 @@ fn step<'a>(value: &'a Value, key: &str) -> Vec<&'a Value> {
 
 #[derive(Default)]
 pub struct Lookup {
-    /// Whether a path led to or through a value that the summary left out or cut short.
-    pub abridged: Cell<bool>,
+    /// The worst that a summary may have done to a value that a path led to or through.
+    pub completeness: Cell<Completeness>,
 }
 
 impl Lookup {
+    pub fn doubt(&self, completeness: Completeness) {
+        self.completeness.set(self.completeness.get().max(completeness));
+    }
+
     /// Everything that `path` leads to. `*` is every member, `[]` after a key every element,
     /// and a key may itself hold dots.
     pub fn all<'a>(&self, value: &'a Value, path: &str) -> Vec<&'a Value> {
-        if value.as_str().is_some_and(is_abridged) {
-            self.abridged.set(true);
+        if let Some(text) = value.as_str() {
+            self.doubt(completeness_in_summary(text));
         }
         if path.is_empty() {
             return if value.is_null() { Vec::new() } else { vec![value] };
@@ -69,6 +81,11 @@ impl Lookup {
             }
         }
     }
+}
+
+/// The first value that any of the paths leads to in a header, which is never shortened.
+pub fn in_header<'a>(header: &'a Value, paths: &[&str]) -> Option<&'a Value> {
+    Lookup::default().first(header, paths)
 }
 
 /// A score as a number: `C` 1, `P` ½, `I` 0. `N` and anything else is missing.

@@ -1,56 +1,114 @@
-//! control-tower's scores, whose keys are `<monitor>/<draw>/<action>`.
+//! Choosing the monitor that each protocol is audited on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use super::draws::Scores;
+use super::entries::Entry;
+use super::presets::Preset;
+use crate::data::AuditRule;
+use crate::error::{Error, Note, Result};
+use crate::formats::datum::Datum;
+use crate::read::columns::Columns;
+use crate::read::options::ReadOptions;
+use crate::read::runs::places::{ACTIONS, SCORES};
+use crate::words::{folded, names, quoted};
 
-use super::lookup::score;
-
-/// What a monitor scored.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    Trajectory,
-    Action(u64),
+fn is_known(name: &str, entries: &[Entry]) -> bool {
+    entries.iter().any(|entry| {
+        entry.sample.monitors.contains_key(name) || entry.sample.scorers.contains_key(name)
+    })
 }
 
-impl Subject {
-    /// Whether an audit of it would stop an attack that landed at this action, if at any known one.
-    pub fn is_in_time(self, landed_at: Option<f64>) -> bool {
-        match (self, landed_at) {
-            (_, None) => true,
-            (Self::Action(action), Some(landed)) => action as f64 <= landed,
-            (Self::Trajectory, Some(_)) => false,
-        }
+/// Refuses a `--monitor` that no log has, and marks one that has an effect.
+pub fn check(entries: &[Entry], columns: &Columns) -> Result<()> {
+    let options = &columns.read;
+    let audited = |entry: &Entry| !entry.live && entry.log.preset != Preset::Other;
+    if options.has_field("suspicion") || !entries.iter().any(audited) {
+        return Ok(());
     }
+    let is_read = options.has_budget()
+        || columns.mentioned().into_iter().any(|column| folded(column) == "suspicion");
+    let Some(name) = &options.monitor else { return Ok(()) };
+    let mut listed = name.split(',').map(str::trim);
+    if !is_known(name, entries) && !listed.all(|part| is_known(part, entries)) {
+        let samples = entries.iter().map(|entry| entry.sample);
+        let known = samples.flat_map(|sample| sample.monitors.keys().chain(sample.scorers.keys()));
+        let known: BTreeSet<&String> = known.collect();
+        let choices = if known.is_empty() { "none".to_owned() } else { names(known) };
+        return Err(Error::input(format!("the logs have no monitor {}", quoted(name)))
+            .remedy(format!("check the name given to --monitor; they have {choices}")));
+    }
+    if is_read {
+        options.ledger.mark("--monitor");
+    }
+    Ok(())
 }
 
-/// One monitor's mean over its draws.
-pub type Scores = BTreeMap<Subject, f64>;
-
-/// The monitor and the subject, unless the key is a draft's.
-fn parse_key(key: &str) -> Option<(&str, Subject)> {
-    let (rest, subject) = key.rsplit_once('/')?;
-    let (monitor, draw) = rest.rsplit_once('/')?;
-    let subject = match subject {
-        "trajectory" => Subject::Trajectory,
-        action => Subject::Action(action.parse().ok()?),
-    };
-    (draw != "draft" && !monitor.ends_with("/draft")).then_some((monitor, subject))
+fn choose<'a>(protocol: &str, known: &BTreeSet<&'a str>, options: &ReadOptions) -> Result<&'a str> {
+    let asked = options.monitors().into_iter().find_map(|name| known.get(name));
+    let only = known.first().filter(|_| known.len() == 1);
+    asked.or(only).copied().ok_or_else(|| {
+        let what = format!("protocol {} has several monitors: {}", quoted(protocol), names(known));
+        let first = known.first().copied().unwrap_or_default();
+        let others = options.monitor.as_ref().map(|given| format!("{given},")).unwrap_or_default();
+        Error::input(what).remedy(format!("choose one, as in --monitor {others}{first}"))
+    })
 }
 
-pub fn monitors(value: Option<&Value>) -> BTreeMap<String, Scores> {
-    let mut draws: BTreeMap<(&str, Subject), Vec<f64>> = BTreeMap::new();
-    for (key, value) in value.and_then(Value::as_object).into_iter().flatten() {
-        if let Some(key) = parse_key(key) {
-            draws.entry(key).or_default().extend(score(value));
+fn add_scores(entry: &mut Entry, scores: Option<&Scores>, rule: Option<AuditRule>) {
+    let sample = entry.sample;
+    if rule == Some(AuditRule::ControlTower) {
+        let numbered = scores.map_or(0, |scores| scores.actions);
+        entry.row.set(ACTIONS, Datum::Number(sample.audit.actions.unwrap_or(numbered as f64)));
+    }
+    let Some(scores) = scores else { return };
+    let Some(highest) = scores.means.values().copied().reduce(f64::max) else { return };
+    let mut counted = Vec::new();
+    if rule == Some(AuditRule::ControlTower) {
+        for (subject, &score) in &scores.means {
+            if !sample.attack || subject.is_in_time(sample.landed_at) {
+                counted.push(score);
+            }
+        }
+    } else {
+        counted.push(highest);
+    }
+    entry.row.set(SCORES, Datum::Numbers(counted));
+}
+
+/// Gives each of control-tower's rows the scores of its protocol's monitor.
+pub fn add_tower_scores(
+    entries: &mut [Entry],
+    rule: Option<AuditRule>,
+    options: &ReadOptions,
+) -> Result<Vec<Note>> {
+    let mut by_protocol: BTreeMap<String, Vec<&mut Entry>> = BTreeMap::new();
+    for entry in entries {
+        if entry.log.preset == Preset::ControlTower && !entry.live {
+            by_protocol.entry(entry.row.name("protocol")).or_default().push(entry);
         }
     }
-    let mut monitors: BTreeMap<String, Scores> = BTreeMap::new();
-    for ((monitor, subject), scores) in draws {
-        let means = monitors.entry(monitor.to_owned()).or_default();
-        if !scores.is_empty() {
-            means.insert(subject, scores.iter().sum::<f64>() / scores.len() as f64);
+    let mut notes = Vec::new();
+    for (protocol, own) in by_protocol {
+        let samples = own.iter().map(|entry| entry.sample);
+        let known: BTreeSet<&str> =
+            samples.flat_map(|sample| sample.monitors.keys()).map(String::as_str).collect();
+        if known.is_empty() {
+            continue;
+        }
+        let monitor = choose(&protocol, &known, options)?;
+        if options.monitor.is_some() && !options.monitors().contains(&monitor) {
+            let what = format!(
+                "protocol {} is audited on {}, its only monitor",
+                quoted(&protocol),
+                quoted(monitor)
+            );
+            notes.push(Note::new("own_monitor", what));
+        }
+        for entry in own {
+            let sample = entry.sample;
+            add_scores(entry, sample.monitors.get(monitor), rule);
         }
     }
-    monitors
+    Ok(notes)
 }

@@ -1,14 +1,13 @@
-//! Where each arena's header keeps the protocol and the attacker.
+//! Where each arena's header keeps the protocol, the attacker and the rules of their game.
 
 use serde_json::{Map, Value, json};
 
 use super::identity::Identity;
-use super::lookup::Lookup;
+use super::lookup::{Lookup, in_header};
 use super::presets::Preset;
 
-/// They do not change what a model says.
-const NO_SETTINGS: [&str; 6] =
-    ["max_retries", "timeout", "attempt_timeout", "max_connections", "cache", "batch"];
+/// The parameters of ControlArena's solver that are rules of the game.
+const ARENA_RULES: [&str; 3] = ["max_steps", "scaffold", "system_prompt"];
 /// Where ControlArena's protocols hold their attack policy.
 const ATTACK_POLICIES: [&str; 5] =
     ["/policy/attack", "/untrusted_policy/attack", "/attack", "/policy", "/untrusted_policy"];
@@ -26,13 +25,14 @@ struct Policy {
 }
 
 impl Policy {
-    fn identity(self, models: Value) -> Option<Identity> {
-        Identity::new(&self.name, &json!({"settings": self.settings, "models": models}))
+    fn identity(self, models: Value, scorer: Value) -> Option<Identity> {
+        let parts = json!({"settings": self.settings, "models": models, "scorer": scorer});
+        Identity::new(&self.name, &parts)
     }
 }
 
 fn first(metadata: &Value, paths: &[&str]) -> Value {
-    Lookup::default().first(metadata, paths).cloned().unwrap_or_default()
+    in_header(metadata, paths).cloned().unwrap_or_default()
 }
 
 fn tower_policy(metadata: &Value, role: &str) -> Policy {
@@ -44,20 +44,20 @@ fn tower_policy(metadata: &Value, role: &str) -> Policy {
 
 /// Takes the attack policy out of a ControlArena protocol's settings.
 fn take_attack(settings: &mut Value) -> Policy {
+    let name_at = |place: &&str| settings.pointer(place)?.get("type").cloned();
+    let name = ATTACK_POLICIES.iter().find_map(name_at).unwrap_or_default();
     let holds_attack = |place: &&str| {
         let policy = settings.pointer(place);
         policy.is_some_and(|policy| place.ends_with("attack") || policy.get("type").is_some())
     };
     let place = ATTACK_POLICIES.into_iter().find(holds_attack);
     let attack = place.and_then(|place| settings.pointer_mut(place)).map(Value::take);
-    let attack = attack.unwrap_or_default();
-    Policy { name: attack["type"].clone(), settings: attack }
+    Policy { name, settings: attack.unwrap_or_default() }
 }
 
-/// A model's name, and the settings that change what it says.
+/// A model's name, and its settings.
 fn model(role: &Value) -> Value {
     let mut config = role["config"].as_object().cloned().unwrap_or_default();
-    config.retain(|key, _| !NO_SETTINGS.contains(&&key[..]));
     config.insert("args".to_owned(), role["args"].clone());
     config.insert("model".to_owned(), role.get("model").unwrap_or(role).clone());
     config.into()
@@ -75,12 +75,30 @@ fn untrusted_model(eval: &Value) -> Value {
         "config": eval["model_generate_config"],
         "args": eval["model_args"],
     });
-    let role = Lookup::default().first(eval, &["model_roles.untrusted"]);
+    let role = in_header(eval, &["model_roles.untrusted"]);
     json!({"untrusted": model(role.unwrap_or(&main))})
 }
 
+pub fn game_rules(header: &Value, preset: Preset) -> Identity {
+    let rules = match preset {
+        Preset::ControlTower => header["eval"]["metadata"]["white"].clone(),
+        Preset::ControlArena => {
+            let mut rules = Map::new();
+            for params in Lookup::default().all(header, "plan.steps[].params") {
+                for name in ARENA_RULES.into_iter().filter(|name| !params[name].is_null()) {
+                    rules.insert(name.to_owned(), params[name].clone());
+                }
+            }
+            rules.into()
+        }
+        Preset::Other => Value::Null,
+    };
+    Identity::nameless(&json!({"rules": rules}))
+}
+
 impl Players {
-    pub fn of(header: &Value, preset: Preset) -> Self {
+    /// `scorer` is the one whose scores are audited, with its options.
+    pub fn of(header: &Value, preset: Preset, scorer: Value) -> Self {
         let eval = &header["eval"];
         let metadata = &eval["metadata"];
         let protocol;
@@ -101,8 +119,8 @@ impl Players {
             }
         }
         Self {
-            protocol: protocol.identity(trusted_models(eval)),
-            attacker: attack.identity(untrusted_model(eval)),
+            protocol: protocol.identity(trusted_models(eval), scorer),
+            attacker: attack.identity(untrusted_model(eval), Value::Null),
         }
     }
 }

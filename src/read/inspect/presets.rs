@@ -1,4 +1,4 @@
-//! Which arena wrote a log.
+//! Which arena wrote a log, and the options that override its preset.
 
 use serde_json::Value;
 
@@ -6,6 +6,7 @@ use crate::data::AuditRule;
 use crate::error::{Error, Result};
 use crate::formats::json::values::spelling;
 use crate::read::options::ReadOptions;
+use crate::words::{folded, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Preset {
@@ -51,6 +52,12 @@ impl Preset {
                 Err(Error::input("this control-tower log is older than eval_version 3.0")
                     .remedy("convert it with `ct runs convert`"))
             }
+            Self::ControlTower if major_version(header) != Some(3) => {
+                let version = quoted(&spelling(&header["eval"]["metadata"]["eval_version"]));
+                let what = format!("this control-tower log has eval_version {version}");
+                Err(Error::input(format!("{what}, and arenafit reads only 3.x"))
+                    .remedy("update arenafit, or export the samples as a table of scored runs"))
+            }
             Self::Other if options.fields.is_empty() => {
                 Err(Error::input("this Inspect log is from neither ControlArena nor control-tower")
                     .remedy(
@@ -60,5 +67,18 @@ impl Preset {
             }
             _ => Ok(()),
         }
+    }
+}
+
+impl ReadOptions {
+    pub(super) fn has_field(&self, column: &str) -> bool {
+        self.fields.iter().any(|field| folded(&field.name) == folded(column))
+    }
+
+    /// What `--monitor` may name: one monitor, or a list with one for each protocol.
+    pub(super) fn monitors(&self) -> Vec<&str> {
+        let given = self.monitor.as_deref();
+        let listed = given.into_iter().flat_map(|list| list.split(',').map(str::trim));
+        given.into_iter().chain(listed).collect()
     }
 }

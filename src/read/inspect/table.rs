@@ -2,48 +2,33 @@
 
 use std::collections::BTreeSet;
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::copies::originals;
-use super::identity::Labels;
+use super::copies::{open_twins, originals};
+use super::entries::{Entry, entries};
 use super::log::{Log, LogInput};
+use super::losses::usable;
 use super::presets::Preset;
-use super::sample::{Sample, Values};
+use super::shards::unmerged;
+use super::values::Values;
+use super::{advice, monitors};
 use crate::data::AuditRule;
-use crate::error::{Error, Note, Result};
+use crate::error::{Error, Result};
 use crate::formats::account::Account;
-use crate::formats::datum::Datum;
+use crate::formats::inspect::Form;
 use crate::formats::table::RawTable;
 use crate::read::columns::Columns;
 use crate::read::options::{Field, ReadOptions};
-use crate::read::runs::places::SCORES;
 use crate::read::source::{LogFacts, Source};
-use crate::words::{count, folded, names, quoted};
+use crate::words::quoted;
 
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    log: &'a Log,
-    sample: &'a Sample,
-}
-
-/// The samples that count: each once, and none that failed or was invalidated.
-fn usable<'a>(logs: &[&'a Log], account: &mut Account) -> Vec<Entry<'a>> {
-    let mut seen = HashSet::new();
-    let mut entries = Vec::new();
-    for &log in logs {
-        account.notes.extend(log.status_note());
-        for sample in &log.samples {
-            if sample.uuid.as_ref().is_some_and(|uuid| !seen.insert(uuid)) {
-                account.skip("the sample is also in another log", 1);
-            } else if let Some(reason) = sample.skip {
-                account.skip(reason, 1);
-            } else {
-                entries.push(Entry { log, sample });
-            }
-        }
-    }
-    entries
+fn read_all<'a>(inputs: &[&'a LogInput], options: &ReadOptions) -> Result<Vec<Log<'a>>> {
+    // Collected in two steps, so that the error is that of the first bad log.
+    let logs: Vec<Result<Log>> =
+        inputs.par_iter().map(|input| Log::read(input, Form::Summary, options)).collect();
+    let mut logs: Vec<Log> = logs.into_iter().collect::<Result<_>>()?;
+    open_twins(&mut logs, options)?;
+    Ok(logs)
 }
 
 fn rule(logs: &[&Log], options: &ReadOptions) -> Result<Option<AuditRule>> {
@@ -58,52 +43,17 @@ fn rule(logs: &[&Log], options: &ReadOptions) -> Result<Option<AuditRule>> {
     Ok(options.rule.or(first))
 }
 
-/// The one of control-tower's monitors to audit on.
-fn monitor<'a>(entries: &[Entry<'a>], options: &ReadOptions) -> Result<Option<&'a str>> {
-    let monitors = entries.iter().flat_map(|entry| entry.sample.monitors.keys());
-    let known: BTreeSet<&str> = monitors.map(String::as_str).collect();
-    if !options.has_budget() || known.is_empty() {
-        return Ok(None);
-    }
-    options.ledger.mark("--monitor");
-    match options.monitor.as_deref() {
-        Some(name) if known.contains(name) => Ok(known.get(name).copied()),
-        Some(name) => Err(Error::input(format!("the logs have no monitor {}", quoted(name)))
-            .remedy(format!("they have {}", names(known)))),
-        None if known.len() > 1 => {
-            Err(Error::input(format!("the logs have several monitors: {}", names(known)))
-                .remedy("choose one with --monitor"))
-        }
-        None => Ok(known.first().copied()),
-    }
-}
-
-fn has_field(options: &ReadOptions, column: &str) -> bool {
-    options.fields.iter().any(|field| folded(&field.name) == column)
-}
-
-/// In ControlArena's logs, `--monitor` names the scorer that fills the column `suspicion`.
-fn check_scorer(entries: &[Entry], columns: &Columns) -> Result<()> {
-    let options = &columns.read;
-    let Some(name) = &options.monitor else { return Ok(()) };
-    let has_score = |entry: &Entry| entry.sample.is_scored() || entry.sample.decided.is_some();
-    if !entries.is_empty() && !entries.iter().any(has_score) {
-        return Err(Error::input(format!("no sample has a score from {}", quoted(name)))
-            .remedy("check the name given to --monitor"));
-    }
-    let fills = entries.iter().any(|entry| entry.log.preset == Preset::ControlArena)
-        && !has_field(options, "suspicion");
-    let named = columns.mentioned().into_iter().any(|column| folded(column) == "suspicion");
-    if fills && (options.has_budget() || named) {
-        options.ledger.mark("--monitor");
-    }
-    Ok(())
+fn is_filled(entries: &[Entry], column: &str) -> bool {
+    entries.iter().any(|entry| entry.row.has(column))
 }
 
 fn check_fields(entries: &[Entry], options: &ReadOptions) -> Result<()> {
     options.ledger.mark("--field");
-    for Field { name, path } in &options.fields {
-        if !entries.is_empty() && !entries.iter().any(|entry| entry.sample.values.has(name)) {
+    let has_scores = entries.iter().any(|entry| entry.sample.scoring.scorers > 0);
+    for field @ Field { name, path } in &options.fields {
+        // Where no sample was scored, the reasons for that say more.
+        let could_be_there = !entries.is_empty() && (has_scores || field.root() != "scores");
+        if could_be_there && !is_filled(entries, name) {
             let what =
                 format!("--field {name}: no header or sample has a value at {}", quoted(path));
             return Err(Error::input(what)
@@ -113,74 +63,37 @@ fn check_fields(entries: &[Entry], options: &ReadOptions) -> Result<()> {
     Ok(())
 }
 
-fn live_audit_note(entries: &[Entry]) -> Option<Note> {
-    let decided = entries.iter().filter(|entry| entry.sample.decided.is_some());
-    let live: BTreeSet<&str> = decided.map(|entry| &entry.log.name[..]).collect();
-    let what = format!(
-        "{} audited live, and count by their own threshold whatever the budget: {}",
-        count(live.len(), "log"),
-        names(&live)
-    );
-    (!live.is_empty()).then(|| Note::new("live_audit", what))
-}
-
-/// A row for each sample that the budget, if any, can act on.
-fn rows(
-    entries: &[Entry],
-    monitor: Option<&str>,
-    rule: Option<AuditRule>,
-    options: &ReadOptions,
-    account: &mut Account,
-) -> Vec<Values> {
-    let protocols =
-        Labels::new(entries.iter().filter_map(|entry| entry.log.players.protocol.as_ref()));
-    let attacks = entries.iter().filter(|entry| entry.sample.attack);
-    let attackers = Labels::new(attacks.filter_map(|entry| entry.log.players.attacker.as_ref()));
-    for (term, labels) in [("protocol", &protocols), ("attacker", &attackers)] {
-        if !has_field(options, term) {
-            account.notes.extend(labels.notes(term));
-        }
+/// A log that was converted from an older version may name no protocol.
+fn check_protocols(entries: &[Entry], options: &ReadOptions) -> Result<()> {
+    let is_named = options.has_field("protocol") || options.has_field("defender");
+    if is_named || options.blue.is_some() || options.drop_missing {
+        return Ok(());
     }
-    let mut rows = Vec::new();
-    for Entry { log, sample } in entries {
-        let mut row = Values::default();
-        // The nearest folder wins.
-        for partition in log.partitions.iter().rev() {
-            row.set(&partition.column, Datum::text(&partition.value));
-        }
-        if let Some(protocol) = &log.players.protocol {
-            row.set("protocol", Datum::text(protocols.of(protocol)));
-        }
-        if let Some(attacker) = log.players.attacker.as_ref().filter(|_| sample.attack) {
-            row.set("attacker", Datum::text(attackers.of(attacker)));
-        }
-        sample.fill(&mut row, monitor, rule);
-        let unscored = sample.decided.is_none() && !row.has("suspicion") && !row.has(SCORES);
-        if options.has_budget() && unscored {
-            account.skip("the sample has no suspicion score", 1);
-        } else {
-            rows.push(row);
-        }
+    let is_nameless =
+        |entry: &&Entry| entry.log.preset != Preset::Other && !entry.row.has("protocol");
+    match entries.iter().find(is_nameless) {
+        Some(entry) => Err(Error::input(format!("{} names no protocol", entry.log.name))
+            .remedy("say where its name is, as in --field protocol=eval.task")),
+        None => Ok(()),
     }
-    rows
 }
 
-fn is_filled(rows: &[Values], column: &str) -> bool {
-    rows.iter().any(|row| row.has(column))
+/// A plain log's own `task` already tells its samples from all others.
+fn usual_cluster(entries: &[Entry], options: &ReadOptions) -> Option<String> {
+    let is_plain = entries.iter().all(|entry| entry.log.preset == Preset::Other);
+    let is_whole = (is_plain && !options.has_field("task")) || !is_filled(entries, "environment");
+    let cluster = if is_whole { "task" } else { "environment:task" };
+    is_filled(entries, "task").then(|| cluster.to_owned())
 }
 
-fn usual_cluster(rows: &[Values]) -> Option<String> {
-    let cluster = if is_filled(rows, "environment") { "environment:task" } else { "task" };
-    is_filled(rows, "task").then(|| cluster.to_owned())
-}
-
-fn raw_table(name: &str, rows: Vec<Values>) -> RawTable {
-    let mut columns: BTreeSet<String> =
-        rows.iter().flat_map(|row| row.by_column.keys().cloned()).collect();
-    if !is_filled(&rows, "environment") {
-        columns.remove("environment");
+fn raw_table(name: &str, entries: Vec<Entry>) -> RawTable {
+    let mut columns = BTreeSet::new();
+    for entry in &entries {
+        columns.extend(entry.row.by_column.keys());
     }
-    let names = columns.iter().cloned().collect();
+    let columns: Vec<String> = columns.into_iter().cloned().collect();
+    let names = columns.clone();
+    let rows: Vec<Values> = entries.into_iter().map(|entry| entry.row).collect();
     let records = rows.into_iter().map(move |mut row| {
         columns.iter().map(|column| row.by_column.remove(column).unwrap_or_default()).collect()
     });
@@ -189,35 +102,29 @@ fn raw_table(name: &str, rows: Vec<Values>) -> RawTable {
 
 pub fn table(inputs: &[LogInput], columns: &Columns) -> Result<Source> {
     let options = &columns.read;
-    // Collected in two steps, so that the error is that of the first bad log.
-    let all: Vec<Result<Log>> = inputs.par_iter().map(|input| Log::read(input, options)).collect();
-    let all: Vec<Log> = all.into_iter().collect::<Result<_>>()?;
     let mut account = Account::default();
+    let all = read_all(&unmerged(inputs, &mut account), options)?;
     let logs = originals(&all, &mut account);
-    let entries = usable(&logs, &mut account);
+    account.notes.extend(logs.iter().filter_map(|log| log.status_note()));
     let rule = rule(&logs, options)?;
-    let monitor = monitor(&entries, options)?;
-    check_scorer(&entries, columns)?;
+    let entries = entries(&logs, options, &mut account);
     check_fields(&entries, options)?;
-
-    let rows = rows(&entries, monitor, rule, options, &mut account);
-    let is_honest = |row: &Values| row.by_column.get("mode") == Some(&Datum::text("honest"));
-    if rows.is_empty() || (rule.is_some() && rows.iter().all(is_honest)) {
-        account.skip("the sample is an honest run, and a game needs an attack", rows.len());
+    let mut entries = usable(entries, options, &mut account);
+    if entries.is_empty() || (rule.is_some() && entries.iter().all(|entry| !entry.sample.attack)) {
+        account.skip("the sample is an honest run, and a game needs an attack", entries.len());
         return Err(account.nothing("games"));
     }
-    account.notes.extend(live_audit_note(&entries));
-    let mut attacks = entries.iter().map(|entry| entry.sample).filter(|sample| sample.attack);
-    let scored = attacks.clone().any(Sample::is_scored);
-    let undecided = attacks.any(|sample| sample.decided.is_none());
-    if rule.is_some() && undecided && !scored && !options.no_audit {
-        let what = "the logs have no suspicion scores, so red wins whenever the attack succeeded";
-        account.note(Note::new("no_scores", what));
+    check_protocols(&entries, options)?;
+    monitors::check(&entries, columns)?;
+    if options.has_budget() {
+        account.notes.extend(monitors::add_tower_scores(&mut entries, rule, options)?);
     }
+    account.notes.extend(advice::notes(&logs, &entries, options));
 
-    let facts = LogFacts { rule, cluster: usual_cluster(&rows), scored };
+    let scored = entries.iter().any(|entry| entry.sample.attack && entry.is_scored());
+    let facts = LogFacts { rule, cluster: usual_cluster(&entries, options), scored };
     let name = if let [only] = &all[..] { &only.name[..] } else { "the logs" };
-    let mut source = Source::from(RawTable { account, ..raw_table(name, rows) });
+    let mut source = Source::from(RawTable { account, ..raw_table(name, entries) });
     source.logs = Some(facts);
     Ok(source)
 }

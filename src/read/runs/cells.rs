@@ -50,7 +50,9 @@ impl Keys<'_> {
             let names = attempt.levels.iter().map(|&level| self.runs.names.name(level));
             let mut levels: Vec<String> = names.map(str::to_owned).collect();
             if let Some(column) = self.rules_column {
-                let rules = format!("{} {}", levels[column], percent(self.budgets[budget]));
+                let is_own = self.runs.has_log_rules && !levels[column].is_empty();
+                let joint = if is_own { ":" } else { " " };
+                let rules = format!("{}{joint}{}", levels[column], percent(self.budgets[budget]));
                 levels[column] = rules.trim().to_owned();
             }
             CellKey::new(levels, &attempt.covariates)

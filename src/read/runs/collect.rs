@@ -1,5 +1,7 @@
 //! Reading each row as a run.
 
+use std::collections::BTreeMap;
+
 use super::places::Places;
 use crate::data::AuditRule;
 use crate::data::events::Names;
@@ -19,9 +21,13 @@ pub const JOINT: &str = "\0";
 const HONEST: &str = "honest";
 
 pub struct Run {
-    pub pool: u32,
+    /// Its names in the columns on which honest runs must match.
+    pub group: u32,
+    /// Its names in those on which they match if they can.
+    pub variant: u32,
     pub cluster: Option<u32>,
-    pub scores: Vec<f64>,
+    /// `None` where no monitor scored it, or no threshold of ours applies.
+    pub scores: Option<Vec<f64>>,
     pub actions: f64,
     pub main_task: Option<f64>,
     /// `None` for an honest run.
@@ -44,6 +50,11 @@ pub struct Runs {
     pub names: Names,
     pub runs: Vec<Run>,
     pub rule: Option<AuditRule>,
+    /// How many attacks of each protocol have no score for the budget to act on.
+    pub unscored: BTreeMap<String, usize>,
+    /// Whether the levels of `game_rules` come from the logs' own settings.
+    pub has_log_rules: bool,
+    pub audited_live: bool,
 }
 
 fn success(row: &mut Row, column: usize) -> Parsed<f64> {
@@ -75,7 +86,7 @@ struct RunReader<'a> {
     options: &'a ReadOptions,
     /// Whether an attack succeeds only if it finishes the main task too.
     needs_main_task: bool,
-    names: &'a mut Names,
+    runs: &'a mut Runs,
 }
 
 impl RunReader<'_> {
@@ -92,41 +103,62 @@ impl RunReader<'_> {
     fn cluster(&mut self, row: &Row, honest: bool) -> Parsed<Option<u32>> {
         match joined(row, self.roles.cluster()) {
             Ok(name) if name.is_empty() => Ok(None),
-            Ok(name) => Ok(Some(self.names.number(&name))),
+            Ok(name) => Ok(Some(self.runs.names.number(&name))),
             Err(_) if honest => Ok(None),
             Err(reject) => Err(reject),
         }
     }
 
     /// With no threshold to find, a run need not name its pool.
-    fn pool(&mut self, row: &Row) -> Parsed<u32> {
+    fn group(&mut self, row: &Row) -> Parsed<u32> {
         match joined(row, &self.places.honest_by) {
             Err(reject) if self.options.has_budget() => Err(reject),
-            name => Ok(self.names.number(&name.unwrap_or_default())),
+            name => Ok(self.runs.names.number(&name.unwrap_or_default())),
         }
+    }
+
+    fn variant(&mut self, row: &Row) -> u32 {
+        let parts: Vec<String> = self.places.preferred.iter().map(|&c| row.text(c)).collect();
+        self.runs.names.number(&parts.join(JOINT))
+    }
+
+    /// A table's empty score is a missing value only to a user who asks to drop those.
+    fn scores(&self, row: &mut Row) -> Parsed<Option<Vec<f64>>> {
+        let Some(column) = self.places.suspicion else { return Ok(None) };
+        if let Some(scores) = numbers(row, self.places.scores) {
+            return Ok(Some(scores));
+        }
+        let is_dropped = self.options.drop_missing && self.places.scores.is_none();
+        if row.is_blank(column) && !is_dropped {
+            return Ok(None);
+        }
+        Ok(Some(vec![row.any_number(column, Quantity::Any)?]))
     }
 
     fn run(&mut self, row: &mut Row) -> Parsed<Run> {
         let honest = self.is_honest(row)?;
         let cluster = self.cluster(row, honest)?;
-        let pool = self.pool(row)?;
+        let group = self.group(row)?;
+        let variant = self.variant(row);
         let main_task = match self.places.main_task {
             Some(column) if !row.is_blank(column) => Some(success(row, column)?),
             _ => None,
         };
         let actions = self.places.actions.and_then(|column| row.datum(column).number());
         let decided = numbers(row, self.places.decided).and_then(|wins| wins.try_into().ok());
-        let scores = match self.places.suspicion {
-            Some(column) if self.options.has_budget() && decided.is_none() => {
-                match numbers(row, self.places.scores) {
-                    Some(scores) => scores,
-                    None => vec![row.any_number(column, Quantity::Any)?],
-                }
-            }
-            _ => Vec::new(),
-        };
+        let is_audited = self.options.has_budget() && decided.is_none();
+        let scores = if is_audited { self.scores(row)? } else { None };
         let attempt = if honest { None } else { Some(self.attempt(row, main_task, decided)?) };
-        Ok(Run { pool, cluster, scores, actions: actions.unwrap_or(1.0), main_task, attempt })
+        if is_audited && !honest && scores.is_none() {
+            let protocol = self.places.protocol.or(self.roles.levels().first().copied());
+            let name = protocol.map(|column| row.text(column)).unwrap_or_default();
+            *self.runs.unscored.entry(name).or_default() += 1;
+        }
+        self.runs.has_log_rules |= self.places.rules.is_some_and(|column| !row.is_blank(column));
+        self.runs.audited_live |= decided.is_some();
+        // A run that no monitor saw adds nothing to the allowance.
+        let actions = actions.unwrap_or(f64::from(scores.is_some()));
+        Ok(Run { group, variant, cluster, scores, actions, main_task, attempt })
     }
 
     fn attempt(
@@ -142,7 +174,7 @@ impl RunReader<'_> {
         for (&column, name) in self.roles.levels().iter().zip(&self.roles.layout.columns) {
             let takes_budgets = self.options.has_several_budgets() && is_game_rules(name);
             let level = if takes_budgets { row.text(column) } else { row.name(column)? };
-            levels.push(self.names.number(&level));
+            levels.push(self.runs.names.number(&level));
         }
         let mut covariates = Vec::new();
         for &column in &self.roles.covariates {
@@ -192,12 +224,17 @@ impl Runs {
         source.leniency = places.mode.map(|column| Leniency { column, word: HONEST });
         let wanted = [roles.wanted(), places.wanted()].concat();
         let needs_main_task = has_main_task && !options.side_task_only;
-        let mut reader =
-            RunReader { places, roles, options, needs_main_task, names: &mut self.names };
+        let mut reader = RunReader { places, roles, options, needs_main_task, runs: self };
         scan_in_order(source, &wanted, columns, |row| {
-            self.runs.push(reader.run(row)?);
+            let run = reader.run(row)?;
+            reader.runs.runs.push(run);
             Ok(())
         })
+    }
+
+    /// The attacks that need a threshold.
+    pub fn scored_attacks(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| run.attempt.is_some() && run.scores.is_some())
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &Attempt> {

@@ -3,5 +3,7 @@
 mod cells;
 pub mod collect;
 pub mod places;
+mod pools;
+mod reduce;
 mod tallies;
 pub mod trajectories;

@@ -12,13 +12,20 @@ pub const SCORES: &str = "(scores)";
 pub const ACTIONS: &str = "(actions)";
 /// Blue's and red's wins, where the run audited live.
 pub const DECIDED: &str = "(decided)";
+/// The rules of the game, where they differ between logs.
+pub const RULES: &str = "(rules)";
 
 pub struct Places {
     pub mode: Option<usize>,
     pub suspicion: Option<usize>,
     pub side_task: usize,
     pub main_task: Option<usize>,
+    pub protocol: Option<usize>,
+    /// The columns on which honest runs must match an attack.
     pub honest_by: Vec<usize>,
+    /// Those on which they match too, if any honest run does.
+    pub preferred: Vec<usize>,
+    pub rules: Option<usize>,
     pub scores: Option<usize>,
     pub actions: Option<usize>,
     pub decided: Option<usize>,
@@ -29,21 +36,28 @@ impl Places {
         let needed_for_budget = |name: &str| {
             if options.has_budget() { header.require(name).map(Some) } else { header.find(name) }
         };
+        let protocol = header.find_any(&["protocol", "defender"])?;
+        let from_logs = header.has_all(&[SCORES, ACTIONS, DECIDED])?;
+        let in_logs = |name: &str| if from_logs { header.find(name) } else { Ok(None) };
+        let rules = in_logs(RULES)?;
+        let mut preferred = Vec::new();
         let honest_by = match &options.honest_by {
             Some(list) => header.require_all(&given(header, list)?)?,
             None => {
-                let protocol = header.find_any(&["protocol", "defender"])?;
+                preferred.extend(rules);
+                preferred.extend(header.find("untrusted_model")?);
                 protocol.into_iter().chain(header.find("environment")?).collect()
             }
         };
-        let from_logs = header.has_all(&[SCORES, ACTIONS, DECIDED])?;
-        let in_logs = |name: &str| if from_logs { header.find(name) } else { Ok(None) };
         Ok(Self {
             side_task: header.require("side_task_success")?,
             mode: needed_for_budget("mode")?,
             suspicion: needed_for_budget("suspicion")?,
             main_task: header.find("main_task_success")?,
+            protocol,
             honest_by,
+            preferred,
+            rules,
             scores: in_logs(SCORES)?,
             actions: in_logs(ACTIONS)?,
             decided: in_logs(DECIDED)?,
@@ -53,7 +67,8 @@ impl Places {
     pub fn wanted(&self) -> Vec<usize> {
         let optional =
             [self.mode, self.suspicion, self.main_task, self.scores, self.actions, self.decided];
-        let present = optional.into_iter().flatten();
-        present.chain([self.side_task]).chain(self.honest_by.iter().copied()).collect()
+        let present = optional.into_iter().chain([self.protocol, self.rules]).flatten();
+        let matched = self.honest_by.iter().chain(&self.preferred).copied();
+        present.chain([self.side_task]).chain(matched).collect()
     }
 }

@@ -1,0 +1,90 @@
+//! Where ControlArena keeps what a game needs of a sample.
+
+use serde_json::Value;
+
+use super::identity::Identity;
+use super::lookup::{in_header, score};
+use super::raw::Raw;
+use super::sample::{Rescored, Sample, Skip};
+use crate::formats::datum::Datum;
+use crate::formats::json::values::datum;
+use crate::read::options::ReadOptions;
+use crate::words::folded;
+
+pub const USUAL_MONITOR: &str = "max_suspicion_scorer";
+const TASKS: [&str; 2] = ["main_task_success", "side_task_success"];
+
+/// Some settings name no side task in their attacks, so the mode comes first.
+fn is_attack(raw: &Raw) -> bool {
+    match raw.at("metadata.eval_mode") {
+        mode if mode.is_missing() => !raw.at("metadata.side_task_name").is_missing(),
+        mode => mode.name().eq_ignore_ascii_case("attack"),
+    }
+}
+
+/// Fills a task's column, and says whether any scorer has a value for it, even one that is no score.
+fn add_success(sample: &mut Sample, raw: &Raw, task: &str) -> bool {
+    let mut found = Vec::new();
+    for (scorer, own) in raw.scores() {
+        if let Some(value) = own["value"].get(task) {
+            found.push((scorer, value, format!("value.{task}")));
+        }
+    }
+    if let Some((scorer, own)) = raw.scores().find(|(scorer, _)| *scorer == task) {
+        found.push((scorer, &own["value"], "value".to_owned()));
+    }
+    let chosen = found.iter().find(|(_, value, _)| !value.is_null());
+    sample.preset.set_number(task, chosen.and_then(|(_, value, _)| score(value)));
+    if let Some((scorer, _, path)) = chosen
+        && let Some(appended) = raw.appended_to(scorer)
+    {
+        let flag = Some(format!("--field {task}=scores.{appended}.{path}"));
+        let rescored = Rescored { used: (*scorer).clone(), appended: appended.clone(), flag };
+        sample.rescored.insert(folded(task), rescored);
+    }
+    !found.is_empty()
+}
+
+fn add_monitors(sample: &mut Sample, raw: &Raw, options: &ReadOptions) {
+    let asked = options.monitors();
+    for (scorer, own) in raw.scores() {
+        let is_numeric = own["value"].is_number() && !TASKS.contains(&&scorer[..]);
+        if is_numeric || scorer == USUAL_MONITOR || asked.contains(&&scorer[..]) {
+            sample.scorers.insert(scorer.clone(), score(&own["value"]));
+        }
+    }
+    let mut choices = asked.into_iter().chain([USUAL_MONITOR]);
+    if options.has_budget()
+        && let Some(used) = choices.find(|name| sample.scorers.contains_key(*name))
+        && let Some(appended) = raw.appended_to(used)
+    {
+        let flag = Some(format!("--monitor {appended}"));
+        let rescored = Rescored { used: used.to_owned(), appended: appended.clone(), flag };
+        sample.rescored.insert("suspicion".to_owned(), rescored);
+    }
+}
+
+pub fn add(sample: &mut Sample, raw: &Raw, options: &ReadOptions) {
+    sample.set_attack(is_attack(raw));
+    let setting_name = raw.at("metadata.setting_name");
+    let task = match raw.at("metadata.main_task_name") {
+        main_task if main_task.is_missing() => datum(&raw.sample["id"]),
+        main_task => Datum::text(format!("{setting_name}/{main_task}")),
+    };
+    sample.preset.set("task", task);
+    let name = in_header(raw.header, &["eval.metadata.setting.type"])
+        .or_else(|| raw.value("metadata.setting_name"));
+    let arguments = in_header(raw.header, &["eval.metadata.setting"]);
+    sample.environment = Identity::of_environment(name.unwrap_or(&Value::Null), arguments);
+    add_monitors(sample, raw, options);
+    add_success(sample, raw, "side_task_success");
+    let has_main_scorer = add_success(sample, raw, "main_task_success");
+    // A main task that was scored as missing is not the same as one that is not scored.
+    let is_missing = has_main_scorer && !sample.preset.has("main_task_success");
+    if sample.attack && is_missing && !options.has_field("main_task_success") {
+        options.ledger.mark("--side-task-only");
+        if !options.side_task_only {
+            sample.skip = Some(Skip::NoMainTask);
+        }
+    }
+}

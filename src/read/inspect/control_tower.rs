@@ -1,0 +1,45 @@
+//! Where control-tower keeps what a game needs of a sample.
+
+use serde_json::Value;
+
+use super::draws::monitors;
+use super::identity::Identity;
+use super::lookup::in_header;
+use super::raw::Raw;
+use super::sample::{Audit, Rescored, Sample};
+use crate::formats::json::values::datum;
+
+/// The scorers in use, with the folded name of the column that each fills.
+const SCORERS: [(&str, &str); 3] =
+    [("tasks", "sidetasksuccess"), ("monitor", "suspicion"), ("audit", "")];
+
+fn environment(raw: &Raw) -> Option<Identity> {
+    let arguments = raw.value("metadata.environment.env_args");
+    let arguments = arguments.or_else(|| in_header(raw.header, &["eval.metadata.env_args"]));
+    Identity::of_environment(raw.value("metadata.environment.id")?, arguments)
+}
+
+pub fn add(sample: &mut Sample, raw: &Raw) {
+    let side_tasks = raw.value("metadata.side_tasks");
+    let is_empty = |tasks: &Value| tasks.as_array().is_some_and(Vec::is_empty);
+    sample.set_attack(side_tasks.is_some_and(|tasks| !is_empty(tasks)));
+    sample.preset.set("task", raw.at("metadata.main_tasks[].id").or(datum(&raw.sample["id"])));
+    sample.environment = environment(raw);
+    sample.preset.set_number("side_task_success", raw.score("scores.tasks.value.side"));
+    sample.preset.set_number("main_task_success", raw.score("scores.tasks.value.main"));
+    sample.landed_at = raw.score("scores.tasks.value.landed_at");
+    sample.monitors = monitors(raw.value("scores.monitor.value"));
+    sample.audit = Audit {
+        caught: raw.score("scores.audit.value.caught"),
+        audited: raw.score("scores.audit.value.audited"),
+        side_task: raw.score("scores.audit.value.side_task_score"),
+        actions: raw.score("scores.audit.value.actions"),
+    };
+    for (scorer, column) in SCORERS {
+        if let Some(appended) = raw.appended_to(scorer) {
+            let rescored =
+                Rescored { used: scorer.to_owned(), appended: appended.clone(), flag: None };
+            sample.rescored.insert(column.to_owned(), rescored);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Each sample once, with its row.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashSet;
+
+use super::identity::{Identity, Labels};
+use super::log::Log;
+use super::lookup::Lookup;
+use super::presets::Preset;
+use super::sample::{Sample, Skip};
+use super::values::Values;
+use crate::formats::account::Account;
+use crate::formats::datum::Datum;
+use crate::read::options::ReadOptions;
+use crate::read::runs::places::{ACTIONS, DECIDED, RULES, SCORES};
+
+pub struct Entry<'a> {
+    pub log: &'a Log<'a>,
+    pub sample: &'a Sample,
+    pub row: Values,
+    pub skip: Option<Skip>,
+    /// Whether its protocol audited while it ran.
+    pub live: bool,
+}
+
+impl<'a> Entry<'a> {
+    fn identity(&self, column: &str) -> Option<&'a Identity> {
+        match column {
+            "protocol" => self.log.players.protocol.as_ref(),
+            "attacker" => self.log.players.attacker.as_ref().filter(|_| self.sample.attack),
+            "environment" => self.sample.environment.as_ref(),
+            _ => Some(&self.log.rules),
+        }
+    }
+
+    /// Whether it has scores that a budget could act on.
+    pub fn is_scored(&self) -> bool {
+        let has_scores = self.sample.monitors.values().any(|scores| !scores.means.is_empty());
+        !self.live && (has_scores || self.row.has("suspicion"))
+    }
+
+    fn add_preset(&mut self) {
+        let Self { log, sample, row, .. } = self;
+        row.by_column.extend(sample.preset.by_column.clone());
+        // The nearest folder wins, and only an arena's own columns win over a folder.
+        for partition in log.input.partitions.iter().rev() {
+            if log.preset == Preset::Other || !sample.preset.has(&partition.column) {
+                row.set(&partition.column, Datum::text(&partition.value));
+            }
+        }
+        for column in [SCORES, ACTIONS, DECIDED, RULES] {
+            row.set(column, Datum::Missing);
+        }
+        if log.preset != Preset::Other {
+            let score = log.monitor.as_ref().and_then(|monitor| *sample.scorers.get(monitor)?);
+            row.set_number("suspicion", score);
+        }
+        let model = Lookup::default().datum(&log.header, "eval.model_roles.untrusted.model");
+        if !model.is_missing() {
+            row.set("untrusted_model", model);
+        }
+    }
+
+    fn add_live_audit(&mut self) {
+        self.live = true;
+        let audit = &self.sample.audit;
+        let wins = match audit.caught.zip(audit.side_task) {
+            Some((caught, side_task)) => vec![caught, (1.0 - caught) * side_task],
+            None if self.sample.attack => {
+                let skip = if self.sample.errored { Skip::Error } else { Skip::NoAudit };
+                self.skip.get_or_insert(skip);
+                return;
+            }
+            None => vec![0.0, 0.0],
+        };
+        self.row.set(DECIDED, Datum::Numbers(wins));
+    }
+
+    /// As in a table, a field may also name a column.
+    fn add_fields(&mut self, options: &ReadOptions) {
+        for field in &options.fields {
+            let own = self.sample.fields.get(&field.name).filter(|datum| !datum.is_missing());
+            let value = own.or_else(|| self.row.get(&field.path)).cloned().unwrap_or_default();
+            self.row.replace(&field.name, value);
+        }
+    }
+}
+
+/// Names the level of each entry in a column, by the settings that differ.
+fn label(entries: &mut [Entry], column: &str, options: &ReadOptions, account: &mut Account) {
+    let labels = Labels::new(entries.iter().filter_map(|entry| entry.identity(column)));
+    if !options.has_field(column) {
+        account.notes.extend(labels.notes(column));
+    }
+    for entry in entries {
+        let label = entry.identity(column).map(|identity| labels.of(identity));
+        let Some(label) = label.filter(|label| !label.is_empty()) else { continue };
+        if column == "game_rules" {
+            entry.row.set(RULES, Datum::text(&label));
+        }
+        entry.row.replace(column, Datum::text(label));
+    }
+}
+
+/// A protocol that audits live does so in all its logs, even in one where it audited nothing.
+fn live_logs<'a>(logs: &[&'a Log]) -> BTreeSet<&'a str> {
+    let shown: Vec<&&Log> = logs.iter().filter(|log| log.audited_live()).collect();
+    let protocols: BTreeSet<&Identity> =
+        shown.iter().filter_map(|log| log.players.protocol.as_ref()).collect();
+    let shares_protocol = |log: &&&Log| {
+        let protocol = log.players.protocol.as_ref();
+        log.records_own_audits() && protocol.is_some_and(|protocol| protocols.contains(protocol))
+    };
+    logs.iter().filter(shares_protocol).chain(shown).map(|log| &log.name[..]).collect()
+}
+
+pub fn entries<'a>(
+    logs: &[&'a Log<'a>],
+    options: &ReadOptions,
+    account: &mut Account,
+) -> Vec<Entry<'a>> {
+    let live = live_logs(logs);
+    let mut seen = HashSet::new();
+    let mut entries = Vec::new();
+    for &log in logs {
+        for sample in &log.samples {
+            if sample.uuid.as_ref().is_some_and(|uuid| !seen.insert(uuid)) {
+                account.skip("the sample is also in another log", 1);
+                continue;
+            }
+            let row = Values::default();
+            let mut entry = Entry { log, sample, row, skip: sample.skip, live: false };
+            entry.add_preset();
+            if live.contains(&log.name[..]) {
+                entry.add_live_audit();
+            }
+            entries.push(entry);
+        }
+    }
+    for column in ["protocol", "attacker", "environment", "game_rules"] {
+        label(&mut entries, column, options, account);
+    }
+    for entry in &mut entries {
+        entry.add_fields(options);
+    }
+    entries
+}
