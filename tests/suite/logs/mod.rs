@@ -1,0 +1,11 @@
+//! Inspect logs, built here in each of their shapes.
+
+mod build;
+mod copies;
+mod files;
+mod honest;
+mod identities;
+mod monitors;
+mod plain;
+mod samples;
+mod tower;
