@@ -368,8 +368,9 @@ def fit(
     Keywords are named as the command's flags, with underscores: `blue=["model", "defense"]`,
     `red_wins="attacker_win"`, `drop_missing=True`, `prior_sd="auto"`, `audit_budget="2%"`.
     `where`, `pair` and `field` also take a list or a dict: `where={"errored": 0}`,
-    `where=["suite!=slack"]`, `pair=("model_a", "model_b")`. The interval keywords become the
-    defaults of the fit's methods.
+    `where=["suite!=slack"]`, `pair=("model_a", "model_b")`. So do `wide`, `only` and `recode`:
+    `only={"protocol": ["audit", "defer"]}`, `recode={"outcome": {"success": "red"}}`. The
+    interval keywords become the defaults of the fit's methods.
     """
     keywords = given(locals(), "data")
     call = _call("fit", data, keywords)

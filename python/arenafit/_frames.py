@@ -27,6 +27,15 @@ def _values(series: Any) -> list[object]:
     return list(values.astype(object).where(series.notna(), None))
 
 
+def _with_row_names(data: Any) -> Any:
+    """A pandas frame whose index, if that names the rows, comes first as it would in a file."""
+    names = data.index.names
+    is_named = any(name is not None for name in names) or data.index.dtype.kind == "O"
+    if not is_named or data.columns.isin([name or "index" for name in names]).any():
+        return data
+    return data.rename(columns=str).reset_index()
+
+
 def _pandas_columns(data: Any) -> list[tuple[str, list[object]]]:
     if data.ndim == 1:
         raise InputError("the data is one column, not a table\n  pass a frame")
@@ -43,6 +52,8 @@ def native_input(data: Any) -> object:
         data = data.collect()
     if not hasattr(data, "__arrow_c_stream__"):
         raise UsageError(f"expected a path or a frame, not {type(data).__name__}")
+    if hasattr(data, "reset_index") and data.ndim == 2:
+        data = _with_row_names(data)
     try:
         return data.__arrow_c_stream__()
     except (ImportError, TypeError, ValueError, NotImplementedError, OverflowError):

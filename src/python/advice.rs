@@ -8,6 +8,10 @@ use crate::{AuditRule, Decimal, Interval, Method, Reduce, Resample, Ties};
 const SWITCHES: [&str; 6] =
     ["advantage", "drop_missing", "no_audit", "no_gates", "side_task_only", "win_matrix"];
 
+/// Keywords whose value advice may name without having mentioned it before.
+const NAMING: [&str; 8] =
+    ["blue_rate", "blue_wins", "count", "games", "latest", "records", "red_rate", "red_wins"];
+
 const COMMANDS: [(&str, &str); 4] = [
     ("--compare", "`standings.compare()`"),
     ("`arenafit check`", "`fit.check()`"),
@@ -42,6 +46,26 @@ fn quotation(text: &str) -> Option<&str> {
     Some(line)
 }
 
+/// The word at the start, if it is in a shell's quotes.
+fn shell_word(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    if mark == '"' && !line.contains('\\') {
+        return quotation(line);
+    }
+    let mut is_open = false;
+    let mut characters = line.char_indices();
+    while let Some((place, c)) = characters.next() {
+        if c == '\\' && (mark == '"' || !is_open) {
+            characters.next();
+        } else if c == mark {
+            is_open = !is_open;
+        } else if !is_open {
+            return Some(&line[..place]);
+        }
+    }
+    Some(line)
+}
+
 /// The name of the flag at the start. A file such as `--old.csv` is none.
 fn flag(text: &str) -> Option<&str> {
     let after = text.strip_prefix("--")?;
@@ -69,30 +93,46 @@ fn is_choice(keyword: &str, word: &str) -> bool {
 /// name is told from a word by having been mentioned `before`.
 fn value<'a>(keyword: &str, before: &str, after: &'a str) -> Option<&'a str> {
     let line = first_line(after);
-    if keyword == "where" {
-        let condition = line.split(" --where ").next()?.trim_end_matches(" skipped no row");
-        return condition.contains('=').then_some(condition);
+    if let Some(word) = shell_word(line) {
+        return Some(word);
+    }
+    let clause = line.split(" --").next()?.split(';').next()?;
+    if ["where", "only"].contains(&keyword) {
+        let condition = clause.trim_end_matches(" skipped no row");
+        return condition.contains(['=', '<', '>']).then_some(condition);
     }
     let word = line.split(' ').next()?.trim_end_matches([',', ';', ':', '.', ')']);
     let is_number = word.trim_end_matches('%').parse::<f64>().is_ok();
     if is_number || word.contains(['=', ',']) || is_choice(keyword, word) {
         return Some(word);
     }
-    let clause = line.split(';').next()?;
     if before.contains(&format!(" {clause} ")) {
         return Some(clause);
     }
     let word_ends = line.match_indices([' ', ';', ',']).map(|(place, _)| place).chain([line.len()]);
-    word_ends.rev().map(|end| &line[..end]).find(|name| before.contains(&format!("\"{name}\"")))
+    let mut names = word_ends.rev().map(|end| &line[..end]);
+    let ends_clause = clause.split(", ").next() == Some(word) && word != "too";
+    let named = names.find(|name| before.contains(&format!("\"{name}\"")));
+    named.or((ends_clause && NAMING.contains(&keyword)).then_some(word))
 }
 
 fn literal(value: &str) -> String {
     if value.parse::<f64>().is_ok_and(f64::is_finite) {
         return value.to_owned();
     }
+    if value.starts_with('"') {
+        return value.replace("\\$", "$").replace("\\`", "`");
+    }
+    if let Some(inside) = value.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        return python_string(&inside.replace(r"'\''", "'"));
+    }
     // The quotes of `outcome!="timed out"` are for a shell, which would remove them.
     let unquoted = value.strip_suffix('"').and_then(|start| start.split_once("!=\""));
     let value = unquoted.map_or(value.to_owned(), |(column, text)| format!("{column}!={text}"));
+    python_string(&value)
+}
+
+fn python_string(value: &str) -> String {
     format!("\"{}\"", value.replace('\\', r"\\").replace('"', "\\\""))
 }
 
@@ -105,9 +145,6 @@ fn keyword_for(name: &str, before: &str, after: &str) -> Piece {
     if after.starts_with(['\'', ':']) {
         return Piece { text: keyword, length };
     }
-    if after.starts_with(" \"") {
-        return Piece { text: format!("{keyword}="), length: length + 1 };
-    }
     let mut literals = Vec::new();
     let mut rest = after;
     let mut lead = " ".to_owned();
@@ -119,10 +156,11 @@ fn keyword_for(name: &str, before: &str, after: &str) -> Piece {
         lead = format!(" --{name} ");
     }
     let listed = literals.join(", ");
+    let comma = if rest.starts_with(" --") { "," } else { "" };
     let text = if literals.len() > 1 {
-        format!("{keyword}=[{listed}]")
+        format!("{keyword}=[{listed}]{comma}")
     } else {
-        format!("{keyword}={listed}")
+        format!("{keyword}={listed}{comma}")
     };
     Piece { text, length: length + after.len() - rest.len() }
 }
