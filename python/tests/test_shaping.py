@@ -107,6 +107,11 @@ def test_advice_on_nested_json_works(tmp_path):
     assert counts(path, **follow(advice(path), "records")) == [["p", "x", 2, 1]]
 
 
+def test_a_word_between_two_keywords_is_no_value():
+    text = advice(pd.DataFrame({"a": [1], "b": [1], "safe": [1]}))
+    assert "blue= and red=" in text
+
+
 def test_notes_name_the_filters_as_keywords():
     data = pd.DataFrame({**PLAYERS, "safe": [1, 0, 1], "score": [1, 2, 3]})
     assert 'where="score>1"' in advice(data, where="score>1")

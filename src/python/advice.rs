@@ -106,8 +106,9 @@ fn value<'a>(keyword: &str, before: &str, after: &'a str) -> Option<&'a str> {
     if is_number || word.contains(['=', ',']) || is_choice(keyword, word) {
         return Some(word);
     }
-    if before.contains(&format!(" {clause} ")) {
-        return Some(clause);
+    let phrase = line.split(';').next()?;
+    if before.contains(&format!(" {phrase} ")) {
+        return Some(phrase);
     }
     let word_ends = line.match_indices([' ', ';', ',']).map(|(place, _)| place).chain([line.len()]);
     let mut names = word_ends.rev().map(|end| &line[..end]);
