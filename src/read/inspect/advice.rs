@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use super::entries::Entry;
-use super::log::Log;
+use super::log::{Log, log_names};
 use super::lookup::Lookup;
 use super::presets::Preset;
 use super::sample::Rescored;
@@ -17,9 +17,9 @@ fn live_audits(entries: &[Entry]) -> Option<Note> {
     let live = entries.iter().filter(|entry| entry.live);
     let logs: BTreeSet<&String> = live.map(|entry| &entry.log.name).collect();
     let what = format!(
-        "{} audited live, and count by their own threshold whatever the budget: {}",
+        "the recorded audits decide {} that audited live, whatever the budget: {}",
         count(logs.len(), "log"),
-        names(&logs)
+        log_names(&logs)
     );
     (!logs.is_empty()).then(|| Note::new("live_audit", what))
 }

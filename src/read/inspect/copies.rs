@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 use serde_json::Value;
 
-use super::log::Log;
+use super::log::{Log, log_names};
 use super::lookup::in_header;
 use super::shards::shard_folder;
 use crate::error::{Note, Result};
@@ -14,7 +14,7 @@ use crate::formats::account::Account;
 use crate::formats::inspect::Form;
 use crate::read::options::ReadOptions;
 use crate::read::time::parse_time;
-use crate::words::{count, names, quoted};
+use crate::words::count;
 
 fn derived_from<'a>(log: &'a Log) -> Option<&'a Value> {
     in_header(
@@ -133,9 +133,8 @@ fn doubt(kept: &Log, other: &Log) -> Option<Note> {
         pairs.any(|(a, b)| a.scoring.values != b.scoring.values)
     };
     let what = format!(
-        "the copies {} and {} differ, and nothing tells which is the later; using the first",
-        quoted(&kept.name),
-        quoted(&other.name)
+        "the copies {} differ, and nothing tells which is the later; using the first",
+        log_names([&kept.name, &other.name])
     );
     let note = Note::warning("copies_differ", what).remedy("give only the one that you mean");
     (differ && ours.edits <= theirs.edits).then_some(note)
@@ -167,7 +166,7 @@ pub fn originals<'a>(logs: &'a [Log<'a>], account: &mut Account) -> Vec<&'a Log<
         let what = format!(
             "left out {} for a retried or rescored copy: {}",
             count(left_out.len(), "log"),
-            names(left_out)
+            log_names(left_out)
         );
         account.note(Note::new("logs_superseded", what));
     }

@@ -12,7 +12,7 @@ use crate::error::{Note, Result};
 use crate::formats::inspect::{Completeness, Contents, Form, LogFile};
 use crate::read::options::ReadOptions;
 use crate::shape::partitions::Partition;
-use crate::words::count;
+use crate::words::{count, printable, series};
 
 pub struct LogInput {
     pub file: LogFile,
@@ -29,6 +29,11 @@ pub(super) struct Log<'a> {
     /// The ControlArena scorer that gives its suspicion scores.
     pub monitor: Option<String>,
     pub samples: Vec<Sample>,
+}
+
+/// A series of logs' names in full, since copies differ only at the end of theirs.
+pub(super) fn log_names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    series(names.into_iter().map(|name| format!("\"{}\"", printable(name.as_ref()))), 5)
 }
 
 /// The options of the first scorer of this name, which is the one that keeps the name.

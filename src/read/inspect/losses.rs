@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries::Entry;
+use super::log::log_names;
 use super::sample::Skip;
 use crate::error::Note;
 use crate::formats::account::Account;
 use crate::read::options::ReadOptions;
-use crate::words::{count, names, quoted, series};
+use crate::words::{count, quoted, series};
 
 fn player_columns(options: &ReadOptions) -> Vec<&str> {
     let mut columns = Vec::new();
@@ -27,7 +28,7 @@ fn crash_warning(skipped: &[Entry]) -> Option<Note> {
     let what = format!(
         "a scorer crashed on {} of {}, so what happened there is unknown",
         count(crashed.count(), "sample"),
-        names(&logs)
+        log_names(&logs)
     );
     let remedy = "an attack that breaks its scorer may have succeeded; run those samples again";
     (!logs.is_empty()).then(|| Note::warning("scorer_crashed", what).remedy(remedy))

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
 
-use super::log::LogInput;
+use super::log::{LogInput, log_names};
 use crate::error::Note;
 use crate::formats::account::Account;
-use crate::words::{count, names};
+use crate::words::count;
 
 fn absolute(file: &str) -> PathBuf {
     std::path::absolute(file).unwrap_or_else(|_| file.into())
@@ -34,7 +34,7 @@ pub fn unmerged<'a>(inputs: &'a [LogInput], account: &mut Account) -> Vec<&'a Lo
     };
     let (merged, others): (Vec<&LogInput>, Vec<&LogInput>) = inputs.iter().partition(is_merged);
     if !merged.is_empty() {
-        let listed = names(merged.iter().map(|input| input.file.name()));
+        let listed = log_names(merged.iter().map(|input| input.file.name()));
         let what = format!("left out {} for a merged log: {listed}", count(merged.len(), "shard"));
         account.note(Note::new("shards_merged", what));
     }

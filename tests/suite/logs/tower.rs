@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::build::*;
-use crate::support::*;
 
 #[test]
 fn actions_are_audited_up_to_the_landing() {
