@@ -157,10 +157,15 @@ fn in_element(column: &str) -> Option<InElement<'_>> {
 
 /// The `--records` path whose rows have this column. Where arrays under several keys have it, a
 /// step that walks those keys leaves none out.
-fn path_to_rows<S: AsRef<str>>(name: &str, columns: &[S]) -> Option<String> {
+pub fn path_to_rows<S: AsRef<str>>(name: &str, columns: &[S]) -> Option<String> {
     let elements = columns.iter().filter_map(|column| in_element(column.as_ref()));
     let mut arrays: Vec<Vec<&str>> =
         elements.filter(|found| folded(&found.field) == folded(name)).map(|f| f.array).collect();
+    // Under `--records`, only a name that starts with `$` has the whole path.
+    if arrays.iter().any(|array| array[0] == "$") {
+        arrays =
+            arrays.iter().filter_map(|array| array.strip_prefix(&["$"])).map(Vec::from).collect();
+    }
     let depth = arrays.iter().map(Vec::len).min()?;
     arrays.retain(|array| array.len() == depth);
     let step = |at: usize| {

@@ -101,11 +101,19 @@ fn a_column_that_lies_deeper_is_offered_with_all_its_rows() {
     let split = json!({"a": [games()[0]], "b": [games()[1], games()[2]]});
     for document in [json!({"results": {"results": games()}}), split] {
         let folder = with(document);
-        let table = "table t.json --blue protocol --red attacker --blue-wins safe";
+        let table = "table t.json --latest protocol,safe";
         let refusal = folder.run(table);
         assert!(!refusal.err.contains(".0."), "{}", refusal.err);
         assert_eq!(matchups(&folder.csv(&format!("{table} {}", offered(&refusal)))), GAMES);
     }
+}
+
+#[test]
+fn a_path_that_stops_short_is_offered_whole() {
+    let folder = with(json!({"results": {"results": games()}}));
+    let table = "table t.json --latest protocol,safe";
+    let refusal = folder.run(&format!("{table} --records results"));
+    assert_eq!(matchups(&folder.csv(&format!("{table} {}", offered(&refusal)))), GAMES);
 }
 
 #[test]

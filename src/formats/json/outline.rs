@@ -79,6 +79,12 @@ impl Outline {
         paths
     }
 
+    /// Whether the path goes to or through an array of objects.
+    pub fn reaches_objects(&self, path: &[String]) -> bool {
+        let Some((key, rest)) = path.split_first() else { return false };
+        self.parts.get(key).is_some_and(|part| part.objects > 0 || part.reaches_objects(rest))
+    }
+
     /// Puts into `object` as much of the next value, its member `key`, as this outline has.
     pub fn pick(
         &self,

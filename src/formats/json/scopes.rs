@@ -76,5 +76,10 @@ pub fn columns(steps: &[Step], outlines: &[Outline]) -> Vec<Column> {
             columns.add(format!("{prefix}.{}", origin.path.join(".")), origin);
         }
     }
+    // Advice to go deeper is worded from the names of columns, and needs the whole path.
+    let row = &outlines[steps.len()];
+    for origin in origins(row, steps.len()).filter(|origin| row.reaches_objects(&origin.path)) {
+        columns.add(format!("$.{}.{}", spelt(steps), origin.path.join(".")), origin);
+    }
     columns.in_order
 }
