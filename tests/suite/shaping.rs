@@ -271,6 +271,52 @@ fn latest_is_the_last_row_of_all_the_files_on_any_number_of_threads() {
     let json = folder.json(command);
     assert_eq!(json["rows_used"], last.len());
     assert_eq!(json["rows_dropped"], 60_500 - last.len());
+}
+
+#[test]
+fn latest_takes_standard_input_after_a_file() {
+    let folder = Folder::with("protocol,task,safe\np,1,unfinished\np,2,1\n");
+    let piped = std::fs::File::open(folder.write("u.csv", "protocol,task,safe\np,1,0\n")).unwrap();
+    let ran = Ran::of(folder.command("table t.csv - --latest task --format csv").stdin(piped));
+    assert_eq!(counts(&ran), ["p 1 1"]);
+}
+
+#[test]
+fn rows_with_no_key_are_not_taken_for_copies() {
+    let folder = Folder::with("protocol,id,safe\np,1,1\np,,0\np,,0\n");
+    folder.refuses("table t.csv --latest id", 1, &["line 3", "id is empty", "--drop-missing"]);
+    let ran = folder.csv("table t.csv --latest id --drop-missing");
+    assert_eq!(counts(ran.says(&["2 rows: id is empty"])), ["p 1 0"]);
+}
+
+#[test]
+fn files_and_folders_are_columns_unless_the_table_has_its_own() {
+    let folder = Folder::new();
+    folder.write("runs/gpt-4.1/x.v2.csv", "task,safe\n1,1\n");
+    folder.write("runs/other/y.jsonl", "{\"task\": 1, \"safe\": 0, \"file\": \"own\"}\n");
+    let flags = "--field protocol=folder.0 --red file";
+    let expected = ["gpt-4.1 x.v2 1 0", "other own 0 1"];
+    assert_eq!(counts(&folder.csv(&format!("table runs {flags}"))), expected);
+    folder.refuses(&format!("table runs/other/y.jsonl {flags}"), 1, &["name the folder"]);
+    assert!(!folder.run("table runs").err.contains("folder.0"));
+}
+
+#[test]
+fn an_unnamed_first_column_is_the_index() {
+    let ran = Folder::with(",won\np,3\nq,1\n")
+        .csv("table t.csv --blue index --blue-wins won --red-wins won2 --field won2=won");
+    assert_eq!(counts(&ran), ["p 3 3", "q 1 1"]);
+}
+
+#[test]
+fn logs_are_reshaped_like_tables() {
+    let folder = Folder::new();
+    folder.write("logs/audit/first.json", log("m", &[1, 1, 0]));
+    folder.write("logs/defer/second.json", log("n", &[0, 1]));
+    let ran = folder.csv(
+        "table logs --field protocol=folder.0 --red file --field safe=scores.judge.value \
+         --context none --cluster none --recode file:first=x --only protocol=audit",
+    );
     assert_eq!(counts(&ran), ["audit x 2 1"]);
 }
 
