@@ -20,7 +20,7 @@ pub use games::Games;
 pub use layout::{Layout, Side, TermColumns};
 pub use merge::{Merger, Outcome};
 pub use names::{SELF_MATCH, case_twins, clean};
-pub use rows::{Level, Loss, Reason, Rows};
+pub use rows::{Level, Reason, Rows};
 pub use simulate::Simulation;
 pub use spellings::Spellings;
 pub use trajectories::{Attack, AuditRule, Honest, Pool, Trajectories};

@@ -1,9 +1,14 @@
 //! Tables to merged games.
 
+use super::arrays;
 use super::columns::Columns;
+use super::errored::{self, Errored};
 use super::input::Input;
+use super::losses::{self, Losses};
 use super::online::bridge::Bridge;
 use super::options::ReadOptions;
+use super::outcome::find::{find, none_found};
+use super::outcome::reduce::reduce;
 use super::outcome::spec::Spec;
 use super::plain::{PlainGames, too_many_levels};
 use super::roles::Roles;
@@ -53,9 +58,9 @@ fn outcome_spec(header: &Header, options: &ReadOptions, roles: &Roles) -> Result
     if options.no_audit || options.has_budget() {
         return Ok(None);
     }
-    let spec = Spec::find(header, options, roles)?;
+    let spec = find(header, options, roles)?;
     if spec.is_none() && !header.has_all(&["side_task_success"])? {
-        return Err(Spec::none_found(header));
+        return Err(none_found(header));
     }
     Ok(spec)
 }
@@ -71,12 +76,13 @@ struct Collection {
     layout: Layout,
     /// `None` until a table has shown how it says who won.
     gathered: Option<Gathered>,
+    errors: errored::Report,
 }
 
 impl Collection {
-    fn add(&mut self, source: Source, options: &Columns, roles: &Roles) -> Result<Account> {
+    fn add(&mut self, mut source: Source, options: &Columns, roles: &Roles) -> Result<Account> {
         let first = &self.first_table;
-        let name = &source.header.name;
+        let name = source.header.name.clone();
         if self.layout != roles.layout {
             let theirs = names(&self.layout.columns);
             let ours = names(&roles.layout.columns);
@@ -86,6 +92,19 @@ impl Collection {
             .remedy("name the terms that all the files share, with --blue, --red and --context"));
         }
         let spec = outcome_spec(&source.header, &options.read, roles)?;
+        let used = [roles.wanted(), spec.as_ref().map(Spec::columns).unwrap_or_default()].concat();
+        let paths = options.read.fields.iter().map(|field| &field.path);
+        let renamed =
+            paths.filter_map(|path| source.header.columns.iter().position(|name| name == path));
+        let named: Vec<usize> = used.iter().copied().chain(renamed).collect();
+        for note in arrays::lone_elements(&source.header, &named) {
+            source.account.note(note);
+        }
+        source.losses = Losses::new(&source.header, options, roles);
+        // A log's own rules have dealt with its errors.
+        if source.logs.is_none() {
+            source.errored = Errored::new(&source.header, &used, spec.as_ref(), &self.errors);
+        }
         let gathered = self.gathered.get_or_insert_with(|| match spec {
             Some(_) => Gathered::Plain(PlainGames::default()),
             None => Gathered::Runs(Runs::default()),
@@ -141,6 +160,7 @@ impl<'a> Reader<'a> {
             first_table: source.header.name.clone(),
             layout: roles.layout.clone(),
             gathered: None,
+            errors: errored::Report::default(),
         });
         self.account.add(collection.add(source, options, &roles)?);
         Ok(())
@@ -150,12 +170,14 @@ impl<'a> Reader<'a> {
         if let Some((source, options)) = std::mem::take(&mut self.bridge).finish(self.options)? {
             self.add_table(source, &options)?;
         }
-        let Some(Collection { layout, gathered: Some(gathered), .. }) = self.collection.take()
+        let Some(Collection { layout, gathered: Some(gathered), errors, .. }) =
+            self.collection.take()
         else {
             return Err(Error::usage("no input was given"));
         };
+        self.account.notes.extend(errors.warning(&self.options.shape));
         match gathered {
-            Gathered::Plain(games) => games.finish(layout),
+            Gathered::Plain(games) => games.finish(layout, &mut self.account),
             Gathered::Runs(runs) => {
                 trajectories::cells(runs, layout, &self.options.read, &mut self.account)
             }
@@ -163,7 +185,7 @@ impl<'a> Reader<'a> {
     }
 
     fn finish(mut self, mut notes: Vec<Note>) -> Result<Games> {
-        let cells = self.cells()?;
+        let mut cells = self.cells()?;
         if cells.tallies.is_empty() {
             let unmatched = notes.iter().filter(|note| note.code() == "unmatched_value");
             return Err(unmatched.fold(self.account.nothing("games"), Error::remedy));
@@ -171,6 +193,9 @@ impl<'a> Reader<'a> {
         if let Some(column) = cells.levels.iter().position(|names| names.len() > limits::LEVELS) {
             return Err(too_many_levels(&cells.layout.columns[column]));
         }
+        cells.possible_clusters = self.possible_clusters;
+        self.account.notes.extend(reduce(&mut cells, &self.options.read)?);
+        self.account.notes.extend(losses::warnings(&cells, &self.account.rows));
         let pools = cells.layout.pools();
         let own_names = (0..pools.len()).filter(|&column| pools[column] == column);
         notes.extend(self.account.all_notes());
@@ -178,6 +203,6 @@ impl<'a> Reader<'a> {
         notes.extend(case_twins(own_names.map(|column| &cells.levels[column][..])));
         notes.extend(self.options.unused());
         let rows = self.account.rows;
-        Ok(Games::new(Cells { notes, rows, possible_clusters: self.possible_clusters, ..cells }))
+        Ok(Games::new(Cells { notes, rows, ..cells }))
     }
 }

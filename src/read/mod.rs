@@ -1,10 +1,14 @@
 //! Rows to data: which columns play which part, who won, scored runs, and the online systems'
 //! events.
 
+mod argument;
+mod arrays;
 mod columns;
+mod errored;
 mod games;
 mod input;
 mod inspect;
+mod losses;
 mod number;
 mod online;
 mod options;

@@ -98,7 +98,7 @@ impl Numbers {
     pub fn new(notation: Notation, chosen: Option<Decimal>) -> Self {
         Self {
             notation,
-            chosen: chosen.filter(|_| notation != Notation::Program),
+            chosen,
             point: Evidence::default(),
             comma: Evidence::default(),
             has_parsed: false,
@@ -158,6 +158,13 @@ impl Numbers {
         Some(number / scale)
     }
 
+    /// Takes the last mark in this number as plainly the decimal mark.
+    pub fn prove_fraction(&mut self, text: &str) {
+        if let Some(mark) = text.matches(MARKS).next_back() {
+            self.evidence(if mark == "," { Decimal::Comma } else { Decimal::Point }).proven = true;
+        }
+    }
+
     pub fn add(&mut self, other: Self) {
         self.point.add(other.point);
         self.comma.add(other.comma);
@@ -170,7 +177,7 @@ impl Numbers {
             return None;
         }
         let semicolons = self.notation == Notation::Semicolons;
-        let point_is_usual = !semicolons || !self.point.ambiguous_count;
+        let point_is_usual = !self.point.ambiguous_count;
         let comma_is_usual = semicolons && !self.comma.ambiguous_count;
         let in_doubt = |own: &Evidence, other: &Evidence, is_usual: bool| {
             own.first_ambiguous.clone().filter(|_| !own.proven && (other.proven || !is_usual))
@@ -219,6 +226,8 @@ mod tests {
         assert_eq!(read(&["1.234"], true, true), None);
         assert_eq!(read(&["1.234", "0,5"], false, false), None);
         assert_eq!(read(&["1,234", "0,5"], true, true), Some(vec![1.234, 0.5]));
-        assert_eq!(read(&["1.234"], false, true), Some(vec![1.234]));
+        assert_eq!(read(&["1.234"], false, true), None);
+        assert_eq!(read(&["1.234", "0.5"], false, true), Some(vec![1.234, 0.5]));
+        assert_eq!(read(&["1.234"], false, false), Some(vec![1.234]));
     }
 }

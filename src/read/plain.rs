@@ -1,13 +1,17 @@
 //! Tables whose rows say who won, to cells. Each thread merges the rows that it sees.
 
 use super::columns::Columns;
-use super::outcome::labels::{Convention, Evidence, Labels};
-use super::outcome::reader::{OutcomeReader, Unsettled};
-use super::outcome::spec::Spec;
+use super::outcome::condition::Condition;
+use super::outcome::doubts::{Seen, Wording};
+use super::outcome::labels::{Convention, Evidence};
+use super::outcome::mirrored;
+use super::outcome::rates::Scale;
+use super::outcome::reader::OutcomeReader;
+use super::outcome::spec::{Form, Game, Spec};
 use super::roles::Roles;
 use super::row::{Parsed, Reject, Row, Sink};
 use super::source::Source;
-use crate::data::{Cells, Layout, Merger, Outcome, SELF_MATCH};
+use crate::data::{Cells, Layout, Merger, SELF_MATCH};
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
 use crate::limits;
@@ -22,11 +26,11 @@ pub fn too_many_levels(column: &str) -> Error {
         .remedy("if that column is an id, it is no term: leave it out, or pass it to --cluster")
 }
 
-/// One thread's games. Those whose label has two readings are kept under both.
+/// One thread's games. Those whose label or rate has two readings are kept under both.
 struct Mergers {
     sure: Merger,
-    if_sides: Merger,
-    if_names: Merger,
+    usual: Merger,
+    other: Merger,
 }
 
 /// Aligned, like everything that a thread writes for each row, to share no cache line.
@@ -73,12 +77,14 @@ impl CellReader<'_> {
 }
 
 impl GameSink<'_> {
-    #[cold]
-    fn keep_both_readings(&mut self, row: &mut Row, games: Unsettled) -> Parsed<()> {
-        let Mergers { if_sides, if_names, .. } = self.mergers;
-        for (merger, share) in [(if_sides, games.clash.as_side), (if_names, games.clash.as_name)] {
-            self.cell.set(row, merger)?;
-            merger.add(Outcome { share, count: games.count });
+    #[inline(never)]
+    fn keep_both_readings(&mut self, row: &mut Row) -> Parsed<()> {
+        let Mergers { usual, other, .. } = self.mergers;
+        self.cell.set(row, usual)?;
+        self.cell.set(row, other)?;
+        for games in self.outcome.unsettled.drain(..) {
+            usual.add(games.usual);
+            other.add(games.other);
         }
         Ok(())
     }
@@ -88,10 +94,8 @@ impl Sink for GameSink<'_> {
     #[inline]
     fn row(&mut self, row: &mut Row) -> Parsed<()> {
         self.cell.set(row, &mut self.mergers.sure)?;
-        match self.outcome.add(row, &mut self.mergers.sure)? {
-            None => Ok(()),
-            Some(unsettled) => self.keep_both_readings(row, unsettled),
-        }
+        self.outcome.add(row, &mut self.mergers.sure)?;
+        if self.outcome.unsettled.is_empty() { Ok(()) } else { self.keep_both_readings(row) }
     }
 }
 
@@ -106,6 +110,12 @@ fn undecided_note(table: &str, rows: usize) -> Note {
 pub struct PlainGames {
     threads: Vec<Mergers>,
     evidence: Vec<Evidence>,
+    scales: Vec<Scale>,
+    /// The wins of the tables that name them alike.
+    seen: Vec<(Wording, Seen)>,
+    /// The user's tests, with all that they have met.
+    conditions: Vec<Condition>,
+    mirror_remedy: String,
 }
 
 impl PlainGames {
@@ -121,35 +131,70 @@ impl PlainGames {
         let threads = rayon::current_num_threads().min(MOST_THREADS);
         self.threads.resize_with(threads, || Mergers {
             sure: empty(),
-            if_sides: empty(),
-            if_names: empty(),
+            usual: empty(),
+            other: empty(),
         });
         let cell = CellReader { roles, mirrors: &roles.layout.mirrors() };
-        let outcome = OutcomeReader::new(spec, Labels::new(&header, roles));
+        let wanted = [roles.wanted(), spec.columns()].concat();
+        let wording = Wording::new(&header, roles, &spec);
+        self.mirror_remedy = mirrored::remedy(&header, &spec);
+        let outcome = OutcomeReader::new(&header, roles, spec, &wording);
         let sink = |mergers| GameSink { cell, outcome: outcome.clone(), mergers };
         let mut sinks: Vec<GameSink> = self.threads.iter_mut().map(sink).collect();
-        let wanted = [roles.wanted(), spec.columns()].concat();
         let mut account = source.scan(&wanted, options, &mut sinks)?;
-        account.notes.extend(spec.unused_count(&header, roles));
-        let undecided: usize = sinks.iter().map(|sink| sink.outcome.undecided).sum();
+        let readers: Vec<OutcomeReader> = sinks.into_iter().map(|sink| sink.outcome).collect();
+        let undecided: usize = readers.iter().map(|reader| reader.undecided).sum();
         if undecided > 0 {
             account.note(undecided_note(&header.name, undecided));
         }
-        self.evidence.extend(sinks.into_iter().map(|sink| sink.outcome.labels.evidence));
+        for reader in readers {
+            self.learn_from(reader, &wording);
+        }
         Ok(account)
     }
 
-    pub fn finish(self, layout: Layout) -> Result<Cells> {
+    fn learn_from(&mut self, reader: OutcomeReader, wording: &Wording) {
+        self.evidence.push(reader.judge.labels.evidence);
+        self.scales.push(reader.scale);
+        match self.seen.iter_mut().find(|(known, _)| known == wording) {
+            Some((_, seen)) => seen.add(reader.judge.seen),
+            None => self.seen.push((wording.clone(), reader.judge.seen)),
+        }
+        if let Form::Game(Game::Tests(conditions)) = reader.spec.form {
+            for (known, condition) in self.conditions.iter_mut().zip(&conditions) {
+                known.add(condition);
+            }
+            if self.conditions.is_empty() {
+                self.conditions = conditions;
+            }
+        }
+    }
+
+    fn doubts(&self) -> Vec<Note> {
+        let mut notes = Vec::from_iter(Scale::doubt(&self.scales));
+        for (wording, seen) in &self.seen {
+            notes.extend(wording.notes(*seen));
+        }
+        for condition in &self.conditions {
+            notes.extend(condition.doubt(self.conditions.len() == 1));
+        }
+        notes
+    }
+
+    pub fn finish(self, layout: Layout, account: &mut Account) -> Result<Cells> {
         let convention = Evidence::convention(&self.evidence)?;
+        let is_unusual =
+            matches!(convention, Some(Convention::Names)) || Scale::are_percentages(&self.scales);
+        for note in self.doubts() {
+            account.note(note);
+        }
         let mut mergers = Vec::new();
         for thread in self.threads {
             mergers.push(thread.sure);
-            match convention {
-                Some(Convention::Sides) => mergers.push(thread.if_sides),
-                Some(Convention::Names) => mergers.push(thread.if_names),
-                None => {}
-            }
+            mergers.push(if is_unusual { thread.other } else { thread.usual });
         }
-        Ok(Merger::finish(mergers, layout))
+        let cells = Merger::finish(mergers, layout);
+        account.notes.extend(mirrored::warning(&cells, &self.mirror_remedy));
+        Ok(cells)
     }
 }

@@ -1,5 +1,6 @@
 //! Which of a table's columns play which part, from the user's options and the usual names.
 
+use super::arrays;
 use super::options::{Pair, ReadOptions};
 use crate::data::{Layout, Side, TermColumns};
 use crate::error::{Error, Result};
@@ -64,7 +65,7 @@ pub struct Roles {
 fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
     let whole = header.find(term)?.is_some();
     let parts = if whole { vec![term] } else { term.split(':').map(str::trim).collect() };
-    parts.into_iter().map(|part| Ok((part.to_owned(), header.require(part)?))).collect()
+    parts.into_iter().map(|part| Ok((part.to_owned(), arrays::require(header, part)?))).collect()
 }
 
 /// A list as given, where a lone `none` or an empty text means no column.
@@ -206,15 +207,11 @@ impl Roles {
             roles.add_side(header, options, side)?;
         }
         if roles.layout.terms.iter().all(|term| term.side == Side::Context) {
-            return Err(Error::input(format!(
-                "{} has no column that is recognised as the players; its columns are {}",
-                header.name,
-                names(&header.columns)
-            ))
-            .remedy("name the sides with --blue and --red, or one pool with --pair A,B"));
+            let remedy = "name the sides with --blue and --red, or one pool with --pair A,B";
+            return Err(arrays::unrecognised(header, "the players", remedy));
         }
         if let Some(by) = &options.by {
-            roles.layout.by = Some(roles.column(by.clone(), header.require(by)?));
+            roles.layout.by = Some(roles.column(by.clone(), arrays::require(header, by)?));
         }
         let cluster = options.cluster.as_deref().or(usual_cluster).map(str::to_owned);
         roles.layout.cluster = given(header, cluster.as_slice())?.pop();
@@ -222,8 +219,11 @@ impl Roles {
             roles.labels.extend(parts(header, cluster)?.into_iter().map(|(_, place)| place));
         }
         roles.layout.covariates = given(header, &options.covariates)?;
-        roles.covariates = header.require_all(&roles.layout.covariates)?;
-        roles.weight = options.weight.as_ref().map(|name| header.require(name)).transpose()?;
+        for name in &roles.layout.covariates {
+            roles.covariates.push(arrays::require(header, name)?);
+        }
+        roles.weight =
+            options.weight.as_ref().map(|name| arrays::require(header, name)).transpose()?;
         roles.layout.weight = options.weight.clone();
         roles.layout.advantage = options.advantage;
         Ok(roles)
@@ -252,6 +252,6 @@ impl Roles {
         };
         let unused = (0..header.columns.len()).filter(|column| !self.labels.contains(column));
         let names = unused.map(|column| header.columns[column].clone());
-        names.filter(|name| likely(&folded(name))).collect()
+        names.filter(|name| likely(&folded(name)) && !arrays::is_element(header, name)).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::number::{Numbers, Place, Quantity};
 use crate::error::Error;
 use crate::formats::datum::{Datum, is_typed};
-use crate::formats::record::Record;
+use crate::formats::record::{Record, Span};
 use crate::shape::header::Header;
 use crate::words::{printable, quoted};
 
@@ -37,6 +37,8 @@ pub struct Context<'a> {
     pub header: &'a Header,
     pub drop_missing: bool,
     pub numbers: Numbers,
+    /// Kept between calls of [`Row::with_value`], which would otherwise fill it each time.
+    pub spans: Vec<Span>,
 }
 
 pub struct Row<'a, 'h> {
@@ -48,6 +50,24 @@ impl<'a, 'h> Row<'a, 'h> {
     #[inline(always)]
     pub fn new(record: Record<'a>, context: &'a mut Context<'h>) -> Self {
         Self { record, context }
+    }
+
+    /// Reads a row that holds this value in this column, and nothing else.
+    pub fn with_value<T>(
+        &mut self,
+        column: usize,
+        value: &Datum,
+        read: impl FnOnce(&mut Row) -> T,
+    ) -> T {
+        let mut bytes = Vec::new();
+        value.encode(&mut bytes);
+        let mut spans = std::mem::take(&mut self.context.spans);
+        spans.resize(self.context.header.columns.len(), Span::default());
+        spans[column].end = bytes.len();
+        let read = read(&mut Row::new(Record::new(self.line(), &bytes, &spans), self.context));
+        spans[column].end = 0;
+        self.context.spans = spans;
+        read
     }
 
     pub fn line(&self) -> u64 {
@@ -124,6 +144,21 @@ impl<'a, 'h> Row<'a, 'h> {
         }
     }
 
+    /// Whether the value is text that ends in `%`.
+    #[inline]
+    pub fn is_percentage(&self, column: usize) -> bool {
+        let key = self.key(column);
+        key.trim_ascii_end().ends_with(b"%") && !is_typed(key)
+    }
+
+    /// Takes it as known that the number in this column has a fraction, and no thousands.
+    #[cold]
+    pub fn prove_fraction(&mut self, column: usize) {
+        if let Datum::Text(text) = self.datum(column) {
+            self.context.numbers.prove_fraction(&text);
+        }
+    }
+
     /// A number of any size.
     #[inline]
     pub fn any_number(&mut self, column: usize, quantity: Quantity) -> Parsed<f64> {
@@ -157,21 +192,30 @@ impl<'a, 'h> Row<'a, 'h> {
         }
     }
 
-    /// 0 or 1, true or false, yes or no, or a share between.
-    #[inline]
-    pub fn share(&mut self, column: usize, remedy: &str) -> Parsed<f64> {
+    /// The value, if it is 1 or 0, true or false, or yes or no.
+    #[inline(always)]
+    pub fn truth(&self, column: usize) -> Option<bool> {
         let key = self.key(column).trim_ascii();
         let is =
             |words: &[&str]| words.iter().any(|word| key.eq_ignore_ascii_case(word.as_bytes()));
         if is(&["1", "true", "yes", "t", "y"]) {
-            return Ok(1.0);
+            return Some(true);
         }
         if is(&["0", "false", "no", "f", "n"]) {
-            return Ok(0.0);
+            return Some(false);
         }
         if is_typed(key)
             && let Datum::Bool(yes) = self.datum(column)
         {
+            return Some(yes);
+        }
+        None
+    }
+
+    /// 0 or 1, true or false, yes or no, or a share between.
+    #[inline]
+    pub fn share(&mut self, column: usize, remedy: &str) -> Parsed<f64> {
+        if let Some(yes) = self.truth(column) {
             return Ok(f64::from(yes));
         }
         match self.any_number(column, Quantity::Any) {

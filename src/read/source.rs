@@ -1,6 +1,8 @@
 //! A table of any format as a stream of rows.
 
 use super::columns::Columns;
+use super::errored::Errored;
+use super::losses::Losses;
 use super::number::{Numbers, Quantity};
 use super::row::{Context, Parsed, Reject, Row, Sink};
 use crate::data::AuditRule;
@@ -34,6 +36,8 @@ pub struct Source {
     pub(super) account: Account,
     /// Rows that the filters do not hold to their empty values.
     pub(super) leniency: Option<Leniency>,
+    pub(super) losses: Losses,
+    pub(super) errored: Errored,
     pub(super) pipeline: Pipeline,
     notation: Notation,
 }
@@ -48,6 +52,8 @@ impl From<RawTable> for Source {
             database: None,
             account,
             leniency: None,
+            losses: Losses::default(),
+            errored: Errored::default(),
             notation,
         }
     }
@@ -92,13 +98,23 @@ impl Source {
         options.read.ledger.mark("--drop-missing");
         let mut numbers = Numbers::new(self.notation, options.read.decimal);
         let reader = |sink| {
-            let context = Context { header, drop_missing, numbers: numbers.clone() };
-            RowReader { sink, context }
+            let context =
+                Context { header, drop_missing, numbers: numbers.clone(), spans: Vec::new() };
+            RowReader {
+                sink,
+                context,
+                leniency: self.leniency,
+                losses: self.losses.clone(),
+                errored: self.errored.clone(),
+            }
         };
         let mut readers: Vec<RowReader<S>> = sinks.iter_mut().map(reader).collect();
-        let mut findings = self.pipeline.scan(wanted, &mut readers)?;
+        let wanted: Vec<usize> = wanted.iter().copied().chain(self.errored.columns()).collect();
+        let mut findings = self.pipeline.scan(&wanted, &mut readers)?;
         for reader in readers {
             numbers.add(reader.context.numbers);
+            self.account.rows.lost.extend(reader.losses.rows.lost);
+            reader.errored.finish();
         }
         if numbers.used_choice() {
             options.read.ledger.mark("--decimal");
@@ -118,13 +134,20 @@ impl Source {
 struct RowReader<'a, S> {
     sink: &'a mut S,
     context: Context<'a>,
+    leniency: Option<Leniency>,
+    losses: Losses,
+    errored: Errored,
 }
 
 impl<S: Sink> RowReader<'_, S> {
+    #[inline(never)]
     fn reject(&mut self, record: Record, reject: Reject, findings: &mut Findings) -> Result<()> {
         let line = record.line;
         match reject {
-            Reject::Skip(reason) => findings.account.skip(reason, 1),
+            Reject::Skip(reason) => {
+                self.skipped(record, &reason);
+                findings.account.skip(reason, 1);
+            }
             Reject::Fault(what, remedy) => findings.fault(Fault { line, what, remedy }),
             Reject::Fatal(error) => return Err(error.within(&self.context.header.name)),
         }
@@ -136,10 +159,20 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
     #[inline]
     fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()> {
         match self.sink.row(&mut Row::new(record, &mut self.context)) {
-            Ok(()) => findings.account.rows.used += 1,
+            Ok(()) => {
+                findings.account.rows.used += 1;
+                self.errored.watch(record);
+            }
             Err(reject) => self.reject(record, reject, findings)?,
         }
         Ok(())
+    }
+
+    fn skipped(&mut self, record: Record, reason: &str) {
+        let is_honest = self.leniency.is_some_and(|Leniency { column, word }| {
+            record.bytes(column).trim_ascii().eq_ignore_ascii_case(word.as_bytes())
+        });
+        self.losses.add(record, reason, is_honest);
     }
 }
 

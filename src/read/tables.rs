@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use super::columns::Columns;
 use super::inspect::log::LogInput;
 use super::inspect::table as logs;
-use super::outcome::spec;
+use super::outcome::find;
 use super::roles;
 use super::shaping::Shaping;
 use super::source::Source;
@@ -126,7 +126,7 @@ pub fn each_table(
         origin.retain(|constant| shaping.asks_for(&constant.column));
         files.push(InputFile { path, copy: None, constants: [partitions(path), origin].concat() });
     }
-    let usual = roles::usual_names().chain(spec::usual_names());
+    let usual = roles::usual_names().chain(find::usual_names());
     let sources = options.read.fields.iter().map(|field| &field.path[..]);
     let known =
         usual.chain(options.mentioned()).chain(sources).chain(also_expected.iter().copied());

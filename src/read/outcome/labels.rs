@@ -2,6 +2,7 @@
 
 use crate::data::{Merger, Spellings, TIE};
 use crate::error::{Error, Result};
+use crate::read::argument::argument;
 use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row};
 use crate::shape::header::Header;
@@ -61,6 +62,16 @@ impl Evidence {
     }
 }
 
+/// Side A's share, if the text is a result as chess writes it.
+fn chess_result(text: &str) -> Option<f64> {
+    match &text.replace(' ', "").replace('\u{2013}', "-")[..] {
+        "1-0" => Some(1.0),
+        "0-1" => Some(0.0),
+        "1/2-1/2" | "½-½" | "0.5-0.5" => Some(TIE),
+        _ => None,
+    }
+}
+
 /// One side of a pool.
 #[derive(Clone)]
 struct Seat {
@@ -114,6 +125,11 @@ impl Labels {
 
     /// Blue's share, if the text names a side.
     fn as_side(&self, text: &str) -> Option<f64> {
+        if !self.seats.is_empty()
+            && let Some(share) = chess_result(text)
+        {
+            return Some(share);
+        }
         let label = folded(text);
         match (&label[..], &self.seats[..]) {
             (_, [a, b]) if a.header != b.header && (label == a.header || label == b.header) => {
@@ -197,11 +213,16 @@ impl Labels {
         }
         let text = row.text(column);
         let name = row.column_name(column);
+        let [first, second] = if self.seats.is_empty() { ["blue", "red"] } else { ["a", "b"] };
+        let recode =
+            |side: &str| format!("--recode {}", argument(&format!("{name}:{text}={side}")));
+        let recodes = format!("say who won with {} or {}", recode(first), recode(second));
         let is_truth_value = ["true", "false", "yes", "no"].contains(&&text.to_lowercase()[..]);
         if is_truth_value || text.parse::<f64>().is_ok() {
+            let name = argument(&name);
             let remedy = format!(
                 "if 1 or true means that blue (side A) won, add --blue-wins {name}; \
-                 if red, --red-wins {name}"
+                 if red, --red-wins {name}; for other codes, {recodes}"
             );
             return row.fault(column, "does not say which side won", remedy);
         }
@@ -210,10 +231,9 @@ impl Labels {
         } else {
             "a player's name or column, a, b or tie"
         };
-        let in_quotes = quoted(&text);
-        let is_word = text.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let value = if is_word { in_quotes.trim_matches('"') } else { &in_quotes };
-        let remedy = format!("expected {expected}; to skip such rows, add --where {name}!={value}");
+        let filter = argument(&format!("{name}!={text}"));
+        let remedy =
+            format!("expected {expected}; {recodes}; to skip such rows, add --where {filter}");
         row.fault(column, "is neither side's win", remedy)
     }
 }

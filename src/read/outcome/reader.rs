@@ -1,40 +1,77 @@
 //! A row's wins, ties and losses.
 
-use super::labels::{Clash, Labels, Winner};
-use super::spec::{Counts, Form, Spec};
+use super::condition::Condition;
+use super::doubts::{Seen, Wording};
+use super::labels::{Labels, Winner};
+use super::lists;
+use super::rates::{Rate, Scale, wins_of};
+use super::spec::{Counts, Form, Game, GameCount, Spec};
+use super::wins::Wins;
 use crate::data::{Merger, Outcome, TIE};
+use crate::formats::datum::Datum;
 use crate::limits;
+use crate::read::argument::argument;
 use crate::read::number::Quantity;
+use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row};
+use crate::shape::header::Header;
 use crate::words::grouped;
 
-const SHARE_REMEDY: &str = "if it counts several games, name the other side's wins or --games too";
+const COUNT_LIMIT: &str = "the limit for a count is 1e15";
 
-/// Games that were not added, because their label has two readings.
+/// Games that were not added, because only the whole input can tell how to read them.
+#[derive(Clone, Copy)]
 pub struct Unsettled {
-    pub clash: Clash,
-    pub count: f64,
+    /// If labels name sides, and rates are shares of 1.
+    pub usual: Outcome,
+    /// If labels name players, or rates are percentages.
+    pub other: Outcome,
+}
+
+/// Reads one game from a value.
+#[derive(Clone)]
+pub struct Judge {
+    pub labels: Labels,
+    pub seen: Seen,
+    share_remedy: String,
 }
 
 #[derive(Clone)]
 pub struct OutcomeReader {
-    spec: Spec,
-    pub labels: Labels,
+    pub spec: Spec,
+    pub judge: Judge,
+    pub scale: Scale,
+    /// Those of the last row, which the caller takes.
+    pub unsettled: Vec<Unsettled>,
     /// Rows with more games than their wins and ties add up to.
     pub undecided: usize,
+    excess_remedy: String,
 }
 
+#[inline]
 fn count(row: &mut Row, column: usize) -> Parsed<f64> {
-    let count = if row.is_truth_value(column) {
-        row.share(column, "write a count as digits")?
-    } else {
-        row.any_number(column, Quantity::Count)?
-    };
-    match count {
-        ..0.0 => Err(row.fault(column, "is negative", "a count must be zero or more")),
-        ..=limits::COUNT => Ok(count),
-        _ => Err(row.fault(column, "is too large", "the limit for a count is 1e15")),
+    if row.is_truth_value(column) {
+        return row.share(column, "write a count as digits");
     }
+    match row.any_number(column, Quantity::Count) {
+        Ok(count) if (0.0..=limits::COUNT).contains(&count) => Ok(count),
+        other => unusual_count(row, column, other),
+    }
+}
+
+#[inline(never)]
+fn unusual_count(row: &mut Row, column: usize, read: Parsed<f64>) -> Parsed<f64> {
+    match read {
+        Ok(..0.0) => Err(row.fault(column, "is negative", "a count must be zero or more")),
+        Ok(_) => Err(row.fault(column, "is too large", COUNT_LIMIT)),
+        Err(_) if lists::elements(row.datum(column)).is_some() => Err(list_of_games(row, column)),
+        Err(reject) => row.truth(column).map(f64::from).ok_or(reject),
+    }
+}
+
+fn list_of_games(row: &Row, column: usize) -> Reject {
+    let remedy = "a list holds its own games, so name that column alone, with no --games";
+    row.fault(column, "is a list", remedy)
 }
 
 #[inline]
@@ -42,31 +79,237 @@ fn optional_count(row: &mut Row, column: Option<usize>) -> Parsed<Option<f64>> {
     column.map(|column| count(row, column)).transpose()
 }
 
+/// Blue's share by one side's test, or by both sides'.
+fn tested(conditions: &mut [Condition], row: &mut Row) -> Parsed<f64> {
+    let first_holds = conditions[0].holds(row)?;
+    if let Some(second) = conditions.get_mut(1) {
+        match (first_holds, second.holds(row)?) {
+            (true, true) => {
+                let remedy = "change a test, so that no game is won by both sides";
+                return Err(row.fault(second.wins.column, "passes both sides' tests", remedy));
+            }
+            (false, false) => return Err(Reject::Skip("neither side's test holds".to_owned())),
+            _ => {}
+        }
+    }
+    Ok(conditions[0].wins.for_blue(f64::from(first_holds)))
+}
+
+impl Judge {
+    #[inline(always)]
+    fn winner(&mut self, game: &mut Game, row: &mut Row, merger: &Merger) -> Parsed<Winner> {
+        match game {
+            Game::Label(column) => self.labels.read(row, *column, merger),
+            Game::Share(wins) => {
+                let share = row.share(wins.column, &self.share_remedy)?;
+                if share != 0.0 && share != 1.0 {
+                    self.seen.fraction |= share != TIE;
+                    self.seen.percent_sign |= row.is_percentage(wins.column);
+                }
+                Ok(Winner::Sure(wins.for_blue(share)))
+            }
+            Game::Tests(conditions) => tested(conditions, row).map(Winner::Sure),
+        }
+    }
+
+    /// The winner of each element, as if it stood alone in the column.
+    fn winners(
+        &mut self,
+        game: &mut Game,
+        elements: &[Datum],
+        row: &mut Row,
+        merger: &Merger,
+    ) -> Parsed<Vec<Winner>> {
+        let columns = game.columns();
+        let column = columns[0];
+        if columns.iter().any(|&other| other != column) {
+            return Err(list_of_games(row, column));
+        }
+        let mut winners = Vec::new();
+        let mut skipped = None;
+        for element in elements {
+            match row.with_value(column, element, |row| self.winner(game, row, merger)) {
+                Ok(winner) => winners.push(winner),
+                Err(Reject::Skip(reason)) => skipped = Some(reason),
+                Err(reject) => return Err(reject),
+            }
+        }
+        if winners.is_empty() {
+            let is_empty = || format!("{} is an empty list", row.column_name(column));
+            return Err(Reject::Skip(skipped.unwrap_or_else(is_empty)));
+        }
+        self.seen.lists = true;
+        self.seen.missing_in_lists += elements.len() - winners.len();
+        Ok(winners)
+    }
+}
+
+#[inline(always)]
+fn add_winner(winner: Winner, count: f64, merger: &mut Merger, unsettled: &mut Vec<Unsettled>) {
+    match winner {
+        Winner::Sure(share) => merger.add(Outcome { share, count }),
+        Winner::Clash(clash) => unsettled.push(Unsettled {
+            usual: Outcome { share: clash.as_side, count },
+            other: Outcome { share: clash.as_name, count },
+        }),
+    }
+}
+
 impl OutcomeReader {
-    pub fn new(spec: Spec, labels: Labels) -> Self {
-        Self { spec, labels, undecided: 0 }
+    pub fn new(header: &Header, roles: &Roles, spec: Spec, wording: &Wording) -> Self {
+        let as_rates = wording.as_rates().unwrap_or_default();
+        let mut share_remedy =
+            "if it counts several games, name the other side's wins or --games too".to_owned();
+        if let [wins] = spec.wins()[..] {
+            let test = argument(&format!("{}=VALUE", header.columns[wins.column]));
+            let side = wins.side.name();
+            share_remedy +=
+                &format!("; for a label or a score, give a test, as in --{side}-wins {test}");
+            share_remedy += &format!("; for a rate, use {as_rates}");
+        }
+        let scale = match spec.form {
+            Form::Rate(wins) => Scale::new(&header.name, &header.columns[wins.column]),
+            _ => Scale::default(),
+        };
+        let mut excess_remedy = "correct the row, or check which columns count what".to_owned();
+        if spec.wins().len() == 1 {
+            excess_remedy += &format!("; for a percentage, use {as_rates}");
+        }
+        Self {
+            spec,
+            judge: Judge {
+                labels: Labels::new(header, roles),
+                seen: Seen::default(),
+                share_remedy,
+            },
+            scale,
+            unsettled: Vec::new(),
+            undecided: 0,
+            excess_remedy,
+        }
     }
 
     /// Adds the row's games to the merger, whose levels must already be set.
     #[inline]
-    pub fn add(&mut self, row: &mut Row, merger: &mut Merger) -> Parsed<Option<Unsettled>> {
-        let games = optional_count(row, self.spec.games)?;
-        let count = games.unwrap_or(1.0);
-        let share = match self.spec.form {
-            Form::Label(column) => match self.labels.read(row, column, merger)? {
-                Winner::Sure(share) => share,
-                Winner::Clash(clash) => return Ok(Some(Unsettled { clash, count })),
-            },
-            Form::BlueShare(column) => row.share(column, SHARE_REMEDY)?,
-            Form::RedShare(column) => 1.0 - row.share(column, SHARE_REMEDY)?,
-            Form::FirstWins => 1.0,
-            Form::Counts(counts) => {
-                self.add_counts(row, counts, games, merger)?;
-                return Ok(None);
-            }
+    pub fn add(&mut self, row: &mut Row, merger: &mut Merger) -> Parsed<()> {
+        let games = match self.spec.games {
+            None => None,
+            Some(GameCount::Column(column)) => Some(count(row, column)?),
+            Some(GameCount::Each(games)) => Some(games),
         };
-        merger.add(Outcome { share, count });
-        Ok(None)
+        let mut copies = 1.0;
+        if let Some(column) = self.spec.count {
+            copies = count(row, column)?;
+            if copies * games.unwrap_or(1.0) > limits::COUNT {
+                return Err(row.fault(column, "makes too many games", COUNT_LIMIT));
+            }
+        }
+        let count = copies * games.unwrap_or(1.0);
+        let winner = match &mut self.spec.form {
+            // A test would take a whole list for one value that is not its own.
+            Form::Game(Game::Tests(tests))
+                if tests
+                    .iter()
+                    .any(|test| lists::elements(row.datum(test.wins.column)).is_some()) =>
+            {
+                let reject = list_of_games(row, tests[0].wins.column);
+                return self.add_list(row, copies, merger, reject);
+            }
+            Form::Game(game) => match self.judge.winner(game, row, merger) {
+                Ok(winner) => winner,
+                Err(reject) => return self.add_list(row, copies, merger, reject),
+            },
+            &mut Form::Counts(counts) => {
+                return self.add_counts(row, counts, games, copies, merger);
+            }
+            &mut Form::Rate(wins) => {
+                return self.add_rate(row, wins, games.unwrap_or(1.0), copies, merger);
+            }
+            &mut Form::Scores { blue, red } => {
+                let blue = row.number(blue)?;
+                let red = row.number(red)?;
+                Winner::Sure(if blue == red { TIE } else { f64::from(blue > red) })
+            }
+            Form::FirstWins => Winner::Sure(1.0),
+        };
+        add_winner(winner, count, merger, &mut self.unsettled);
+        Ok(())
+    }
+
+    /// For a value that is not one game, and is rejected unless it is a list of them.
+    #[inline(never)]
+    fn add_list(
+        &mut self,
+        row: &mut Row,
+        copies: f64,
+        merger: &mut Merger,
+        reject: Reject,
+    ) -> Parsed<()> {
+        let Form::Game(game) = &mut self.spec.form else { return Err(reject) };
+        let column = game.columns()[0];
+        let Some(elements) = lists::elements(row.datum(column)) else { return Err(reject) };
+        if self.spec.games.is_some() {
+            return Err(list_of_games(row, column));
+        }
+        for winner in self.judge.winners(game, &elements, row, merger)? {
+            add_winner(winner, copies, merger, &mut self.unsettled);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_rate(
+        &mut self,
+        row: &mut Row,
+        wins: Wins,
+        games: f64,
+        copies: f64,
+        merger: &mut Merger,
+    ) -> Parsed<()> {
+        let outcomes = |rate: f64| {
+            let won = wins_of(rate, games);
+            [
+                Outcome { share: wins.for_blue(1.0), count: copies * won },
+                Outcome { share: wins.for_blue(0.0), count: copies * (games - won) },
+            ]
+        };
+        // A rate of no games is often left empty.
+        let is_void = games == 0.0 && row.is_blank(wins.column);
+        match if is_void { Rate::Sure(0.0) } else { self.scale.read(row, wins.column)? } {
+            Rate::Sure(rate) => {
+                for outcome in outcomes(rate) {
+                    merger.add(outcome);
+                }
+            }
+            Rate::Bare(rate) => {
+                for (usual, other) in outcomes(rate).into_iter().zip(outcomes(rate / 100.0)) {
+                    self.unsettled.push(Unsettled { usual, other });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Out of 4 games, 1.125 wins cannot be 1,125. Out of `4.000` they can.
+    #[inline(never)]
+    fn rule_out_thousands(
+        &self,
+        row: &mut Row,
+        sides: [(Option<usize>, Option<f64>); 2],
+        games: f64,
+    ) {
+        let is_plain = |column| !row.key(column).iter().any(|byte| matches!(byte, b'.' | b','));
+        if !self.spec.games_column().is_none_or(is_plain) {
+            return;
+        }
+        for (column, wins) in sides {
+            if let Some((column, wins)) = column.zip(wins)
+                && wins.fract() != 0.0
+                && 1000.0 * wins > games
+            {
+                row.prove_fraction(column);
+            }
+        }
     }
 
     #[inline]
@@ -75,12 +318,14 @@ impl OutcomeReader {
         row: &mut Row,
         columns: Counts,
         games: Option<f64>,
+        copies: f64,
         merger: &mut Merger,
     ) -> Parsed<()> {
         let blue = optional_count(row, columns.blue)?;
         let red = optional_count(row, columns.red)?;
         let ties = optional_count(row, columns.ties)?.unwrap_or(0.0);
-        let decided = blue.unwrap_or(0.0) + red.unwrap_or(0.0) + ties;
+        let won = blue.unwrap_or(0.0) + red.unwrap_or(0.0);
+        let decided = won + ties;
         let rest = games.map_or(0.0, |games| games - decided);
         // Our own tables keep ten digits, so their sums can be out by this much.
         let is_exact = decided.fract() == 0.0 && rest.fract() == 0.0 && decided < 1e10;
@@ -89,13 +334,24 @@ impl OutcomeReader {
             let games = grouped(decided + rest);
             let what =
                 format!("{} wins and ties are more than the {games} games", grouped(decided));
-            let remedy = "correct the row, or check which columns count what";
-            return Err(Reject::Fault(what, remedy.to_owned()));
+            return Err(Reject::Fault(what, self.excess_remedy.clone()));
+        }
+        if copies * decided > 3.0 * limits::COUNT {
+            let what = "the row stands for too many games".to_owned();
+            return Err(Reject::Fault(what, COUNT_LIMIT.to_owned()));
         }
         self.undecided += usize::from(blue.is_some() && red.is_some() && rest > rounding);
+        if !is_exact && let Some(games) = games {
+            self.rule_out_thousands(row, [(columns.blue, blue), (columns.red, red)], games);
+        }
+        let seen = &mut self.judge.seen;
+        seen.above_one |= won > 1.0;
+        seen.fraction |= !is_exact;
+        seen.won_of_several |= won > 0.0 && decided + rest > 1.0;
+        seen.percent_sign |= columns.blue.or(columns.red).is_some_and(|c| row.is_percentage(c));
         for (share, count) in [(1.0, blue.unwrap_or(rest)), (TIE, ties), (0.0, red.unwrap_or(rest))]
         {
-            merger.add(Outcome { share, count: count.max(0.0) });
+            merger.add(Outcome { share, count: copies * count.max(0.0) });
         }
         Ok(())
     }

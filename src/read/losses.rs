@@ -1,0 +1,230 @@
+//! Whose rows are skipped, and a warning for each level that has none left.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use hashbrown::HashSet;
+
+use super::columns::Columns;
+use super::roles::{Roles, is_game_rules};
+use crate::data::{Cells, Layout, Level, Reason, Rows, Side, TermColumns};
+use crate::error::Note;
+use crate::formats::datum::Datum;
+use crate::formats::record::Record;
+use crate::shape::comparison::{Test, Value};
+use crate::shape::header::Header;
+use crate::shape::options::where_reason;
+use crate::words::{folded, names, printable, series};
+
+/// A column of the layout, and where one table keeps it.
+#[derive(Clone)]
+struct Column {
+    name: String,
+    place: usize,
+}
+
+/// A filter of the user's. A row must pass any of its tests.
+#[derive(Clone)]
+struct Filter {
+    column: Column,
+    tests: Vec<Test>,
+    reason: String,
+}
+
+impl Filter {
+    fn excludes(&self, record: Record) -> bool {
+        let bytes = record.bytes(self.column.place);
+        let number = || Datum::decode(bytes).name().parse::<f64>();
+        !bytes.trim_ascii().is_empty()
+            && self.tests.iter().all(|test| test.passes(bytes, number) == Ok(false))
+    }
+}
+
+fn filters(header: &Header, options: &Columns, columns: &[Column]) -> Vec<Filter> {
+    let mut filters = Vec::new();
+    let mut add = |name: &str, tests: Vec<Test>, reason: String| {
+        if let Ok(Some(place)) = header.find(name) {
+            let known = columns.iter().find(|column| column.place == place).cloned();
+            let column = known.unwrap_or(Column { name: header.columns[place].clone(), place });
+            filters.push(Filter { column, tests, reason });
+        }
+    };
+    for filter in &options.shape.filters {
+        add(&filter.column, filter.test().into_iter().collect(), where_reason(filter));
+    }
+    for only in &options.shape.only {
+        let tests = only.values.iter().map(|value| Test::Is(Value::new(value, false)));
+        add(&only.column, tests.collect(), only.reason());
+    }
+    filters
+}
+
+/// One thread's record of the rows that it skips.
+#[derive(Clone, Default)]
+pub struct Losses {
+    /// Columns whose levels are recorded together: blue's with the category, then each other one.
+    groups: Vec<Vec<Column>>,
+    filters: Vec<Filter>,
+    /// Each group's values under each reason, so that a second row like the first costs no memory.
+    seen: HashSet<Vec<u8>>,
+    key: Vec<u8>,
+    pub rows: Rows,
+}
+
+impl Losses {
+    pub fn new(header: &Header, options: &Columns, roles: &Roles) -> Self {
+        let layout = &roles.layout;
+        let columns = layout.columns.iter().cloned().zip(roles.levels());
+        let columns: Vec<Column> = columns.map(|(name, &place)| Column { name, place }).collect();
+        let blue = layout.terms.iter().filter(|term| term.side == Side::Blue);
+        let together: Vec<usize> =
+            blue.flat_map(|term| term.columns.clone()).chain(layout.by).collect();
+        let mut groups = vec![Vec::new()];
+        for (number, column) in columns.iter().enumerate() {
+            // Its levels are then the budgets, which no row names.
+            if options.read.has_several_budgets() && is_game_rules(&column.name) {
+                continue;
+            }
+            if together.contains(&number) {
+                groups[0].push(column.clone());
+            } else {
+                groups.push(vec![column.clone()]);
+            }
+        }
+        Self { groups, filters: filters(header, options, &columns), ..Self::default() }
+    }
+
+    /// The filter that skipped the row, and any later one that would have for these levels.
+    fn reason(&self, group: &[Column], record: Record, text: &str) -> Reason {
+        let is_to_blame = |filter: &&Filter| {
+            let in_group = group.iter().any(|column| column.place == filter.column.place);
+            filter.reason == text || (in_group && filter.excludes(record))
+        };
+        let filtered_on = self.filters.iter().filter(is_to_blame);
+        let filtered_on = filtered_on.map(|filter| filter.column.name.clone()).collect();
+        Reason { text: text.to_owned(), filtered_on }
+    }
+
+    /// Only blue has a part in an honest run.
+    #[inline(never)]
+    pub fn add(&mut self, record: Record, reason: &str, is_honest: bool) {
+        let groups = if is_honest { 1 } else { self.groups.len() };
+        for (number, group) in self.groups.iter().enumerate().take(groups) {
+            self.key.clear();
+            self.key.extend(number.to_le_bytes());
+            for column in group {
+                let value = record.bytes(column.place);
+                self.key.extend(value.len().to_le_bytes());
+                self.key.extend(value);
+            }
+            self.key.extend(reason.as_bytes());
+            if self.seen.contains(&self.key) {
+                continue;
+            }
+            self.seen.insert(self.key.clone());
+            let level = |column: &Column| Level {
+                column: column.name.clone(),
+                name: record.datum(column.place).name(),
+            };
+            let levels = group.iter().map(level).filter(|level| !level.name.is_empty());
+            let levels: Vec<Level> = levels.collect();
+            if !levels.is_empty() {
+                let reason = self.reason(group, record, reason);
+                self.rows.lose_together(levels, reason);
+            }
+        }
+    }
+}
+
+/// Whether two columns are the same, or parts of one term.
+fn share_a_term(layout: &Layout, column: usize, other: &str) -> bool {
+    let Some(other) = layout.columns.iter().position(|name| name == other) else { return false };
+    let has_both = |term: &TermColumns| {
+        [column, other].iter().all(|c| term.columns.contains(c) || term.opposite.contains(c))
+    };
+    column == other || layout.terms.iter().any(has_both)
+}
+
+/// What became of a level that has no rows left.
+#[derive(Default)]
+struct Fate<'a> {
+    reasons: BTreeSet<&'a str>,
+    /// Whether the user filtered it out by name.
+    was_meant: bool,
+}
+
+/// Each level with no rows left, by the first column of its pool.
+fn fates<'a>(cells: &Cells, rows: &'a Rows) -> BTreeMap<(usize, &'a str), Fate<'a>> {
+    let layout = &cells.layout;
+    let pools = layout.pools();
+    let mut fates: BTreeMap<_, Fate> = BTreeMap::new();
+    for loss in &rows.lost {
+        for level in &loss.levels {
+            let is_own = |name: &String| folded(name) == folded(&level.column);
+            let exact = layout.columns.iter().position(|name| *name == level.column);
+            let Some(column) = exact.or_else(|| layout.columns.iter().position(is_own)) else {
+                continue;
+            };
+            if cells.levels[column].binary_search(&level.name).is_ok() {
+                continue;
+            }
+            let fate = fates.entry((pools[column], &level.name[..])).or_default();
+            fate.reasons.insert(&loss.reason.text);
+            let filtered_on = &loss.reason.filtered_on;
+            fate.was_meant |= filtered_on.iter().any(|other| share_a_term(layout, column, other));
+        }
+    }
+    fates
+}
+
+/// A warning for the levels of each column that lost all their rows for the same reasons.
+pub fn warnings(cells: &Cells, rows: &Rows) -> Vec<Note> {
+    let mut alike: BTreeMap<_, Vec<&str>> = BTreeMap::new();
+    for ((column, level), fate) in fates(cells, rows) {
+        if !fate.was_meant {
+            alike.entry((column, fate.reasons)).or_default().push(level);
+        }
+    }
+    let mut notes = Vec::new();
+    for ((column, reasons), levels) in alike {
+        let layout = &cells.layout;
+        let mut pairs = layout.terms.iter().filter(|term| term.side == Side::Both);
+        let pair = pairs.find(|term| term.columns == [column]);
+        let noun = printable(pair.map_or(&layout.columns[column], |term| &term.name));
+        let what = format!("no row is left for {noun} {}", names(levels));
+        let reasons = series(reasons.into_iter().map(str::to_owned), 3);
+        notes
+            .push(Note::warning("level_lost", what).remedy(format!("all were skipped: {reasons}")));
+    }
+    notes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::read::input::Input;
+    use crate::read::source::Source;
+
+    #[test]
+    fn a_skipped_row_keeps_its_blue_levels_together_with_its_category() {
+        let column = |name: &str, values: [&'static str; 4]| {
+            (name.to_owned(), values.map(Datum::text).to_vec())
+        };
+        let columns = vec![
+            column("model", ["m", "m", "m", "m"]),
+            column("monitor", ["u", "v", "v", "w"]),
+            column("week", ["1", "2", "2", "1"]),
+            column("safe", ["1", "", "", "1"]),
+        ];
+        let options = Columns::default().blue(["model", "monitor"]).by("week");
+        let options = options.drop_missing(true).where_not("monitor", "w");
+        let input = Input::Frame(Box::new(|| Ok(Source::of_columns("t", columns))));
+        let games = input.games(&options).unwrap();
+        let mut lost = Vec::new();
+        for loss in &games.cells.rows.lost {
+            let names: Vec<&str> = loss.levels.iter().map(|level| &level.name[..]).collect();
+            lost.push((names.join(" "), loss.reason.filtered_on.concat()));
+        }
+        let expected = [("m v 2", ""), ("m w 1", "monitor")];
+        assert_eq!(lost, expected.map(|(names, filter)| (names.to_owned(), filter.to_owned())));
+    }
+}

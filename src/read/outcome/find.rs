@@ -1,0 +1,243 @@
+//! Finding the columns that say who won, from the flags or else the usual names.
+
+use super::condition::Condition;
+use super::spec::{Counts, Form, Game, GameCount, Spec};
+use super::wins::Wins;
+use crate::data::Side;
+use crate::error::{Error, Result, require};
+use crate::limits;
+use crate::read::arrays;
+use crate::read::options::ReadOptions;
+use crate::read::roles::Roles;
+use crate::shape::comparison::Comparison;
+use crate::shape::header::Header;
+use crate::words::{folded, names, quoted};
+
+const LABELS: [&str; 2] = ["outcome", "winner"];
+const BLUE_WON: [&str; 3] = ["safe", "blue_won", "defender_won"];
+const RED_WON: [&str; 4] = ["red_won", "attacker_won", "attacker_win", "attack_success"];
+const COUNTS: [&str; 8] =
+    ["blue_wins", "red_wins", "wins", "wins_a", "losses", "wins_b", "games", "ties"];
+const TIES: [&str; 3] = ["ties", "draws", "winner_tie"];
+const SIDE_A_WINS: [&str; 4] = ["blue_wins", "wins_a", "wins", "winner_model_a"];
+const SIDE_B_WINS: [&str; 4] = ["red_wins", "wins_b", "losses", "winner_model_b"];
+
+pub fn usual_names<'a>() -> impl Iterator<Item = &'a str> {
+    LABELS.into_iter().chain(BLUE_WON).chain(RED_WON).chain(COUNTS)
+}
+
+/// The given flags that say who won.
+fn flags(options: &ReadOptions) -> Vec<&'static str> {
+    let all = [
+        ("--outcome", options.outcome.is_some()),
+        ("--blue-wins", options.blue_wins.is_some()),
+        ("--red-wins", options.red_wins.is_some()),
+        ("--blue-rate", options.blue_rate.is_some()),
+        ("--red-rate", options.red_rate.is_some()),
+        ("--scores", options.scores.is_some()),
+    ];
+    all.into_iter().filter_map(|(flag, given)| given.then_some(flag)).collect()
+}
+
+fn contradiction(what: impl std::fmt::Display) -> Error {
+    Error::usage(what).remedy("say who won in one way")
+}
+
+fn check_flags(flags: &[&str]) -> Result<()> {
+    match flags {
+        [] | [_] | ["--blue-wins", "--red-wins"] => Ok(()),
+        [first, .., last] => Err(contradiction(format!("{first} cannot be used with {last}"))),
+    }
+}
+
+fn form_of_counts(counts: Counts, games: Option<GameCount>) -> Option<Form> {
+    match counts.lone_wins() {
+        Some(wins) if games.is_none() => Some(Form::Game(Game::Share(wins))),
+        _ => counts.blue.or(counts.red).map(|_| Form::Counts(counts)),
+    }
+}
+
+struct Finder<'a> {
+    header: &'a Header,
+    options: &'a ReadOptions,
+    roles: &'a Roles,
+    games: Option<GameCount>,
+    count: Option<usize>,
+}
+
+impl Finder<'_> {
+    fn spec(&self, form: Form) -> Spec {
+        Spec { form, games: self.games, count: self.count }
+    }
+
+    /// The first of these columns that exists and plays no other part.
+    fn free(&self, names: &[&str]) -> Result<Option<usize>> {
+        for name in names {
+            if let Some(column) = self.header.find(name)?
+                && !self.roles.wanted().contains(&column)
+            {
+                return Ok(Some(column));
+            }
+        }
+        Ok(None)
+    }
+
+    /// `--games`, or else the column of that name.
+    fn usual_games(&self) -> Result<Option<GameCount>> {
+        if self.games.is_some() {
+            return Ok(self.games);
+        }
+        let column = self.free(&["games"])?.filter(|&column| Some(column) != self.count);
+        Ok(column.map(GameCount::Column))
+    }
+
+    fn flagged(&self) -> Result<Option<Spec>> {
+        let options = self.options;
+        if let Some(name) = &options.outcome {
+            let column = arrays::require(self.header, name)?;
+            return Ok(Some(self.spec(Form::Game(Game::Label(column)))));
+        }
+        if let Some([blue, red]) = &options.scores {
+            return self.scores(blue, red).map(Some);
+        }
+        for (side, name) in [(Side::Blue, &options.blue_rate), (Side::Red, &options.red_rate)] {
+            if let Some(name) = name {
+                return self.rate(side, name).map(Some);
+            }
+        }
+        Ok(self.wins()?.map(|form| self.spec(form)))
+    }
+
+    fn scores(&self, blue: &str, red: &str) -> Result<Spec> {
+        let blue = arrays::require(self.header, blue)?;
+        let red = arrays::require(self.header, red)?;
+        if blue == red {
+            return Err(Error::usage("--scores needs two different columns"));
+        }
+        if self.games.is_some() {
+            return Err(Error::usage("--scores cannot be used with --games").remedy(
+                "for identical games use --count; for numbers of wins, --blue-wins and --red-wins",
+            ));
+        }
+        Ok(self.spec(Form::Scores { blue, red }))
+    }
+
+    fn rate(&self, side: Side, name: &str) -> Result<Spec> {
+        let form = Form::Rate(Wins { side, column: arrays::require(self.header, name)? });
+        let games = self.usual_games()?;
+        if games.is_none() {
+            let what = format!("--{}-rate needs to know how many games a row has", side.name());
+            return Err(Error::usage(what).remedy("add --games with their column, or their number"));
+        }
+        Ok(Spec { games, ..self.spec(form) })
+    }
+
+    /// From `--blue-wins` and `--red-wins`, each of which is a column or else a test.
+    fn wins(&self) -> Result<Option<Form>> {
+        let options = self.options;
+        let mut counts = Counts::default();
+        let mut conditions = Vec::new();
+        for (side, text, place) in [
+            (Side::Blue, &options.blue_wins, &mut counts.blue),
+            (Side::Red, &options.red_wins, &mut counts.red),
+        ] {
+            let Some(text) = text else { continue };
+            match Comparison::parse(text) {
+                Some(comparison) if self.header.find(text)?.is_none() => {
+                    let column = arrays::require(self.header, &comparison.column)?;
+                    conditions.push(Condition::new(Wins { side, column }, comparison)?);
+                }
+                _ => *place = Some(arrays::require(self.header, text)?),
+            }
+        }
+        if !conditions.is_empty() {
+            if counts != Counts::default() {
+                let what = "--blue-wins and --red-wins must be two tests or two columns";
+                return Err(contradiction(what));
+            }
+            return Ok(Some(Form::Game(Game::Tests(conditions))));
+        }
+        if counts.blue.is_some() && counts.blue == counts.red {
+            return Err(contradiction("--blue-wins and --red-wins name the same column"));
+        }
+        let named = [counts.blue, counts.red, self.count, self.games.and_then(GameCount::column)];
+        counts.ties = self.free(&TIES)?.filter(|&ties| !named.contains(&Some(ties)));
+        Ok(form_of_counts(counts, self.games))
+    }
+
+    /// The one way to say who won that the usual names suggest.
+    fn recognised(&self) -> Result<Option<Spec>> {
+        let pairwise = self.roles.layout.is_pairwise();
+        let counts = Counts {
+            ties: self.free(&TIES)?,
+            blue: self.free(if pairwise { &SIDE_A_WINS } else { &["blue_wins"] })?,
+            red: self.free(if pairwise { &SIDE_B_WINS } else { &["red_wins"] })?,
+        };
+        let mut forms = Vec::new();
+        for name in LABELS {
+            forms.extend(self.free(&[name])?.map(|column| Form::Game(Game::Label(column))));
+        }
+        for name in BLUE_WON {
+            let counts = Counts { blue: self.free(&[name])?, ..Counts::default() };
+            forms.extend(form_of_counts(counts, self.games));
+        }
+        for name in RED_WON {
+            let counts = Counts { red: self.free(&[name])?, ..Counts::default() };
+            forms.extend(form_of_counts(counts, self.games));
+        }
+        let games = self.usual_games()?;
+        let counted = form_of_counts(counts, games).map(|form| Spec { games, ..self.spec(form) });
+        let others = forms.into_iter().map(|form| self.spec(form));
+        let mut found: Vec<Spec> = counted.into_iter().chain(others).collect();
+        if found.len() > 1 {
+            let choices = names(found.iter().map(|spec| &self.header.columns[spec.columns()[0]]));
+            let what = format!("{}: each of {choices} could say who won", self.header.name);
+            return Err(
+                Error::input(what).remedy("choose with --outcome, --blue-wins or --red-wins")
+            );
+        }
+        let winner_first = pairwise && folded(&self.roles.layout.columns[0]).contains("winner");
+        Ok(found.pop().or_else(|| winner_first.then(|| self.spec(Form::FirstWins))))
+    }
+}
+
+/// A column of that very name, or else a number.
+fn game_count(header: &Header, text: &str) -> Result<GameCount> {
+    match text.trim().parse::<f64>() {
+        Ok(games) if !header.columns.iter().any(|column| column == text) => {
+            let in_range = games > 0.0 && games <= limits::COUNT;
+            require(in_range, "--games", text, "a column, or a number above 0 and at most 1e15")?;
+            Ok(GameCount::Each(games))
+        }
+        _ => arrays::require(header, text).map(GameCount::Column),
+    }
+}
+
+/// `None` if no flag and no usual name says who won.
+pub fn find(header: &Header, options: &ReadOptions, roles: &Roles) -> Result<Option<Spec>> {
+    let flags = flags(options);
+    check_flags(&flags)?;
+    let games = options.games.as_ref().map(|text| game_count(header, text)).transpose()?;
+    let count = options.count.as_ref().map(|name| arrays::require(header, name)).transpose()?;
+    let finder = Finder { header, options, roles, games, count };
+    let spec = if flags.is_empty() { finder.recognised()? } else { finder.flagged()? };
+    let Some(spec) = spec else { return Ok(None) };
+    if let Some(column) = count.filter(|_| count == spec.games_column()) {
+        let what = format!("--count and --games both name {}", quoted(&header.columns[column]));
+        return Err(Error::usage(what).remedy(
+            "keep --count if a row's games all ended alike, or --games if it counts their wins",
+        ));
+    }
+    for flag in flags.into_iter().chain(["--games", "--count"]) {
+        options.ledger.mark(flag);
+    }
+    Ok(Some(spec))
+}
+
+pub fn none_found(header: &Header) -> Error {
+    arrays::unrecognised(
+        header,
+        "the outcome",
+        "name a column of labels with --outcome, or of wins with --blue-wins or --red-wins",
+    )
+}

@@ -1,0 +1,80 @@
+//! Whether rates are shares of 1 or percentages, which only the whole input can tell.
+
+use std::collections::BTreeSet;
+
+use crate::error::Note;
+use crate::read::number::Quantity;
+use crate::read::row::{Parsed, Row};
+use crate::words::names;
+
+/// A rate as a share of 1.
+pub enum Rate {
+    Sure(f64),
+    /// It is a hundred times less if the rates turn out to be percentages.
+    Bare(f64),
+}
+
+/// What one table shows of its rates.
+#[derive(Clone, Debug, Default)]
+pub struct Scale {
+    table: String,
+    header_says_percent: bool,
+    values_say_percent: bool,
+    /// Whether any rate is above 0 and at most 1, with no `%` of its own.
+    has_small: bool,
+}
+
+impl Scale {
+    pub fn new(table: &str, column: &str) -> Self {
+        let header_says_percent = column.contains('%');
+        Self { table: table.to_owned(), header_says_percent, ..Self::default() }
+    }
+
+    pub fn read(&mut self, row: &mut Row, column: usize) -> Parsed<Rate> {
+        let number = row.any_number(column, Quantity::Any)?;
+        let has_sign = row.is_percentage(column);
+        let most = if has_sign { 1.0 } else { 100.0 };
+        if !(0.0..=most).contains(&number) {
+            let remedy = "a rate is a share from 0 to 1, or a percentage from 0 to 100";
+            return Err(row.fault(column, "is no rate", remedy));
+        }
+        self.values_say_percent |= has_sign || number > 1.0;
+        self.has_small |= !has_sign && number > 0.0 && number <= 1.0;
+        Ok(if has_sign {
+            Rate::Sure(number)
+        } else if self.header_says_percent || number > 1.0 {
+            Rate::Sure(number / 100.0)
+        } else {
+            Rate::Bare(number)
+        })
+    }
+
+    pub fn are_percentages(all: &[Self]) -> bool {
+        all.iter().any(|scale| scale.header_says_percent || scale.values_say_percent)
+    }
+
+    /// A warning about the tables whose own values do not bear out that they are percentages.
+    pub fn doubt(all: &[Self]) -> Option<Note> {
+        let tables = |test: fn(&Self) -> bool| -> BTreeSet<&String> {
+            all.iter().filter(|scale| test(scale)).map(|scale| &scale.table).collect()
+        };
+        let doubtful = &tables(|scale| scale.has_small) - &tables(|scale| scale.values_say_percent);
+        if doubtful.is_empty() || !Self::are_percentages(all) {
+            return None;
+        }
+        let what = format!(
+            "the rates are read as percentages, although in {} none is above 1",
+            names(doubtful)
+        );
+        Some(Note::warning("small_percentages", what).remedy(
+            "if those are shares of 1, write every rate as one, under a header with no % in it",
+        ))
+    }
+}
+
+/// The games that a rate stands for. A product such as 0.07 × 100 misses its whole number by a
+/// rounding error, which would leave a sliver of a game.
+pub fn wins_of(rate: f64, games: f64) -> f64 {
+    let wins = rate * games;
+    if (wins - wins.round()).abs() <= 1e-12 * wins { wins.round().min(games) } else { wins }
+}
