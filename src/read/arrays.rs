@@ -81,17 +81,16 @@ pub fn unrecognised(header: &Header, part: &str, remedy: &str) -> Error {
 }
 
 /// A warning for each array of which one element is read and the others are not.
-pub fn lone_elements(header: &Header, used: &[usize]) -> Vec<Note> {
+pub fn lone_elements(header: &Header, used: &[&String]) -> Vec<Note> {
     let mut notes = Vec::new();
-    for &column in used {
-        let name = &header.columns[column];
+    for &name in used {
         let Some(Element { array, member }) = element(header, name) else { continue };
-        let is_sibling = |&other: &usize| {
-            other != column
-                && element(header, &header.columns[other])
-                    .is_some_and(|other| other.array == array && other.member == member)
+        let is_sibling = |other: &&String| {
+            element(header, other).is_some_and(|own| own.array == array && own.member == member)
+                && *other != name
         };
-        let siblings: Vec<usize> = (0..header.columns.len()).filter(is_sibling).collect();
+        let columns = header.columns.iter().chain(used.iter().copied());
+        let siblings: Vec<&String> = columns.filter(is_sibling).collect();
         if siblings.is_empty() || siblings.iter().any(|sibling| used.contains(sibling)) {
             continue;
         }

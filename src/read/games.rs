@@ -94,9 +94,8 @@ impl Collection {
         let spec = outcome_spec(&source.header, &options.read, roles)?;
         let used = [roles.wanted(), spec.as_ref().map(Spec::columns).unwrap_or_default()].concat();
         let paths = options.read.fields.iter().map(|field| &field.path);
-        let renamed =
-            paths.filter_map(|path| source.header.columns.iter().position(|name| name == path));
-        let named: Vec<usize> = used.iter().copied().chain(renamed).collect();
+        let columns = used.iter().map(|&column| &source.header.columns[column]);
+        let named: Vec<&String> = columns.chain(paths).collect();
         for note in arrays::lone_elements(&source.header, &named) {
             source.account.note(note);
         }

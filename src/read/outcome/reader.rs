@@ -341,7 +341,9 @@ impl OutcomeReader {
             return Err(Reject::Fault(what, COUNT_LIMIT.to_owned()));
         }
         self.undecided += usize::from(blue.is_some() && red.is_some() && rest > rounding);
-        if !is_exact && let Some(games) = games {
+        if let Some(games) = games
+            && (!is_exact || blue.is_some_and(|wins| wins.fract() != 0.0))
+        {
             self.rule_out_thousands(row, [(columns.blue, blue), (columns.red, red)], games);
         }
         let seen = &mut self.judge.seen;
