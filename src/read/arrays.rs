@@ -1,12 +1,9 @@
 //! Columns such as `trials.0.broke`, which are one element of a JSON array. Games read from one
 //! leave out all the rest, so advice offers the array and never the element.
 
-use std::collections::BTreeSet;
-
-use super::argument::argument;
-use crate::error::{Error, Note, Result};
+use crate::error::{Error, Note};
 use crate::shape::header::Header;
-use crate::words::{folded, names, quoted, suggestion};
+use crate::words::{names, path_to_rows, quoted, records_flag};
 
 #[derive(Clone, Copy)]
 struct Element<'a> {
@@ -31,53 +28,27 @@ pub fn is_element(header: &Header, column: &str) -> bool {
     element(header, column).is_some()
 }
 
-fn whole_columns(header: &Header) -> Vec<&String> {
-    header.columns.iter().filter(|column| !is_element(header, column)).collect()
-}
-
-/// The members of the arrays of objects.
-fn members(header: &Header) -> impl Iterator<Item = Element<'_>> {
-    let elements = header.columns.iter().filter_map(|column| element(header, column));
-    elements.filter(|element| !element.member.is_empty())
-}
-
-fn offer_records(error: Error, arrays: BTreeSet<&str>) -> Error {
-    const MOST_OFFERED: usize = 4;
-    arrays.into_iter().take(MOST_OFFERED).fold(error, |error, array| {
-        let path = argument(array);
-        error.remedy(format!(
-            "if the games are the elements of {}, add --records {path}",
-            quoted(array)
-        ))
-    })
-}
-
-/// As [`Header::require`].
-pub fn require(header: &Header, name: &str) -> Result<usize> {
-    if let Some(column) = header.find(name)? {
-        return Ok(column);
-    }
-    if !header.columns.iter().any(|column| is_element(header, column)) {
-        return header.require(name);
-    }
-    let error = Error::input(format!("{} has no column {}", header.name, quoted(name)));
-    let holders = members(header).filter(|element| folded(element.member) == folded(name));
-    let holders: BTreeSet<&str> = holders.map(|element| element.array).collect();
-    if !holders.is_empty() {
-        return Err(offer_records(error, holders));
-    }
-    let error = error.remedy(suggestion(name, &whole_columns(header)));
-    Err(offer_records(error, members(header).map(|element| element.array).collect()))
-}
-
-/// The error for a table in which no column is known to play this part.
-pub fn unrecognised(header: &Header, part: &str, remedy: &str) -> Error {
+/// The error for a table in which no column has one of the `usual` names for this part.
+pub fn unrecognised<'a>(
+    header: &'a Header,
+    part: &str,
+    usual: impl Iterator<Item = &'a str>,
+    remedy: &str,
+) -> Error {
+    let whole = header.columns.iter().filter(|column| !is_element(header, column));
     let error = Error::input(format!(
         "{} has no column that is recognised as {part}; its columns are {}",
         header.name,
-        names(whole_columns(header))
-    ));
-    offer_records(error.remedy(remedy), members(header).map(|element| element.array).collect())
+        names(whole)
+    ))
+    .remedy(remedy);
+    let elements = header.columns.iter().filter_map(|column| element(header, column));
+    let mut fields =
+        usual.chain(elements.map(|element| element.member).filter(|member| !member.is_empty()));
+    match fields.find_map(|field| path_to_rows(field, &header.columns)) {
+        Some(path) => error.remedy(format!("if the rows lie deeper, use {}", records_flag(&path))),
+        None => error,
+    }
 }
 
 /// A warning for each array of which one element is read and the others are not.
@@ -102,11 +73,9 @@ pub fn lone_elements(header: &Header, used: &[&String]) -> Vec<Note> {
         let remedy = if member.is_empty() {
             format!("if each is the outcome of a game, name {} in its place", quoted(array))
         } else {
-            let path = argument(array);
-            format!(
-                "if each is a game, name {} in its place, and add --records {path}",
-                quoted(member)
-            )
+            let path = path_to_rows(member, &header.columns).unwrap_or_else(|| array.to_owned());
+            let flag = records_flag(&path);
+            format!("if each is a game, name {} in its place, and use {flag}", quoted(member))
         };
         notes.push(Note::warning("one_element", what).remedy(remedy));
     }

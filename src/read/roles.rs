@@ -65,7 +65,7 @@ pub struct Roles {
 fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
     let whole = header.find(term)?.is_some();
     let parts = if whole { vec![term] } else { term.split(':').map(str::trim).collect() };
-    parts.into_iter().map(|part| Ok((part.to_owned(), arrays::require(header, part)?))).collect()
+    parts.into_iter().map(|part| Ok((part.to_owned(), header.require(part)?))).collect()
 }
 
 /// A list as given, where a lone `none` or an empty text means no column.
@@ -208,10 +208,10 @@ impl Roles {
         }
         if roles.layout.terms.iter().all(|term| term.side == Side::Context) {
             let remedy = "name the sides with --blue and --red, or one pool with --pair A,B";
-            return Err(arrays::unrecognised(header, "the players", remedy));
+            return Err(arrays::unrecognised(header, "the players", usual_names(), remedy));
         }
         if let Some(by) = &options.by {
-            roles.layout.by = Some(roles.column(by.clone(), arrays::require(header, by)?));
+            roles.layout.by = Some(roles.column(by.clone(), header.require(by)?));
         }
         let cluster = options.cluster.as_deref().or(usual_cluster).map(str::to_owned);
         roles.layout.cluster = given(header, cluster.as_slice())?.pop();
@@ -219,11 +219,8 @@ impl Roles {
             roles.labels.extend(parts(header, cluster)?.into_iter().map(|(_, place)| place));
         }
         roles.layout.covariates = given(header, &options.covariates)?;
-        for name in &roles.layout.covariates {
-            roles.covariates.push(arrays::require(header, name)?);
-        }
-        roles.weight =
-            options.weight.as_ref().map(|name| arrays::require(header, name)).transpose()?;
+        roles.covariates = header.require_all(&roles.layout.covariates)?;
+        roles.weight = options.weight.as_ref().map(|name| header.require(name)).transpose()?;
         roles.layout.weight = options.weight.clone();
         roles.layout.advantage = options.advantage;
         Ok(roles)

@@ -94,7 +94,7 @@ impl Finder<'_> {
     fn flagged(&self) -> Result<Option<Spec>> {
         let options = self.options;
         if let Some(name) = &options.outcome {
-            let column = arrays::require(self.header, name)?;
+            let column = self.header.require(name)?;
             return Ok(Some(self.spec(Form::Game(Game::Label(column)))));
         }
         if let Some([blue, red]) = &options.scores {
@@ -109,8 +109,8 @@ impl Finder<'_> {
     }
 
     fn scores(&self, blue: &str, red: &str) -> Result<Spec> {
-        let blue = arrays::require(self.header, blue)?;
-        let red = arrays::require(self.header, red)?;
+        let blue = self.header.require(blue)?;
+        let red = self.header.require(red)?;
         if blue == red {
             return Err(Error::usage("--scores needs two different columns"));
         }
@@ -123,7 +123,7 @@ impl Finder<'_> {
     }
 
     fn rate(&self, side: Side, name: &str) -> Result<Spec> {
-        let form = Form::Rate(Wins { side, column: arrays::require(self.header, name)? });
+        let form = Form::Rate(Wins { side, column: self.header.require(name)? });
         let games = self.usual_games()?;
         if games.is_none() {
             let what = format!("--{}-rate needs to know how many games a row has", side.name());
@@ -144,10 +144,10 @@ impl Finder<'_> {
             let Some(text) = text else { continue };
             match Comparison::parse(text) {
                 Some(comparison) if self.header.find(text)?.is_none() => {
-                    let column = arrays::require(self.header, &comparison.column)?;
+                    let column = self.header.require(&comparison.column)?;
                     conditions.push(Condition::new(Wins { side, column }, comparison)?);
                 }
-                _ => *place = Some(arrays::require(self.header, text)?),
+                _ => *place = Some(self.header.require(text)?),
             }
         }
         if !conditions.is_empty() {
@@ -209,7 +209,7 @@ fn game_count(header: &Header, text: &str) -> Result<GameCount> {
             require(in_range, "--games", text, "a column, or a number above 0 and at most 1e15")?;
             Ok(GameCount::Each(games))
         }
-        _ => arrays::require(header, text).map(GameCount::Column),
+        _ => header.require(text).map(GameCount::Column),
     }
 }
 
@@ -218,7 +218,7 @@ pub fn find(header: &Header, options: &ReadOptions, roles: &Roles) -> Result<Opt
     let flags = flags(options);
     check_flags(&flags)?;
     let games = options.games.as_ref().map(|text| game_count(header, text)).transpose()?;
-    let count = options.count.as_ref().map(|name| arrays::require(header, name)).transpose()?;
+    let count = options.count.as_ref().map(|name| header.require(name)).transpose()?;
     let finder = Finder { header, options, roles, games, count };
     let spec = if flags.is_empty() { finder.recognised()? } else { finder.flagged()? };
     let Some(spec) = spec else { return Ok(None) };
@@ -238,6 +238,7 @@ pub fn none_found(header: &Header) -> Error {
     arrays::unrecognised(
         header,
         "the outcome",
+        usual_names(),
         "name a column of labels with --outcome, or of wins with --blue-wins or --red-wins",
     )
 }
