@@ -12,8 +12,6 @@ pub mod json;
 pub mod open;
 pub mod options;
 pub mod record;
-#[cfg(feature = "columnar")]
-mod series;
 pub mod sqlite;
 pub mod stream;
 pub mod table;

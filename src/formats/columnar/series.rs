@@ -2,7 +2,7 @@
 
 use polars::prelude::*;
 
-use super::datum::Datum;
+use crate::formats::datum::Datum;
 
 /// The shortest decimal that rounds to this float, so that 0.2 and 0.8 still add up to 1.
 fn widened(single: f32) -> f64 {

@@ -7,15 +7,15 @@ use std::io::{BufReader, Cursor};
 use calamine::{Data, Reader, SheetType, SheetVisible, Xlsx};
 use hashbrown::HashSet;
 
-use super::datum::Datum;
-use super::guard::guarded;
-use super::options::FormatOptions;
-use super::stream::{OnDisk, Stream};
-use super::table::{Notation, RawTable};
-use super::text::fields::{REPEATED_HEADER, unguarded};
-use super::text::open as text;
-use super::text::sniff::{self, Candidate};
 use crate::error::{Error, Result};
+use crate::formats::datum::Datum;
+use crate::formats::guard::guarded;
+use crate::formats::options::FormatOptions;
+use crate::formats::stream::{OnDisk, Stream};
+use crate::formats::table::{Notation, RawTable};
+use crate::formats::text::fields::{REPEATED_HEADER, unguarded};
+use crate::formats::text::open as text;
+use crate::formats::text::sniff::{self, Candidate};
 use crate::words::{names, quoted, suggestion};
 
 const MOST_ROWS: u32 = 1 << 20;

@@ -1,5 +1,7 @@
 //! Parquet, Arrow files and Arrow streams, through polars, a chunk of rows at a time.
 
+mod series;
+
 use std::io::BufReader;
 
 use polars::prelude::*;
@@ -7,12 +9,12 @@ use polars_arrow::array::{Array, StructArray};
 use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader};
 use polars_arrow::io::ipc::read as ipc;
 
-use super::batch::{BATCH_ROWS, Batch, Emit};
-use super::guard::guarded;
-use super::series::each_datum;
-use super::stream::OnDisk;
-use super::table::RawTable;
+use self::series::each_datum;
 use crate::error::{Error, Result};
+use crate::formats::batch::{BATCH_ROWS, Batch, Emit};
+use crate::formats::guard::guarded;
+use crate::formats::stream::OnDisk;
+use crate::formats::table::RawTable;
 
 const PARQUET_CHUNK_ROWS: usize = 1 << 18;
 
