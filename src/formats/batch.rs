@@ -3,13 +3,32 @@
 use super::datum::Datum;
 use super::findings::Findings;
 use super::record::{Record, RecordSink, Span};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::words::printable;
 
 /// Few enough rows for a batch to stay in the cache.
 pub const BATCH_ROWS: usize = 4096;
 
 /// Takes each batch in turn, and leaves it empty.
 pub type Emit<'a> = dyn FnMut(&mut Batch) -> Result<()> + 'a;
+
+/// Fails if a value is longer than a field may be.
+#[inline]
+pub fn within_limit(datum: &Datum, table: &str, row: u64, column: &str) -> Result<()> {
+    #[cold]
+    fn too_long(table: &str, row: u64, column: &str) -> Error {
+        let limit = limits::RECORD_BYTES >> 20;
+        let what = format!("{} is longer than the limit of {limit} MiB", printable(column));
+        Error::input(format!("{table} row {row}: {what}")).remedy("shorten the value")
+    }
+    let bytes = match datum {
+        Datum::Text(text) => text.len(),
+        Datum::Numbers(numbers) => size_of_val(&numbers[..]),
+        _ => 0,
+    };
+    if bytes > limits::RECORD_BYTES { Err(too_long(table, row, column)) } else { Ok(()) }
+}
 
 /// It can be filled by rows or by columns. A column that nobody wants is left empty.
 pub struct Batch {

@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Error, Result};
 
-/// How many calls of [`guarded`] are under way.
+/// How many calls of [`caught`] are under way.
 static GUARDS: AtomicUsize = AtomicUsize::new(0);
 
-/// Keeps a panic that [`guarded`] will catch from being printed. It affects the whole process,
+/// Keeps a panic that [`caught`] will catch from being printed. It affects the whole process,
 /// so it is for programs to call, and not for the library.
 pub fn silence_parser_panics() {
     let usual = std::panic::take_hook();
@@ -18,15 +18,16 @@ pub fn silence_parser_panics() {
     }));
 }
 
+/// Runs another crate's parser, and gives `None` if it panics.
+pub fn caught<T>(parse: impl FnOnce() -> T) -> Option<T> {
+    GUARDS.fetch_add(1, Ordering::SeqCst);
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse));
+    GUARDS.fetch_sub(1, Ordering::SeqCst);
+    outcome.ok()
+}
+
 /// Runs another crate's parser, and makes an error of a panic on a damaged file.
 pub fn guarded<T>(name: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
-    GUARDS.fetch_add(1, Ordering::SeqCst);
-    let caught = std::panic::catch_unwind(std::panic::AssertUnwindSafe(parse));
-    GUARDS.fetch_sub(1, Ordering::SeqCst);
-    caught.unwrap_or_else(|_| {
-        Err(Error::unreadable(
-            name,
-            "it is damaged, or holds a type of column that is not supported",
-        ))
-    })
+    const CAUSE: &str = "it is damaged, or holds a type of column that is not supported";
+    caught(parse).unwrap_or_else(|| Err(Error::unreadable(name, CAUSE)))
 }

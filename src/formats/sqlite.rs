@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 
+use super::batch::within_limit;
 use super::datum::Datum;
 use super::stream::OnDisk;
 use super::table::RawTable;
@@ -57,16 +58,20 @@ impl Database {
         }
         let name = format!("{} table {table}", self.file.name);
         let file = self.file.clone();
+        let place = name.clone();
+        let names = columns.clone();
         Ok(Some(RawTable::of_batches(&name, "row", columns, move |wanted, batch, emit| {
             let unreadable = |cause| Error::unreadable(&file.name, cause);
             let select = format!("SELECT rowid, * FROM {table} ORDER BY rowid");
             let mut query = connection.prepare(&select).map_err(unreadable)?;
             let mut rows = query.query([]).map_err(unreadable)?;
             while let Some(row) = rows.next().map_err(unreadable)? {
-                for &column in wanted {
-                    batch.push(column, &datum(row.get_ref(column + 1).map_err(unreadable)?));
-                }
                 let rowid: i64 = row.get(0).map_err(unreadable)?;
+                for &column in wanted {
+                    let datum = datum(row.get_ref(column + 1).map_err(unreadable)?);
+                    within_limit(&datum, &place, rowid.unsigned_abs(), &names[column])?;
+                    batch.push(column, &datum);
+                }
                 batch.end_row(rowid.unsigned_abs(), emit)?;
             }
             Ok(())
