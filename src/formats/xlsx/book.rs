@@ -1,0 +1,137 @@
+//! Choosing the sheet that holds the table, and naming those that are left out.
+
+use std::io::BufReader;
+
+use calamine::{Reader, SheetType, SheetVisible, Xlsx};
+use hashbrown::HashSet;
+
+use super::package::{self, Results};
+use super::sheet::{Book, Sheet, has_rows};
+use super::table::of_sheet;
+use crate::error::{Error, Note, Result};
+use crate::formats::guard::guarded;
+use crate::formats::options::FormatOptions;
+use crate::formats::stream::OnDisk;
+use crate::formats::table::RawTable;
+use crate::formats::text::open as text;
+use crate::words::{count, names, quoted, series, suggestion};
+
+/// A sheet that has rows.
+struct Tab {
+    name: String,
+    is_hidden: bool,
+}
+
+impl Tab {
+    fn label(&self) -> String {
+        format!("{}{}", quoted(&self.name), if self.is_hidden { " (hidden)" } else { "" })
+    }
+}
+
+struct Workbook<'a> {
+    file: &'a str,
+    book: Book,
+    results: Results,
+    tabs: Vec<Tab>,
+}
+
+impl<'a> Workbook<'a> {
+    fn open(file: &'a OnDisk) -> Result<Self> {
+        let results = package::check(file)?;
+        let unreadable = |cause| Error::unreadable(&file.name, cause);
+        let mut book = Xlsx::new(BufReader::new(file.open()?)).map_err(unreadable)?;
+        let mut tabs = Vec::new();
+        for sheet in book.sheets_metadata().to_vec() {
+            // A sheet that cannot be read may have rows, and fails only if it is needed.
+            if sheet.typ == SheetType::WorkSheet && has_rows(&mut book, &sheet.name).unwrap_or(true)
+            {
+                let is_hidden = sheet.visible != SheetVisible::Visible;
+                tabs.push(Tab { name: sheet.name, is_hidden });
+            }
+        }
+        Ok(Self { file: &file.name, book, results, tabs })
+    }
+
+    fn named_sheet(&mut self, name: &String) -> Result<Sheet> {
+        let known = self.book.sheet_names();
+        if !known.contains(name) {
+            return Err(Error::input(format!("{} has no sheet {}", self.file, quoted(name)))
+                .remedy(suggestion(name, &known)));
+        }
+        Sheet::read(&mut self.book, name, self.results).map_err(|e| Error::unreadable(self.file, e))
+    }
+
+    /// The one visible sheet with a header that is recognised, or else the only one with rows.
+    fn likely_sheet(&mut self, expected: &HashSet<String>) -> Result<Sheet> {
+        let mut sheets = Vec::new();
+        for tab in self.tabs.iter().filter(|tab| !tab.is_hidden) {
+            let sheet = Sheet::read(&mut self.book, &tab.name, self.results);
+            sheets.push(sheet.map_err(|e| Error::unreadable(self.file, e))?);
+        }
+        sheets.retain(|sheet| !sheet.rows.is_empty());
+        let is_recognised =
+            |sheet: &Sheet| sheet.header(expected).is_some_and(|header| header.is_recognised());
+        if sheets.iter().any(is_recognised) {
+            sheets.retain(is_recognised);
+        } else {
+            for tab in self.tabs.iter().filter(|tab| tab.is_hidden) {
+                let hidden = Sheet::read(&mut self.book, &tab.name, self.results);
+                if hidden.is_ok_and(|sheet| is_recognised(&sheet)) {
+                    let name = quoted(&tab.name);
+                    let what = format!("{} seems to hold its games in a hidden sheet", self.file);
+                    return Err(
+                        Error::input(what).remedy(format!("to read it, add --sheet {name}"))
+                    );
+                }
+            }
+        }
+        if sheets.len() > 1 {
+            let choices = names(sheets.iter().map(|sheet| &sheet.name));
+            let what =
+                format!("{} has several sheets that could hold the games: {choices}", self.file);
+            return Err(Error::input(what).remedy("choose one with --sheet"));
+        }
+        sheets.pop().ok_or_else(|| text::empty(self.file))
+    }
+
+    /// Names the other sheets with rows. It is a warning unless the user chose the sheet.
+    fn left_out(&self, read: &str, options: &FormatOptions) -> Option<Note> {
+        const CODE: &str = "sheets_left_out";
+        let others: Vec<&Tab> = self.tabs.iter().filter(|tab| tab.name != read).collect();
+        let example = quoted(&others.first()?.name);
+        let what = format!(
+            "{}: read sheet {}, and left out {} with rows: {}",
+            self.file,
+            quoted(read),
+            count(others.len(), "sheet"),
+            series(others.iter().map(|tab| tab.label()), others.len()),
+        );
+        Some(match options.sheet {
+            Some(_) => Note::new(CODE, what),
+            None => Note::warning(CODE, what)
+                .remedy(format!("to read another instead, name it as in --sheet {example}")),
+        })
+    }
+}
+
+pub fn table(
+    file: &OnDisk,
+    options: &FormatOptions,
+    expected: &HashSet<String>,
+) -> Result<RawTable> {
+    let (sheet, left_out) = guarded(&file.name, || {
+        let mut workbook = Workbook::open(file)?;
+        let sheet = match &options.sheet {
+            Some(name) => {
+                options.ledger.mark("--sheet");
+                workbook.named_sheet(name)?
+            }
+            None => workbook.likely_sheet(expected)?,
+        };
+        let left_out = workbook.left_out(&sheet.name, options);
+        Ok((sheet, left_out))
+    })?;
+    let mut table = of_sheet(sheet, &file.name, expected)?;
+    table.account.notes.extend(left_out);
+    Ok(table)
+}

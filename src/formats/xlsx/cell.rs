@@ -1,0 +1,108 @@
+//! What one cell of a sheet holds.
+
+use std::rc::Rc;
+
+use calamine::{DataRef, ExcelDateTime};
+use hashbrown::HashMap;
+
+use crate::error::{Error, Result};
+use crate::formats::batch::within_limit;
+use crate::formats::datum::Datum;
+use crate::formats::text::fields::unguarded;
+use crate::words::{printable, quoted};
+
+pub enum Cell {
+    Text(Rc<str>),
+    Typed(Datum<'static>),
+    /// Such as `#REF!`.
+    Error(String),
+    /// A formula whose result is not in the file.
+    Uncomputed,
+}
+
+/// Where a cell is, for a message.
+pub struct Place<'a> {
+    pub table: &'a str,
+    pub row: u64,
+    pub column: &'a str,
+}
+
+impl Cell {
+    /// The value, which is about to be used.
+    pub fn datum(&self, place: &Place) -> Result<Datum<'_>> {
+        let fault = |problem: &str| {
+            let Place { table, row, column } = place;
+            Error::input(format!("{table} row {row}: {} {problem}", printable(column)))
+        };
+        match self {
+            Self::Text(text) => {
+                let datum = Datum::text(&**text);
+                within_limit(&datum, place.table, place.row, place.column)?;
+                Ok(datum)
+            }
+            Self::Typed(datum) => Ok(datum.clone()),
+            Self::Error(error) => Err(fault(&format!("holds the error {}", quoted(error)))
+                .remedy("mend the cell, or delete its row")),
+            Self::Uncomputed => Err(fault("is a formula that was never computed").remedy(
+                "open the workbook in Excel and save it, or write values in place of formulas",
+            )),
+        }
+    }
+
+    /// The cell as a column's name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Text(text) => Datum::text(&**text).name(),
+            Self::Typed(datum) => datum.name(),
+            Self::Error(error) => error.clone(),
+            Self::Uncomputed => "(a formula that was never computed)".to_owned(),
+        }
+    }
+
+    /// Whether it holds more than white space, and can be read.
+    pub fn has_value(&self) -> bool {
+        match self {
+            Self::Text(_) => !self.name().is_empty(),
+            Self::Typed(_) => true,
+            Self::Error(_) | Self::Uncomputed => false,
+        }
+    }
+}
+
+fn text(text: &str) -> Rc<str> {
+    String::from_utf8_lossy(unguarded(text.as_bytes())).into()
+}
+
+fn timestamp(time: &ExcelDateTime) -> Datum<'static> {
+    let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    Datum::text(format!(
+        "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}"
+    ))
+}
+
+/// Makes cells. Those that share a string in the file share it in memory.
+#[derive(Default)]
+pub struct CellMaker {
+    shared: HashMap<*const str, Rc<str>>,
+}
+
+impl CellMaker {
+    pub fn cell(&mut self, value: &DataRef) -> Option<Cell> {
+        let cell = match value {
+            DataRef::Empty => return None,
+            DataRef::Error(error) => Cell::Error(error.to_string()),
+            DataRef::Int(integer) => Cell::Typed(Datum::Integer(*integer)),
+            DataRef::Float(number) => Cell::Typed(Datum::Number(*number)),
+            DataRef::Bool(yes) => Cell::Typed(Datum::Bool(*yes)),
+            DataRef::DateTime(time) => Cell::Typed(timestamp(time)),
+            DataRef::SharedString(shared) => {
+                Cell::Text(self.shared.entry(*shared).or_insert_with(|| text(shared)).clone())
+            }
+            DataRef::String(own) | DataRef::DateTimeIso(own) | DataRef::DurationIso(own) => {
+                Cell::Text(text(own))
+            }
+        };
+        let is_empty = matches!(&cell, Cell::Text(text) if text.is_empty());
+        (!is_empty).then_some(cell)
+    }
+}

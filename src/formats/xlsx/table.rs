@@ -1,0 +1,136 @@
+//! A sheet as a table. Title rows, blank rows and repeated headers are dealt with as in text.
+
+use std::io::Cursor;
+
+use hashbrown::HashSet;
+
+use super::cell::{Cell, Place};
+use super::sheet::{Cells, Merge, Sheet, cell_at};
+use crate::error::{Error, Result};
+use crate::formats::batch::{Batch, Emit};
+use crate::formats::datum::Datum;
+use crate::formats::stream::Stream;
+use crate::formats::table::{Notation, RawTable};
+use crate::formats::text::fields::REPEATED_HEADER;
+use crate::formats::text::open as text;
+use crate::words::quoted;
+
+/// The cells that are more than white space, as names.
+fn named(cells: &Cells) -> impl Iterator<Item = (usize, String)> {
+    let names = cells.iter().map(|(column, cell)| (*column, cell.name()));
+    names.filter(|(_, name)| !name.is_empty())
+}
+
+/// A column that is wanted, with the merged ranges that cross it from the top.
+struct Column<'a> {
+    index: usize,
+    merges: Vec<&'a Merge>,
+}
+
+impl<'a> Column<'a> {
+    fn new(sheet: &'a Sheet, index: usize) -> Self {
+        let merges = sheet.merges.iter().filter(|merge| merge.columns.contains(&index));
+        Self { index, merges: merges.collect() }
+    }
+
+    fn has_overlap(&self) -> bool {
+        self.merges.windows(2).any(|pair| pair[1].rows.start() <= pair[0].rows.end())
+    }
+
+    fn cell(&self, sheet: &'a Sheet, row: u64, cells: &'a Cells) -> Option<&'a Cell> {
+        let begun = self.merges.partition_point(|merge| *merge.rows.start() <= row);
+        match self.merges[..begun].last() {
+            Some(merge) if merge.rows.contains(&row) => sheet.merged_cell(merge),
+            _ => cell_at(cells, self.index),
+        }
+    }
+}
+
+struct Body {
+    name: String,
+    columns: Vec<String>,
+    sheet: Sheet,
+    /// The rows below the header that have cells of their own.
+    rows: Vec<u64>,
+}
+
+impl Body {
+    fn feed(&self, wanted: &[usize], batch: &mut Batch, emit: &mut Emit) -> Result<()> {
+        let columns: Vec<Column> = wanted.iter().map(|&c| Column::new(&self.sheet, c)).collect();
+        if columns.iter().any(Column::has_overlap) {
+            return Err(Error::unreadable(&self.name, "its merged ranges overlap"));
+        }
+        for &row in &self.rows {
+            let cells = &self.sheet.rows[&row];
+            // A formula that was filled down past the last row makes no row, unless it is used.
+            let counts = |(column, cell): &(usize, Cell)| {
+                cell.has_value() || (wanted.contains(column) && !cell.name().is_empty())
+            };
+            if !cells.iter().any(counts) {
+                continue;
+            }
+            for column in &columns {
+                let place = Place { table: &self.name, row, column: &self.columns[column.index] };
+                let cell = column.cell(&self.sheet, row, cells);
+                let datum = cell.map_or(Ok(Datum::Missing), |cell| cell.datum(&place))?;
+                batch.push(column.index, &datum);
+            }
+            batch.end_row(row, emit)?;
+        }
+        Ok(())
+    }
+}
+
+/// A name that is merged across columns belongs to each of them that has cells below it.
+fn spread_names(sheet: &Sheet, header_row: u64, names: &mut [String]) {
+    let below = sheet.rows.range(header_row + 1..).flat_map(|(_, cells)| cells);
+    let filled: HashSet<usize> = below.map(|(column, _)| *column).collect();
+    for merge in sheet.merges_in_row(header_row) {
+        let Some(cell) = sheet.merged_cell(merge) else { continue };
+        for column in merge.columns.clone().filter(|column| filled.contains(column)) {
+            names[column] = cell.name();
+        }
+    }
+}
+
+/// Excel leaves each line of a CSV whole in column A when it expects another delimiter.
+fn holds_lines(sheet: &Sheet) -> bool {
+    let mut cells = sheet.rows.values().flatten();
+    sheet.width == 1 && cells.all(|(_, cell)| matches!(cell, Cell::Text(_)))
+}
+
+fn of_lines(sheet: &Sheet, name: &str, expected: &HashSet<String>) -> Result<RawTable> {
+    let mut lines = String::new();
+    let mut last = 1;
+    for (&row, cells) in &sheet.rows {
+        lines += &"\n".repeat((row - last) as usize);
+        for (_, cell) in cells {
+            lines += &cell.datum(&Place { table: name, row, column: "column A" })?.to_string();
+        }
+        last = row;
+    }
+    let table = text::table(Stream::new(name, Box::new(Cursor::new(lines + "\n")))?, expected)?;
+    Ok(RawTable { unit: "row", ..table })
+}
+
+pub fn of_sheet(sheet: Sheet, file: &str, expected: &HashSet<String>) -> Result<RawTable> {
+    let name = format!("{file} sheet {}", quoted(&sheet.name));
+    if holds_lines(&sheet) {
+        return of_lines(&sheet, &name, expected);
+    }
+    let header = sheet.header(expected).ok_or_else(|| text::empty(&name))?;
+    let note = header.title_note(&name, header.place);
+    let mut columns = header.columns;
+    spread_names(&sheet, header.place, &mut columns);
+    let is_header = |row: &u64| named(&sheet.rows[row]).eq(named(&sheet.rows[&header.place]));
+    let below = sheet.rows.range(header.place + 1..).map(|(&row, _)| row);
+    let (repeated_headers, rows): (Vec<u64>, Vec<u64>) = below.partition(is_header);
+    let body = Body { name: name.clone(), columns: columns.clone(), sheet, rows };
+    let mut table = RawTable::of_batches(&name, "row", columns, move |wanted, batch, emit| {
+        body.feed(wanted, batch, emit)
+    });
+    table.notation = Notation::Local;
+    table.account.notes.extend(note);
+    table.account.skip(REPEATED_HEADER, repeated_headers.len());
+    Ok(table)
+}
