@@ -1,0 +1,232 @@
+//! Arrow files and streams. Polars is shown each column as a batch of its own.
+
+use std::ops::Range;
+
+use polars::prelude::*;
+use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
+use polars_arrow::io::ipc::format::ipc::{self, MessageHeaderRef};
+use polars_arrow::io::ipc::read::{Dictionaries, common};
+
+use super::arrow_messages::{Message, Messages};
+use super::arrow_schema::{Buffers, Decoder, Layout, Leaf};
+use super::table::{Chunk, FieldPath, JOINED, Take, in_column, reading, series_at, table};
+use crate::error::Result;
+use crate::formats::stream::OnDisk;
+use crate::formats::table::RawTable;
+
+/// What a node has of a batch's buffers.
+struct Share {
+    buffers: Range<usize>,
+    /// How many of them hold the text of a view.
+    variadic: Option<i64>,
+}
+
+fn shares(layout: &Layout, batch: &ipc::RecordBatch) -> PolarsResult<Vec<Share>> {
+    let mut counts = batch.variadic_buffer_counts.iter().flatten().copied();
+    let mut shares = Vec::new();
+    let mut start: usize = 0;
+    for buffers in &layout.buffers {
+        let (own, variadic) = match *buffers {
+            Buffers::Fixed(own) => (own, None),
+            Buffers::Variadic => (2, counts.next()),
+        };
+        let end = start.saturating_add(own).saturating_add(variadic.unwrap_or(0) as usize);
+        shares.push(Share { buffers: start..end, variadic });
+        start = end;
+    }
+    let is_whole = batch.nodes.as_ref().map_or(0, Vec::len) == shares.len()
+        && batch.buffers.as_ref().map_or(0, Vec::len) == start;
+    polars_ensure!(is_whole, ComputeError: "a batch does not match the schema");
+    Ok(shares)
+}
+
+/// The batch with nothing in it but one column.
+fn narrowed(batch: &ipc::RecordBatch, shares: &[Share], leaf: &Leaf) -> ipc::RecordBatch {
+    let nodes = batch.nodes.as_deref().unwrap_or_default();
+    let buffers = batch.buffers.as_deref().unwrap_or_default();
+    let own = || leaf.nodes.iter().map(|&node| &shares[node]);
+    ipc::RecordBatch {
+        length: batch.length,
+        nodes: Some(leaf.nodes.iter().map(|&node| nodes[node]).collect()),
+        buffers: Some(own().flat_map(|share| &buffers[share.buffers.clone()]).copied().collect()),
+        compression: batch.compression.clone(),
+        variadic_buffer_counts: Some(own().filter_map(|share| share.variadic).collect()),
+    }
+}
+
+struct Column<'a> {
+    leaf: &'a Leaf,
+    decoder: Decoder,
+    dictionaries: Dictionaries,
+}
+
+impl Column<'_> {
+    fn read_dictionary(
+        &mut self,
+        dictionary: ipc::DictionaryBatchRef,
+        body: &Range<u64>,
+        messages: &mut Messages,
+    ) -> PolarsResult<()> {
+        if let Some(values) = dictionary.data()? {
+            messages.check(&values.try_into()?, body)?;
+        }
+        common::read_dictionary(
+            dictionary,
+            &self.decoder.fields,
+            &self.decoder.ipc,
+            &mut self.dictionaries,
+            &mut messages.reader,
+            body.start,
+            &mut Vec::new(),
+            Default::default(),
+        )
+    }
+
+    fn read(
+        &self,
+        batch: &ipc::RecordBatch,
+        body: &Range<u64>,
+        messages: &mut Messages,
+    ) -> PolarsResult<Series> {
+        messages.check(batch, body)?;
+        let decoded = common::read_record_batch(
+            ipc::RecordBatchRef::read_as_root(Builder::new().finish(batch, None))?,
+            &self.decoder.fields,
+            &self.decoder.ipc,
+            None,
+            None,
+            &self.dictionaries,
+            ipc::MetadataVersion::V5,
+            &mut messages.reader,
+            body.start,
+            &mut Vec::new(),
+            Default::default(),
+        )?;
+        series_at(&self.leaf.path, decoded.into_arrays())
+    }
+}
+
+struct Reader<'a> {
+    messages: Messages,
+    layout: &'a Layout,
+    columns: Vec<Column<'a>>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, message: &Message, take: &mut Take) -> PolarsResult<()> {
+        let Self { messages, layout, columns } = self;
+        match message.parsed()?.header()? {
+            Some(MessageHeaderRef::DictionaryBatch(dictionary)) => {
+                let id = dictionary.id()?;
+                for column in columns.iter_mut().filter(|column| column.leaf.uses_dictionary(id)) {
+                    let path = &column.leaf.path;
+                    in_column(path, || {
+                        column.read_dictionary(dictionary, &message.body, messages)
+                    })?;
+                }
+                Ok(())
+            }
+            Some(MessageHeaderRef::RecordBatch(batch)) => {
+                let batch: ipc::RecordBatch = batch.try_into()?;
+                let shares = shares(layout, &batch)?;
+                let size = ipc::RecordBatch { length: batch.length, ..Default::default() };
+                if columns.is_empty() {
+                    messages.check(&size, &message.body)?;
+                }
+                let mut chunk = Chunk { rows: batch.length as usize, columns: Vec::new() };
+                for column in columns {
+                    let own = narrowed(&batch, &shares, column.leaf);
+                    let read = || column.read(&own, &message.body, messages);
+                    chunk.columns.push(in_column(&column.leaf.path, read)?);
+                }
+                take(chunk)
+            }
+            _ => polars_bail!(ComputeError: "it holds a message that is no batch of rows"),
+        }
+    }
+}
+
+/// A file or stream whose messages have been found.
+struct Index {
+    messages: Messages,
+    layout: Layout,
+    /// Of the dictionaries and batches, in the order to read them.
+    offsets: Vec<u64>,
+}
+
+impl Index {
+    fn of_stream(mut messages: Messages) -> PolarsResult<Self> {
+        let mut message = messages.at(0)?;
+        let Some(MessageHeaderRef::Schema(schema)) = message.parsed()?.header()? else {
+            polars_bail!(ComputeError: "it does not begin with a schema");
+        };
+        let layout = Layout::new(schema, message.metadata.len())?;
+        let mut offsets = Vec::new();
+        loop {
+            let offset = message.body.end;
+            let has_more = offset < messages.length;
+            polars_ensure!(has_more, ComputeError: "it ends without the end-of-stream mark");
+            message = messages.at(offset)?;
+            if message.metadata.is_empty() {
+                break;
+            }
+            offsets.push(offset);
+        }
+        let extra = messages.length - message.body.end;
+        polars_ensure!(extra == 0, ComputeError: "{JOINED}");
+        Ok(Self { messages, layout, offsets })
+    }
+
+    fn of_file(mut messages: Messages) -> PolarsResult<Self> {
+        /// The end-of-stream mark, and padding.
+        const MOST_GAP: u64 = 72;
+        let footer_end = messages.length.saturating_sub(10);
+        let is_whole = messages.array(footer_end + 4)? == *b"ARROW1";
+        polars_ensure!(is_whole, ComputeError: "it does not end as an Arrow file does");
+        let length = u32::from_le_bytes(messages.array(footer_end)?);
+        let footer_start = footer_end.saturating_sub(length.into());
+        let bytes = messages.bytes(footer_start, length.into())?;
+        let footer = ipc::FooterRef::read_as_root(&bytes)?;
+        let Some(schema) = footer.schema()? else { polars_bail!(ComputeError: "it has no schema") };
+        let layout = Layout::new(schema, bytes.len())?;
+        let blocks = footer.dictionaries()?.into_iter().chain(footer.record_batches()?).flatten();
+        let offsets: Vec<u64> = blocks.map(|block| block.offset() as u64).collect();
+        let distinct: PlHashSet<u64> = offsets.iter().copied().collect();
+        polars_ensure!(distinct.len() == offsets.len(), ComputeError: "it lists a batch twice");
+        if let Some(&last) = offsets.iter().max() {
+            let gap = footer_start.saturating_sub(messages.at(last)?.body.end);
+            polars_ensure!(gap <= MOST_GAP, ComputeError: "{JOINED}");
+        }
+        Ok(Self { messages, layout, offsets })
+    }
+
+    fn read(self, wanted: &[usize], take: &mut Take) -> PolarsResult<()> {
+        let Self { messages, layout, offsets } = self;
+        let mut reader = Reader { messages, layout: &layout, columns: Vec::new() };
+        for leaf in wanted.iter().map(|&place| &layout.leaves[place]) {
+            let decoder = in_column(&leaf.path, || layout.decoder(leaf))?;
+            reader.columns.push(Column { leaf, decoder, dictionaries: Dictionaries::default() });
+        }
+        for offset in offsets {
+            let message = reader.messages.at(offset)?;
+            reader.read(&message, take)?;
+        }
+        Ok(())
+    }
+}
+
+fn open(file: OnDisk, index: fn(Messages) -> PolarsResult<Index>) -> Result<RawTable> {
+    let opened = file.open()?;
+    let mut index = reading(&file.name, || index(Messages::new(opened)?))?;
+    let paths: Vec<FieldPath> = index.layout.leaves.iter().map(|leaf| leaf.path.clone()).collect();
+    let features = std::mem::take(&mut index.layout.features);
+    Ok(table(&file.name, &paths, &features, move |wanted, take| index.read(wanted, take)))
+}
+
+pub fn arrow_file(file: OnDisk) -> Result<RawTable> {
+    open(file, Index::of_file)
+}
+
+pub fn arrow_stream(file: OnDisk) -> Result<RawTable> {
+    open(file, Index::of_stream)
+}

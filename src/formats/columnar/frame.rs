@@ -1,0 +1,56 @@
+//! A frame in memory, through Arrow's C stream interface.
+
+use polars::prelude::*;
+use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader};
+
+use super::labels::{Features, METADATA_KEY};
+use super::table::{Chunk, FieldPath, in_column, reading, series_at, table};
+use crate::error::{Error, Result};
+use crate::formats::guard::guarded;
+use crate::formats::table::RawTable;
+
+const NAME: &str = "the frame";
+
+fn gather(fields: &[ArrowField], above: &[String], paths: &mut Vec<FieldPath>) {
+    for field in fields {
+        let path = [above, &[field.name.to_string()]].concat();
+        match &field.dtype {
+            ArrowDataType::Struct(children) => gather(children, &path, paths),
+            _ => paths.push(path),
+        }
+    }
+}
+
+/// # Safety
+///
+/// `stream` must point to a valid `ArrowArrayStream`, which this call takes over.
+pub unsafe fn frame(stream: *mut std::ffi::c_void) -> Result<RawTable> {
+    // SAFETY: the pointer is valid, and the interface lets a consumer move a stream by
+    // leaving a released one in its place.
+    let mut reader = guarded(NAME, || unsafe {
+        let moved = Box::new(std::ptr::replace(stream.cast(), ArrowArrayStream::empty()));
+        ArrowArrayStreamReader::try_new(moved).map_err(|e| Error::unreadable(NAME, e))
+    })?;
+    let schema = reader.field();
+    let ArrowDataType::Struct(fields) = &schema.dtype else {
+        return Err(Error::input("the data is one column, not a table").remedy("pass a frame"));
+    };
+    let mut paths = Vec::new();
+    gather(fields, &[], &mut paths);
+    let described = schema.metadata.as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
+    let features = reading(NAME, || Features::parse(described.map(PlSmallStr::as_str)))?;
+    Ok(table(NAME, &paths.clone(), &features, move |wanted, take| {
+        // SAFETY: as above, the stream follows the interface.
+        while let Some(batch) = unsafe { reader.next() } {
+            let batch = batch?;
+            let column = |&place: &usize| {
+                // The batch is a struct with no name, around the top-level fields.
+                let path = [&[String::new()], &paths[place][..]].concat();
+                in_column(&paths[place], || series_at(&path, vec![batch.clone()]))
+            };
+            let columns = wanted.iter().map(column).collect::<PolarsResult<_>>()?;
+            take(Chunk { rows: batch.len(), columns })?;
+        }
+        Ok(())
+    }))
+}

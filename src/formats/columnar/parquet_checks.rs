@@ -1,0 +1,126 @@
+//! The lengths in a Parquet file's footer and pages, held to its size and to each other.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+
+use polars::prelude::*;
+use polars_parquet::parquet::read::deserialize_metadata;
+use polars_parquet::read::{ColumnChunkMetadata, FileMetadata};
+use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
+use polars_parquet_format::{FileMetaData, PageHeader, SchemaElement};
+
+use super::parquet_types::hide_new_types;
+use super::table::{JOINED, MOST_DEPTH};
+
+/// The footer's length, and the magic after it.
+const TRAILER_BYTES: u64 = 8;
+/// A few bytes of Thrift can stand for a struct with many empty fields.
+const MOST_GROWTH: usize = 256;
+
+pub fn bytes_at(mut file: &File, range: Range<u64>) -> PolarsResult<Vec<u8>> {
+    let is_inside = range.start <= range.end && range.end <= file.metadata()?.len();
+    polars_ensure!(is_inside, ComputeError: "it is cut short, or a length in it is damaged");
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact((range.end - range.start) as usize)?;
+    file.seek(SeekFrom::Start(range.start))?;
+    file.take(range.end - range.start).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A reader that asks for no more memory than such bytes can fill.
+fn thrift<'a, 'b>(bytes: &'a mut &'b [u8]) -> TCompactInputProtocol<&'a mut &'b [u8]> {
+    let most = bytes.len().saturating_mul(MOST_GROWTH);
+    TCompactInputProtocol::new(bytes, most)
+}
+
+fn check_depth(schema: &[SchemaElement]) -> PolarsResult<()> {
+    // For each group around an element, the children that are still to come.
+    let mut open: Vec<i32> = Vec::new();
+    for element in schema {
+        while open.pop_if(|left| *left <= 0).is_some() {}
+        if let Some(left) = open.last_mut() {
+            *left -= 1;
+        }
+        open.push(element.num_children.unwrap_or(0));
+        let depth = open.len();
+        polars_ensure!(depth <= MOST_DEPTH, ComputeError: "its columns nest over {MOST_DEPTH} deep");
+    }
+    Ok(())
+}
+
+/// Where files were joined, the last one's footer describes the start of the first.
+fn check_not_joined(file: &File, metadata: &FileMetadata, footer_start: u64) -> PolarsResult<()> {
+    const MOST_SEARCHED: u64 = 64 << 20;
+    let chunks = metadata.row_groups.iter().flat_map(|group| group.parquet_columns());
+    let end = chunks.map(|chunk| chunk.byte_range().end).max().unwrap_or(0).min(footer_start);
+    let gap = bytes_at(file, end..footer_start.min(end + MOST_SEARCHED))?;
+    polars_ensure!(memchr::memmem::find(&gap, b"PAR1PAR1").is_none(), ComputeError: "{JOINED}");
+    Ok(())
+}
+
+pub fn footer(file: &File) -> PolarsResult<FileMetadata> {
+    let length = file.metadata()?.len();
+    let end = length.saturating_sub(TRAILER_BYTES);
+    let [a, b, c, d, b'P', b'A', b'R', b'1'] = bytes_at(file, end..length)?[..] else {
+        polars_bail!(ComputeError: "it does not end as a Parquet file does");
+    };
+    let start = end.saturating_sub(u32::from_le_bytes([a, b, c, d]).into());
+    let mut bytes = bytes_at(file, start..length)?;
+    let damaged = |_| polars_err!(ComputeError: "its footer is damaged");
+    let most_memory = bytes.len().saturating_mul(MOST_GROWTH);
+    hide_new_types(&mut bytes, most_memory).map_err(damaged)?;
+    // Polars' own reader makes room for a list before it knows that the list is there.
+    let footer =
+        FileMetaData::read_from_in_protocol(&mut thrift(&mut &bytes[..])).map_err(damaged)?;
+    check_depth(&footer.schema)?;
+    let metadata = deserialize_metadata(bytes.into())?;
+    let rows: u128 = metadata.row_groups.iter().map(|group| group.num_rows() as u128).sum();
+    let agree = rows == metadata.num_rows as u128;
+    polars_ensure!(agree, ComputeError: "its footer disagrees about the number of rows");
+    check_not_joined(file, &metadata, start)?;
+    Ok(metadata)
+}
+
+/// The number of values that a page adds to its column, if its header is sound.
+fn values_in(header: &PageHeader, page: &[u8], chunk: &ColumnChunkMetadata) -> Option<i64> {
+    /// Up to this growth a page is believed even if the footer has its chunk smaller.
+    const USUAL_PACKING: i64 = 1024;
+    let unpacked = i64::from(header.uncompressed_page_size);
+    let most = chunk.uncompressed_size().max(USUAL_PACKING * page.len() as i64);
+    let entries = header.dictionary_page_header.as_ref().map_or(0, |own| own.num_values);
+    let first = header.data_page_header.as_ref().map(|own| own.num_values);
+    let second = header.data_page_header_v2.as_ref().map(|own| own.num_values);
+    let values = first.or(second).unwrap_or(0);
+    let is_sound = (0..=most).contains(&unpacked)
+        && (0..=8 * unpacked).contains(&entries.into())
+        && (first.is_none() || second.is_none())
+        && values >= 0;
+    is_sound.then_some(values.into())
+}
+
+fn matches_checksum(header: &PageHeader, page: &[u8]) -> bool {
+    header.crc.is_none_or(|expected| {
+        let mut crc = flate2::Crc::new();
+        crc.update(page);
+        crc.sum() == expected as u32
+    })
+}
+
+/// Fails unless a chunk's pages hold what the footer says they do, for this many rows.
+pub fn check_pages(mut bytes: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> PolarsResult<()> {
+    let damaged = || polars_err!(ComputeError: "a page is damaged");
+    let mut values = 0;
+    while values < chunk.num_values() {
+        let header = PageHeader::read_from_in_protocol(&mut thrift(&mut bytes));
+        let header = header.map_err(|_| damaged())?;
+        let page = bytes.split_off(..header.compressed_page_size as usize).ok_or_else(damaged)?;
+        polars_ensure!(matches_checksum(&header, page), ComputeError: "a page fails its checksum");
+        values += values_in(&header, page, chunk).ok_or_else(damaged)?;
+    }
+    let is_list = chunk.descriptor().descriptor.max_rep_level > 0;
+    let fills_rows = if is_list { values as usize >= rows } else { values as usize == rows };
+    let agree = values == chunk.num_values() && fills_rows;
+    polars_ensure!(agree, ComputeError: "its pages do not hold the rows that the footer says");
+    Ok(())
+}
