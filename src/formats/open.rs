@@ -4,31 +4,19 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
+use super::file_names::{BINARY_EXTENSIONS, extension, has_known_extension, is_zip};
 use super::inspect::{self, LogFile};
 use super::json::open as json;
 use super::options::FormatOptions;
 use super::sqlite::Database;
-use super::stream::{OnDisk, Stream, too_large};
+use super::stream::Stream;
 use super::table::RawTable;
 use super::text::dialect::not_text;
 use super::text::open as text;
 use super::xlsx;
+use super::zips::{self, Contents, Member, Zip};
 use crate::error::{Error, Result};
-use crate::limits;
-
-pub const TEXT_EXTENSIONS: [&str; 6] = ["csv", "tsv", "tab", "json", "jsonl", "ndjson"];
-pub const BINARY_EXTENSIONS: [&str; 10] =
-    ["parquet", "pq", "arrow", "arrows", "ipc", "feather", "xlsx", "eval", "sqlite", "db"];
-
-/// The extension that tells the format, under any that tells the compression.
-pub fn extension(path: &Path) -> String {
-    let last = path.extension().map(|e| e.to_string_lossy().to_lowercase()).unwrap_or_default();
-    if ["gz", "zst", "zstd"].contains(&&last[..]) {
-        extension(&path.with_extension(""))
-    } else {
-        last
-    }
-}
+use crate::words::names;
 
 pub enum Opened {
     Table(Box<RawTable>),
@@ -43,34 +31,60 @@ impl From<RawTable> for Opened {
 }
 
 /// `expected` holds the folded names by which a header is known.
-pub fn open(path: &Path, options: &FormatOptions, expected: &HashSet<String>) -> Result<Opened> {
-    let stream = Stream::open(path)?;
-    let extension = extension(path);
+pub fn open(
+    mut stream: Stream,
+    path: &Path,
+    options: &FormatOptions,
+    expected: &HashSet<String>,
+) -> Result<Opened> {
+    let mut extension = extension(path);
+    let mut is_named_zip = is_zip(path);
+    let mut depth = 0;
+    while stream.head.starts_with(zips::MAGIC) {
+        let mut zip = Zip::open(stream.on_disk()?)?;
+        match zip.contents() {
+            Contents::Workbook => {
+                return xlsx::table(&zip.file, options, expected).map(Opened::from);
+            }
+            Contents::Files if is_named_zip || !["eval", "xlsx"].contains(&&extension[..]) => {}
+            Contents::Files if extension == "xlsx" => return Err(misnamed(&zip.file.name, "xlsx")),
+            Contents::Files | Contents::Log => return Ok(Opened::Log(LogFile::Archive(zip.file))),
+        }
+        let member = only_member(&zip, depth)?;
+        stream = zip.stream(&member)?;
+        extension = self::extension(&member.path);
+        is_named_zip = is_zip(&member.path);
+        depth += 1;
+    }
     let begins = |magic: &[u8]| stream.head.starts_with(magic);
-    if begins(b"PK\x03\x04") {
-        open_zip(stream.on_disk()?, options, expected)
-    } else if begins(b"SQLite format 3\0") {
+    if begins(b"SQLite format 3\0") {
         Ok(Opened::Database(Database { file: stream.on_disk()? }))
     } else if begins(b"PAR1") || begins(b"ARROW1") || begins(&[0xff; 4]) {
         open_columnar(stream).map(Opened::from)
     } else if BINARY_EXTENSIONS.contains(&&extension[..]) {
-        let cause = format!("it does not begin as a .{extension} file does");
-        Err(Error::unreadable(&stream.name, cause))
+        Err(misnamed(&stream.name, &extension))
     } else {
         open_text(stream.decoded()?, &extension, options, expected)
     }
 }
 
-fn open_zip(file: OnDisk, options: &FormatOptions, expected: &HashSet<String>) -> Result<Opened> {
-    let archive =
-        zip::ZipArchive::new(file.open()?).map_err(|e| Error::unreadable(&file.name, e))?;
-    if archive.index_for_name("[Content_Types].xml").is_none() {
-        return Ok(Opened::Log(LogFile::Archive(file)));
+fn misnamed(file: &str, extension: &str) -> Error {
+    Error::unreadable(file, format!("it does not begin as a .{extension} file does"))
+}
+
+/// The table in a zip that stands for one file, as a piped one must.
+fn only_member(zip: &Zip, depth: usize) -> Result<Member> {
+    let mut members = zip.members(depth)?;
+    if members.len() > 1 {
+        members.retain(|member| has_known_extension(&member.path) || is_zip(&member.path));
     }
-    if archive.decompressed_size().unwrap_or(0) > u128::from(limits::UNPACKED_BYTES) {
-        return Err(Error::unreadable(&file.name, too_large(limits::UNPACKED_BYTES)));
+    let name = &zip.file.name;
+    if members.len() > 1 {
+        let listed = names(members.iter().map(|member| member.path.display().to_string()));
+        return Err(Error::input(format!("{name} is a zip of several files: {listed}"))
+            .remedy("save it under a name that ends in .zip, and give that as the input"));
     }
-    xlsx::table(&file, options, expected).map(Opened::from)
+    members.pop().ok_or_else(|| Error::input(format!("{name} is a zip with no tables or logs")))
 }
 
 fn open_text(

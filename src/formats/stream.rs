@@ -110,7 +110,7 @@ impl Stream {
         Ok(Self { origin, ..Self::new(&name, Box::new(converted))? })
     }
 
-    fn unpacked(self) -> Result<Self> {
+    pub fn unpacked(self) -> Result<Self> {
         match self.head[..] {
             [0x1f, 0x8b, ..] => self.through(|packed| {
                 Ok(Capped::new(MultiGzDecoder::new(packed), limits::STREAM_BYTES))

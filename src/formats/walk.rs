@@ -4,70 +4,51 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hashbrown::HashSet;
-use walkdir::{DirEntry, WalkDir};
+use walkdir::WalkDir;
 
-use super::inspect;
-use super::open::{BINARY_EXTENSIONS, TEXT_EXTENSIONS, extension};
+use super::file_names::{
+    extension, has_known_extension, is_hidden_file, is_hidden_folder, is_zip, natural_key,
+};
 use super::stream::Stream;
+use super::zips::Store;
+use super::{inspect, saved_dataset};
 use crate::error::{Error, Note, Result};
-use crate::words::{count, names};
-
-/// What Inspect keeps beside its logs, and Spark beside its tables.
-const BOOKKEEPING: [&str; 5] =
-    ["logs.json", "eval-set.json", "listing.json", "_temporary", "_spark_metadata"];
-
-/// Sorts `day2` before `day10`, which matters where the order of play does.
-fn natural_key(entry: &DirEntry) -> (Vec<u8>, PathBuf) {
-    const DIGITS: usize = 20;
-    let name = entry.file_name().as_encoded_bytes();
-    let mut key = Vec::new();
-    for run in name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        if run[0].is_ascii_digit() {
-            key.resize(key.len() + DIGITS.saturating_sub(run.len()), b'0');
-        }
-        key.extend_from_slice(run);
-    }
-    (key, entry.file_name().into())
-}
-
-fn has_known_extension(path: &Path) -> bool {
-    let extension = extension(path);
-    TEXT_EXTENSIONS.iter().chain(&BINARY_EXTENSIONS).any(|known| *known == extension)
-}
-
-/// Spark marks its own files with an underscore, and Excel its locks with `~$`.
-fn is_hidden(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.')
-        || name.starts_with("~$")
-        || BOOKKEEPING.contains(&&name[..])
-        || (name.starts_with('_') && !path.is_dir() && !has_known_extension(path))
-}
-
-fn is_log(path: &Path) -> bool {
-    match &extension(path)[..] {
-        "eval" => true,
-        "json" => Stream::open(path)
-            .and_then(Stream::decoded)
-            .is_ok_and(|stream| inspect::is_json_log(&stream.head)),
-        _ => false,
-    }
-}
+use crate::words::{count, names, printable};
 
 #[derive(Default)]
 pub struct Walk {
-    /// In the order to read them.
+    /// In the order to read them. A zip is a folder in the paths of its members.
     pub files: Vec<PathBuf>,
+    /// It opens them.
+    pub store: Store,
     seen: HashSet<PathBuf>,
     repeated: Vec<PathBuf>,
     ignored: Vec<PathBuf>,
+    /// Zips that may be copies of what lies beside them.
+    spare_zips: Vec<PathBuf>,
+    /// What lies in a saved dataset's folder and is no part of it.
+    strays: Vec<PathBuf>,
+}
+
+/// The same for every path to one file, also in a zip.
+fn identity(path: &Path) -> PathBuf {
+    let resolved =
+        |above: &Path| Some(fs::canonicalize(above).ok()?.join(path.strip_prefix(above).ok()?));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
 }
 
 impl Walk {
     pub fn new(paths: &[PathBuf]) -> Result<Self> {
         let mut walk = Self::default();
         for path in paths {
-            let found = if path.is_dir() { walk.inputs_in(path)? } else { vec![path.clone()] };
+            let found = if path.is_dir() {
+                let files = walk.files_in(path)?;
+                walk.inputs_among(files, path, 0)?
+            } else if path.is_file() {
+                walk.inputs_of_file(path, 0)?
+            } else {
+                vec![path.clone()]
+            };
             for file in found {
                 if walk.is_new(&file) {
                     walk.files.push(file);
@@ -76,61 +57,119 @@ impl Walk {
                 }
             }
         }
+        walk.spare_zips.retain(|zip| paths.iter().all(|path| identity(path) != identity(zip)));
         Ok(walk)
     }
 
     fn is_new(&mut self, path: &Path) -> bool {
-        self.seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()))
+        self.seen.insert(identity(path))
     }
 
-    /// The files below a folder that have a known extension.
+    /// The files below a folder that are not hidden.
     fn files_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
         self.is_new(folder);
         let mut found = Vec::new();
         let mut entries = WalkDir::new(folder)
             .min_depth(1)
             .follow_links(true)
-            .sort_by_key(natural_key)
+            .sort_by_key(|entry| natural_key(entry.file_name()))
             .into_iter();
         while let Some(entry) = entries.next() {
             let (path, entered) = match entry {
                 Ok(entry) => (entry.path().to_owned(), entry.file_type().is_dir()),
                 Err(error) => (unfollowed_link(&error, folder)?, false),
             };
-            let hidden = is_hidden(&path);
+            let is_folder = path.is_dir();
+            let hidden = if is_folder { is_hidden_folder(&path) } else { is_hidden_file(&path) };
             if entered {
                 if !hidden && self.is_new(&path) {
                     continue;
                 }
                 entries.skip_current_dir();
             }
-            if hidden {
-                continue;
-            }
-            if has_known_extension(&path) && !path.is_dir() {
-                found.push(path);
-            } else {
-                self.ignored.push(path);
+            if !hidden {
+                if is_folder { &mut self.ignored } else { &mut found }.push(path);
             }
         }
         Ok(found)
     }
 
-    /// A folder's logs, or if it has none its tables.
-    fn inputs_in(&mut self, folder: &Path) -> Result<Vec<PathBuf>> {
-        let (logs, tables): (Vec<PathBuf>, Vec<PathBuf>) =
-            self.files_in(folder)?.into_iter().partition(|path| is_log(path));
-        if logs.is_empty() && tables.is_empty() {
-            let what = format!("{} has no tables or logs, so it has no games", folder.display());
+    /// The file itself, or the inputs in it if it is a zip. `depth` counts the zips around it.
+    fn inputs_of_file(&mut self, path: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+        let members = if is_zip(path) { self.store.enter(path, depth)? } else { None };
+        Ok(match members {
+            None => vec![path.to_owned()],
+            // A zip such as runs.csv.zip is the packing of one table, which goes by its name.
+            Some(members) if members.len() == 1 && has_known_extension(path) => vec![path.into()],
+            // pandas gives the one member of runs.zip the name runs.
+            Some(members) if members.len() == 1 && members[0].extension().is_none() => members,
+            Some(members) => self.inputs_among(members, path, depth + 1)?,
+        })
+    }
+
+    /// Those that have a known extension, and the zips that are not likely to be copies of them.
+    fn candidates(&mut self, files: Vec<PathBuf>, depth: usize) -> Vec<PathBuf> {
+        let has_tables = files.iter().any(|path| has_known_extension(path) && !is_zip(path));
+        let present: HashSet<&Path> = files.iter().flat_map(|path| path.ancestors()).collect();
+        let is_spare = |zip: &Path| {
+            present.contains(zip.with_extension("").as_path())
+                || (depth == 0 && has_tables && !has_known_extension(zip))
+        };
+        let mut candidates = Vec::new();
+        for path in &files {
+            if is_zip(path) && is_spare(path) {
+                self.spare_zips.push(path.clone());
+            } else if is_zip(path) || has_known_extension(path) {
+                candidates.push(path.clone());
+            } else {
+                self.ignored.push(path.clone());
+            }
+        }
+        candidates
+    }
+
+    fn is_log(&self, path: &Path) -> bool {
+        match &extension(path)[..] {
+            "eval" => true,
+            "json" => self.text(path).is_ok_and(|stream| inspect::is_json_log(&stream.head)),
+            _ => false,
+        }
+    }
+
+    fn text(&self, path: &Path) -> Result<Stream> {
+        self.store.stream(path)?.decoded()
+    }
+
+    /// The logs among the files of a folder or zip, or if it has none its tables.
+    fn inputs_among(
+        &mut self,
+        mut files: Vec<PathBuf>,
+        folder: &Path,
+        depth: usize,
+    ) -> Result<Vec<PathBuf>> {
+        self.strays.extend(saved_dataset::sift(&mut files, &self.store)?);
+        let mut inputs = Vec::new();
+        for path in self.candidates(files, depth) {
+            inputs.extend(self.inputs_of_file(&path, depth)?);
+        }
+        if inputs.is_empty() {
+            let name = printable(&folder.display().to_string());
+            let what = format!("{name} has no tables or logs, so it has no games");
             return Err(Error::input(what).remedy(
-                "files in a folder are chosen by extension, such as .csv, .jsonl, .parquet or .eval",
+                "files in a folder or zip are chosen by extension, \
+                 such as .csv, .jsonl, .parquet or .eval",
             ));
         }
+        let (logs, tables): (Vec<PathBuf>, Vec<PathBuf>) =
+            inputs.into_iter().partition(|path| self.is_log(path));
         if logs.is_empty() {
             return Ok(tables);
         }
         // A log that was cut off before it could be recognised must not pass for a stray file.
-        for path in tables.iter().filter(|path| extension(path) == "json") {
+        for path in tables
+            .iter()
+            .filter(|path| extension(path) == "json" && !is_zip(path) && path.is_file())
+        {
             inspect::check_json(path)?;
         }
         self.ignored.extend(tables);
@@ -143,9 +182,14 @@ impl Walk {
             let what = format!("left out {} {why}: {listed}", count(files.len(), "file"));
             (!files.is_empty()).then(|| Note::new(code, what))
         };
-        let ignored = note("files_ignored", &self.ignored, "of another kind");
-        let repeated = note("files_repeated", &self.repeated, "named twice");
-        ignored.into_iter().chain(repeated).collect()
+        let zips = note("files_ignored", &self.spare_zips, "that may be a zipped copy of others");
+        let notes = [
+            note("files_ignored", &self.ignored, "of another kind"),
+            note("files_ignored", &self.strays, "that the saved dataset does not list"),
+            zips.map(|note| note.remedy("to read a zip as well, give it as an input of its own")),
+            note("files_repeated", &self.repeated, "named twice"),
+        ];
+        notes.into_iter().flatten().collect()
     }
 }
 

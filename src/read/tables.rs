@@ -14,7 +14,8 @@ use super::shaping::Shaping;
 use super::source::Source;
 use super::twins::same_content;
 use crate::error::{Error, Note, Result};
-use crate::formats::open::{Opened, extension, open};
+use crate::formats::file_names::extension;
+use crate::formats::open::{Opened, open};
 use crate::formats::sqlite::Database;
 use crate::formats::stream::{OnDisk, Stream};
 use crate::formats::walk::Walk;
@@ -50,6 +51,7 @@ struct InputFile<'a> {
 
 /// What is needed to open the files of one input.
 struct Opener<'a> {
+    walk: &'a Walk,
     options: &'a Columns,
     /// The folded names by which a header is known.
     expected: HashSet<String>,
@@ -67,7 +69,8 @@ impl Opener<'_> {
         let mut logs = Vec::new();
         for (number, InputFile { path, copy, constants }) in files.iter().enumerate() {
             let path = copy.as_ref().map_or(*path, |copy| &copy.path);
-            let mut source = match open(path, &self.options.format, &self.expected)? {
+            let stream = self.walk.store.stream(path)?;
+            let mut source = match open(stream, path, &self.options.format, &self.expected)? {
                 Opened::Table(table) => Source::from(*table),
                 Opened::Database(database) => table_of_games(database)?,
                 Opened::Log(file) => {
@@ -99,7 +102,7 @@ impl Opener<'_> {
         if self.options.shape.latest.is_empty() || files.len() < 2 || are_all_logs() {
             return Ok(last_tables);
         }
-        for file in files.iter_mut().filter(|file| !file.path.is_file()) {
+        for file in files.iter_mut().filter(|file| self.walk.store.size(file.path).is_none()) {
             file.copy = Some(Stream::open(file.path)?.on_disk()?);
         }
         self.each_source(files, |shaping, source, table| match table {
@@ -130,7 +133,8 @@ pub fn each_table(
     let sources = options.read.fields.iter().map(|field| &field.path[..]);
     let known =
         usual.chain(options.mentioned()).chain(sources).chain(also_expected.iter().copied());
-    let mut opener = Opener { options, expected: known.map(folded).collect(), shaping };
+    let mut opener =
+        Opener { walk: &walk, options, expected: known.map(folded).collect(), shaping };
 
     let last_tables = Arc::new(opener.last_tables(&mut files)?);
     // Copies of a log are told by its id, and count once.
@@ -143,7 +147,7 @@ pub fn each_table(
     let mut notes = walk.notes();
     // With `--latest` a copy replaces its original, unless their paths tell them apart.
     if options.shape.latest.is_empty() || files.iter().any(|file| !file.constants.is_empty()) {
-        notes.extend(same_content(tables));
+        notes.extend(same_content(tables, &walk.store));
     }
     notes.extend(opener.shaping.notes());
     Ok(notes)

@@ -1,21 +1,21 @@
 //! Input files with the same content.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
 use crate::error::Note;
+use crate::formats::zips::Store;
 use crate::words::{printable, series};
 
 /// Files of one size mostly differ within this many bytes.
 const START_BYTES: u64 = 1 << 16;
 
 /// Of the file's first bytes.
-fn digest(path: &Path, most: u64) -> Option<Vec<u8>> {
-    let mut reader = BufReader::new(File::open(path).ok()?.take(most));
+fn digest(store: &Store, path: &Path, most: u64) -> Option<Vec<u8>> {
+    let mut reader = BufReader::new(store.raw(path)?.take(most));
     let mut digest = Sha256::new();
     loop {
         let bytes = reader.fill_buf().ok()?;
@@ -44,12 +44,10 @@ fn alike<K: Ord>(groups: Vec<Vec<&Path>>, key: impl Fn(&Path) -> Option<K>) -> V
 }
 
 /// A warning if any of the files have the same bytes. Only files of the same size are read.
-pub fn same_content(files: Vec<&Path>) -> Option<Note> {
-    let size =
-        |path: &Path| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
-    let groups = alike(vec![files], size);
-    let groups = alike(groups, |path| digest(path, START_BYTES));
-    let mut groups = alike(groups, |path| digest(path, u64::MAX));
+pub fn same_content(files: Vec<&Path>, store: &Store) -> Option<Note> {
+    let groups = alike(vec![files], |path| store.size(path));
+    let groups = alike(groups, |path| digest(store, path, START_BYTES));
+    let mut groups = alike(groups, |path| digest(store, path, u64::MAX));
     groups.sort();
     let name = |path: &Path| printable(&path.display().to_string());
     let mut twins = Vec::new();

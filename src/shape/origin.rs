@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::partitions::Partition;
-use crate::formats::open::{BINARY_EXTENSIONS, TEXT_EXTENSIONS};
+use crate::formats::file_names::{BINARY_EXTENSIONS, TEXT_EXTENSIONS};
 use crate::words::folded;
 
 const PACKING_EXTENSIONS: [&str; 4] = ["gz", "zst", "zstd", "zip"];

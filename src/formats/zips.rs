@@ -1,0 +1,163 @@
+//! Zips that hold files. A member's path is that of its zip followed by its own, as if the zip
+//! were a folder, and it is unpacked only when it is read.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::{self, BufReader, Seek};
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashMap;
+use zip::ZipArchive;
+
+use super::file_names::{is_hidden_file, is_hidden_folder, natural_key};
+use super::stream::{Capped, OnDisk, Stream, too_large};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::words::printable;
+
+/// Zips inside one another. A zip can be made to hold itself.
+const MOST_DEPTH: usize = 4;
+
+pub const MAGIC: &[u8] = b"PK\x03\x04";
+
+#[derive(PartialEq)]
+pub enum Contents {
+    Workbook,
+    Log,
+    Files,
+}
+
+pub struct Member {
+    index: usize,
+    /// Below the zip.
+    pub path: PathBuf,
+}
+
+pub struct Zip {
+    pub file: OnDisk,
+    archive: ZipArchive<BufReader<File>>,
+}
+
+impl Zip {
+    pub fn open(file: OnDisk) -> Result<Self> {
+        let archive = ZipArchive::new(BufReader::new(file.open()?));
+        Ok(Self { archive: archive.map_err(|e| Error::unreadable(&file.name, e))?, file })
+    }
+
+    pub fn contents(&self) -> Contents {
+        let has = |name| self.archive.index_for_name(name).is_some();
+        if has("[Content_Types].xml") {
+            Contents::Workbook
+        } else if has("header.json") || has("_journal/start.json") || has("summaries.json") {
+            Contents::Log
+        } else {
+            Contents::Files
+        }
+    }
+
+    /// The files that are not hidden, in the order of a folder's. `depth` counts the zips around.
+    pub fn members(&self, depth: usize) -> Result<Vec<Member>> {
+        if depth >= MOST_DEPTH {
+            let what = format!("{} lies inside {MOST_DEPTH} other zips", self.file.name);
+            return Err(Error::input(what).remedy("unpack it first"));
+        }
+        let mut members = Vec::new();
+        for (index, name) in self.archive.file_names().enumerate() {
+            let name = name.map_err(|e| Error::unreadable(&self.file.name, e))?;
+            // Some programs on Windows write their own separator.
+            let parts = name.split(['/', '\\']).filter(|part| !["", "."].contains(part));
+            let path: PathBuf = parts.collect();
+            let is_hidden = is_hidden_file(&path) || path.ancestors().any(is_hidden_folder);
+            if !is_hidden && !name.ends_with(['/', '\\']) {
+                members.push(Member { index, path });
+            }
+        }
+        members
+            .sort_by_cached_key(|member| member.path.iter().map(natural_key).collect::<Vec<_>>());
+        if let Some(pair) = members.windows(2).find(|pair| pair[0].path == pair[1].path) {
+            return Err(Error::unreadable(self.name_of(&pair[0]), "the zip holds it twice"));
+        }
+        Ok(members)
+    }
+
+    fn name_of(&self, member: &Member) -> String {
+        format!("{}/{}", self.file.name, printable(&member.path.display().to_string()))
+    }
+
+    fn unpack(&mut self, member: &Member) -> io::Result<File> {
+        let packed = self.archive.by_index(member.index)?;
+        if packed.size() > limits::UNPACKED_BYTES {
+            return Err(too_large(limits::UNPACKED_BYTES));
+        }
+        let mut copy = tempfile::tempfile()?;
+        io::copy(&mut Capped::new(packed, limits::UNPACKED_BYTES), &mut copy)?;
+        copy.rewind()?;
+        Ok(copy)
+    }
+
+    /// A member's bytes, which have passed their checksum.
+    pub fn stream(&mut self, member: &Member) -> Result<Stream> {
+        let name = self.name_of(member);
+        let copy = self.unpack(member).map_err(|e| Error::unreadable(&name, e))?;
+        Stream::new(&name, Box::new(copy))?.unpacked()
+    }
+}
+
+/// Opens a file by its path, whether it is on disk or in a zip that was entered.
+#[derive(Default)]
+pub struct Store {
+    members: HashMap<PathBuf, (OnDisk, Member)>,
+    /// Members are read one after another, so one zip is kept open.
+    last: RefCell<Option<Zip>>,
+}
+
+impl Store {
+    /// The paths of the files in a zip, or `None` if it is a workbook, a log or no zip at all.
+    pub fn enter(&mut self, path: &Path, depth: usize) -> Result<Option<Vec<PathBuf>>> {
+        let stream = self.stream(path)?;
+        // An empty zip has only the record that ends every zip.
+        if !stream.head.starts_with(MAGIC) && !stream.head.starts_with(b"PK\x05\x06") {
+            return Ok(None);
+        }
+        let zip = Zip::open(stream.on_disk()?)?;
+        if zip.contents() != Contents::Files {
+            return Ok(None);
+        }
+        let mut paths = Vec::new();
+        for member in zip.members(depth)? {
+            paths.push(path.join(&member.path));
+            self.members.insert(path.join(&member.path), (zip.file.clone(), member));
+        }
+        Ok(Some(paths))
+    }
+
+    fn in_zip<T>(&self, file: &OnDisk, read: impl FnOnce(&mut Zip) -> Result<T>) -> Result<T> {
+        let open = self.last.take().filter(|zip| zip.file.path == file.path);
+        let mut zip = open.map_or_else(|| Zip::open(file.clone()), Ok)?;
+        let outcome = read(&mut zip);
+        self.last.replace(Some(zip));
+        outcome
+    }
+
+    pub fn stream(&self, path: &Path) -> Result<Stream> {
+        match self.members.get(path) {
+            Some((file, member)) => self.in_zip(file, |zip| zip.stream(member)),
+            None => Stream::open(path),
+        }
+    }
+
+    /// The file's own bytes, even if they are compressed.
+    pub fn raw(&self, path: &Path) -> Option<File> {
+        let Some((file, member)) = self.members.get(path) else { return File::open(path).ok() };
+        self.in_zip(file, |zip| Ok(zip.unpack(member).ok())).ok()?
+    }
+
+    /// The number of those bytes, or `None` for a pipe, which can be read only once.
+    pub fn size(&self, path: &Path) -> Option<u64> {
+        let Some((file, member)) = self.members.get(path) else {
+            return path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        };
+        let size = |zip: &mut Zip| Ok(zip.archive.by_index_raw(member.index).map(|own| own.size()));
+        self.in_zip(file, size).ok()?.ok()
+    }
+}
