@@ -181,6 +181,20 @@ fn a_zip_is_read_as_a_folder_without_its_litter() {
 }
 
 #[test]
+fn members_of_a_zip_have_a_file_and_folders_and_are_compared_like_files() {
+    let members = [("day2/a.csv", csv(&[P_ROWS])), ("day10/b.csv", csv(&[P_ROWS]))];
+    let folder = holding("t.zip", zip(&members));
+    folder.write("week.csv.zip", zip(&[("c.csv", csv(&[Q_ROWS]))]));
+    let ran = folder.csv("table t.zip --context file,folder.0");
+    ran.says(&["t.zip/day10/b.csv has the same content as t.zip/day2/a.csv"]);
+    assert_eq!(ran.number("p x a day2", "games"), 4.0);
+    assert_eq!(ran.number("p y b day10", "games"), 2.0);
+    assert_eq!(folder.csv("table week.csv.zip --context file").number("q x week", "games"), 9.0);
+    let latest = folder.csv("table t.zip --latest protocol,attacker --context file");
+    assert!(latest.rows().iter().map(|row| &row["file"]).eq(["b", "b"]));
+}
+
+#[test]
 fn a_zip_of_one_table_is_read_by_any_name_and_from_a_pipe() {
     let table = csv(&[P_ROWS, Q_ROWS]);
     for (name, member, bytes) in [
@@ -294,6 +308,8 @@ mod columnar {
             // The last row's struct is null, whatever its field holds.
             let in_room = folder.csv(&words(name, "--where meta.room=b"));
             assert_eq!(in_room.out, table_of(&["q,x,5,4\n"]), "{name}");
+            assert!(folder.csv(&words(name, "--context id")).out.contains(&"fe".repeat(16)));
+            folder.refuses(&words(name, "--context half"), 1, &["column \"half\""]);
         }
         folder.refuses(&words("types.arrow", "--context runs"), 1, &["column \"runs\""]);
     }

@@ -11,7 +11,7 @@ use polars_parquet::parquet::schema::Repetition;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{
     BasicDecompressor, ColumnChunkMetadata, FileMetadata, Filter, PageReader, ParquetType,
-    RowGroupMetadata, column_iter_to_arrays, infer_schema,
+    PrimitiveLogicalType, RowGroupMetadata, column_iter_to_arrays, infer_schema,
 };
 
 use super::labels::{Features, METADATA_KEY};
@@ -106,6 +106,10 @@ impl<'a> Pages<'a> {
         let chunks = &group.parquet_columns()[leaf.chunks.clone()];
         let mut bytes = Vec::new();
         for chunk in chunks {
+            // Polars would give these as the bytes that they are stored in.
+            let kind = chunk.descriptor().descriptor.primitive_type.logical_type;
+            let is_half = kind == Some(PrimitiveLogicalType::Float16);
+            polars_ensure!(!is_half, ComputeError: "floats of 16 bits are not supported");
             let pages = bytes_at(file, chunk.byte_range())?;
             check_pages(&pages, chunk, group.num_rows())?;
             bytes.push(pages.into());

@@ -41,6 +41,12 @@ fn list(elements: &Series) -> PolarsResult<Datum<'static>> {
     Ok(Datum::text(format!("[{}]", spellings.join(","))))
 }
 
+/// Bytes that are no text, such as a UUID's, are hexadecimal.
+fn spelt(bytes: &[u8]) -> Datum<'_> {
+    let hexadecimal = || bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    str::from_utf8(bytes).map_or_else(|_| Datum::text(hexadecimal()), Datum::text)
+}
+
 fn give<'a, T>(
     values: impl Iterator<Item = Option<T>>,
     datum: impl Fn(T) -> Datum<'a>,
@@ -68,6 +74,7 @@ pub fn each_datum(series: &Series, each: &mut dyn FnMut(Datum)) -> PolarsResult<
         &DataType::Datetime(unit, _) => {
             give(series.to_physical_repr().i64()?.iter(), |ticks| timestamp(ticks, unit), each);
         }
+        DataType::Binary => give(series.binary()?.iter(), spelt, each),
         DataType::List(_) => {
             let lists = series.list()?;
             for row in 0..lists.len() {
