@@ -280,17 +280,6 @@ fn no_changed_byte_makes_the_process_abort() {
     }
 }
 
-#[test]
-fn a_cell_may_hold_64_mib_and_no_more() {
-    for (bytes, status) in [(64 << 20, 0), ((64 << 20) + 1, 1)] {
-        let long = format!("t=\"str\"><v>{}", "a".repeat(bytes));
-        let book = edited("sheets.xlsx", &[(SHEET, "t=\"e\"><v>#DIV/0!", &long)]);
-        let ran = holding("t.xlsx", book).run("table t.xlsx --where cost!=1");
-        assert_eq!(ran.status, Some(status), "{}", ran.err);
-        assert_eq!(ran.err.contains("row 3: cost is longer than the limit of 64 MiB"), status == 1);
-    }
-}
-
 #[cfg(feature = "columnar")]
 mod columnar {
     use super::*;
@@ -329,9 +318,10 @@ mod columnar {
 
     #[test]
     fn a_length_beyond_the_file_is_refused_before_memory_is_asked_for() {
-        // The 24 bytes of three counts, as they would be unpacked.
-        let frame = [&24u64.to_le_bytes()[..], &[0x28, 0xb5]].concat();
-        let vast = with_changed(fixture("packed.arrows"), &frame, &(1u64 << 50).to_le_bytes());
+        // Each frame of zstd follows the length that it unpacks to.
+        let mut vast = fixture("packed.arrows");
+        let frame = memchr::memmem::find(&vast, &[0x28, 0xb5, 0x2f, 0xfd]).unwrap();
+        vast[frame - 8..frame].copy_from_slice(&(1u64 << 50).to_le_bytes());
         holding("t.arrows", vast).refuses("table t.arrows", 1, &["a length in it is damaged"]);
         // A list of five columns becomes one of two thousand million.
         let list = [0x19, 0xfc, 0xff, 0xff, 0xff, 0xff, 0x07];

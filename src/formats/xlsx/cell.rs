@@ -106,3 +106,17 @@ impl CellMaker {
         (!is_empty).then_some(cell)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cell_may_hold_64_mib_and_no_more() {
+        let place = Place { table: "t.xlsx", row: 3, column: "note" };
+        let read = |bytes| Cell::Text("a".repeat(bytes).into()).datum(&place).map(drop);
+        assert!(read(64 << 20).is_ok());
+        let error = read((64 << 20) + 1).unwrap_err().to_string();
+        assert!(error.starts_with("t.xlsx row 3: note is longer than the limit of 64 MiB"));
+    }
+}
