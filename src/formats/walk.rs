@@ -166,11 +166,8 @@ impl Walk {
             return Ok(tables);
         }
         // A log that was cut off before it could be recognised must not pass for a stray file.
-        for path in tables
-            .iter()
-            .filter(|path| extension(path) == "json" && !is_zip(path) && path.is_file())
-        {
-            inspect::check_json(path)?;
+        for path in tables.iter().filter(|path| extension(path) == "json" && !is_zip(path)) {
+            inspect::check_json(self.text(path)?)?;
         }
         self.ignored.extend(tables);
         Ok(logs)

@@ -1,7 +1,6 @@
 //! Telling a log in JSON from other JSON.
 
 use std::io::BufReader;
-use std::path::Path;
 
 use serde::de::IgnoredAny;
 
@@ -20,8 +19,7 @@ pub fn is_json_log(head: &[u8]) -> bool {
 }
 
 /// Fails if the file is not whole JSON.
-pub fn check_json(path: &Path) -> Result<()> {
-    let stream = Stream::open(path)?.decoded()?;
+pub fn check_json(stream: Stream) -> Result<()> {
     let name = stream.name.clone();
     let mut values =
         serde_json::Deserializer::from_reader(BufReader::new(Tolerant::new(stream.reader())))
