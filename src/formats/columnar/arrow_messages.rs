@@ -84,9 +84,9 @@ impl Messages {
             if batch.compression.is_some() {
                 let most = packing.saturating_mul(buffer.length as u64).min(limits::UNPACKED_BYTES);
                 // −1 marks a buffer that was left as it is.
-                match i64::from_le_bytes(self.array(start)?) {
-                    -1 => {}
-                    unpacked => drop(span(0, unpacked, most)?),
+                let unpacked = i64::from_le_bytes(self.array(start)?);
+                if unpacked != -1 {
+                    span(0, unpacked, most)?;
                 }
             }
         }
