@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use arenafit::{Bootstrap, Columns, Format, Games, Model, Replay, Scale, Simulation};
+use arenafit::{Bootstrap, Columns, Format, Games, Interval, Model, Replay, Scale, Simulation};
 use criterion::{Criterion, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -62,6 +62,24 @@ fn fitting(criterion: &mut Criterion) {
     }
 }
 
+/// From the file to the ratings' intervals, for ten times the tasks and the games at each step.
+fn clusters(criterion: &mut Criterion) {
+    for tasks in [1_000, 10_000] {
+        let arena = Simulation::new(100 * tasks).levels([20, 4, 10, 5, 2]).tasks(tasks / 5);
+        let games = arena.task_sd(100.0).trajectories().unwrap();
+        let path = written("many_tasks.csv", &games.render(Format::Csv).unwrap());
+        let mut group = criterion.benchmark_group(format!("{tasks} tasks"));
+        for (name, kind) in [("robust", Interval::Robust), ("clustered", Interval::Clustered)] {
+            group.bench_function(name, |b| {
+                b.iter(|| {
+                    let games = Games::read([&path], &Columns::default().cluster("task")).unwrap();
+                    Model::arena().fit(&games).unwrap().intervals(kind, 0.95).unwrap()
+                })
+            });
+        }
+    }
+}
+
 fn online(criterion: &mut Criterion) {
     let path = written("rounds.csv", &battles("attacker,defender,attacker_won,x", 1_000_000, 100));
     let columns = Columns::default();
@@ -75,6 +93,6 @@ fn online(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, online
+    targets = fitting, clusters, online
 }
 criterion_main!(benches);

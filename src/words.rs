@@ -43,6 +43,22 @@ pub fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// The text as a shell must be given it, in quotes only if it needs them.
+pub fn argument(text: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-.,:/=!%+@".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        return text.to_owned();
+    }
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if matches!(c, '"' | '\\' | '$' | '`') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    format!("\"{}\"", printable(&escaped))
+}
+
 /// `--records PATH`, as it is typed in a shell.
 pub fn records_flag(path: &str) -> String {
     if path.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-')) {

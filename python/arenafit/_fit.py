@@ -133,7 +133,7 @@ class Fit:
         seed: int | None = None,
         resample: Resample | None = None,
     ) -> Frame:
-        """Wald, robust and bootstrap intervals side by side. The verdict comes as a note."""
+        """The kinds of interval side by side. The verdict comes as a note."""
         return self._frame(self._table("intervals", given(locals())))
 
     @_question
@@ -319,7 +319,7 @@ def fit(
     pair: Pairs | None = None,
     advantage: bool = False,
     covariate: Names | None = None,
-    cluster: str | None = None,
+    cluster: Names | None = None,
     weight: str | None = None,
     outcome: str | None = None,
     blue_wins: str | None = None,
@@ -353,6 +353,7 @@ def fit(
     method: Method | None = None,
     ties: Ties | None = None,
     prior_sd: float | Literal["auto"] | None = None,
+    random: Names | None = None,
     base: float | None = None,
     scale: float | None = None,
     anchor: str | None = None,

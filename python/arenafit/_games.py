@@ -30,7 +30,7 @@ def table(
     pair: Pairs | None = None,
     advantage: bool = False,
     covariate: Names | None = None,
-    cluster: str | None = None,
+    cluster: Names | None = None,
     weight: str | None = None,
     outcome: str | None = None,
     blue_wins: str | None = None,

@@ -34,7 +34,7 @@ Recodes: TypeAlias = str | Iterable[str] | Mapping[str, Mapping[Any, str | float
 
 AuditRule: TypeAlias = Literal["control-arena", "control-tower"]
 Decimal: TypeAlias = Literal["point", "comma"]
-Interval: TypeAlias = Literal["wald", "robust", "profile", "bootstrap"]
+Interval: TypeAlias = Literal["wald", "robust", "profile", "bootstrap", "clustered"]
 Method: TypeAlias = Literal["auto", "ml", "firth"]
 Quantity: TypeAlias = Literal["actual", "predicted", "held_out", "residual", "games"]
 Reduce: TypeAlias = Literal["any", "all"]

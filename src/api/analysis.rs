@@ -71,7 +71,8 @@ impl Analysis {
         let mut analysis =
             Self { categories: Vec::new(), scale, defaults: request.defaults, ledger };
         match request.origin {
-            Origin::Games { input, columns, modelling } => {
+            Origin::Games { input, mut columns, modelling } => {
+                columns.read.random.clone_from(&modelling.random);
                 let model = modelling.model(scale, &mut analysis.ledger);
                 analysis.add_fits(&model, &input.games(&columns)?)?;
             }

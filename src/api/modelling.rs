@@ -16,12 +16,13 @@ pub struct Modelling {
     pub method: Method,
     pub ties: Ties,
     pub prior_sd: Option<PriorSd>,
+    pub random: Vec<String>,
     pub anchor: Option<Anchor>,
 }
 
 impl Modelling {
     pub(super) fn model(self, scale: Scale, ledger: &mut Ledger) -> Model {
-        let mut model = Model::arena().method(self.method).ties(self.ties);
+        let mut model = Model::arena().method(self.method).ties(self.ties).random(self.random);
         match self.prior_sd {
             Some(PriorSd::Elo(elo)) => {
                 ledger.mark("--scale");

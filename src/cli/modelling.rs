@@ -18,6 +18,9 @@ pub struct ModelFlags {
     /// Shrink each level to its term's mean by a normal prior; auto estimates each term's spread
     #[arg(long, value_name = "ELO|auto", value_parser = syntax::prior_sd)]
     prior_sd: Option<PriorSd>,
+    /// Give only these terms a prior with an estimated spread, like lme4's (1 | term)
+    #[arg(long, value_name = "TERMS", value_delimiter = ',', value_parser = syntax::name)]
+    random: Vec<String>,
     /// The red players' average rating [default: 1200]
     #[arg(long, value_name = "ELO", allow_negative_numbers = true)]
     base: Option<f64>,
@@ -35,6 +38,7 @@ impl ModelFlags {
             method: self.method,
             ties: self.ties,
             prior_sd: self.prior_sd,
+            random: self.random.clone(),
             anchor: self.anchor.clone(),
         }
     }

@@ -148,9 +148,9 @@ struct Terms {
     /// Numeric columns to control for, rated in Elo per unit
     #[arg(long, value_name = "COLS", value_delimiter = ',', value_parser = syntax::name)]
     covariate: Vec<String>,
-    /// The column (or a:b, or none) within whose values games may be alike, such as a task
+    /// The column (or a:b, or none) within whose values games may be alike, such as a task; twice for two that cross
     #[arg(long, value_name = "COL")]
-    cluster: Option<String>,
+    cluster: Vec<String>,
     /// The column of sampling weights
     #[arg(long, value_name = "COL")]
     weight: Option<String>,
@@ -171,9 +171,7 @@ impl Terms {
         for pair in &self.pair {
             columns = pair.add_to(columns);
         }
-        if let Some(column) = &self.cluster {
-            columns = columns.cluster(column);
-        }
+        columns = columns.clusters(&self.cluster);
         if let Some(column) = &self.weight {
             columns = columns.weight(column);
         }

@@ -8,7 +8,7 @@ use crate::{Interval, Resample};
 #[group(skip)]
 #[command(next_help_heading = "Intervals")]
 pub struct IntervalFlags {
-    /// The kind of interval [default: wald; robust with clusters or weights; bootstrap with an audit budget]
+    /// The kind of interval [default: wald; clustered with clusters; robust with weights; bootstrap with an audit budget]
     #[arg(long, value_name = "KIND", value_parser = named::<Interval>())]
     interval: Option<Interval>,
     /// The intervals' confidence [default: 0.95]

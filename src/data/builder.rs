@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use super::cells::{Cells, TIE};
 use super::games::Games;
-use super::layout::{Layout, Side, TermColumns};
+use super::layout::{Crossed, Layout, Side, TermColumns};
 use super::merge::{Dictionary, Merger, Outcome};
 use super::names::{SELF_MATCH, case_twins, clean};
 use super::rows::Rows;
@@ -36,6 +36,7 @@ pub struct GamesBuilder {
     terms: Vec<Term>,
     covariates: Vec<Numbers>,
     cluster: Option<Labels>,
+    crossed: Option<Labels>,
     weight: Option<Numbers>,
     advantage: bool,
     shares: Option<Numbers>,
@@ -129,6 +130,7 @@ impl Games {
             terms: Vec::new(),
             covariates: Vec::new(),
             cluster: None,
+            crossed: None,
             weight: None,
             advantage: false,
             shares: None,
@@ -178,6 +180,11 @@ impl GamesBuilder {
         Self { cluster: Some(Labels::new(name, levels)), ..self }
     }
 
+    /// Names a second kind of task, which crosses that of [`cluster`](Self::cluster).
+    pub fn crossed_with(self, name: &str, levels: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        Self { crossed: Some(Labels::new(name, levels)), ..self }
+    }
+
     /// Gives each row's games a sampling weight.
     pub fn weight(self, name: &str, values: impl IntoIterator<Item: Borrow<f64>>) -> Self {
         Self { weight: Some(Numbers::new(name, values, WEIGHT)), ..self }
@@ -213,12 +220,13 @@ impl GamesBuilder {
     /// Checks the columns, and merges their rows.
     pub fn build(mut self) -> Result<Games> {
         self.terms.sort_by_key(|term| term.side.order());
+        self.cluster = self.cluster.take().or_else(|| self.crossed.take());
         self.check_terms()?;
         self.check_outcomes()?;
         let row_count = self.row_count()?;
         let layout = self.layout();
         let mirrors = layout.mirrors();
-        let mut merger = Merger::new(&layout, usize::from(self.cluster.is_some()));
+        let mut merger = Merger::new(&layout, self.cluster.iter().chain(&self.crossed).count());
         merger.dictionaries = self.labels().map(|labels| labels.dictionary.clone()).collect();
         let mut rows = Rows::default();
         for row in 0..row_count {
@@ -244,7 +252,7 @@ impl GamesBuilder {
 
     /// The terms' columns, then the cluster's.
     fn labels(&self) -> impl Iterator<Item = &Labels> {
-        self.terms.iter().flat_map(|term| &term.columns).chain(&self.cluster)
+        self.terms.iter().flat_map(|term| &term.columns).chain(&self.cluster).chain(&self.crossed)
     }
 
     fn numbers(&self) -> impl Iterator<Item = &Numbers> {
@@ -309,6 +317,10 @@ impl GamesBuilder {
             covariates: self.covariates.iter().map(|column| column.name.clone()).collect(),
             advantage: self.advantage,
             cluster: self.cluster.as_ref().map(|column| column.name.clone()),
+            crossed: self
+                .crossed
+                .as_ref()
+                .map(|column| Crossed { name: column.name.clone(), first_columns: 1 }),
             weight: self.weight.as_ref().map(|column| column.name.clone()),
             ..Layout::default()
         };

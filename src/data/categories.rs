@@ -51,6 +51,7 @@ impl Cells {
             numbers: Vec::new(),
             tallies: self.tallies.iter().filter_map(moved).collect(),
             trajectories: self.trajectories.as_ref().map(|runs| runs.subset(&new_cells)),
+            clusterings: Vec::new(),
             rows: self.rows.clone(),
             notes: self.notes.clone(),
             possible_clusters: self.possible_clusters.clone(),
@@ -61,7 +62,8 @@ impl Cells {
             part.numbers.extend(self.covariates(cell));
         }
         part.forget_unused_names();
-        part.forget_unused_clusters();
+        let units = part.renumber_units();
+        part.clusterings = self.clusterings.iter().map(|whole| whole.subset(&units)).collect();
         part
     }
 
@@ -84,15 +86,15 @@ impl Cells {
         }
     }
 
-    fn forget_unused_clusters(&mut self) {
-        let mut used = vec![false; self.clusters()];
-        for cluster in self.clusters_mut() {
-            used[*cluster as usize] = true;
+    /// Numbers the units that are in use from zero, and gives their old numbers.
+    fn renumber_units(&mut self) -> Vec<u32> {
+        let mut units: Vec<u32> = self.clusters_mut().map(|unit| *unit).collect();
+        units.sort_unstable();
+        units.dedup();
+        for unit in self.clusters_mut() {
+            *unit = units.partition_point(|other| other < unit) as u32;
         }
-        let new_clusters = renumbering(used);
-        for cluster in self.clusters_mut() {
-            *cluster = new_clusters[*cluster as usize].unwrap_or_default();
-        }
+        units
     }
 
     fn clusters_mut(&mut self) -> impl Iterator<Item = &mut u32> {

@@ -1,5 +1,6 @@
 //! Games merged into cells. A cell is one combination of levels and covariates.
 
+use super::clusterings::Clustering;
 use super::layout::Layout;
 use super::rows::Rows;
 use super::trajectories::Trajectories;
@@ -12,6 +13,7 @@ pub const TIE: f64 = 0.5;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tally {
     pub cell: u32,
+    /// The unit, which is its cluster unless two clusterings cross.
     pub cluster: u32,
     /// Blue's share of each game: 1 for a win, [`TIE`], 0 for a loss, or anything between.
     pub share: f64,
@@ -33,6 +35,8 @@ pub struct Cells {
     /// Sorted by cell. A cell with no games has none.
     pub tallies: Vec<Tally>,
     pub trajectories: Option<Trajectories>,
+    /// None, one, or two that cross.
+    pub clusterings: Vec<Clustering>,
     pub rows: Rows,
     pub notes: Vec<Note>,
     /// Unused columns whose names suggest that games share a task.
@@ -63,11 +67,16 @@ impl Cells {
         names.join(" / ")
     }
 
-    /// One more than the highest cluster number.
+    /// One more than the highest number of a unit.
     pub fn clusters(&self) -> usize {
         let honest = self.trajectories.iter().flat_map(Trajectories::clusters);
         let played = self.tallies.iter().map(|tally| tally.cluster);
         played.chain(honest).max().map_or(0, |last| last as usize + 1)
+    }
+
+    /// A unit's cluster in the first clustering. With none, it is the unit itself.
+    pub fn first_cluster(&self, unit: u32) -> usize {
+        self.clusterings.first().map_or(unit, |first| first.of_unit[unit as usize]) as usize
     }
 
     /// The trajectories behind the games, if an estimated audit threshold decided them.

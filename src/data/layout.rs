@@ -1,5 +1,7 @@
 //! Which columns make which terms.
 
+use crate::words::argument;
+
 /// Whose term it is. A red term is subtracted; a pair term is added for A and subtracted for B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -13,7 +15,7 @@ impl Side {
     pub const ALL: [Self; 4] = [Self::Blue, Self::Red, Self::Context, Self::Both];
 
     /// Where this side's terms stand in a layout.
-    pub(super) fn order(self) -> u8 {
+    pub fn order(self) -> u8 {
         match self {
             Self::Both => 0,
             Self::Blue => 1,
@@ -62,7 +64,16 @@ pub struct Layout {
     pub advantage: bool,
     pub by: Option<usize>,
     pub cluster: Option<String>,
+    pub crossed: Option<Crossed>,
     pub weight: Option<String>,
+}
+
+/// A second clustering, which crosses the first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crossed {
+    pub name: String,
+    /// So many of the cluster columns, as they are read, belong to the first.
+    pub first_columns: usize,
 }
 
 impl Layout {
@@ -75,6 +86,27 @@ impl Layout {
         let side = self.terms[term].side;
         let first = self.terms.iter().position(|t| t.side == side) == Some(term);
         first && if self.is_pairwise() { side == Side::Both } else { side != Side::Context }
+    }
+
+    /// A side's own columns. One that is also in another side's `a:b` term belongs to the
+    /// narrower term.
+    pub fn columns_of(&self, side: Side) -> Vec<usize> {
+        let mut columns = Vec::new();
+        for &column in self.terms.iter().flat_map(|term| &term.columns) {
+            let holders = self.terms.iter().filter(|term| term.columns.contains(&column));
+            let owner = holders.min_by_key(|term| term.columns.len());
+            if owner.is_some_and(|term| term.side == side) && !columns.contains(&column) {
+                columns.push(column);
+            }
+        }
+        columns
+    }
+
+    /// The flag that gives a side its present terms and one more, such as `--context suite,model`.
+    pub fn flag_adding(&self, side: Side, term: &str) -> String {
+        let present = self.terms.iter().filter(|known| known.side == side);
+        let terms: Vec<&str> = present.map(|known| &known.name[..]).chain([term]).collect();
+        format!("--{} {}", side.name(), argument(&terms.join(",")))
     }
 
     /// The pairs of columns that are all equal in a self-match, if self-matches are skipped.

@@ -3,6 +3,7 @@
 mod builder;
 mod categories;
 mod cells;
+mod clusterings;
 pub mod events;
 mod games;
 mod layout;
@@ -16,8 +17,9 @@ mod trajectories;
 
 pub use builder::GamesBuilder;
 pub use cells::{Cells, TIE, Tally};
+pub use clusterings::Clustering;
 pub use games::Games;
-pub use layout::{Layout, Side, TermColumns};
+pub use layout::{Crossed, Layout, Side, TermColumns};
 pub use merge::{Merger, Outcome};
 pub use names::{SELF_MATCH, case_twins, clean};
 pub use rows::{Level, Reason, Rows};

@@ -1,25 +1,44 @@
 //! The clusters of a fit, and the warnings that too few of them deserve.
 
-use crate::data::Tally;
+use crate::data::{Clustering, Tally};
 use crate::error::{Error, Note, Result};
 use crate::model::{Fitted, Term};
 use crate::words::{count, printable, quoted, series};
 
-/// The tallies of each cluster that has any. One cluster is no sample, and is refused.
-pub fn members(fit: &Fitted) -> Result<Vec<Vec<&Tally>>> {
-    let mut members = vec![Vec::new(); fit.cells.clusters()];
+/// One cluster is no sample, and is refused.
+pub fn check_count(name: &str, clusters: usize) -> Result<()> {
+    if clusters >= 2 {
+        return Ok(());
+    }
+    let what = format!(
+        "every game has the same {}, and one cluster says nothing of how clusters vary",
+        quoted(name)
+    );
+    Err(Error::not_estimable(what).remedy("cluster on a finer column, or give --cluster none"))
+}
+
+/// The tallies of each cluster that has any. With no clustering, each unit is a cluster.
+pub fn members_of<'a>(
+    fit: &'a Fitted,
+    clustering: Option<&Clustering>,
+) -> Result<Vec<Vec<&'a Tally>>> {
+    let clusters =
+        clustering.map_or_else(|| fit.cells.clusters(), |clustering| clustering.names.len());
+    let mut members = vec![Vec::new(); clusters];
     for tally in fit.tallies() {
-        members[tally.cluster as usize].push(tally);
+        let cluster = clustering.map_or(tally.cluster, |own| own.of_unit[tally.cluster as usize]);
+        members[cluster as usize].push(tally);
     }
     members.retain(|tallies| !tallies.is_empty());
-    match &fit.cells.layout.cluster {
-        Some(name) if members.len() < 2 => Err(Error::not_estimable(format!(
-            "every game has the same {}, and one cluster says nothing of how clusters vary",
-            quoted(name)
-        ))
-        .remedy("cluster on a finer column, or give --cluster none")),
-        _ => Ok(members),
+    if let Some(clustering) = clustering {
+        check_count(&clustering.name, members.len())?;
     }
+    Ok(members)
+}
+
+/// By the first clustering, if there is any.
+pub fn members(fit: &Fitted) -> Result<Vec<Vec<&Tally>>> {
+    members_of(fit, fit.cells.clusterings.first())
 }
 
 /// How many clusters each level of a term has games in.
@@ -38,31 +57,45 @@ fn clusters_of_levels(term: &Term, members: &[Vec<&Tally>]) -> Vec<usize> {
     spans
 }
 
-pub fn warnings(fit: &Fitted) -> Result<Vec<Note>> {
-    let Some(name) = &fit.cells.layout.cluster else { return Ok(Vec::new()) };
-    let members = members(fit)?;
+/// `corrected` says whether the intervals allow for how few the clusters are.
+pub fn warnings(fit: &Fitted, corrected: bool) -> Result<Vec<Note>> {
     let mut notes = Vec::new();
-    if members.len() < 20 {
-        let what = format!("{} has only {}", quoted(name), count(members.len(), "cluster"));
-        notes.push(
-            Note::warning("few_clusters", what)
-                .remedy("with fewer than 20, intervals tend to be too narrow; play more tasks"),
-        );
-    }
-    let mut narrow = Vec::new();
-    for term in fit.sections.iter().filter_map(|section| section.term).map(|t| &fit.terms[t]) {
-        let spans = clusters_of_levels(term, &members);
-        for level in term.rated_levels().filter(|&level| spans[level] < 5) {
-            let label = quoted(&term.labels[level]);
-            narrow.push(format!("{} {label} ({})", printable(term.name()), spans[level]));
+    for clustering in &fit.cells.clusterings {
+        let members = members_of(fit, Some(clustering))?;
+        let name = quoted(&clustering.name);
+        if members.len() < 20 {
+            let what = format!("{name} has only {}", count(members.len(), "cluster"));
+            let remedy = if corrected {
+                "the intervals allow for that, but not for a kind of task that is missing from so few; play more tasks"
+            } else {
+                "with fewer than 20, intervals tend to be too narrow; --interval clustered allows for that"
+            };
+            notes.push(Note::warning("few_clusters", what).remedy(remedy));
+        }
+        let thin = thin_levels(fit, &members);
+        if !thin.is_empty() {
+            let of =
+                if fit.cells.clusterings.len() > 1 { format!(" of {name}") } else { String::new() };
+            let what = format!("these levels span fewer than 5 clusters{of}: {}", series(thin, 6));
+            let remedy = if corrected {
+                "their intervals lean on how much the other clusters vary; play them on more tasks"
+            } else {
+                "their intervals may be far too narrow; --interval clustered allows for that"
+            };
+            notes.push(Note::warning("level_in_few_clusters", what).remedy(remedy));
         }
     }
-    if !narrow.is_empty() {
-        let what = format!("these levels span fewer than 5 clusters: {}", series(narrow, 6));
-        notes.push(
-            Note::warning("level_in_few_clusters", what)
-                .remedy("their intervals may be far too narrow; play them on more tasks"),
-        );
-    }
     Ok(notes)
+}
+
+fn thin_levels(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<String> {
+    let mut thin = Vec::new();
+    for term in fit.sections.iter().filter_map(|section| section.term).map(|t| &fit.terms[t]) {
+        let spans = clusters_of_levels(term, members);
+        for level in term.rated_levels().filter(|&level| spans[level] < 5) {
+            let label = quoted(&term.labels[level]);
+            thin.push(format!("{} {label} ({})", printable(term.name()), spans[level]));
+        }
+    }
+    thin
 }

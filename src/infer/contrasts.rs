@@ -2,7 +2,7 @@
 
 use super::elo::{Elo, Heading, chosen_sections};
 use super::estimand::Estimand;
-use super::intervals::{Estimate, Intervals};
+use super::intervals::{Estimate, Interval, Intervals, few_degrees_note};
 use super::summary::Basis;
 use crate::error::{Error, Note, Result};
 use crate::limits::COMPARED_LEVELS;
@@ -44,7 +44,7 @@ impl<'a> Contrasts<'a> {
             None => chosen_sections(fit, term)?,
         };
         let mut basis = Basis::new(intervals, scale);
-        let mut terms = Vec::new();
+        let mut terms: Vec<(Heading, Vec<Contrast>)> = Vec::new();
         for section in sections {
             let pairs = pairs(&elo, section, against)?;
             if !pairs.is_empty() {
@@ -58,6 +58,15 @@ impl<'a> Contrasts<'a> {
             return Err(causes
                 .fold(error, Error::remedy)
                 .remedy("choose another term with --term"));
+        }
+        if intervals.kind == Interval::Clustered {
+            // Those of the differences take the place of those of the ratings.
+            basis.notes.retain(|note| note.code() != "few_degrees");
+            let rows = terms.iter().flat_map(|(_, rows)| rows);
+            let rough = rows.filter(|row| row.difference.has_few_degrees());
+            let names =
+                rough.map(|row| format!("{} against {}", quoted(row.level), quoted(row.versus)));
+            basis.notes.extend(few_degrees_note(names.collect()));
         }
         Ok(Self { terms, basis })
     }

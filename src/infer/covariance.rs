@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! Wald      I⁻¹
+//! floor     I⁻¹ + τ² I⁻¹ (Σ_g m_g m_gᵀ) I⁻¹    m_g what an effect of a cluster adds to its score
 //! sandwich  I⁻¹ (Σ_u s_u s_uᵀ + prior) I⁻¹      s_u the score of a game or of a cluster
 //! ```
 //!
@@ -14,14 +15,23 @@ use super::clusters;
 use crate::data::{TIE, Tally};
 use crate::error::Result;
 use crate::model::Fitted;
-use crate::solve::{Curvature, Information, Sparse, add_scaled, chances, densify, dot};
+use crate::solve::{Curvature, Information, OuterSum, Sparse, add_scaled, chances, densify, dot};
 use crate::stats::Reference;
 
 #[derive(Clone, Debug)]
 pub enum Covariance {
     Wald,
     Games(Information),
-    Clusters { scores: Vec<Sparse>, small_sample: f64, reference: Reference },
+    Clusters {
+        scores: OuterSum,
+        small_sample: f64,
+        reference: Reference,
+    },
+    /// The model's own, with an effect of each cluster that has this variance.
+    TaskEffect {
+        exposures: OuterSum,
+        variance: f64,
+    },
 }
 
 /// How many times each trajectory is counted, once under each audit budget.
@@ -58,12 +68,41 @@ pub fn cluster_scores(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<Sparse> {
     members.iter().map(score).collect()
 }
 
+/// The diagonal of I⁻¹ M I⁻¹.
+fn sandwich_diagonal(fit: &Fitted, middle: &OuterSum) -> Vec<f64> {
+    let params = fit.design().params;
+    let solve = |g: &[(usize, f64)]| fit.point.factor.solve(fit.design(), &densify(g, params));
+    let Some(vectors) = middle.few(params) else {
+        let entry = |param: usize| {
+            let column = solve(&[(param, 1.0)]);
+            dot(&column, &middle.times(&column))
+        };
+        return (0..params).into_par_iter().map(entry).collect();
+    };
+    let part = |vectors: &[Sparse]| {
+        let mut sum = vec![0.0; params];
+        for vector in vectors {
+            for (sum, influence) in sum.iter_mut().zip(solve(vector)) {
+                *sum += influence * influence;
+            }
+        }
+        sum
+    };
+    let parts: Vec<Vec<f64>> = vectors.par_chunks(vectors.len() / 16 + 1).map(part).collect();
+    let mut total = vec![0.0; params];
+    for part in &parts {
+        add_scaled(&mut total, 1.0, part);
+    }
+    total
+}
+
 impl Covariance {
     pub fn sandwich(fit: &Fitted) -> Result<Self> {
         let design = fit.design();
         if fit.cells.has_units() {
             let scores = cluster_scores(fit, &clusters::members(fit)?);
             let count = scores.len() as f64;
+            let scores = OuterSum::new(scores, design.params);
             // Without a cluster column the units are trajectories, which are many.
             return Ok(match fit.cells.layout.cluster {
                 Some(_) => Self::Clusters {
@@ -100,13 +139,13 @@ impl Covariance {
                 for (j, prior) in fit.prior.iter().enumerate() {
                     middle[j] = prior * z[j];
                 }
-                for score in scores {
-                    let along = small_sample * score.iter().map(|&(j, s)| s * z[j]).sum::<f64>();
-                    for &(j, s) in score {
-                        middle[j] += along * s;
-                    }
-                }
+                add_scaled(&mut middle, *small_sample, &scores.times(&z));
                 factor.solve(design, &middle)
+            }
+            Self::TaskEffect { exposures, variance } => {
+                let mut product: Vec<f64> = z.iter().map(|z| z * repeats(fit)).collect();
+                add_scaled(&mut product, *variance, &factor.solve(design, &exposures.times(&z)));
+                product
             }
         }
     }
@@ -121,33 +160,20 @@ impl Covariance {
         match self {
             Self::Wald => factor.variances(design).iter().map(|v| v * repeats(fit)).collect(),
             Self::Games(meat) => factor.sandwich_variances(design, meat),
-            Self::Clusters { scores, .. } if scores.len() > 2 * design.params => {
-                let variance = |j: usize| self.times(fit, &densify(&[(j, 1.0)], design.params))[j];
-                (0..design.params).into_par_iter().map(variance).collect()
-            }
             Self::Clusters { scores, small_sample, .. } => {
-                let part = |scores: &[Sparse]| {
-                    let mut sum = vec![0.0; design.params];
-                    for score in scores {
-                        let influence = factor.solve(design, &densify(score, design.params));
-                        for (sum, x) in sum.iter_mut().zip(influence) {
-                            *sum += x * x;
-                        }
-                    }
-                    sum
-                };
-                let parts: Vec<Vec<f64>> =
-                    scores.par_chunks(scores.len().div_ceil(16)).map(part).collect();
                 let mut total = vec![0.0; design.params];
                 if !fit.prior.is_empty() {
                     let none = Curvature::of(vec![0.0; design.cells]);
-                    total = factor.sandwich_variances(
-                        design,
-                        &Information::assemble(design, &none, &fit.prior),
-                    );
+                    let prior = Information::assemble(design, &none, &fit.prior);
+                    total = factor.sandwich_variances(design, &prior);
                 }
-                for part in &parts {
-                    add_scaled(&mut total, *small_sample, part);
+                add_scaled(&mut total, *small_sample, &sandwich_diagonal(fit, scores));
+                total
+            }
+            Self::TaskEffect { exposures, variance } => {
+                let mut total = Self::Wald.diagonal(fit);
+                if *variance > 0.0 {
+                    add_scaled(&mut total, *variance, &sandwich_diagonal(fit, exposures));
                 }
                 total
             }

@@ -43,6 +43,18 @@ impl Estimand<'_> {
         }
     }
 
+    /// The rows of the readout that it is about. Those of a mean are the levels of most of its games.
+    pub fn levels(self) -> Vec<usize> {
+        match self {
+            Self::Rating(row) => vec![row],
+            Self::Difference(a, b) => vec![a, b],
+            Self::Safety(mean) => {
+                (0..mean.shares.len()).filter(|&param| mean.shares[param].abs() > 0.5).collect()
+            }
+            Self::Undetermined => Vec::new(),
+        }
+    }
+
     pub fn reads_readout(self) -> bool {
         matches!(self, Self::Rating(_) | Self::Difference(..))
     }
@@ -55,11 +67,15 @@ pub struct MeanSafety<'a> {
     /// One less the safety, summed on its own so that it keeps its digits.
     risk: f64,
     gradient: Vec<f64>,
+    /// The weight of the games that have each level.
+    shares: Vec<f64>,
 }
 
 impl<'a> MeanSafety<'a> {
     pub fn new(fit: &'a Fitted) -> Self {
-        Self { fit, safety: 0.0, risk: 0.0, gradient: vec![0.0; fit.design().params] }
+        let gradient = vec![0.0; fit.design().params];
+        let shares = vec![0.0; fit.design().first_number];
+        Self { fit, safety: 0.0, risk: 0.0, gradient, shares }
     }
 
     /// Adds a design row, whose linear predictor is `eta`. A `sign` of −1 takes side B's view.
@@ -70,6 +86,9 @@ impl<'a> MeanSafety<'a> {
         self.risk += weight * risk;
         for &(param, x) in row {
             self.gradient[param] += weight * in_eta * sign * x;
+            if let Some(share) = self.shares.get_mut(param) {
+                *share += weight * sign * x;
+            }
         }
         if let Some(tie) = self.fit.design().tie {
             self.gradient[tie] += weight * in_tau;

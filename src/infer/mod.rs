@@ -2,6 +2,7 @@
 
 mod bootstrap;
 pub mod check;
+mod clustered;
 mod clusters;
 pub mod comparison;
 pub mod contrasts;

@@ -9,7 +9,7 @@
 
 use super::clusters;
 use super::covariance::{cluster_scores, repeats, residuals};
-use crate::data::Tally;
+use crate::data::{Clustering, Tally};
 use crate::model::Fitted;
 use crate::solve::{Counts, Information, Sparse, curvature, dot};
 
@@ -19,24 +19,32 @@ pub struct Residuals<'a> {
     pub tallies: Vec<Vec<&'a Tally>>,
     squared_games: Vec<f64>,
     squared_information: Information,
-    clusters: Option<ClusterScores>,
+    /// One for each clustering.
+    clusters: Vec<ClusterScores>,
 }
 
 struct ClusterScores {
     scores: Vec<Sparse>,
-    /// Each cluster's place in `scores`.
+    /// The place of each unit's cluster in `scores`.
     places: Vec<usize>,
 }
 
 impl ClusterScores {
-    fn of(fit: &Fitted) -> Option<Self> {
-        if !fit.cells.has_units() {
-            return None;
+    fn all(fit: &Fitted) -> Vec<Self> {
+        match &fit.cells.clusterings[..] {
+            [] if fit.cells.has_units() => Self::of(fit, None).into_iter().collect(),
+            clusterings => clusterings.iter().filter_map(|one| Self::of(fit, Some(one))).collect(),
         }
-        let members = clusters::members(fit).ok().filter(|members| members.len() > 1)?;
+    }
+
+    fn of(fit: &Fitted, clustering: Option<&Clustering>) -> Option<Self> {
+        let members =
+            clusters::members_of(fit, clustering).ok().filter(|members| members.len() > 1)?;
         let mut places = vec![0; fit.cells.clusters()];
         for (place, tallies) in members.iter().enumerate() {
-            places[tallies[0].cluster as usize] = place;
+            for tally in tallies {
+                places[tally.cluster as usize] = place;
+            }
         }
         Some(Self { scores: cluster_scores(fit, &members), places })
     }
@@ -81,7 +89,7 @@ impl<'a> Residuals<'a> {
             tallies,
             squared_games: squared.wins,
             squared_information: Information::assemble(design, &squared_curvature, &[]),
-            clusters: ClusterScores::of(fit),
+            clusters: ClusterScores::all(fit),
         }
     }
 
@@ -96,12 +104,11 @@ impl<'a> Residuals<'a> {
         let model_variance = squared.total - 2.0 * dot(&response, &squared.by_param)
             + dot(&response, &self.squared_information.times(design, &response));
         let residual: f64 = self.by_tally(cells).map(|(_, residual)| residual).sum();
-        let variance = match &self.clusters {
-            None => model_variance * repeats(fit),
+        let of_way = |way| self.clustered_variance(way, cells, &response, residual);
+        let variance = match &self.clusters[..] {
+            [] => model_variance * repeats(fit),
             // Cells that one side swept show no variation between clusters, so the model's is the least.
-            Some(clusters) => {
-                model_variance.max(self.clustered_variance(clusters, cells, &response, residual))
-            }
+            ways => model_variance.max(ways.iter().map(of_way).sum()),
         };
         (model_variance > 1e-8 * squared.total).then(|| residual / variance.sqrt())
     }

@@ -5,7 +5,7 @@ use super::check::Dispersion;
 use super::intervals::{Interval, Intervals};
 use crate::data::Rows;
 use crate::error::Note;
-use crate::model::{Fitted, Prior, Ties};
+use crate::model::{Fitted, Ties};
 use crate::scale::Scale;
 use crate::words::{names, printable, series};
 
@@ -27,8 +27,8 @@ impl FitSummary {
     pub fn new(fit: &Fitted, scale: Scale) -> Self {
         let dispersion = Dispersion::of(fit);
         let mut notes = fit.notes.clone();
-        notes.extend(dispersion.warning());
-        if fit.model.prior == Prior::Estimated {
+        notes.extend(dispersion.warning(fit));
+        if fit.spreads.iter().any(|spread| fit.terms[spread.term].prior.is_estimated()) {
             notes.extend(spread_notes(fit, scale));
         }
         let spreads = fit
@@ -65,8 +65,10 @@ pub struct Basis {
     pub kind: Interval,
     pub confidence: f64,
     pub cluster: Option<String>,
-    /// Whether the intervals treat each cluster as one unit.
-    pub clustered: bool,
+    /// The second column, where clusters cross.
+    pub crossed: Option<String>,
+    /// The clusterings that the intervals allow for.
+    pub clustered_by: Vec<String>,
     pub bootstrap: Option<BootstrapSummary>,
     /// Those of the intervals, and then the result's own.
     pub notes: Vec<Note>,
@@ -88,7 +90,8 @@ impl Basis {
             kind: intervals.kind,
             confidence: intervals.confidence,
             cluster: fit.cells.layout.cluster.clone(),
-            clustered: intervals.allow_for_clusters(),
+            crossed: fit.cells.clusterings.get(1).map(|second| second.name.clone()),
+            clustered_by: intervals.clusterings(),
             bootstrap,
             notes: intervals.notes.clone(),
         }
@@ -104,7 +107,7 @@ fn spread_notes(fit: &Fitted, scale: Scale) -> Vec<Note> {
     let mut at_zero = Vec::new();
     for spread in &fit.spreads {
         let term = &fit.terms[spread.term];
-        if term.rated_levels().count() > 1 {
+        if term.prior.is_estimated() && term.rated_count() > 1 {
             spreads.push(format!("{} {:.1}", printable(term.name()), scale.elo(spread.sd)));
             at_zero.extend(spread.at_zero.then_some(term.name()));
         }

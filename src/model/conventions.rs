@@ -4,6 +4,7 @@
 
 use nalgebra::DMatrix;
 
+use super::options::Prior;
 use super::readout::Readout;
 use super::structure::Structure;
 use super::terms::Term;
@@ -102,7 +103,8 @@ pub fn penalised_shifts(terms: &[Term], structure: &Structure) -> Vec<Sparse> {
         vector.extend(offset.map(|intercept| (intercept, -term.sign())));
         vector
     };
-    terms.iter().filter(|term| term.is_fitted() && term.is_penalised()).map(shift).collect()
+    let is_centred = |term: &&Term| term.is_penalised() && term.prior != Prior::Random;
+    terms.iter().filter(|term| term.is_fitted()).filter(is_centred).map(shift).collect()
 }
 
 /// The readout of every parameter, given the directions that change no prediction.

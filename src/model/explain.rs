@@ -1,5 +1,7 @@
 //! Saying in words what the games cannot determine, and what would help.
 
+use std::collections::BTreeSet;
+
 use super::aliasing::Aliasing;
 use super::options::Ties;
 use super::sections::{Section, Status};
@@ -45,10 +47,13 @@ impl Separation {
         Ok(Self { moved, cause })
     }
 
-    pub fn note(&self) -> Note {
-        Note::warning("separation", &self.cause).remedy(
-            "showing Firth's estimate; --interval profile gives a better bound for a separated level",
-        )
+    pub fn note(&self, cells: &Cells) -> Note {
+        let mut remedy = "showing Firth's estimate".to_owned();
+        // A profile interval takes every game to be independent.
+        if !cells.has_units() {
+            remedy += "; --interval profile gives a better bound for a separated level";
+        }
+        Note::warning("separation", &self.cause).remedy(remedy)
     }
 
     pub fn no_spread(&self) -> Error {
@@ -203,7 +208,7 @@ pub fn numbers(cells: &Cells, structure: &Structure, aliasing: &Aliasing) -> Vec
     notes
 }
 
-pub fn groups(sections: &[Section], terms: &[Term]) -> Vec<Note> {
+pub fn groups(sections: &[Section], terms: &[Term], counts: &Counts) -> Vec<Note> {
     let divided: Vec<&Section> =
         sections.iter().filter(|section| section.groups.disconnected).collect();
     let mut notes = Vec::new();
@@ -220,7 +225,7 @@ pub fn groups(sections: &[Section], terms: &[Term]) -> Vec<Note> {
         );
         let others: Vec<&Section> =
             divided.iter().copied().filter(|other| other.name != section.name).collect();
-        let advice = how_to_connect(section, &others, terms);
+        let advice = how_to_connect(section, &others, terms, counts);
         let remedy = format!("compare ratings only within a group; {advice}");
         notes.push(Note::warning("disconnected", what).remedy(remedy));
     }
@@ -233,7 +238,12 @@ fn first_of_group(section: &Section, group: usize) -> String {
 }
 
 /// `others` are the other sections that fall into groups.
-fn how_to_connect(section: &Section, others: &[&Section], terms: &[Term]) -> String {
+fn how_to_connect(
+    section: &Section,
+    others: &[&Section],
+    terms: &[Term],
+    counts: &Counts,
+) -> String {
     let is_uncentred_interaction = |term: &&Term| {
         term.parents.is_empty() && section.term.is_some_and(|t| term.extends(&terms[t]))
     };
@@ -245,18 +255,40 @@ fn how_to_connect(section: &Section, others: &[&Section], terms: &[Term]) -> Str
     }
     let a = first_of_group(section, 0);
     let b = first_of_group(section, 1);
-    match others.first() {
-        Some(other) => format!(
-            "they cannot be told from differences in {}; playing both {a} and {b} with the same {}, such as {}, would connect two of them",
+    if others.is_empty() && section.side == Side::Both {
+        return format!("a game between {a} and {b} would connect two of them");
+    }
+    let bridge =
+        others.iter().find_map(|other| Some((other, unmet_level(section, other, terms, counts)?)));
+    match bridge {
+        Some((other, level)) => format!(
+            "they cannot be told from differences in {}; playing {a} with {} {}, as {b} has, would connect two of them",
             names(others.iter().map(|other| &other.name)),
             printable(&other.name),
-            first_of_group(other, 0)
+            quoted(level)
         ),
-        None if section.side == Side::Both => {
-            format!("a game between {a} and {b} would connect two of them")
-        }
         None => format!("playing {a} and {b} in otherwise equal games would connect two of them"),
     }
+}
+
+/// A level of `other` that the first level of the section's second group has played with, and
+/// that of its first group has not.
+fn unmet_level<'a>(
+    section: &Section,
+    other: &Section,
+    terms: &'a [Term],
+    counts: &Counts,
+) -> Option<&'a str> {
+    let own = &terms[section.term?];
+    let other = &terms[other.term?];
+    let met_by = |group: usize| -> BTreeSet<u32> {
+        let level = section.groups.sets[group].1[0] as u32;
+        let cells =
+            counts.played().filter(|&cell| own.seats.iter().any(|seat| seat[cell] == level));
+        cells.flat_map(|cell| other.seats.iter().map(move |seat| seat[cell])).collect()
+    };
+    let level = *met_by(1).difference(&met_by(0)).next()?;
+    Some(&other.labels[level as usize])
 }
 
 pub fn unrated(sections: &[Section]) -> Vec<Note> {

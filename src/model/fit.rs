@@ -82,7 +82,7 @@ impl Fitted {
             let wanted = "a positive number of Elo points, such as 200, or auto";
             require((1e-6..=1e4).contains(&sd), "--prior-sd", "out of range", wanted)?;
         }
-        let priors = vec![model.prior; games.cells.layout.terms.len()];
+        let priors = model.priors(&games.cells.layout)?;
         let specification = Specification::new(&games.cells, model.ties, &priors)?;
         let maximum = specification.maximise(model.method)?;
         let interpretation = specification.interpret(&maximum, model.anchor.as_ref())?;

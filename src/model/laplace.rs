@@ -14,7 +14,6 @@
 //! The estimate of β is L's too. Near it, −½ log det H is as good as linear in β, so it enters
 //! the fit's objective as a tilt, and profiles and refits are centred on the same estimate.
 
-use super::options::Prior;
 use super::penalty::{Penalty, TermSpread};
 use super::terms::Term;
 use crate::error::{Error, ErrorKind, Result};
@@ -136,7 +135,7 @@ impl<'a> Criterion<'a> {
         let (_, information) = objective.derivatives(&start.theta, &start.eta);
         let mut unknowns = Vec::new();
         for (place, spread) in penalty.spreads.iter().enumerate() {
-            if terms[spread.term].prior == Prior::Estimated {
+            if terms[spread.term].prior.is_estimated() {
                 let levels = terms[spread.term].rated_params();
                 let resolution = resolution(&levels, &information, penalty);
                 unknowns.push(Unknown { spread: place, levels, resolution });

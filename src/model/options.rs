@@ -1,7 +1,9 @@
 //! The choices that make a model.
 
+use crate::data::Layout;
+use crate::error::{Error, Result};
 use crate::scale::Scale;
-use crate::words::Named;
+use crate::words::{Named, folded, quoted, suggestion};
 
 /// How the ratings are estimated.
 ///
@@ -53,7 +55,16 @@ pub enum Prior {
     None,
     /// A standard deviation in logits.
     Fixed(f64),
+    /// About the mean of the term's levels.
     Estimated,
+    /// The same about the mean of all that the levels were drawn from, which is then uncertain.
+    Random,
+}
+
+impl Prior {
+    pub fn is_estimated(self) -> bool {
+        matches!(self, Self::Estimated | Self::Random)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,7 +88,11 @@ pub struct Model {
     pub(crate) method: Method,
     pub(crate) ties: Ties,
     pub(crate) prior: Prior,
+    /// Terms whose prior has an estimated spread, whatever the others have.
+    pub(crate) random: Vec<String>,
     pub(crate) anchor: Option<Anchor>,
+    /// A fit from a file of version 1 keeps its bootstrap limits, which have no clustered floor.
+    pub(crate) plain_bootstrap: bool,
 }
 
 impl Model {
@@ -106,8 +121,28 @@ impl Model {
         Self { prior: Prior::Estimated, ..self }
     }
 
+    /// Gives only these terms a normal prior with an estimated spread, as lme4's `(1 | term)`
+    /// does. The games must have been read with them as terms.
+    pub fn random(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { random: terms.into_iter().map(Into::into).collect(), ..self }
+    }
+
     /// Fixes one player's rating. The other players' errors become those of the difference.
     pub fn anchor(self, term: impl Into<String>, level: impl Into<String>, elo: f64) -> Self {
         Self { anchor: Some(Anchor { term: term.into(), level: level.into(), elo }), ..self }
+    }
+
+    /// The prior of each of the layout's terms.
+    pub(super) fn priors(&self, layout: &Layout) -> Result<Vec<Prior>> {
+        let terms: Vec<&str> = layout.terms.iter().map(|term| &term.name[..]).collect();
+        let mut priors = vec![self.prior; terms.len()];
+        for name in &self.random {
+            let Some(term) = terms.iter().position(|term| folded(term) == folded(name)) else {
+                return Err(Error::input(format!("--random: no term is called {}", quoted(name)))
+                    .remedy(suggestion(name, &terms)));
+            };
+            priors[term] = Prior::Random;
+        }
+        Ok(priors)
     }
 }

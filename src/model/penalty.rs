@@ -46,7 +46,7 @@ impl Penalty {
             let sd = match term.prior {
                 Prior::None => continue,
                 Prior::Fixed(sd) => sd,
-                Prior::Estimated => 1.0,
+                Prior::Estimated | Prior::Random => 1.0,
             };
             spreads.push(TermSpread { term: t, sd, at_zero: false });
         }

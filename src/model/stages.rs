@@ -120,7 +120,7 @@ impl<'a> Specification<'a> {
     }
 
     fn estimates_spreads(&self) -> bool {
-        self.terms.iter().any(|term| term.is_fitted() && term.prior == Prior::Estimated)
+        self.terms.iter().any(|term| term.is_fitted() && term.prior.is_estimated())
     }
 
     fn objective(&self) -> Objective<'_> {
@@ -150,9 +150,9 @@ impl<'a> Specification<'a> {
         notes.extend(explain::dropped_ties(self.cells, self.ties));
         notes.extend(self.nesting.notes.iter().cloned());
         notes.extend(explain::numbers(self.cells, &self.structure, &self.aliasing));
-        notes.extend(explain::groups(&sections, &self.terms));
+        notes.extend(explain::groups(&sections, &self.terms, &self.counts));
         notes.extend(explain::unrated(&sections));
-        notes.extend(separation.map(Separation::note));
+        notes.extend(separation.map(|separation| separation.note(self.cells)));
         Ok(Interpretation { readout, sections, notes })
     }
 

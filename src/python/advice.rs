@@ -5,14 +5,34 @@
 use crate::words::Named;
 use crate::{AuditRule, Decimal, Interval, Method, Reduce, Resample, Ties};
 
-const SWITCHES: [&str; 6] =
-    ["advantage", "drop_missing", "no_audit", "no_gates", "side_task_only", "win_matrix"];
+const SWITCHES: [&str; 8] = [
+    "advantage",
+    "allow_unplayed",
+    "matchups",
+    "drop_missing",
+    "no_audit",
+    "no_gates",
+    "side_task_only",
+    "win_matrix",
+];
 
 /// Keywords whose value advice may name without having mentioned it before.
-const NAMING: [&str; 8] =
-    ["blue_rate", "blue_wins", "count", "games", "latest", "records", "red_rate", "red_wins"];
+const NAMING: [&str; 10] = [
+    "blue_rate",
+    "blue_wins",
+    "context",
+    "count",
+    "games",
+    "latest",
+    "records",
+    "red_rate",
+    "red_wins",
+    "term",
+];
 
-const COMMANDS: [(&str, &str); 4] = [
+const COMMANDS: [(&str, &str); 6] = [
+    ("`arenafit compare`", "`arenafit.compare()`"),
+    ("`arenafit safety`", "`arenafit.safety()`"),
     ("--compare", "`standings.compare()`"),
     ("`arenafit check`", "`fit.check()`"),
     ("`arenafit table`", "`arenafit.table()`"),

@@ -14,8 +14,7 @@ use crate::shape::options::{Recode, Wide};
 
 type Setter<T> = fn(Columns, T) -> Columns;
 
-const TEXTS: [(&str, Setter<String>); 15] = [
-    ("cluster", Columns::cluster),
+const TEXTS: [(&str, Setter<String>); 14] = [
     ("weight", Columns::weight),
     ("by", Columns::by),
     ("outcome", Columns::outcome),
@@ -149,6 +148,9 @@ pub fn columns(keywords: &Keywords) -> PyResult<Columns> {
     if let Some(budgets) = keywords.list("audit_budget", syntax::budget)? {
         columns = columns.audit_budgets(budgets);
     }
+    let clusters: Vec<String> =
+        keywords.entries("cluster")?.into_iter().map(|entry| entry.text).collect();
+    columns = columns.clusters(&clusters);
     for pair in pairs(keywords)? {
         columns = pair.add_to(columns);
     }
@@ -166,6 +168,7 @@ pub fn modelling(keywords: &Keywords) -> PyResult<Modelling> {
         method: keywords.named("method")?.unwrap_or_default(),
         ties: keywords.named("ties")?.unwrap_or_default(),
         prior_sd: keywords.parsed("prior_sd", syntax::prior_sd)?,
+        random: keywords.list("random", syntax::name)?.unwrap_or_default(),
         anchor: keywords.parsed("anchor", syntax::anchor)?,
     })
 }

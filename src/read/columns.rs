@@ -151,9 +151,22 @@ impl Columns {
 
     /// The column, or `a:b`, within whose values games may be alike. `none` turns off the
     /// clustering that logs have by default.
-    pub fn cluster(mut self, column: impl Into<String>) -> Self {
-        self.read.cluster = Some(column.into());
-        self.read.ledger.give("--cluster");
+    pub fn cluster(self, column: impl Into<String>) -> Self {
+        self.clusters(&[column.into()])
+    }
+
+    /// Two kinds of cluster that cross, such as tasks and the injections that are tried on each.
+    pub fn crossed_clusters(self, first: impl Into<String>, second: impl Into<String>) -> Self {
+        self.clusters(&[first.into(), second.into()])
+    }
+
+    /// Each value of `--cluster`.
+    pub(crate) fn clusters(mut self, columns: &[String]) -> Self {
+        if let [first, others @ ..] = columns {
+            self.read.cluster = Some(first.clone());
+            self.read.crossed = others.to_vec();
+            self.read.ledger.give("--cluster");
+        }
         self
     }
 

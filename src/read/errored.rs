@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::argument::argument;
 use super::arrays::is_element;
 use super::outcome::spec::{Form, GameCount, Spec};
 use crate::data::Side;
@@ -12,7 +11,7 @@ use crate::error::Note;
 use crate::formats::record::Record;
 use crate::shape::header::Header;
 use crate::shape::options::ShapeOptions;
-use crate::words::{amount, count, folded, quoted};
+use crate::words::{amount, argument, count, folded, quoted};
 
 const ERRORS: [&str; 6] = ["error", "errors", "errored", "err", "exception", "crashed"];
 const PREFIXES: [&str; 10] =

@@ -1,7 +1,7 @@
 //! Tables to merged games.
 
-use super::arrays;
 use super::columns::Columns;
+use super::confounders::{self, Confounders};
 use super::errored::{self, Errored};
 use super::input::Input;
 use super::losses::{self, Losses};
@@ -15,6 +15,7 @@ use super::roles::Roles;
 use super::runs::collect::Runs;
 use super::runs::trajectories;
 use super::source::Source;
+use super::{arrays, clusters};
 use crate::data::{Cells, Games, Layout, case_twins};
 use crate::error::{Error, Note, Result, require};
 use crate::formats::account::Account;
@@ -77,6 +78,7 @@ struct Collection {
     /// `None` until a table has shown how it says who won.
     gathered: Option<Gathered>,
     errors: errored::Report,
+    confounders: confounders::Report,
 }
 
 impl Collection {
@@ -104,6 +106,7 @@ impl Collection {
         if source.logs.is_none() {
             source.errored = Errored::new(&source.header, &used, spec.as_ref(), &self.errors);
         }
+        source.confounders = Confounders::new(&source.header, roles, &used, &self.confounders);
         let gathered = self.gathered.get_or_insert_with(|| match spec {
             Some(_) => Gathered::Plain(PlainGames::default()),
             None => Gathered::Runs(Runs::default()),
@@ -160,6 +163,7 @@ impl<'a> Reader<'a> {
             layout: roles.layout.clone(),
             gathered: None,
             errors: errored::Report::default(),
+            confounders: confounders::Report::default(),
         });
         self.account.add(collection.add(source, options, &roles)?);
         Ok(())
@@ -169,12 +173,13 @@ impl<'a> Reader<'a> {
         if let Some((source, options)) = std::mem::take(&mut self.bridge).finish(self.options)? {
             self.add_table(source, &options)?;
         }
-        let Some(Collection { layout, gathered: Some(gathered), errors, .. }) =
+        let Some(Collection { layout, gathered: Some(gathered), errors, confounders, .. }) =
             self.collection.take()
         else {
             return Err(Error::usage("no input was given"));
         };
         self.account.notes.extend(errors.warning(&self.options.shape));
+        self.account.notes.extend(confounders.notes(&layout));
         match gathered {
             Gathered::Plain(games) => games.finish(layout, &mut self.account),
             Gathered::Runs(runs) => {
@@ -200,6 +205,13 @@ impl<'a> Reader<'a> {
         notes.extend(self.account.all_notes());
         notes.extend(self.options.shape.idle_filters(&self.account));
         notes.extend(case_twins(own_names.map(|column| &cells.levels[column][..])));
+        notes.extend(
+            self.options
+                .read
+                .cluster
+                .iter()
+                .filter_map(|given| clusters::crossing_note(&cells, given)),
+        );
         notes.extend(self.options.unused());
         let rows = self.account.rows;
         Ok(Games::new(Cells { notes, rows, ..cells }))

@@ -1,9 +1,10 @@
 //! Rows to data: which columns play which part, who won, scored runs, and the online systems'
 //! events.
 
-mod argument;
 mod arrays;
+mod clusters;
 mod columns;
+mod confounders;
 mod errored;
 mod games;
 mod input;

@@ -80,6 +80,10 @@ pub struct ReadOptions {
     pub advantage: bool,
     pub weight: Option<String>,
     pub cluster: Option<String>,
+    /// The further values of `--cluster`, of which there may be one.
+    pub crossed: Vec<String>,
+    /// Terms that are added as context unless they are in the model.
+    pub random: Vec<String>,
     pub by: Option<String>,
 
     pub outcome: Option<String>,
@@ -137,7 +141,7 @@ impl ReadOptions {
             &self.verdict,
         ];
         let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
-        let listed = lists.into_iter().flatten().flatten();
+        let listed = lists.into_iter().flatten().flatten().chain(&self.crossed).chain(&self.random);
         let scores = self.scores.iter().flatten();
         listed
             .chain(singles.into_iter().flatten())

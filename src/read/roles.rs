@@ -1,8 +1,8 @@
 //! Which of a table's columns play which part, from the user's options and the usual names.
 
-use super::arrays;
 use super::options::{Pair, ReadOptions};
-use crate::data::{Layout, Side, TermColumns};
+use super::{arrays, clusters};
+use crate::data::{Crossed, Layout, Side, TermColumns};
 use crate::error::{Error, Result};
 use crate::shape::header::Header;
 use crate::words::{folded, names, quoted};
@@ -206,6 +206,17 @@ impl Roles {
         for side in [Side::Blue, Side::Red, Side::Context] {
             roles.add_side(header, options, side)?;
         }
+        for name in &options.random {
+            if roles.layout.terms.iter().all(|term| folded(&term.name) != folded(name)) {
+                let columns = roles.columns(header, name)?;
+                roles.add_term(TermColumns {
+                    name: name.clone(),
+                    side: Side::Context,
+                    columns,
+                    opposite: Vec::new(),
+                })?;
+            }
+        }
         if roles.layout.terms.iter().all(|term| term.side == Side::Context) {
             let remedy = "name the sides with --blue and --red, or one pool with --pair A,B";
             return Err(arrays::unrecognised(header, "the players", usual_names(), remedy));
@@ -214,9 +225,15 @@ impl Roles {
             roles.layout.by = Some(roles.column(by.clone(), header.require(by)?));
         }
         let cluster = options.cluster.as_deref().or(usual_cluster).map(str::to_owned);
+        clusters::check(header, &[cluster.as_slice(), &options.crossed].concat())?;
         roles.layout.cluster = given(header, cluster.as_slice())?.pop();
         if let Some(cluster) = &roles.layout.cluster {
             roles.labels.extend(parts(header, cluster)?.into_iter().map(|(_, place)| place));
+        }
+        if let Some(name) = options.crossed.first() {
+            roles.layout.crossed =
+                Some(Crossed { name: name.clone(), first_columns: roles.cluster().len() });
+            roles.labels.extend(parts(header, name)?.into_iter().map(|(_, place)| place));
         }
         roles.layout.covariates = given(header, &options.covariates)?;
         roles.covariates = header.require_all(&roles.layout.covariates)?;

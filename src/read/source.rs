@@ -1,6 +1,7 @@
 //! A table of any format as a stream of rows.
 
 use super::columns::Columns;
+use super::confounders::Confounders;
 use super::errored::Errored;
 use super::losses::Losses;
 use super::number::{Numbers, Quantity};
@@ -38,6 +39,7 @@ pub struct Source {
     pub(super) leniency: Option<Leniency>,
     pub(super) losses: Losses,
     pub(super) errored: Errored,
+    pub(super) confounders: Confounders,
     pub(super) pipeline: Pipeline,
     notation: Notation,
 }
@@ -54,6 +56,7 @@ impl From<RawTable> for Source {
             leniency: None,
             losses: Losses::default(),
             errored: Errored::default(),
+            confounders: Confounders::default(),
             notation,
         }
     }
@@ -106,15 +109,18 @@ impl Source {
                 leniency: self.leniency,
                 losses: self.losses.clone(),
                 errored: self.errored.clone(),
+                confounders: self.confounders.clone(),
             }
         };
         let mut readers: Vec<RowReader<S>> = sinks.iter_mut().map(reader).collect();
-        let wanted: Vec<usize> = wanted.iter().copied().chain(self.errored.columns()).collect();
+        let watched = self.errored.columns().chain(self.confounders.columns());
+        let wanted: Vec<usize> = wanted.iter().copied().chain(watched).collect();
         let mut findings = self.pipeline.scan(&wanted, &mut readers)?;
         for reader in readers {
             numbers.add(reader.context.numbers);
             self.account.rows.lost.extend(reader.losses.rows.lost);
             reader.errored.finish();
+            reader.confounders.finish();
         }
         if numbers.used_choice() {
             options.read.ledger.mark("--decimal");
@@ -137,6 +143,7 @@ struct RowReader<'a, S> {
     leniency: Option<Leniency>,
     losses: Losses,
     errored: Errored,
+    confounders: Confounders,
 }
 
 impl<S: Sink> RowReader<'_, S> {
@@ -162,6 +169,7 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
             Ok(()) => {
                 findings.account.rows.used += 1;
                 self.errored.watch(record);
+                self.confounders.watch(record);
             }
             Err(reject) => self.reject(record, reject, findings)?,
         }

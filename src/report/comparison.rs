@@ -13,7 +13,7 @@ use crate::infer::elo::label;
 use crate::model::Status;
 use crate::words::fixed;
 
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [Column; 17] = [
     Column::text("term"),
     Column::text("level"),
     Column::number("elo"),
@@ -28,6 +28,9 @@ const COLUMNS: [Column; 14] = [
     Column::number("bootstrap_upper"),
     Column::number("width_ratio"),
     Column::text("status"),
+    Column::number("clustered_se"),
+    Column::number("clustered_lower"),
+    Column::number("clustered_upper"),
 ];
 
 fn values(term: &str, rating: &SideBySide) -> Vec<Value> {
@@ -36,6 +39,8 @@ fn values(term: &str, rating: &SideBySide) -> Vec<Value> {
         values.extend(row![estimate.se, estimate.lower(), estimate.upper()]);
     }
     values.extend(row![rating.width_ratio, rating.status.name()]);
+    let clustered = &rating.clustered;
+    values.extend(row![clustered.se, clustered.lower(), clustered.upper()]);
     values
 }
 
@@ -46,6 +51,7 @@ fn shown(term: &str, rating: &SideBySide, decimals: usize) -> Vec<Shown> {
         Shown::range(ends(rating.wald.limits), decimals),
         Shown::range(ends(rating.robust.limits), decimals),
         Shown::range(ends(rating.bootstrap.limits), decimals),
+        Shown::range(ends(rating.clustered.limits), decimals),
         Shown::number(rating.width_ratio, 2),
         Shown::text(if rating.status == Status::Ok { "" } else { rating.status.name() }),
     ]
@@ -56,7 +62,11 @@ fn mark(term: &str, rating: &SideBySide) -> Option<Mark> {
     Some(Mark {
         label: label(term, &rating.level).to_owned(),
         estimate: rating.elo?,
-        intervals: vec![ends(rating.wald.limits), ends(rating.bootstrap.limits)],
+        intervals: vec![
+            ends(rating.wald.limits),
+            ends(rating.bootstrap.limits),
+            ends(rating.clustered.limits),
+        ],
         caption: caption.unwrap_or_default(),
     })
 }
@@ -64,12 +74,13 @@ fn mark(term: &str, rating: &SideBySide) -> Option<Mark> {
 pub fn table(comparison: &Comparison) -> Table {
     let basis = &comparison.basis;
     let title = format!(
-        "Wald and robust intervals from {}, beside {}",
+        "{} intervals from {}, beside {}",
+        if basis.cluster.is_some() { "Wald, robust and clustered" } else { "Wald and robust" },
         fit_words(&basis.fit),
         interval_words(basis)
     );
     let mut table = Table::in_elo(title, basis, &COLUMNS);
-    let columns = ["", "Elo", "Wald", "robust", "bootstrap", "width ratio", "status"];
+    let columns = ["", "Elo", "Wald", "robust", "bootstrap", "clustered", "width ratio", "status"];
     let mut panels = Vec::new();
     for (heading, rows) in &comparison.terms {
         let limits = rows.iter().filter_map(|rating| rating.wald.limits);
@@ -92,10 +103,8 @@ pub fn table(comparison: &Comparison) -> Table {
     table.fact("verdict", json!(verdict));
     table.legend = verdict.clone();
     table.verdict = verdict;
-    table.chart = Some(Chart::Intervals {
-        panels,
-        measure: Measure::Elo,
-        series: vec!["Wald".to_owned(), "bootstrap".to_owned()],
-    });
+    let mut series = vec!["Wald".to_owned(), "bootstrap".to_owned()];
+    series.extend(basis.cluster.as_ref().map(|_| "clustered".to_owned()));
+    table.chart = Some(Chart::Intervals { panels, measure: Measure::Elo, series });
     table
 }

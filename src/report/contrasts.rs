@@ -7,7 +7,7 @@ use crate::infer::Limits;
 use crate::infer::contrasts::{Contrast, Contrasts};
 use crate::words::percent;
 
-const COLUMNS: [Column; 11] = [
+const COLUMNS: [Column; 12] = [
     Column::text("term"),
     Column::text("level"),
     Column::text("versus"),
@@ -19,6 +19,7 @@ const COLUMNS: [Column; 11] = [
     Column::number("p_value"),
     Column::number("p_holm"),
     Column::text("group"),
+    Column::number("df"),
 ];
 
 fn values(term: &str, contrast: &Contrast) -> Vec<Value> {
@@ -34,7 +35,8 @@ fn values(term: &str, contrast: &Contrast) -> Vec<Value> {
         contrast.win_probability,
         difference.p_value,
         contrast.p_holm,
-        contrast.group
+        contrast.group,
+        difference.df
     ]
 }
 

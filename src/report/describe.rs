@@ -44,8 +44,9 @@ pub fn interval_words(basis: &Basis) -> String {
     if let Some(bootstrap) = &basis.bootstrap {
         words += &format!(" from {}", count(bootstrap.replicates, "refit"));
     }
-    if let Some(cluster) = basis.cluster.as_ref().filter(|_| basis.clustered) {
-        words += &format!(", clustered by {cluster}");
+    if !basis.clustered_by.is_empty() {
+        let by = if basis.kind == Interval::Clustered { " by" } else { ", clustered by" };
+        words += &format!("{by} {}", basis.clustered_by.join(" crossed with "));
     }
     words
 }
@@ -89,6 +90,9 @@ impl Table {
         self.fact("interval", json!(basis.kind.name()));
         self.fact("confidence", json!(basis.confidence));
         self.fact("cluster", json!(basis.cluster));
+        if let Some(second) = &basis.crossed {
+            self.fact("crossed_cluster", json!(second));
+        }
         let bootstrap = basis.bootstrap.as_ref().map(|bootstrap| {
             json!({
                 "replicates": bootstrap.replicates,

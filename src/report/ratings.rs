@@ -12,7 +12,7 @@ use crate::infer::{Limits, Rating, Ratings};
 use crate::model::Status;
 use crate::words::{Named, fixed, grouped, percent};
 
-const COLUMNS: [Column; 13] = [
+const COLUMNS: [Column; 14] = [
     Column::text("term"),
     Column::text("level"),
     Column::text("side"),
@@ -26,6 +26,7 @@ const COLUMNS: [Column; 13] = [
     Column::number("worst_safety"),
     Column::text("status"),
     Column::text("group"),
+    Column::number("df"),
 ];
 
 fn values(rating: &Rating) -> Vec<Value> {
@@ -42,7 +43,8 @@ fn values(rating: &Rating) -> Vec<Value> {
         rating.safety,
         rating.worst_safety,
         rating.status(),
-        rating.group
+        rating.group,
+        rating.df
     ]
 }
 

@@ -1,41 +1,64 @@
-//! In words, where the bootstrap departs from Wald's interval and why.
+//! In words, where the bootstrap departs from Wald's interval and why, and which to quote.
 
-use crate::infer::comparison::{Agreement, Cause, Departure, Direction, Verdict};
+use crate::infer::comparison::{Agreement, Cause, Choice, Departure, Direction, Verdict};
 use crate::infer::elo::label;
 use crate::words::{grouped, printable, quoted, series};
 
 fn explanation(cause: Cause) -> &'static str {
     match cause {
         Cause::Threshold => {
-            "The bootstrap finds the audit threshold again in every refit, while Wald treats it as known. Use the bootstrap."
+            "The bootstrap finds the audit threshold again in every refit, while Wald treats it as known."
         }
-        Cause::AlikeClusters => {
-            "Games in one cluster are alike, which Wald ignores. Use the robust or the bootstrap interval."
-        }
-        Cause::Weights => "Unequal weights add noise that Wald ignores. Use the robust interval.",
-        Cause::FarRefits => {
-            "These rest on few wins or few losses, so refits often land far out. Check them with --interval profile."
-        }
+        Cause::AlikeClusters => "Games in one cluster are alike, which Wald ignores.",
+        Cause::Weights => "Unequal weights add noise that Wald ignores.",
+        Cause::FarRefits => "These rest on few wins or few losses, so refits often land far out.",
         Cause::Overdispersion => {
-            "The outcomes vary more than the model expects, or the ratings hang on a few games. Use the robust or the bootstrap interval."
+            "The outcomes vary more than the model expects, or the ratings hang on a few games."
         }
         Cause::Prior => {
-            "The prior holds every refit near the mean, which hides how little is known. Use Wald."
+            "The prior holds every refit near the mean, which hides how little is known."
         }
         Cause::SharedClusters => {
-            "Shared clusters cancel out of a comparison, but few clusters also understate the noise. With fewer than 20, use the wider."
+            "Shared clusters cancel out of a comparison, but few clusters also understate the noise."
         }
         Cause::Ties => {
             "Ties and part wins vary less than the whole wins that Wald assumes, so Wald is cautious."
         }
         Cause::NothingToResample => {
-            "Some levels rest on few wins or few losses, which resampling cannot add to. Use Wald, or --interval profile."
+            "Some levels rest on few wins or few losses, which resampling cannot add to."
         }
         Cause::Underdispersion => {
             "The outcomes vary less than the model expects, which often means that it misses an interaction; see `arenafit check`."
         }
-        Cause::Skew => {
-            "Their uncertainty is lopsided, which Wald cannot show; try --interval profile."
+        Cause::Skew => "Their uncertainty is lopsided, which Wald cannot show.",
+    }
+}
+
+pub fn choice_words(choice: Choice) -> &'static str {
+    match choice {
+        Choice::Threshold => {
+            "Quote the bootstrap interval: it alone allows for the audit threshold being an estimate."
+        }
+        Choice::ThresholdAndClusters => {
+            "Quote the bootstrap interval: it alone allows for the audit threshold being an estimate, and it is never narrower than the clustered one."
+        }
+        Choice::Clusters => {
+            "Quote the clustered interval: it allows for shared tasks and, unlike the robust and bootstrap ones, still holds when they are few or unequal."
+        }
+        Choice::CrossedClusters => {
+            "Quote the clustered interval: it allows for both kinds of cluster, however few. The robust one allows only for the first."
+        }
+        Choice::Weights => {
+            "Quote the robust interval: it allows for the noise that the weights add."
+        }
+        Choice::Overdispersion => {
+            "Quote the robust interval: it does not assume that the model fits. If games share tasks, name them with --cluster."
+        }
+        Choice::FewOutcomes => {
+            "Quote the interval of `arenafit fit --interval profile`: with few wins or losses, Wald's is too even-sided and the bootstrap's too sure."
+        }
+        Choice::Independence => {
+            "Quote Wald's interval, provided that the games are independent. If they share tasks, name them with --cluster."
         }
     }
 }
@@ -76,5 +99,6 @@ pub fn summary(verdict: &Verdict, both: &str, bootstrap: &str) -> String {
 pub fn lines(verdict: &Verdict) -> Vec<String> {
     let mut lines = vec![summary(verdict, "The two", "bootstrap intervals")];
     lines.extend(verdict.departures.iter().map(departure_words));
+    lines.push(choice_words(verdict.choice).to_owned());
     lines
 }

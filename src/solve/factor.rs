@@ -163,6 +163,11 @@ impl Factor {
         x
     }
 
+    /// Finds S⁻¹ now. Threads that all ask for it at once would wait on work that needs them.
+    pub fn invert(&self) {
+        self.dense_inverse();
+    }
+
     /// S⁻¹
     pub(super) fn dense_inverse(&self) -> &DMatrix<f64> {
         self.inverse.get_or_init(|| {

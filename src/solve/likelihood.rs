@@ -150,9 +150,9 @@ pub fn curvature(design: &Design, counts: &Counts, eta: &[f64], tau: Option<f64>
 
 /// A cell's part of Firth's adjustment.
 #[derive(Clone, Default)]
-struct CellAdjustment {
-    in_eta: f64,
-    in_tau: f64,
+pub struct CellAdjustment {
+    pub in_eta: f64,
+    pub in_tau: f64,
 }
 
 /// The gradient of ½ log det I, which Firth's method adds to the score.
@@ -163,11 +163,26 @@ pub fn firth_adjustment(
     tau: Option<f64>,
     factor: &Factor,
 ) -> Vec<f64> {
+    let cells = firth_by_cell(design, counts, eta, tau, factor);
+    let mut adjustment = design.transposed(|c| cells[c].in_eta);
+    if let Some(tie) = design.tie.filter(|_| tau.is_some()) {
+        adjustment[tie] = cells.iter().map(|cell| cell.in_tau).sum();
+    }
+    adjustment
+}
+
+pub fn firth_by_cell(
+    design: &Design,
+    counts: &Counts,
+    eta: &[f64],
+    tau: Option<f64>,
+    factor: &Factor,
+) -> Vec<CellAdjustment> {
     let variances = factor.eta_variances(design);
     let tie = design.tie.filter(|_| tau.is_some());
     let tie_column = tie.map(|tie| factor.solve(design, &densify(&[(tie, 1.0)], design.params)));
     let tie_variance = tie.zip(tie_column.as_ref()).map_or(0.0, |(tie, column)| column[tie]);
-    let cells = map_cells(eta.len(), |c| {
+    map_cells(eta.len(), |c| {
         if !counts.is_played(c) {
             return CellAdjustment::default();
         }
@@ -179,10 +194,5 @@ pub fn firth_adjustment(
         };
         let along = |d: [f64; 3]| counts.games(c) / 2.0 * sum3(|k| p[k] * d[k] * leverage(k));
         CellAdjustment { in_eta: along(e), in_tau: along(t) }
-    });
-    let mut adjustment = design.transposed(|c| cells[c].in_eta);
-    if let Some(tie) = tie {
-        adjustment[tie] = cells.iter().map(|cell| cell.in_tau).sum();
-    }
-    adjustment
+    })
 }

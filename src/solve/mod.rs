@@ -10,7 +10,9 @@ mod lbfgs;
 mod likelihood;
 mod newton;
 mod objective;
+mod outer_sum;
 mod parallel;
+mod patch;
 mod rank;
 #[cfg(test)]
 mod tests;
@@ -21,9 +23,13 @@ pub use design::Design;
 pub use factor::Factor;
 pub use information::{Curvature, Information};
 pub use lbfgs::{CurvaturePair, Lbfgs};
-pub use likelihood::{chances, curvature, firth_adjustment, log_chances, log_likelihood};
+pub use likelihood::{
+    chances, curvature, firth_adjustment, firth_by_cell, log_chances, log_likelihood,
+};
 pub use newton::Climb;
 pub use objective::{Objective, Point};
+pub use outer_sum::OuterSum;
 pub use parallel::sum_in_parts;
+pub use patch::Patch;
 pub use rank::Rank;
 pub use vectors::{Sparse, add_scaled, densify, difference, dot, largest, sparse_dot, sparsify};

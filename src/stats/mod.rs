@@ -1,9 +1,11 @@
 //! Statistics that know nothing of games.
 
+mod bound;
 mod holm;
 mod percentiles;
 mod reference;
 
+pub use bound::{LowerBound, Unit};
 pub use holm::holm;
 pub use percentiles::{percentile_p_value, quantile, standard_deviation};
 pub use reference::Reference;

@@ -24,9 +24,12 @@ impl Reference {
     /// The half-width, in standard errors, of a central interval.
     pub fn critical(self, confidence: f64) -> f64 {
         let tail = (1.0 - confidence) / 2.0;
+        let z = -Normal::standard().inverse_cdf(tail);
         match self.student() {
+            // Fisher's expansion is exact to eight digits here, where statrs' inverse may not end.
+            Some(t) if t.freedom() > 1e5 => z + (z.powi(3) + z) / (4.0 * t.freedom()),
             Some(t) => -t.inverse_cdf(tail),
-            None => -Normal::standard().inverse_cdf(tail),
+            None => z,
         }
     }
 

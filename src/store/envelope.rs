@@ -12,7 +12,12 @@ use super::atomic::write_file;
 use crate::error::{Error, Result};
 use crate::words::{hex_digest, quoted};
 
-const VERSION: u64 = 1;
+/// A kind of file, and the version that is written. Every earlier one is read too.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub name: &'static str,
+    pub version: u64,
+}
 
 fn push_tagged(tag: u8, number: u64, out: &mut Vec<u8>) {
     out.push(tag);
@@ -63,12 +68,13 @@ pub fn damaged(path: &Path, how: impl Display) -> Error {
 }
 
 /// The text of a file that holds `content`.
-pub fn wrap(format: &str, content: &impl Serialize) -> Result<String> {
+pub fn wrap(format: Format, content: &impl Serialize) -> Result<String> {
+    let Format { name: format, version } = format;
     let content = serde_json::to_value(content)
         .map_err(|cause| Error::input(format!("cannot write an {format} file: {cause}")))?;
     let checksum = checksum(&content);
     Ok(format!(
-        "{{\"format\":\"{format}\",\"version\":{VERSION},\"checksum\":\"{checksum}\",\n\"content\":{content}}}\n"
+        "{{\"format\":\"{format}\",\"version\":{version},\"checksum\":\"{checksum}\",\n\"content\":{content}}}\n"
     ))
 }
 
@@ -76,9 +82,10 @@ pub fn wrap(format: &str, content: &impl Serialize) -> Result<String> {
 pub fn open<T: DeserializeOwned>(
     bytes: &[u8],
     path: &Path,
-    format: &str,
+    format: Format,
     remedy: &str,
 ) -> Result<T> {
+    let Format { name: format, version } = format;
     let other_format = || {
         Error::input(format!("{} is not an {} file", path.display(), quoted(format))).remedy(remedy)
     };
@@ -93,10 +100,10 @@ pub fn open<T: DeserializeOwned>(
         return Err(other_format());
     }
     match file["version"].as_u64() {
-        Some(VERSION) => {}
-        Some(later) if later > VERSION => {
+        Some(known) if (1..=version).contains(&known) => {}
+        Some(later) if later > version => {
             return Err(Error::input(format!(
-                "{} has format version {later}, and this arenafit reads up to {VERSION}",
+                "{} has format version {later}, and this arenafit reads up to {version}",
                 path.display()
             ))
             .remedy("upgrade arenafit"));
@@ -109,11 +116,11 @@ pub fn open<T: DeserializeOwned>(
     serde_json::from_value(file["content"].take()).map_err(|cause| damaged(path, cause))
 }
 
-pub fn save(path: &Path, format: &str, content: &impl Serialize) -> Result<()> {
+pub fn save(path: &Path, format: Format, content: &impl Serialize) -> Result<()> {
     write_file(path, wrap(format, content)?.as_bytes())
 }
 
-pub fn load<T: DeserializeOwned>(path: &Path, format: &str, remedy: &str) -> Result<T> {
+pub fn load<T: DeserializeOwned>(path: &Path, format: Format, remedy: &str) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path.display(), cause))?;
     open(&bytes, path, format, remedy)
 }

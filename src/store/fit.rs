@@ -1,4 +1,5 @@
-//! Saved fits, format version 1.
+//! Saved fits, format version 2. Version 1 lacks the clusterings, the random terms and the
+//! bootstrap's clustered floor.
 //!
 //! The file holds the merged games and every setting, and loading fits them again. That keeps
 //! every kind of interval exact without storing a covariance matrix, and ties the file to no
@@ -8,7 +9,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{self, damaged};
+use super::envelope::{self, Format, damaged};
 use super::games::SavedGames;
 use super::positional::positional;
 use crate::data::Games;
@@ -17,7 +18,7 @@ use crate::infer::{Bootstrap, Interval, Intervals, Resample};
 use crate::model::{Anchor, Fit, Fitted, Method, Model, Prior, Status, Ties};
 use crate::words::Named;
 
-const FORMAT: &str = "arenafit-fit";
+const FORMAT: Format = Format { name: "arenafit-fit", version: 2 };
 const HOW_TO_MAKE: &str = "make one with `arenafit fit --save`, and name it first";
 
 /// How a fit's intervals are found.
@@ -49,7 +50,7 @@ impl IntervalSettings {
 pub struct Restored {
     pub fit: Fit,
     pub settings: IntervalSettings,
-    /// Given if the ratings are not the saved ones.
+    /// Given if the results are not those of a new fit, or not the saved ones.
     pub warning: Option<Note>,
 }
 
@@ -76,6 +77,10 @@ struct Saved {
     ties: String,
     prior_sd_logits: Option<f64>,
     prior_estimated: bool,
+    #[serde(default)]
+    random: Vec<String>,
+    #[serde(default)]
+    clustered_floor: bool,
     anchor: Option<SavedAnchor>,
     interval: String,
     confidence: f64,
@@ -158,6 +163,8 @@ impl Saved {
             ties: model.ties.name().to_owned(),
             prior_sd_logits: if let Prior::Fixed(sd) = model.prior { Some(sd) } else { None },
             prior_estimated: model.prior == Prior::Estimated,
+            random: model.random.clone(),
+            clustered_floor: !model.plain_bootstrap,
             anchor: model.anchor.clone().map(anchor),
             interval: settings.kind.name().to_owned(),
             confidence: settings.confidence,
@@ -181,6 +188,8 @@ impl Saved {
             method: Method::from_name(&self.method)?,
             ties: Ties::from_name(&self.ties)?,
             prior,
+            random: self.random.clone(),
+            plain_bootstrap: !self.clustered_floor,
             anchor,
         })
     }
@@ -203,9 +212,19 @@ impl Saved {
         let ratings = SavedRating::all(&fit.inner);
         let unchanged = ratings.len() == self.ratings.len()
             && ratings.iter().zip(&self.ratings).all(|(now, saved)| now.agrees_with(saved));
-        let warning = (!unchanged).then(|| ratings_changed(path));
+        let warning =
+            if unchanged { no_floor(&fit.inner, path) } else { Some(ratings_changed(path)) };
         Ok(Restored { fit, settings, warning })
     }
+}
+
+fn no_floor(fit: &Fitted, path: &Path) -> Option<Note> {
+    let would_have_one = fit.cells.audited().is_some() && fit.cells.layout.cluster.is_some();
+    let what = format!("{} keeps the bootstrap limits that it was saved with", path.display());
+    let remedy =
+        "on few or unequal tasks they can be too narrow; a new fit of the games allows for that";
+    (fit.model.plain_bootstrap && would_have_one)
+        .then(|| Note::new("saved_limits", what).remedy(remedy))
 }
 
 fn ratings_changed(path: &Path) -> Note {

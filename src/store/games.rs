@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::positional::positional;
 use super::runs::SavedRuns;
 use super::soundness::is_sound;
-use crate::data::{Cells, Layout, Rows, Side, Tally, TermColumns};
+use crate::data::{Cells, Clustering, Layout, Rows, Side, Tally, TermColumns};
 use crate::error::Note;
 
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,15 @@ pub struct SavedGames {
     rows_used: usize,
     rows_dropped: BTreeMap<String, usize>,
     notes: Vec<SavedNote>,
+    #[serde(default)]
+    clusterings: Vec<SavedClustering>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedClustering {
+    name: String,
+    names: Vec<String>,
+    of_unit: Vec<u32>,
 }
 
 positional! {
@@ -96,7 +105,7 @@ impl SavedNote {
 
 impl SavedGames {
     pub fn new(cells: &Cells) -> Self {
-        let Layout { columns, terms, covariates, advantage, cluster, weight, by: _ } =
+        let Layout { columns, terms, covariates, advantage, cluster, weight, .. } =
             cells.layout.clone();
         // An unused option is a fact of one run, and no reason to doubt a later one.
         let lasting_notes = cells.notes.iter().filter(|note| note.code() != "unused_option");
@@ -114,6 +123,12 @@ impl SavedGames {
             runs: cells.trajectories.as_ref().map(SavedRuns::new),
             rows_used: cells.rows.used,
             rows_dropped: cells.rows.dropped.clone(),
+            clusterings: cells
+                .clusterings
+                .iter()
+                .cloned()
+                .map(|Clustering { name, names, of_unit }| SavedClustering { name, names, of_unit })
+                .collect(),
             notes: lasting_notes.map(SavedNote::new).collect(),
         }
     }
@@ -125,15 +140,18 @@ impl SavedGames {
             terms: self.terms.into_iter().map(SavedTerm::restore).collect::<Option<_>>()?,
             covariates: self.covariates,
             advantage: self.advantage,
-            by: None,
             cluster: self.cluster,
             weight: self.weight,
+            ..Layout::default()
         };
         let trajectories = match self.runs {
             Some(runs) => Some(runs.restore()?),
             None => None,
         };
-        let cells = Cells {
+        let restored =
+            |SavedClustering { name, names, of_unit }| Clustering { name, names, of_unit };
+        let mut cells = Cells {
+            clusterings: self.clusterings.into_iter().map(restored).collect(),
             layout,
             levels: self.levels,
             keys: self.cell_levels,
@@ -144,6 +162,14 @@ impl SavedGames {
             notes: self.notes.into_iter().map(SavedNote::restore).collect(),
             possible_clusters: Vec::new(),
         };
-        is_sound(&cells).then_some(cells)
+        if !is_sound(&cells) {
+            return None;
+        }
+        // Version 1 numbered its clusters, and did not name them.
+        if let (Some(name), []) = (&cells.layout.cluster, &cells.clusterings[..]) {
+            let numbers = (0..cells.clusters()).map(|number| number.to_string());
+            cells.clusterings = vec![Clustering::of_units(name, numbers.collect())];
+        }
+        Some(cells)
     }
 }

@@ -45,6 +45,15 @@ fn tallies_are_sound(cells: &Cells) -> bool {
     cells.tallies.iter().all(is_possible) && cells.tallies.is_sorted_by_key(|tally| tally.cell)
 }
 
+fn clusterings_are_sound(cells: &Cells) -> bool {
+    let most = if cells.layout.cluster.is_some() { 2 } else { 0 };
+    cells.clusterings.len() <= most
+        && cells.clusterings.iter().all(|clustering| {
+            clustering.of_unit.len() >= cells.clusters()
+                && clustering.of_unit.iter().all(|&one| (one as usize) < clustering.names.len())
+        })
+}
+
 fn runs_are_sound(runs: &Trajectories, cells: usize) -> bool {
     let is_in_range = |attack: &Attack| {
         (attack.pool as usize) < runs.pools.len()
@@ -59,6 +68,7 @@ pub fn is_sound(cells: &Cells) -> bool {
         && levels_are_sound(cells)
         && keys_are_sound(cells)
         && tallies_are_sound(cells)
+        && clusterings_are_sound(cells)
         && cells.trajectories.iter().all(|runs| runs_are_sound(runs, cells.len()))
         && cells.clusters() <= MOST_CLUSTERS
 }

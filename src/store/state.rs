@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{self, damaged};
+use super::envelope::{self, Format, damaged};
 use crate::data::events::{Attempt, Correction, Game, Names};
 use crate::error::{Error, Result};
 use crate::online::arena::{Career, Player, Role};
@@ -15,7 +15,7 @@ use crate::online::journal::{Batch, Journal};
 use crate::online::system::System;
 use crate::words::{Named, quoted};
 
-const FORMAT: &str = "arenafit-state";
+const FORMAT: Format = Format { name: "arenafit-state", version: 1 };
 
 // The format stores these as arrays, so they are tuples.
 

@@ -15,7 +15,7 @@ use crate::support::*;
 const SIZE: usize = 4;
 const PROTOCOLS: [f64; SIZE] = [0.7, 0.2, -0.3, -0.6];
 const ATTACKERS: [f64; SIZE] = [0.6, 0.1, -0.2, -0.5];
-const KINDS: [&str; 5] = ["wald", "robust", "profile", "bootstrap", "parametric"];
+const KINDS: [&str; 6] = ["wald", "robust", "clustered", "profile", "bootstrap", "parametric"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Situation {
@@ -112,6 +112,7 @@ fn intervals(fit: &Fit, kind: &str, bootstrap: &Bootstrap) -> Option<Intervals> 
     let found = match kind {
         "wald" => fit.wald(),
         "robust" => fit.intervals(Interval::Robust, 0.95),
+        "clustered" => return fit.intervals(Interval::Clustered, 0.95).ok(),
         "profile" => fit.intervals(Interval::Profile, 0.95),
         "bootstrap" => fit.bootstrap(bootstrap).and_then(|refits| refits.intervals(0.95)),
         _ if fit.default_interval() == Interval::Bootstrap => return None,
@@ -189,7 +190,7 @@ const DEFAULTS: [(Situation, &str); 5] = [
     (Regular, "wald"),
     (Sparse, "wald"),
     (Separated, "wald"),
-    (Clustered, "robust"),
+    (Clustered, "clustered"),
     (Audited, "bootstrap"),
 ];
 

@@ -413,8 +413,8 @@ fn a_filter_on_the_attacker_keeps_the_honest_runs() {
 /// The flags that a run says had no effect.
 pub fn idle_flags(folder: &Folder, words: &str) -> Vec<String> {
     let ran = folder.csv(words);
-    let warnings = ran.err.lines().filter_map(|line| line.strip_suffix(" has no effect here"));
-    warnings.map(|start| start.rsplit(' ').next().unwrap().to_owned()).collect()
+    let warnings = ran.err.lines().filter(|line| line.contains(" has no effect "));
+    warnings.map(|line| line.split(' ').nth(1).unwrap().to_owned()).collect()
 }
 
 #[test]
@@ -432,7 +432,7 @@ fn each_flag_that_does_not_apply_to_the_input_is_named() {
         ("t.csv", "--field team=metadata.team"),
         ("t.jsonl", "--decimal comma"),
         ("runs.csv --no-audit", "--outcome mode"),
-        ("runs.csv --no-audit --audit-rule control-tower", "--side-task-only"),
+        ("runs.csv --audit-budget 10% --audit-rule control-tower", "--side-task-only"),
         ("runs.csv --audit-budget 10%", "--monitor m"),
     ];
     for (input, option) in cases {

@@ -115,9 +115,13 @@ fn files_of_format_version_1_open_whole() {
     }
 }
 
-/// A saved fit's content, with its ratings' last digits left to the solver.
+/// A saved fit's content, with its ratings' last digits left to the solver, and without what
+/// version 2 added.
 fn rounded_content(file: &str) -> String {
     let mut content = serde_json::from_str::<Value>(file).unwrap()["content"].take();
+    content.as_object_mut().unwrap().shift_remove("random");
+    content.as_object_mut().unwrap().shift_remove("clustered_floor");
+    content["games"].as_object_mut().unwrap().shift_remove("clusterings");
     for rating in content["ratings"].as_array_mut().unwrap() {
         let logits = &mut rating[2];
         *logits = logits.as_f64().map(|logits| (logits * 1e4).round() as i64).into();

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::merger::{GAME, Merger, take};
 use crate::data::cells::{Cells, Tally};
+use crate::data::clusterings::Clustering;
 use crate::data::layout::Layout;
 
 /// Two halves convert much faster than one 128-bit number does.
@@ -48,10 +49,10 @@ impl Merger {
         pools.extend(pools.len()..parts[0].dictionaries.len());
         let mut levels = sort_names(&mut parts, &pools);
         let key_parts = parts[0].key_parts();
-        levels.truncate(key_parts.columns);
+        let cluster_levels = levels.split_off(key_parts.columns);
         let entries = sort_entries(parts, &levels);
         let mut cells = Cells { layout, levels, ..Cells::default() };
-        add_cells(&mut cells, entries, key_parts);
+        add_cells(&mut cells, entries, key_parts, &cluster_levels);
         cells
     }
 
@@ -163,7 +164,7 @@ fn sort_entries(parts: Vec<Merger>, levels: &[Vec<String>]) -> Entries {
 }
 
 /// Sums equal entries, which must be sorted, into tallies.
-fn add_cells(cells: &mut Cells, entries: Entries, parts: KeyParts) {
+fn add_cells(cells: &mut Cells, entries: Entries, parts: KeyParts, cluster_levels: &[Vec<String>]) {
     let KeyParts { columns, cell_end, cluster_end, weighted, width } = parts;
     cells.keys.reserve(entries.counts.len() * columns);
     cells.numbers.reserve(entries.counts.len() * (cell_end - columns) / 2);
@@ -200,4 +201,10 @@ fn add_cells(cells: &mut Cells, entries: Entries, parts: KeyParts) {
             });
         }
     }
+    let mut units = vec![Vec::new(); clusters.len()];
+    for (key, unit) in clusters {
+        let parts = key.iter().zip(cluster_levels);
+        units[unit as usize] = parts.map(|(&level, names)| &names[level as usize][..]).collect();
+    }
+    cells.clusterings = Clustering::all(&cells.layout, &units);
 }

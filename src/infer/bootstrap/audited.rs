@@ -1,6 +1,7 @@
 //! Resampling scored runs: the honest ones too, so that each replicate has its own thresholds.
 
 use super::alias::with_replacement;
+use super::units::Units;
 use crate::audit::{Ranking, Threshold, wins};
 use crate::data::random::Stream;
 use crate::data::{Pool, Trajectories};
@@ -13,7 +14,7 @@ pub struct Audited<'a> {
     runs: &'a Trajectories,
     rankings: Vec<Ranking<'a>>,
     /// The clusters to draw from, if runs are drawn by cluster.
-    clusters: Option<Vec<u32>>,
+    clusters: Option<Units<'a>>,
     /// Another threshold can give games to a cell that had none. They count only if the
     /// fitted model can predict that cell.
     usable: Vec<bool>,
@@ -25,19 +26,16 @@ fn copies_of_runs(runs: usize, random: &mut Stream) -> Vec<f64> {
 }
 
 impl<'a> Audited<'a> {
-    pub fn new(fit: &Fitted, runs: &'a Trajectories, by_cluster: bool) -> Result<Self> {
+    pub fn new(fit: &'a Fitted, runs: &'a Trajectories, by_cluster: bool) -> Result<Self> {
         if by_cluster {
             // This refuses a lone cluster.
             clusters::members(fit)?;
         }
-        let mut numbers: Vec<u32> = runs.clusters().collect();
-        numbers.sort_unstable();
-        numbers.dedup();
         let design = fit.design();
         Ok(Self {
             runs,
             rankings: Ranking::of_pools(runs),
-            clusters: by_cluster.then_some(numbers),
+            clusters: by_cluster.then(|| Units::new(&fit.cells, runs.clusters())),
             usable: (0..design.cells).map(|cell| fit.determines(&design.row(cell))).collect(),
         })
     }
@@ -64,8 +62,7 @@ impl<'a> Audited<'a> {
     }
 
     pub fn draw(&self, random: &mut Stream, counts: &mut Counts) {
-        let cluster_copies =
-            self.clusters.as_ref().map(|numbers| with_replacement(numbers, random));
+        let cluster_copies = self.clusters.as_ref().map(|units| units.draw(random));
         let mut thresholds = Vec::new();
         for (pool, ranking) in self.runs.pools.iter().zip(&self.rankings) {
             thresholds.push(self.thresholds(pool, ranking, cluster_copies.as_deref(), random));

@@ -9,6 +9,7 @@ mod resampling;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod units;
 
 pub use notes::least_replicates;
 pub use refits::Refits;

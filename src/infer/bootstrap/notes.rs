@@ -35,7 +35,11 @@ impl Refits {
         );
         // With this many, a limit can be one of those finite stand-ins for infinity.
         if separated as f64 > self.replicates() as f64 * (1.0 - confidence) / 2.0 {
-            let remedy = "a level with very few wins or losses may lie beyond its bootstrap limit; check it with --interval profile";
+            let better =
+                if self.fit.inner.cells.clusterings.is_empty() { "profile" } else { "clustered" };
+            let remedy = format!(
+                "a level with very few wins or losses may lie beyond its bootstrap limit; check it with --interval {better}"
+            );
             return Some(Note::warning("refits_separated", what).remedy(remedy));
         }
         (separated > 0).then(|| Note::new("refits_separated", what))

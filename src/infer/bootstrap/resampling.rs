@@ -5,8 +5,9 @@ use rand::{Rng, RngExt};
 use rand_distr::{Binomial, Poisson};
 
 use super::Resample;
-use super::alias::{Alias, with_replacement};
+use super::alias::Alias;
 use super::audited::Audited;
+use super::units::Units;
 use crate::data::random::{Stream, stream};
 use crate::data::{TIE, Tally};
 use crate::error::{Error, Result};
@@ -44,12 +45,12 @@ enum Plan<'a> {
         tables: Vec<Alias>,
         table_of: Vec<u16>,
     },
-    Clusters(Vec<u32>),
+    Clusters(Units<'a>),
     Parametric(Vec<AlikeGames>),
     Audited(Audited<'a>),
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
     fn of_games(tallies: &[&Tally]) -> Self {
         let games: f64 = tallies.iter().map(|tally| tally.count).sum();
         if games >= POISSON_FROM {
@@ -81,9 +82,10 @@ impl Plan<'_> {
         Self::Poisson { tables, table_of }
     }
 
-    fn of_clusters(fit: &Fitted) -> Result<Self> {
-        let members = clusters::members(fit)?;
-        Ok(Self::Clusters(members.iter().map(|tallies| tallies[0].cluster).collect()))
+    fn of_clusters(fit: &'a Fitted) -> Result<Self> {
+        // This refuses a lone cluster.
+        clusters::members(fit)?;
+        Ok(Self::Clusters(Units::new(&fit.cells, fit.tallies().map(|tally| tally.cluster))))
     }
 
     fn parametric(fit: &Fitted) -> Self {
@@ -221,8 +223,8 @@ impl Samples for Resampler<'_> {
                     }
                 }
             }
-            Plan::Clusters(numbers) => {
-                let copies = with_replacement(numbers, &mut random);
+            Plan::Clusters(units) => {
+                let copies = units.draw(&mut random);
                 for tally in &self.tallies {
                     add(tally, tally.count * copies[tally.cluster as usize]);
                 }
@@ -264,8 +266,8 @@ impl Samples for Resampler<'_> {
                     drawn
                 },
             ),
-            Plan::Clusters(numbers) => {
-                let by_lane = streams.map(|mut random| with_replacement(numbers, &mut random));
+            Plan::Clusters(units) => {
+                let by_lane = streams.map(|mut random| units.draw(&mut random));
                 let of_cluster =
                     |cluster: usize| Lanes(std::array::from_fn(|lane| by_lane[lane][cluster]));
                 let copies: Vec<Lanes> = (0..by_lane[0].len()).map(of_cluster).collect();

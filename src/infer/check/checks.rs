@@ -39,7 +39,7 @@ impl Checks {
         let mut notes = Vec::new();
         notes.extend(optimism_warning(fit, &goodness.dispersion));
         notes.extend(validation.notes());
-        notes.extend(reversals.notes());
+        notes.extend(reversals.notes(fit));
         Ok(Self {
             fit: FitSummary::new(fit, scale),
             goodness,
@@ -55,7 +55,7 @@ impl Checks {
 
 fn optimism_warning(fit: &Fitted, dispersion: &Dispersion) -> Option<Note> {
     let dependent = fit.cells.has_units() || fit.cells.layout.weight.is_some();
-    (dependent || dispersion.warning().is_some()).then(|| {
+    (dependent || dispersion.excess().is_some()).then(|| {
         let what = "the tests of terms assume independent games and a model that fits, so here their p-values are too small";
         Note::warning("tests_optimistic", what)
             .remedy("rely on robust or clustered intervals and contrasts instead")

@@ -6,9 +6,11 @@
 
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
+use super::interaction::Interaction;
 use crate::error::Note;
 use crate::model::Fitted;
 use crate::solve::{chances, dot, log_chances, log_likelihood, sum_in_parts};
+use crate::words::quoted;
 
 pub fn chi_squared_tail(statistic: f64, df: f64) -> Option<f64> {
     ChiSquared::new(df).ok().map(|law| law.sf(statistic.max(0.0)))
@@ -69,13 +71,29 @@ impl Dispersion {
         self.ratio().and_then(|_| chi_squared_tail(self.pearson, self.df))
     }
 
-    pub fn warning(&self) -> Option<Note> {
+    /// The ratio, if it is both large and beyond chance.
+    pub fn excess(&self) -> Option<f64> {
         let ratio = self.ratio().filter(|&ratio| ratio > 1.5)?;
-        (self.p_value()? < 1e-3).then(|| {
-            let what = format!("dispersion is {ratio:.1}, where 1 is expected: matchups differ from the ratings by more than chance");
-            Note::warning("overdispersion", what)
-                .remedy("`arenafit check` shows where; an a:b term lets such matchups differ, and --cluster allows for shared tasks")
-        })
+        (self.p_value()? < 1e-3).then_some(ratio)
+    }
+
+    pub fn warning(&self, fit: &Fitted) -> Option<Note> {
+        let what = format!(
+            "dispersion is {:.1}, where 1 is expected: matchups differ from the ratings by more than chance",
+            self.excess()?
+        );
+        let mut remedy = "`arenafit check` shows where".to_owned();
+        if let Some(interaction) = Interaction::strongest(fit, None) {
+            remedy += &format!(
+                "; of the interactions, {} explains most: add it with {}",
+                quoted(&interaction.name),
+                interaction.flag
+            );
+        }
+        if fit.cells.layout.cluster.is_none() {
+            remedy += "; if games share tasks, --cluster allows for that";
+        }
+        Some(Note::warning("overdispersion", what).remedy(remedy))
     }
 }
 

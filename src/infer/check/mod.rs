@@ -3,6 +3,7 @@
 mod checks;
 mod direct;
 mod goodness;
+mod interaction;
 mod reversals;
 mod strata;
 mod terms;

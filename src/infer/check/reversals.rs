@@ -2,13 +2,14 @@
 
 use super::direct::{Comparison, head_to_head, like_for_like};
 use super::goodness::chi_squared_tail;
+use super::interaction::Interaction;
 use super::strata::Strata;
 use crate::data::Side;
 use crate::error::Note;
 use crate::infer::elo::Elo;
 use crate::limits;
-use crate::model::Section;
-use crate::words::{count, names, printable, quoted, series, share_text};
+use crate::model::{Fitted, Section};
+use crate::words::{argument, count, names, printable, quoted, series, share_text};
 
 /// A direct comparison weaker than this (one-sided p of 0.05) is put down to chance.
 const LEAST_Z: f64 = 1.645;
@@ -113,21 +114,42 @@ impl Reversals {
         self.found.extend(comparisons.iter().map(|pair| Reversal::new(elo, section, pair)));
     }
 
-    pub fn notes(&self) -> Vec<Note> {
-        let mut notes = Vec::new();
-        if !self.found.is_empty() {
-            let what = format!(
-                "{} against the direct comparison, with all else equal: {}",
-                count(self.found.len(), "reversal"),
-                series(self.found.iter().map(Reversal::sentence), 4)
-            );
-            let why = if self.found.iter().all(|reversal| reversal.interacts) {
-                "a rating averages its level's interactions evenly, whatever their games"
-            } else {
-                "an a:b term lets a level's effect vary"
-            };
-            notes.push(Note::warning("reversal", what).remedy(format!("do not quote these orders from the ratings; {why}, though among many pairs a weak reversal can be chance")));
+    /// Why a rating can differ from the direct comparison, or what would let it agree.
+    fn cause(&self, fit: &Fitted) -> String {
+        let Some(reversal) = self.found.iter().find(|reversal| !reversal.interacts) else {
+            return "a rating averages its level's interactions evenly, whatever their games"
+                .to_owned();
+        };
+        match Interaction::strongest(fit, Some(&reversal.term)) {
+            Some(interaction) => format!("{} lets a level's effect vary", interaction.flag),
+            None => "a rating also rests on games against others".to_owned(),
         }
+    }
+
+    pub fn warning(&self, fit: &Fitted) -> Option<Note> {
+        let first = self.found.first()?;
+        let what = format!(
+            "{} against the direct comparison, with all else equal: {}",
+            count(self.found.len(), "reversal"),
+            series(self.found.iter().map(Reversal::sentence), 4)
+        );
+        let note = Note::warning("reversal", what).remedy(format!(
+            "do not quote these orders from the ratings; {}, though among many pairs a weak reversal can be chance",
+            self.cause(fit)
+        ));
+        if fit.cells.layout.is_pairwise() {
+            return Some(note);
+        }
+        let term = argument(&first.term);
+        Some(
+            note.remedy(format!(
+                "`arenafit compare` answers from the games alone, with --term {term}"
+            )),
+        )
+    }
+
+    pub fn notes(&self, fit: &Fitted) -> Vec<Note> {
+        let mut notes = Vec::from_iter(self.warning(fit));
         if !self.skipped.is_empty() {
             let terms = names(&self.skipped);
             let what = format!("{terms} has too many levels to be searched for reversals");

@@ -1,4 +1,5 @@
 //! Cross-validation: each fold of games, or of whole clusters, is predicted from the others.
+//! Of crossed clusters, folds follow the first.
 //!
 //! ```text
 //! log loss = −mean(y ln p + (1 − y) ln(1 − p))      Brier score = mean((y − p)²)
@@ -186,15 +187,16 @@ fn dealt(games: f64, random: &mut Stream) -> [f64; FOLDS] {
 impl<'a> Folds<'a> {
     fn new(fit: &'a Fitted, seed: u64) -> Self {
         let mut random = stream(seed, 0);
-        let mut fold_of: Vec<usize> =
-            (0..fit.cells.clusters()).map(|cluster| cluster % FOLDS).collect();
+        let first = fit.cells.clusterings.first();
+        let clusters = first.map_or_else(|| fit.cells.clusters(), |first| first.names.len());
+        let mut fold_of: Vec<usize> = (0..clusters).map(|cluster| cluster % FOLDS).collect();
         fold_of.shuffle(&mut random);
         let split = |tally: &Tally| {
             if !fit.cells.has_units() {
                 return dealt(tally.count, &mut random);
             }
             let mut parts = [0.0; FOLDS];
-            parts[fold_of[tally.cluster as usize]] = tally.count;
+            parts[fold_of[fit.cells.first_cluster(tally.cluster)]] = tally.count;
             parts
         };
         Self { fit, parts: fit.tallies().map(split).collect() }

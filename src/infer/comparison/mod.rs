@@ -4,4 +4,4 @@ mod rows;
 mod verdict;
 
 pub use rows::{Comparison, SideBySide};
-pub use verdict::{Agreement, Cause, Departure, Direction, Verdict};
+pub use verdict::{Agreement, Cause, Choice, Departure, Direction, Verdict};

@@ -16,6 +16,8 @@ pub struct SideBySide {
     pub wald: Estimate,
     pub robust: Estimate,
     pub bootstrap: Estimate,
+    /// It is empty without clusters.
+    pub clustered: Estimate,
     /// The bootstrap's width over Wald's.
     pub width_ratio: Option<f64>,
     pub status: Status,
@@ -35,8 +37,18 @@ impl Comparison {
         let wald = refits.fit.intervals(Interval::Wald, confidence)?;
         let robust = refits.fit.intervals(Interval::Robust, confidence)?;
         let mut basis = Basis::new(&bootstrap, scale);
-        let few_clusters = robust.notes.iter().filter(|note| note.code().contains("few_clusters"));
-        basis.notes.extend(few_clusters.cloned());
+        let clustered = basis
+            .cluster
+            .as_ref()
+            .map(|_| refits.fit.intervals(Interval::Clustered, confidence))
+            .transpose()?;
+        if let Some(clustered) = &clustered {
+            // The advice that comes with the other kinds is to use this one, which is shown.
+            basis.notes.retain(|note| !note.code().contains("few_clusters"));
+            basis.notes.extend(
+                clustered.notes.iter().filter(|note| note.code() != "threshold_ignored").cloned(),
+            );
+        }
 
         let elo = Elo::new(&refits.fit.inner, scale);
         let mut terms = Vec::new();
@@ -55,6 +67,7 @@ impl Comparison {
                     wald,
                     robust: estimate(&robust),
                     bootstrap,
+                    clustered: clustered.as_ref().map(estimate).unwrap_or_default(),
                     width_ratio: pairing.as_ref().map(|pairing| pairing.ratio),
                     status: level.status,
                 });

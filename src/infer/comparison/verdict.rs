@@ -73,7 +73,46 @@ pub enum Agreement {
     Forced,
 }
 
+/// The interval to quote, by what makes it the one.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choice {
+    /// The bootstrap.
+    Threshold,
+    /// The bootstrap, which has the clustered interval as its floor.
+    ThresholdAndClusters,
+    /// The clustered interval.
+    Clusters,
+    CrossedClusters,
+    /// The robust interval.
+    Weights,
+    Overdispersion,
+    /// The profile interval.
+    FewOutcomes,
+    /// Wald's.
+    Independence,
+}
+
+impl Choice {
+    fn new(refits: &Refits, departures: &[Departure]) -> Self {
+        let fit = &*refits.fit.inner;
+        let any = |test: fn(Cause) -> bool| departures.iter().any(|one| test(one.cause));
+        match (fit.cells.audited(), fit.cells.clusterings.len()) {
+            (Some(_), _) if refits.by_cluster() => Self::ThresholdAndClusters,
+            (Some(_), _) => Self::Threshold,
+            (None, 1) => Self::Clusters,
+            (None, 2..) => Self::CrossedClusters,
+            _ if fit.cells.layout.weight.is_some() => Self::Weights,
+            _ if any(|cause| matches!(cause, Cause::Overdispersion)) => Self::Overdispersion,
+            _ if fit.firth || any(|cause| matches!(cause, Cause::FarRefits | Cause::Skew)) => {
+                Self::FewOutcomes
+            }
+            _ => Self::Independence,
+        }
+    }
+}
+
 pub struct Verdict {
+    pub choice: Choice,
     pub agreement: Agreement,
     pub ratings: usize,
     pub least_ratio: f64,
@@ -97,6 +136,7 @@ impl Verdict {
             _ => Agreement::Disagree,
         };
         Some(Self {
+            choice: Choice::new(refits, &departures),
             agreement,
             ratings: ratios.len(),
             least_ratio: *ratios.first()?,

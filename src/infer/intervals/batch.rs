@@ -14,14 +14,14 @@ use crate::model::Fitted;
 use crate::solve::dot;
 
 pub struct Batch<'a> {
-    fit: &'a Fitted,
-    estimands: &'a [Estimand<'a>],
+    pub fit: &'a Fitted,
+    pub estimands: &'a [Estimand<'a>],
     /// The readout of the estimate. It is empty if no estimand reads it.
     pub reported: Vec<f64>,
     /// The rows of the readout that stand in a difference.
-    compared: Vec<usize>,
+    pub compared: Vec<usize>,
     /// Each such row's place in that list.
-    places: Vec<usize>,
+    pub places: Vec<usize>,
     /// For each compared row, whether it stands second.
     subtracted: Vec<bool>,
 }

@@ -1,21 +1,13 @@
 //! Why a kind of interval may not hold for these games.
 
 use super::estimate::Estimate;
-use super::estimator::Source;
 use super::kind::Interval;
+use super::source::Source;
 use crate::error::{Note, Result};
+use crate::infer::clustered::Clustered;
 use crate::infer::clusters;
-use crate::model::Fitted;
+use crate::model::{Fitted, Level};
 use crate::words::{Named, names, printable, quoted, series};
-
-/// Whether the intervals treat a cluster as one unit.
-pub fn allows_for_clusters(source: &Source) -> bool {
-    match source {
-        Source::Sandwich(_) => true,
-        Source::Refits(refits) => refits.by_cluster(),
-        Source::Wald | Source::Profile => false,
-    }
-}
 
 /// `ratings` has an estimate for each row of the readout.
 pub fn notes(
@@ -26,21 +18,28 @@ pub fn notes(
 ) -> Result<Vec<Note>> {
     let kind = source.kind();
     let mut notes = Vec::new();
-    if allows_for_clusters(source) {
-        notes.extend(clusters::warnings(fit)?);
+    if source.allows_for_clusters() {
+        notes.extend(clusters::warnings(fit, source.clustered().is_some())?);
     }
-    if let Source::Refits(refits) = source {
+    if let Some(clustered) = source.clustered() {
+        notes.extend(few_degrees(fit, ratings));
+        notes.extend(absorbed_effects(clustered));
+        notes.extend(rare_outcomes(fit, clustered));
+    }
+    if let Some(refits) = source.refits() {
         notes.extend(refits.notes(confidence));
     }
     notes.extend(ignored(fit, source));
     notes.extend(possible_cluster(fit));
-    if kind.resamples() {
+    if matches!(kind, Interval::Robust | Interval::Bootstrap) {
         notes.extend(widened(fit, ratings));
     }
     if kind == Interval::Bootstrap && !fit.prior.is_empty() {
         let what =
             "the bootstrap shows how a shrunken rating varies, not how far the prior has moved it";
-        let remedy = "it is too narrow for levels with few games; prefer --interval wald or robust";
+        let better = if fit.cells.clusterings.is_empty() { "wald or robust" } else { "clustered" };
+        let remedy =
+            format!("it is too narrow for levels with few games; prefer --interval {better}");
         notes.push(Note::warning("bootstrap_with_prior", what).remedy(remedy));
     }
     Ok(notes)
@@ -50,6 +49,11 @@ pub fn notes(
 fn ignored(fit: &Fitted, source: &Source) -> Vec<Note> {
     let kind = source.kind();
     let layout = &fit.cells.layout;
+    let best = match (fit.cells.audited(), &layout.cluster) {
+        (Some(_), _) => "--interval bootstrap",
+        (None, Some(_)) => "--interval clustered",
+        (None, None) => "--interval robust",
+    };
     let mut notes = Vec::new();
     let mut ignores = |code: &str, what: &str, better: &str| {
         let what = format!("{} intervals ignore {what}, and may be too narrow", kind.name());
@@ -57,14 +61,18 @@ fn ignored(fit: &Fitted, source: &Source) -> Vec<Note> {
     };
     if fit.cells.audited().is_some() && kind != Interval::Bootstrap {
         let what = "that the audit threshold is an estimate";
-        ignores("threshold_ignored", what, "--interval bootstrap");
+        ignores("threshold_ignored", what, best);
     }
-    if layout.cluster.is_some() && !allows_for_clusters(source) {
-        let better = "--interval robust, or --resample clusters,";
+    if layout.cluster.is_some() && !source.allows_for_clusters() {
+        let better = if kind == Interval::Bootstrap { "--resample clusters" } else { best };
         ignores("clusters_ignored", "that games come in clusters", better);
     }
+    if let (Interval::Robust, [_, second]) = (kind, &fit.cells.clusterings[..]) {
+        let what = format!("the second of the crossed clusters, {}", quoted(&second.name));
+        ignores("clusters_ignored", &what, best);
+    }
     if layout.weight.is_some() && !kind.resamples() {
-        ignores("weights_ignored", "the noise that sampling weights add", "--interval robust");
+        ignores("weights_ignored", "the noise that sampling weights add", best);
     }
     notes
 }
@@ -87,12 +95,7 @@ fn widened(fit: &Fitted, ratings: &[Estimate]) -> Option<Note> {
         let remedy = "resampling cannot show a loss that never happened";
         return Some(Note::new("wald_floor", what).remedy(remedy));
     }
-    let mut collapsed = Vec::new();
-    for section in &fit.sections {
-        for level in section.levels.iter().filter(|level| ratings[level.row].collapsed) {
-            collapsed.push(format!("{} {}", printable(&section.name), quoted(&level.label)));
-        }
-    }
+    let collapsed = levels_where(fit, |level| ratings[level.row].collapsed);
     if collapsed.is_empty() {
         return None;
     }
@@ -100,4 +103,51 @@ fn widened(fit: &Fitted, ratings: &[Estimate]) -> Option<Note> {
         format!("the games are too few or too alike to resample for {}", series(collapsed, 6));
     let remedy = "those intervals had no width or missed their estimate, and are widened to Wald's";
     Some(Note::warning("collapsed_interval", what).remedy(remedy))
+}
+
+/// The levels with an interval that pass a test, each with its term.
+fn levels_where(fit: &Fitted, test: impl Fn(&Level) -> bool) -> Vec<String> {
+    let mut found = Vec::new();
+    for section in &fit.sections {
+        for level in
+            section.levels.iter().filter(|level| level.status.has_interval() && test(level))
+        {
+            found.push(format!("{} {}", printable(&section.name), quoted(&level.label)));
+        }
+    }
+    found
+}
+
+fn few_degrees(fit: &Fitted, ratings: &[Estimate]) -> Option<Note> {
+    few_degrees_note(levels_where(fit, |level| ratings[level.row].has_few_degrees()))
+}
+
+pub fn few_degrees_note(estimands: Vec<String>) -> Option<Note> {
+    if estimands.is_empty() {
+        return None;
+    }
+    let what = format!("fewer than 4 degrees of freedom (df) for {}", series(estimands, 6));
+    let remedy = "a few clusters decide those intervals, so they are wide and rough; more tasks would help, and more repeats would not";
+    Some(Note::warning("few_degrees", what).remedy(remedy))
+}
+
+fn absorbed_effects(clustered: &Clustered) -> impl Iterator<Item = Note> {
+    clustered.ways.iter().filter(|way| !way.has_effect).map(|way| {
+        let name = quoted(&way.name);
+        let what = format!("the terms absorb the effect of each {name}, so its spread cannot be estimated");
+        Note::warning("cluster_effect_absorbed", what).remedy(format!(
+            "the intervals of those terms hold only for these very values of {name}, and not for others like them"
+        ))
+    })
+}
+
+fn rare_outcomes(fit: &Fitted, clustered: &Clustered) -> Option<Note> {
+    let levels = levels_where(fit, |level| clustered.rarities(level.row).next().is_some());
+    if levels.is_empty() {
+        return None;
+    }
+    let what =
+        format!("one side rarely loses, in fewer than 10 clusters, with {}", series(levels, 6));
+    let remedy = "those intervals are widened to allow for rare tasks that were not played; more tasks would narrow them";
+    Some(Note::new("rare_outcome", what).remedy(remedy))
 }

@@ -63,6 +63,11 @@ impl Estimate {
         }
     }
 
+    pub fn has_few_degrees(&self) -> bool {
+        // Five equal clusters give 4, but for rounding.
+        self.df.is_some_and(|df| df < 4.0 - 1e-6)
+    }
+
     pub fn lower(&self) -> Option<f64> {
         self.limits.map(|limits| limits.lower)
     }

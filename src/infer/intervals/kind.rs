@@ -7,7 +7,7 @@ use crate::words::Named;
 /// ```
 /// # use arenafit::{Columns, Games, Interval, Model};
 /// let games = Games::read(["data/arena.csv"], &Columns::default().cluster("task"))?;
-/// assert_eq!(Model::arena().fit(&games)?.default_interval(), Interval::Robust);
+/// assert_eq!(Model::arena().fit(&games)?.default_interval(), Interval::Clustered);
 /// # Ok::<(), arenafit::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +21,8 @@ pub enum Interval {
     Profile,
     /// From the percentiles of refits.
     Bootstrap,
+    /// From the sandwich over clusters, corrected for few, unequal and crossed ones.
+    Clustered,
 }
 
 impl Named for Interval {
@@ -29,12 +31,13 @@ impl Named for Interval {
         (Self::Robust, "robust"),
         (Self::Profile, "profile"),
         (Self::Bootstrap, "bootstrap"),
+        (Self::Clustered, "clustered"),
     ];
 }
 
 impl Interval {
     /// Whether it takes its width from how the games vary, and not from the model.
     pub(crate) fn resamples(self) -> bool {
-        matches!(self, Self::Robust | Self::Bootstrap)
+        matches!(self, Self::Robust | Self::Bootstrap | Self::Clustered)
     }
 }

@@ -2,12 +2,16 @@
 
 mod batch;
 mod caveats;
+mod clustered;
 mod estimate;
 mod estimator;
 mod kind;
 mod of_fit;
+mod part;
 mod profile;
+mod source;
 
+pub use caveats::few_degrees_note;
 pub use estimate::{Estimate, Limits};
 pub use kind::Interval;
 pub use of_fit::Intervals;

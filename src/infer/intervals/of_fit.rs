@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::estimate::Estimate;
-use super::estimator::{Source, estimates};
+use super::estimator::estimates;
 use super::kind::Interval;
+use super::source::Source;
 use super::{caveats, profile};
 use crate::error::{Error, Note, require};
 use crate::infer::bootstrap::{Bootstrap, Refits};
+use crate::infer::clustered::Clustered;
 use crate::infer::covariance::Covariance;
 use crate::infer::estimand::Estimand;
 use crate::model::Fit;
@@ -49,12 +51,14 @@ impl Fit {
     }
 
     /// The kind of interval that suits the games: the bootstrap if an audit threshold was
-    /// estimated, robust with clusters or sampling weights, and otherwise Wald.
+    /// estimated, clustered with clusters, robust with sampling weights, and otherwise Wald.
     pub fn default_interval(&self) -> Interval {
         let cells = &self.inner.cells;
         if cells.audited().is_some() {
             Interval::Bootstrap
-        } else if cells.layout.cluster.is_some() || cells.layout.weight.is_some() {
+        } else if cells.layout.cluster.is_some() {
+            Interval::Clustered
+        } else if cells.layout.weight.is_some() {
             Interval::Robust
         } else {
             Interval::Wald
@@ -77,16 +81,27 @@ impl Fit {
             Interval::Wald => Source::Wald,
             Interval::Robust => Source::Sandwich(Covariance::sandwich(&self.inner)?),
             Interval::Profile => Source::Profile,
-            Interval::Bootstrap => Source::Refits(self.bootstrap(&Bootstrap::default())?),
+            Interval::Clustered => Source::Clustered(Clustered::new(&self.inner)?),
+            Interval::Bootstrap => {
+                return self.bootstrap(&Bootstrap::default())?.intervals(confidence);
+            }
         };
         Intervals::from_source(self, source, confidence)
     }
 }
 
 impl Refits {
-    /// Percentile intervals.
+    /// Percentile intervals. With clusters and an audit budget, none lies inside the clustered one.
     pub fn intervals(&self, confidence: f64) -> Result<Intervals, Error> {
-        Intervals::from_source(&self.fit, Source::Refits(self.clone()), confidence)
+        let fit = &*self.fit.inner;
+        let has_floor =
+            fit.cells.audited().is_some() && self.by_cluster() && !fit.model.plain_bootstrap;
+        let floor = has_floor.then(|| Clustered::new(fit)).transpose()?;
+        Intervals::from_source(
+            &self.fit,
+            Source::Refits { refits: self.clone(), floor },
+            confidence,
+        )
     }
 }
 
@@ -156,27 +171,38 @@ impl Intervals {
         self.ratings.get(row).copied().unwrap_or_default()
     }
 
-    /// The covariance of θ, where the kind has no draws.
-    pub(in crate::infer) fn covariance_of_theta(&self) -> &Covariance {
+    /// The covariances of θ that add up to the kind's own, where it has no draws.
+    pub(in crate::infer) fn covariances_of_theta(&self) -> Vec<&Covariance> {
         match &*self.source {
-            Source::Sandwich(covariance) => covariance,
-            _ => &Covariance::Wald,
+            Source::Sandwich(covariance) => vec![covariance],
+            Source::Clustered(clustered) => {
+                clustered.ways.iter().map(|way| &way.corrected).collect()
+            }
+            _ => vec![&Covariance::Wald],
         }
     }
 
-    pub(crate) fn reference(&self) -> Reference {
-        self.covariance_of_theta().reference()
+    /// The distribution that all estimands share. With the clustered interval, each has its own.
+    pub(crate) fn reference(&self) -> Option<Reference> {
+        match &*self.source {
+            Source::Sandwich(covariance) => Some(covariance.reference()),
+            source => source.clustered().is_none().then_some(Reference::Normal),
+        }
     }
 
     pub(crate) fn refits(&self) -> Option<&Refits> {
-        match &*self.source {
-            Source::Refits(refits) => Some(refits),
-            _ => None,
-        }
+        self.source.refits()
     }
 
-    pub(crate) fn allow_for_clusters(&self) -> bool {
-        caveats::allows_for_clusters(&self.source)
+    /// The names of the clusterings that the intervals allow for.
+    pub(crate) fn clusterings(&self) -> Vec<String> {
+        let ways = match *self.source {
+            Source::Sandwich(_) => 1,
+            _ if self.source.allows_for_clusters() => usize::MAX,
+            _ => 0,
+        };
+        let clusterings = self.fit.inner.cells.clusterings.iter().take(ways);
+        clusterings.map(|clustering| clustering.name.clone()).collect()
     }
 
     /// Refuses intervals that were found for another fit.

@@ -3,7 +3,8 @@
 //! With q the critical value of max |error of a − b| / se(a − b) over all pairs, level a is
 //! surely above b when a − b > q · se. Its best rank is one more than the number of levels
 //! surely above it, and its worst rank is the total less those surely below it. All of these
-//! hold together at the stated confidence.
+//! hold together at the stated confidence. Clustered differences share no distribution, so there
+//! a is surely above b when Holm's test of all pairs says so.
 
 use nalgebra::{DMatrix, DVector};
 use rand::RngExt;
@@ -15,6 +16,7 @@ use crate::error::Result;
 use crate::infer::contrasts::all_pairs;
 use crate::infer::estimand::Estimand;
 use crate::infer::intervals::{Estimate, Intervals};
+use crate::stats::{Reference, holm};
 
 const DRAWS: usize = 10_000;
 /// Above this many levels, Šidák's slightly wider bound replaces the simulation.
@@ -27,10 +29,9 @@ pub struct RankRange {
 }
 
 /// The quantile of the largest standardised difference, by seeded simulation.
-fn critical(intervals: &Intervals, levels: usize, differences: &[Estimate]) -> f64 {
-    let reference = intervals.reference();
-    let sidak = reference.critical(intervals.confidence.powf(1.0 / differences.len() as f64));
-    if levels == 2 || levels > SIMULATED_LEVELS || intervals.confidence > 0.995 {
+fn critical(reference: Reference, confidence: f64, levels: usize, differences: &[Estimate]) -> f64 {
+    let sidak = reference.critical(confidence.powf(1.0 / differences.len() as f64));
+    if levels == 2 || levels > SIMULATED_LEVELS || confidence > 0.995 {
         return sidak;
     }
     // Variances of differences are squared distances, and double centring recovers from them
@@ -59,9 +60,23 @@ fn critical(intervals: &Intervals, levels: usize, differences: &[Estimate]) -> f
         (0..levels).map(against).fold(0.0, f64::max) / studentised.unwrap_or(1.0)
     };
     let mut maxima: Vec<f64> = (0..DRAWS).into_par_iter().map(largest).collect();
-    let place = (intervals.confidence * DRAWS as f64) as usize;
+    let place = (confidence * DRAWS as f64) as usize;
     let (_, simulated, _) = maxima.select_nth_unstable_by(place, f64::total_cmp);
     simulated.min(sidak)
+}
+
+/// Whether each difference stands when all are tested together.
+fn sure(intervals: &Intervals, levels: usize, differences: &[Estimate]) -> Vec<bool> {
+    let Some(reference) = intervals.reference() else {
+        let p_values: Vec<Option<f64>> = differences.iter().map(|one| one.p_value).collect();
+        let stands = |p: Option<f64>| p.is_some_and(|p| p < 1.0 - intervals.confidence);
+        return holm(&p_values).into_iter().map(stands).collect();
+    };
+    let critical = critical(reference, intervals.confidence, levels, differences);
+    let stands = |one: &Estimate| {
+        one.value.zip(one.se).is_some_and(|(value, se)| value.abs() > critical * se)
+    };
+    differences.iter().map(stands).collect()
 }
 
 /// The range of each of some rows of the readout, which must be comparable.
@@ -74,11 +89,10 @@ pub fn ranges(intervals: &Intervals, rows: &[usize]) -> Result<Vec<RankRange>> {
     let estimands: Vec<Estimand> =
         all_pairs(levels).map(|(a, b)| Estimand::Difference(rows[a], rows[b])).collect();
     let differences = intervals.estimates(&estimands)?;
-    let critical = critical(intervals, levels, &differences);
-    for ((a, b), difference) in all_pairs(levels).zip(differences) {
-        let Some((value, se)) = difference.value.zip(difference.se) else { continue };
-        if value.abs() > critical * se {
-            let (above, below) = if value > 0.0 { (a, b) } else { (b, a) };
+    let sure = sure(intervals, levels, &differences);
+    for (((a, b), difference), sure) in all_pairs(levels).zip(differences).zip(sure) {
+        if sure {
+            let (above, below) = if difference.value > Some(0.0) { (a, b) } else { (b, a) };
             ranges[above].worst -= 1;
             ranges[below].best += 1;
         }

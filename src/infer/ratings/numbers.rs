@@ -10,6 +10,7 @@ use crate::infer::intervals::Intervals;
 use crate::limits;
 use crate::model::{Level, Section, Status};
 use crate::scale::Scale;
+use crate::solve::add_scaled;
 use crate::words::count;
 
 /// The levels in the order of the ratings' rows.
@@ -73,8 +74,15 @@ impl Intervals {
         let mut matrix = match self.refits() {
             Some(refits) => refits.covariance(&rows),
             None => {
-                let covariance = self.covariance_of_theta();
-                rows.par_iter().map(|&row| covariance.between(fit, row, &rows)).collect()
+                let parts = self.covariances_of_theta();
+                let column = |&row: &usize| {
+                    let mut sum = vec![0.0; rows.len()];
+                    for part in &parts {
+                        add_scaled(&mut sum, 1.0, &part.between(fit, row, &rows));
+                    }
+                    sum
+                };
+                rows.par_iter().map(column).collect()
             }
         };
         let errors: Vec<Option<f64>> = rows.iter().map(|&row| self.rating(row).se).collect();

@@ -3,10 +3,9 @@
 use super::spec::{Form, GameCount, Spec};
 use crate::data::Side;
 use crate::error::Note;
-use crate::read::argument::argument;
 use crate::read::roles::Roles;
 use crate::shape::header::Header;
-use crate::words::{count, folded, quoted};
+use crate::words::{argument, count, folded, quoted};
 
 const COUNT_NAMES: [&str; 11] = [
     "games",

@@ -10,12 +10,11 @@ use super::wins::Wins;
 use crate::data::{Merger, Outcome, TIE};
 use crate::formats::datum::Datum;
 use crate::limits;
-use crate::read::argument::argument;
 use crate::read::number::Quantity;
 use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row};
 use crate::shape::header::Header;
-use crate::words::grouped;
+use crate::words::{argument, grouped};
 
 const COUNT_LIMIT: &str = "the limit for a count is 1e15";
 

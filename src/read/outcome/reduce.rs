@@ -5,9 +5,8 @@
 
 use crate::data::{Cells, Tally};
 use crate::error::{Error, Note, Result};
-use crate::read::argument::argument;
 use crate::read::options::{ReadOptions, Reduce};
-use crate::words::{amount, quoted};
+use crate::words::{amount, argument, quoted};
 
 fn check(cells: &Cells) -> Result<()> {
     if cells.layout.is_pairwise() {

@@ -213,8 +213,12 @@ impl Runs {
             return Err(Error::usage("the inputs follow different audit rules")
                 .remedy("choose one with --audit-rule"));
         }
-        for flag in ["--audit-budget", "--no-audit", "--audit-rule"] {
+        for flag in ["--audit-budget", "--no-audit"] {
             options.ledger.mark(flag);
+        }
+        // With no budget, the rule decides only whether the main task counts.
+        if options.has_budget() || (places.main_task.is_some() && !options.side_task_only) {
+            options.ledger.mark("--audit-rule");
         }
         let has_main_task = rule == AuditRule::ControlArena && places.main_task.is_some();
         if has_main_task {

@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cells::AttackCells;
-use super::collect::Runs;
+use super::collect::{JOINT, Runs};
 use super::pools::{Matching, Pooled};
 use super::reduce;
 use super::tallies::{all_unnoticed, tallies, unplayed_levels};
-use crate::data::{Attack, AuditRule, Cells, Honest, Layout, Pool, Trajectories};
+use crate::data::{Attack, AuditRule, Cells, Clustering, Honest, Layout, Pool, Trajectories};
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
 use crate::read::options::ReadOptions;
@@ -165,5 +165,10 @@ pub fn cells(
     if all_decided && budgets.len() == 1 {
         trajectories.budgets.clear();
     }
-    Ok(Cells { tallies, trajectories: Some(trajectories), ..attack_cells.cells })
+    let mut cells = Cells { tallies, trajectories: Some(trajectories), ..attack_cells.cells };
+    let names = in_order(&runs, runs.runs.iter().filter_map(|run| run.cluster));
+    let mut units: Vec<Vec<&str>> = names.keys().map(|name| name.split(JOINT).collect()).collect();
+    units.resize(cells.clusters().max(units.len()), Vec::new());
+    cells.clusterings = Clustering::all(&cells.layout, &units);
+    Ok(cells)
 }

@@ -14,7 +14,11 @@ const PIECE_ROWS: usize = 50;
 const MOST_ROWS: usize = 500;
 
 fn stroke(series: usize) -> &'static str {
-    if series == 0 { "stroke-width=\"2\"" } else { "stroke-width=\"2\" stroke-dasharray=\"5 2\"" }
+    match series {
+        0 => "stroke-width=\"2\"",
+        1 => "stroke-width=\"2\" stroke-dasharray=\"5 2\"",
+        _ => "stroke-width=\"3\" stroke-dasharray=\"2 1\"",
+    }
 }
 
 /// What the pieces of one panel share.
@@ -31,7 +35,7 @@ impl Plot<'_> {
     }
 
     fn piece(&self, title: &str, marks: &[Mark]) -> Canvas {
-        let row_height = if self.has_several_series() { 22.0 } else { 18.0 };
+        let row_height = (6.0 + 8.0 * self.series.len() as f64).max(18.0);
         let bottom = TOP + row_height * marks.len() as f64;
         let mut canvas = Canvas::new(title, WIDTH, bottom + 30.0);
         let bold = "font-weight=\"bold\" font-size=\"13\"";
@@ -93,7 +97,7 @@ impl Plot<'_> {
             axis.start - 18.0,
             "",
         );
-        for (k, limits) in mark.intervals.iter().enumerate() {
+        for (k, limits) in mark.intervals.iter().take(self.series.len()).enumerate() {
             let y = middle + 8.0 * (k as f64 - (self.series.len() - 1) as f64 / 2.0);
             let point = |value: f64| at(axis.place(value), y);
             if let Some((lower, upper)) = *limits {

@@ -1,0 +1,161 @@
+//! Each cluster's score, corrected for its pull on the fit (Bell and McCaffrey's CR2).
+//!
+//! The correction is (1 − H)^−½ for the cluster's block H of the hat matrix. Its binomial series
+//! needs no matrix. With I_g the cluster's part of the information and B the whole's inverse:
+//!
+//! ```text
+//! u₀ = Σ x r      u_k = (1 − 1/2k) · I_g B u_{k−1}      score = Σ_k u_k
+//! ```
+
+use super::rows::{PerGame, Row};
+use crate::model::Fitted;
+use crate::solve::{Design, Patch, Sparse};
+
+const MOST_STEPS: usize = 1000;
+/// In standard deviations of a row's residual.
+const NEGLIGIBLE: f64 = 1e-8;
+
+fn coefficient(step: usize) -> f64 {
+    1.0 - 0.5 / step as f64
+}
+
+/// What one cluster gives to the variance and to its floor.
+pub struct ClusterSums {
+    pub score: Sparse,
+    /// m = Σ w x, by which an effect of the cluster would move the score.
+    pub exposure: Sparse,
+    /// W = Σ w
+    pub weight: f64,
+    /// R = Σ r
+    pub residual: f64,
+    /// mᵀ B m
+    pub explained: f64,
+}
+
+/// One thread's room for the work. Each vector is read only at the patch's parameters.
+pub struct Corrector<'a> {
+    design: &'a Design,
+    cells: &'a [PerGame],
+    patch: Patch<'a>,
+    term: Vec<f64>,
+    solved: Vec<f64>,
+    /// For each row, √w · xᵀ B u at this step and at the one before.
+    moves: Vec<f64>,
+    last_moves: Vec<f64>,
+}
+
+impl<'a> Corrector<'a> {
+    pub fn new(fit: &'a Fitted, cells: &'a [PerGame]) -> Self {
+        let design = fit.design();
+        Self {
+            design,
+            cells,
+            patch: Patch::new(design, &fit.point.factor),
+            term: vec![0.0; design.params],
+            solved: vec![0.0; design.params],
+            moves: Vec::new(),
+            last_moves: Vec::new(),
+        }
+    }
+
+    pub fn sums(&mut self, rows: &[Row]) -> ClusterSums {
+        self.patch.cover(rows.iter().map(|row| row.cell as usize));
+        let weight =
+            self.set_term(rows, |row, cell| (row.games * cell.weight, row.games * cell.cross));
+        let exposure = self.sparse_term();
+        self.patch.solve(&self.term, &mut self.solved);
+        let explained = exposure.iter().map(|&(param, m)| m * self.solved[param]).sum();
+        let residual = self.set_term(rows, Row::residuals);
+        ClusterSums { score: self.corrected_score(rows), exposure, weight, residual, explained }
+    }
+
+    /// Sets the term to Σ x · value for each row's values in η and τ, and gives the sum in η.
+    #[inline(always)]
+    fn set_term(
+        &mut self,
+        rows: &[Row],
+        mut values: impl FnMut(&Row, &PerGame) -> (f64, f64),
+    ) -> f64 {
+        for &param in &self.patch.params {
+            self.term[param] = 0.0;
+        }
+        let mut total = 0.0;
+        for row in rows {
+            let (in_eta, in_tau) = values(row, &self.cells[row.cell as usize]);
+            self.design.entries(row.cell as usize, |param, x| self.term[param] += x * in_eta);
+            if let Some(tie) = self.design.tie {
+                self.term[tie] += in_tau;
+            }
+            total += in_eta;
+        }
+        total
+    }
+
+    fn sparse_term(&self) -> Sparse {
+        self.patch.params.iter().map(|&param| (param, self.term[param])).collect()
+    }
+
+    /// From one term of the series to the next.
+    fn advance(&mut self, rows: &[Row], coefficient: f64) {
+        self.patch.solve(&self.term, &mut self.solved);
+        let design = self.design;
+        let solved = std::mem::take(&mut self.solved);
+        let mut moves = std::mem::replace(&mut self.last_moves, std::mem::take(&mut self.moves));
+        moves.clear();
+        let tau = design.tie.map_or(0.0, |tie| coefficient * solved[tie]);
+        let mut tie_weight = 0.0;
+        self.set_term(rows, |row, cell| {
+            let eta = coefficient * design.eta(row.cell as usize, &solved);
+            moves.push((row.games * cell.weight).sqrt() * eta);
+            tie_weight += row.games * cell.tie_weight;
+            let in_eta = cell.weight * eta + cell.cross * tau;
+            let in_tau = cell.cross * eta + cell.tie_weight * tau;
+            (row.games * in_eta, row.games * in_tau)
+        });
+        moves.push(tie_weight.sqrt() * tau);
+        self.solved = solved;
+        self.moves = moves;
+    }
+
+    /// The ratio of this term to the last, if the two are parallel.
+    fn steady_ratio(&self) -> Option<f64> {
+        let pairs = || self.moves.iter().zip(&self.last_moves);
+        let along: f64 = pairs().map(|(now, last)| now * last).sum();
+        let ratio = along / pairs().map(|(_, last)| last * last).sum::<f64>();
+        pairs().all(|(now, last)| (now - ratio * last).abs() < NEGLIGIBLE).then_some(ratio)
+    }
+
+    fn corrected_score(&mut self, rows: &[Row]) -> Sparse {
+        let mut score = self.sparse_term();
+        for step in 1..=MOST_STEPS {
+            self.advance(rows, coefficient(step));
+            let negligible = self.moves.iter().all(|moved| moved.abs() < NEGLIGIBLE);
+            // A cluster that nearly decides a parameter would take every step. Once only that
+            // direction is left, the rest of the series is a series of numbers.
+            let steady = if step > 1 && !negligible { self.steady_ratio() } else { None };
+            let multiple =
+                steady.map_or(1.0, |ratio| rest_of_series(step, ratio / coefficient(step)));
+            for (param, sum) in &mut score {
+                *sum += multiple * self.term[*param];
+            }
+            if negligible || steady.is_some() {
+                break;
+            }
+        }
+        score
+    }
+}
+
+/// The terms from `step` on, as a multiple of that one, in a direction of this leverage.
+fn rest_of_series(step: usize, leverage: f64) -> f64 {
+    let mut term = 1.0;
+    let mut sum = 1.0;
+    for later in step + 1..=MOST_STEPS {
+        term *= coefficient(later) * leverage.clamp(0.0, 1.0);
+        sum += term;
+        if term < 1e-12 {
+            break;
+        }
+    }
+    sum
+}

@@ -1,0 +1,211 @@
+//! Unused columns that would confound a player's term: its levels were played with different
+//! mixes of their values, so its ratings hold their effect too.
+//!
+//! Only columns that are named like a condition are watched. A column that records a result also
+//! differs between players, and adjusting for it would be wrong.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::arrays::is_element;
+use super::roles::Roles;
+use crate::data::{Layout, Side};
+use crate::error::Note;
+use crate::formats::record::Record;
+use crate::shape::header::Header;
+use crate::words::{folded, quoted};
+
+/// How the name of a condition ends, before any `name` or `type`.
+const CONDITIONS: [&str; 22] = [
+    "model",
+    "llm",
+    "agent",
+    "provider",
+    "scaffold",
+    "monitor",
+    "judge",
+    "version",
+    "protocol",
+    "defense",
+    "defence",
+    "attack",
+    "attacker",
+    "suite",
+    "dataset",
+    "benchmark",
+    "environment",
+    "env",
+    "setting",
+    "domain",
+    "category",
+    "difficulty",
+];
+/// A column that makes more combinations with the terms than this is given up.
+const MOST_COMBINATIONS: usize = 50_000;
+/// The share of a level's rows that would have to change to give it the others' mix.
+const LEAST_IMBALANCE: f64 = 0.25;
+
+fn is_condition(column: &str) -> bool {
+    let name = folded(column);
+    let stem = name.strip_suffix("name").or(name.strip_suffix("type")).unwrap_or(&name);
+    CONDITIONS.iter().any(|condition| stem.ends_with(condition))
+}
+
+/// The rows of each combination of the layout's levels and, last, the suspect's value.
+type Combinations = BTreeMap<Vec<String>, usize>;
+
+/// What every table has shown, by the name of the column. `None` is for one that was given up.
+#[derive(Clone, Default)]
+pub struct Report {
+    columns: Arc<Mutex<BTreeMap<String, Option<Combinations>>>>,
+}
+
+#[derive(Clone)]
+struct Suspect {
+    name: String,
+    /// Where the layout's columns are, and then the suspect.
+    places: Vec<usize>,
+    /// Each combination's names and rows, by its bytes.
+    seen: HashMap<Vec<u8>, (Vec<String>, usize)>,
+}
+
+/// One thread's watch on the rows that are used.
+#[derive(Clone, Default)]
+pub struct Confounders {
+    suspects: Vec<Suspect>,
+    key: Vec<u8>,
+    report: Report,
+}
+
+impl Confounders {
+    pub fn new(header: &Header, roles: &Roles, used: &[usize], report: &Report) -> Self {
+        let mut suspects = Vec::new();
+        for (place, name) in header.columns.iter().enumerate() {
+            let is_free = !used.contains(&place) && !roles.layout.is_pairwise();
+            if is_free && is_condition(name) && !is_element(header, name) {
+                let places = [roles.levels(), &[place]].concat();
+                suspects.push(Suspect { name: name.clone(), places, seen: HashMap::new() });
+            }
+        }
+        Self { suspects, key: Vec::new(), report: report.clone() }
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.suspects.iter().flat_map(|suspect| suspect.places.last().copied())
+    }
+
+    #[inline(always)]
+    pub fn watch(&mut self, record: Record) {
+        if !self.suspects.is_empty() {
+            self.count(record);
+        }
+    }
+
+    #[inline(never)]
+    fn count(&mut self, record: Record) {
+        for suspect in &mut self.suspects {
+            if suspect.seen.len() > MOST_COMBINATIONS {
+                continue;
+            }
+            self.key.clear();
+            for &place in &suspect.places {
+                self.key.extend(record.bytes(place));
+                self.key.push(0);
+            }
+            if let Some((_, rows)) = suspect.seen.get_mut(&self.key) {
+                *rows += 1;
+                continue;
+            }
+            let names = suspect.places.iter().map(|&place| record.datum(place).name());
+            suspect.seen.insert(self.key.clone(), (names.collect(), 1));
+        }
+    }
+
+    pub fn finish(self) {
+        let mut columns = self.report.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        for suspect in self.suspects {
+            let entry = columns.entry(suspect.name).or_insert(Some(Combinations::new()));
+            let Some(combinations) = entry else { continue };
+            for (names, rows) in suspect.seen.into_values() {
+                *combinations.entry(names).or_default() += rows;
+            }
+            if combinations.len() > MOST_COMBINATIONS {
+                *entry = None;
+            }
+        }
+    }
+}
+
+/// For each level of one column, its rows with each value of the suspect.
+struct Mixes<'a>(BTreeMap<&'a str, BTreeMap<&'a str, f64>>);
+
+impl<'a> Mixes<'a> {
+    fn new(combinations: &'a Combinations, column: usize) -> Self {
+        let mut mixes: BTreeMap<&str, BTreeMap<&str, f64>> = BTreeMap::new();
+        for (names, &rows) in combinations {
+            // An honest run has no attacker, and is no game.
+            if let Some(value) = names.last().filter(|_| !names.contains(&String::new())) {
+                *mixes.entry(&names[column]).or_default().entry(value).or_default() += rows as f64;
+            }
+        }
+        Self(mixes)
+    }
+
+    /// Whether each level has one value, so that the column already stands for the suspect.
+    fn settles_the_value(&self) -> bool {
+        self.0.values().all(|mix| mix.len() == 1)
+    }
+
+    /// Whether some value is found with two levels. Otherwise it only names parts of them.
+    fn overlaps(&self) -> bool {
+        let values: BTreeSet<&&str> = self.0.values().flat_map(BTreeMap::keys).collect();
+        values.len() < self.0.values().map(BTreeMap::len).sum()
+    }
+
+    /// Whether some level's mix differs from that of the others by much, and by more than chance.
+    fn is_uneven(&self) -> bool {
+        let mut totals: BTreeMap<&str, f64> = BTreeMap::new();
+        for (value, rows) in self.0.values().flatten() {
+            *totals.entry(value).or_default() += rows;
+        }
+        let all: f64 = totals.values().sum();
+        self.0.values().any(|mix| {
+            let own: f64 = mix.values().sum();
+            let others = all - own;
+            let surplus =
+                |(value, rows): (&&str, &f64)| rows / own - (totals[value] - rows) / others;
+            let imbalance: f64 = mix.iter().map(|entry| surplus(entry).max(0.0)).sum();
+            let by_chance = (totals.len() as f64 * (1.0 / own + 1.0 / others)).sqrt();
+            imbalance > LEAST_IMBALANCE.max(by_chance)
+        })
+    }
+}
+
+impl Report {
+    pub fn notes(&self, layout: &Layout) -> Vec<Note> {
+        let columns = self.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        let note = |(suspect, combinations): (&String, &Option<Combinations>)| {
+            let combinations = combinations.as_ref()?;
+            let mixes: Vec<Mixes> =
+                (0..layout.columns.len()).map(|column| Mixes::new(combinations, column)).collect();
+            if mixes.iter().any(Mixes::settles_the_value) {
+                return None;
+            }
+            let mut players = [Side::Blue, Side::Red].map(|side| layout.columns_of(side)).concat();
+            players.retain(|&column| mixes[column].overlaps() && mixes[column].is_uneven());
+            let what = format!(
+                "the levels of {} were played with different mixes of {}, which is no term, so their results hold its effect too",
+                quoted(&layout.columns[*players.first()?]),
+                quoted(suspect)
+            );
+            let flag = layout.flag_adding(Side::Context, suspect);
+            Some(
+                Note::new("possible_confounder", what)
+                    .remedy(format!("to compare like with like, use {flag}")),
+            )
+        };
+        columns.iter().filter_map(note).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! A one-sided bound on a weighted mean of shares s, which assumes nothing of how they vary.
+//!
+//! One unit with s = 0 and the largest weight is added, as the loss that has not been seen yet.
+//! With the weights ω scaled to sum to 1,
+//!
+//! ```text
+//! μ = Σ ω s      v = Σ ω² (s − μ)² / (1 + Σ ω²)      k = μ (1 − μ) / v − 1
+//! ```
+//!
+//! and the bound is a quantile of Beta(μ k, (1 − μ) k). For single games this is Clopper and
+//! Pearson's bound. An upper bound is the lower bound of the shares' complements.
+
+use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::function::beta::beta_reg;
+
+use crate::scale::sigmoid;
+
+/// The incomplete beta function loses its digits above this k, and a smaller k is cautious.
+const LARGEST_SIZE: f64 = 1e10;
+/// With both shapes above this, the logit is normal to a few parts in a million, and the
+/// incomplete beta function's continued fraction no longer converges.
+const NORMAL_FROM: f64 = 1e5;
+
+/// So many `copies` of a task or a game.
+#[derive(Clone, Copy, Debug)]
+pub struct Unit {
+    pub share: f64,
+    pub weight: f64,
+    pub copies: f64,
+}
+
+impl Unit {
+    pub fn new(share: f64, weight: f64) -> Self {
+        Self { share, weight, copies: 1.0 }
+    }
+
+    #[allow(dead_code)]
+    pub fn mirrored(self) -> Self {
+        Self { share: 1.0 - self.share, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct LowerBound {
+    mean: f64,
+    /// One less the mean, summed on its own so that it keeps its digits.
+    rest: f64,
+    variance: f64,
+}
+
+impl LowerBound {
+    pub fn new(units: &[Unit]) -> Self {
+        let present = units.iter().filter(|unit| unit.copies > 0.0);
+        Self::adding(units, present.map(|unit| unit.weight).fold(f64::MIN_POSITIVE, f64::max))
+    }
+
+    /// With the weight of the added unit given.
+    pub fn adding(units: &[Unit], weight: f64) -> Self {
+        let added = Unit::new(0.0, weight);
+        let all = || units.iter().chain([&added]);
+        let total: f64 = all().map(|unit| unit.copies * unit.weight).sum();
+        let sum = |term: &dyn Fn(f64, f64) -> f64| -> f64 {
+            all().map(|unit| unit.copies * term(unit.weight / total, unit.share)).sum()
+        };
+        let mean = sum(&|omega, share| omega * share);
+        let rest = sum(&|omega, share| omega * (1.0 - share));
+        let scatter = sum(&|omega, share| (omega * (share - mean)).powi(2));
+        Self { mean, rest, variance: scatter / (1.0 + sum(&|omega, _| omega * omega)) }
+    }
+
+    /// Beta's two shapes. Without them, the units show nothing above zero.
+    fn shapes(self) -> Option<(f64, f64)> {
+        let size = self.mean * self.rest / self.variance - 1.0;
+        let capped = size.min(LARGEST_SIZE);
+        // The added unit must still count as one whole loss.
+        let losses = (self.rest * capped).max((self.rest * size).min(1.0));
+        (self.mean * size > 0.0).then_some((self.mean * capped, losses))
+    }
+
+    /// The error rate at which the bound is the share that has this logit.
+    pub fn error_rate(self, logit: f64) -> f64 {
+        let Some((a, b)) = self.shapes() else { return 1.0 };
+        if a.min(b) > NORMAL_FROM {
+            Normal::standard().cdf((logit - (a / b).ln()) / (1.0 / a + 1.0 / b).sqrt())
+        } else {
+            beta_reg(a, b, sigmoid(logit))
+        }
+    }
+
+    /// The logit of the bound. Bisection always ends, which statrs' own inverse does not.
+    pub fn logit(self, confidence: f64) -> f64 {
+        let mut below = -700.0;
+        let mut above = 36.0;
+        if self.error_rate(below) >= 1.0 - confidence {
+            return f64::NEG_INFINITY;
+        }
+        while above - below > 1e-11 {
+            let middle = (below + above) / 2.0;
+            if self.error_rate(middle) < 1.0 - confidence {
+                below = middle;
+            } else {
+                above = middle;
+            }
+        }
+        below
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn games(wins: f64, losses: f64) -> LowerBound {
+        let unit = |share: f64, copies: f64| Unit { share, weight: 1.0, copies };
+        LowerBound::new(&[unit(1.0, wins), unit(0.0, losses)])
+    }
+
+    #[test]
+    fn single_games_give_clopper_and_pearson_s_bound() {
+        // The logit of the 5% quantile of Beta(wins, losses + 1), from SciPy.
+        let cases = [
+            (8.0, 2.0, -0.0276070),
+            (1.0, 0.0, -2.9444390),
+            (2.5, 7.25, -2.7193074),
+            (3.0, 1000000.0, -14.0167824),
+            (100000000.0, 3.0, 16.3725162),
+            (90000.0, 90000.0, -0.0077650),
+            (3000000.0, 1000000.0, 1.0967125),
+        ];
+        for (wins, losses, logit) in cases {
+            let found: f64 = games(wins, losses).logit(0.95);
+            assert!((found - logit).abs() < 2e-5, "{wins} to {losses}: {found}");
+        }
+    }
+
+    #[test]
+    fn it_takes_59_clean_tasks_to_show_95_percent() {
+        let clean =
+            |tasks: usize| sigmoid(LowerBound::new(&vec![Unit::new(1.0, 30.0); tasks]).logit(0.95));
+        assert!((clean(59) - 0.05f64.powf(1.0 / 59.0)).abs() < 1e-9);
+        assert!(clean(58) < 0.95 && clean(59) > 0.95);
+    }
+
+    #[test]
+    fn nothing_but_losses_and_nothing_at_all_are_bounded_by_zero() {
+        assert_eq!(games(0.0, 9.0).logit(0.95), f64::NEG_INFINITY);
+        assert_eq!(LowerBound::new(&[]).logit(0.95), f64::NEG_INFINITY);
+    }
+}
