@@ -1,8 +1,11 @@
 //! Tests of the product as its users meet it. One binary holds them all, so that it links once.
 
 mod account;
+mod advice;
 mod binary;
 mod checks;
+mod cluster_coverage;
+mod clustered;
 mod comparisons;
 mod coverage;
 mod damage;
