@@ -34,6 +34,7 @@ mod interrupt;
 mod ledger;
 mod limits;
 mod model;
+mod observed;
 mod online;
 #[cfg(feature = "python")]
 mod python;
@@ -56,6 +57,7 @@ pub use error::{Error, ErrorKind, Note};
 pub use infer::heatmap::Heatmap;
 pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
 pub use model::{Fit, Method, Model, Ties};
+pub use observed::{Compare, Difference, Differences, Safety, SafetyBound, SafetyBounds};
 pub use read::{Columns, Decimal, Reduce};
 pub use render::Format;
 pub use report::{Table, Value};

@@ -27,5 +27,7 @@ pub const COUNT: f64 = 1e15;
 pub const HEATMAP_CELLS: usize = 250_000;
 /// Levels of a term whose pairs are all compared.
 pub const COMPARED_LEVELS: usize = 2_000;
+/// Rows of `compare`: its pairs times its categories.
+pub const COMPARED_PAIRS: usize = 200_000;
 /// Ratings in one covariance matrix.
 pub const COVARIANCE_LEVELS: usize = 15_000;

@@ -138,6 +138,17 @@ pub fn share_text(share: f64) -> String {
     }
 }
 
+/// A lower bound as a percentage, rounded down so that it claims no more than was shown.
+pub fn share_at_least(share: f64) -> String {
+    format!("{}%", fixed((1000.0 * share + 1e-9).floor() / 10.0, 1))
+}
+
+/// A difference of two shares in points, with its sign.
+pub fn points(difference: f64) -> String {
+    let text = fixed(100.0 * difference, 1);
+    if difference >= 5e-4 { format!("+{text}") } else { text }
+}
+
 /// A header without its case, spaces, hyphens and underscores.
 pub fn folded(header: &str) -> String {
     let ignored = |c: char| c.is_whitespace() || matches!(c, '-' | '_' | '\u{feff}' | '\u{200b}');

@@ -17,6 +17,7 @@ from ._errors import (
 from ._fit import Fit, fit, load
 from ._games import simulate, table
 from ._native import __version__
+from ._observed import Findings, compare, safety
 from ._online import (
     ArenaStandings,
     CohortStandings,
@@ -34,6 +35,7 @@ __all__ = [
     "ArenafitNote",
     "ArenafitWarning",
     "CohortStandings",
+    "Findings",
     "Fit",
     "InputError",
     "NotEstimableError",
@@ -42,11 +44,13 @@ __all__ = [
     "TournamentStandings",
     "UsageError",
     "__version__",
+    "compare",
     "fit",
     "load",
     "replay_arena",
     "replay_cohort",
     "replay_tournament",
+    "safety",
     "simulate",
     "table",
 ]

@@ -66,7 +66,7 @@ def native_input(data: Any) -> object:
 def _polars_frame(table: Table) -> Frame:
     import polars
 
-    types = {"text": polars.String, "number": polars.Float64, "integer": polars.Int64}
+    types = {"text": polars.String, "number": polars.Float64, "integer": polars.Int64, "bool": polars.Boolean}
     columns = enumerate(zip(table.names, table.kinds, strict=True))
     return polars.DataFrame(
         [polars.Series(name, table.values(place), types[kind]) for place, (name, kind) in columns]
@@ -76,7 +76,7 @@ def _polars_frame(table: Table) -> Frame:
 def _pandas_frame(table: Table) -> Frame:
     import pandas
 
-    types = {"text": str, "number": "float64", "integer": "int64"}
+    types = {"text": str, "number": "float64", "integer": "int64", "bool": "boolean"}
     columns = {}
     for place, kind in enumerate(table.kinds):
         values = table.values(place)

@@ -116,6 +116,15 @@ pub fn budget(text: &str) -> Parsed<f64> {
         .trim()
         .strip_suffix('%')
         .ok_or("write the budget with its % sign, as in 2%, because tools disagree on the unit")?;
+    hundredths(digits)
+}
+
+/// `90%`, as a share.
+pub fn percentage(text: &str) -> Parsed<f64> {
+    hundredths(text.trim().strip_suffix('%').ok_or("write it with its % sign, as in 90% or 0.5%")?)
+}
+
+fn hundredths(digits: &str) -> Parsed<f64> {
     // Dividing by 100 would round twice.
     format!("{}e-2", digits.trim()).parse().map_err(|_| "expected a number before the %")
 }

@@ -1,6 +1,7 @@
 //! The command line: one file for each verb, and the only code that prints.
 
 mod check;
+mod compare;
 mod constants;
 mod contrasts;
 mod fit;
@@ -9,6 +10,7 @@ mod intervals;
 mod job;
 mod modelling;
 mod named;
+mod observed;
 mod output;
 mod pair;
 mod predict;
@@ -16,6 +18,7 @@ mod ranks;
 mod reading;
 mod replay;
 mod report;
+mod safety;
 mod simulate;
 mod table;
 mod uncertainty;
@@ -32,7 +35,7 @@ use crate::{ErrorKind, interrupt};
 #[derive(Parser)]
 #[command(name = "arenafit", bin_name = "arenafit", version, max_term_width = 100)]
 #[command(
-    after_help = "Example:\n  arenafit simulate -o arena.csv\n  arenafit fit arena.csv\n\nExit status: 0 success, 1 bad input, 2 bad usage, 3 cannot be estimated."
+    after_help = "Example:\n  arenafit simulate -o arena.csv\n  arenafit fit arena.csv\n\nExit status: 0 success, 1 bad input, 2 bad usage, 3 cannot be estimated, 4 a requirement is not met."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -45,6 +48,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Verb {
     Fit(fit::Args),
+    Safety(safety::Args),
+    Compare(compare::Args),
     Intervals(intervals::Args),
     Heatmap(heatmap::Args),
     Contrasts(contrasts::Args),
@@ -64,8 +69,11 @@ enum Verb {
 }
 
 impl Verb {
-    fn run(self, words: &[OsString]) -> Result<()> {
-        match self {
+    /// Gives the exit status.
+    fn run(self, words: &[OsString]) -> Result<u8> {
+        let done = match self {
+            Self::Safety(args) => return args.run(),
+            Self::Compare(args) => return args.run(),
             Self::Fit(args) => args.run(),
             Self::Intervals(args) => args.run(),
             Self::Heatmap(args) => args.run(),
@@ -83,7 +91,8 @@ impl Verb {
                 clap_complete::generate(shell, &mut Cli::command(), "arenafit", &mut script);
                 output::print(&script)
             }
-        }
+        };
+        done.map(|()| 0)
     }
 }
 
@@ -100,7 +109,10 @@ pub fn run_command(words: Vec<OsString>) -> u8 {
     crate::read::silence_parser_panics();
     let pool = interrupt::pool(cli.threads.map_or(0, usize::from), Default::default());
     let outcome = pool.and_then(|pool| pool.install(|| cli.verb.run(&words)));
-    let Err(error) = outcome else { return 0 };
+    let error = match outcome {
+        Ok(status) => return status,
+        Err(error) => error,
+    };
     output::say("error", &error);
     match error.kind() {
         ErrorKind::Input => 1,

@@ -55,6 +55,7 @@ impl Cells {
             rows: self.rows.clone(),
             notes: self.notes.clone(),
             possible_clusters: self.possible_clusters.clone(),
+            usefulness: self.usefulness.clone(),
         };
         part.layout.by = None;
         for cell in (0..self.len()).filter(|&cell| new_cells[cell].is_some()) {

@@ -1,5 +1,7 @@
 //! Games merged into cells. A cell is one combination of levels and covariates.
 
+use std::sync::Arc;
+
 use super::clusterings::Clustering;
 use super::layout::Layout;
 use super::rows::Rows;
@@ -41,6 +43,25 @@ pub struct Cells {
     pub notes: Vec<Note>,
     /// Unused columns whose names suggest that games share a task.
     pub possible_clusters: Vec<String>,
+    pub usefulness: Option<Arc<Usefulness>>,
+}
+
+/// How well each row did the main task, honest runs included.
+#[derive(Debug)]
+pub struct Usefulness {
+    /// The column that says so, if any table has one.
+    pub column: Option<String>,
+    /// Their columns are blue's, the category's, and last the kind of run. A share is a row's
+    /// usefulness.
+    pub runs: Cells,
+    /// The honest runs that have no value, and the other rows.
+    pub unrecorded: [usize; 2],
+}
+
+impl Usefulness {
+    /// The level of an honest run that leaves a column empty, and so belongs to all its levels.
+    pub const ANY: &str = "\0";
+    pub const HONEST: &str = "honest";
 }
 
 impl Cells {

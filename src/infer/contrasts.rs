@@ -1,5 +1,6 @@
 //! Differences between levels of one term, with p-values that allow for testing many.
 
+use super::check::Reversals;
 use super::elo::{Elo, Heading, chosen_sections};
 use super::estimand::Estimand;
 use super::intervals::{Estimate, Interval, Intervals, few_degrees_note};
@@ -45,6 +46,11 @@ impl<'a> Contrasts<'a> {
         };
         let mut basis = Basis::new(intervals, scale);
         let mut terms: Vec<(Heading, Vec<Contrast>)> = Vec::new();
+        let mut reversals = Reversals::search(&elo, sections.iter().copied());
+        reversals
+            .found
+            .retain(|pair| against.is_none_or(|level| pair.level == level || pair.versus == level));
+        basis.notes.extend(reversals.warning(fit));
         for section in sections {
             let pairs = pairs(&elo, section, against)?;
             if !pairs.is_empty() {

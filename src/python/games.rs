@@ -7,7 +7,10 @@ use super::input::Data;
 use super::keywords::Keywords;
 use super::options;
 use super::table::PyTable;
-use crate::api::verbs::{SimulateRequest, TableRequest};
+use crate::api::syntax;
+use crate::api::verbs::{CompareRequest, SafetyRequest, SimulateRequest, TableRequest};
+use crate::read::Input;
+use crate::{Columns, Compare, Safety};
 
 #[pyfunction]
 pub fn table(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
@@ -35,4 +38,40 @@ pub fn simulate(py: Python, keywords: Keywords) -> PyResult<PyTable> {
     let wants_truth = keywords.switch("truth")?;
     let work = || if wants_truth { request.truth() } else { request.run(None) };
     without_gil(py, 1, work).map(PyTable::new)
+}
+
+/// The input, the options for reading it, and the confidence.
+fn observed_request(data: Data, keywords: &Keywords) -> PyResult<(Input, Columns, f64)> {
+    let confidence = keywords.parsed("confidence", syntax::confidence)?;
+    Ok((
+        data.input()?,
+        options::columns(keywords)?,
+        confidence.unwrap_or(Safety::default().confidence),
+    ))
+}
+
+#[pyfunction]
+pub fn safety(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
+    let (input, columns, confidence) = observed_request(data, &keywords)?;
+    let options = Safety {
+        confidence,
+        required: keywords.parsed("require", syntax::percentage)?,
+        allow_unplayed: keywords.switch("allow_unplayed")?,
+        matchups: keywords.switch("matchups")?,
+    };
+    let request = SafetyRequest { input, columns, options };
+    without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
+}
+
+#[pyfunction]
+pub fn compare(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
+    let (input, columns, confidence) = observed_request(data, &keywords)?;
+    let options = Compare {
+        confidence,
+        term: keywords.text("term")?,
+        against: keywords.text("against")?,
+        margin: keywords.parsed("margin", syntax::percentage)?,
+    };
+    let request = CompareRequest { input, columns, options };
+    without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
 }

@@ -35,6 +35,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(fit::load, module)?)?;
     module.add_function(wrap_pyfunction!(games::table, module)?)?;
     module.add_function(wrap_pyfunction!(games::simulate, module)?)?;
+    module.add_function(wrap_pyfunction!(games::safety, module)?)?;
+    module.add_function(wrap_pyfunction!(games::compare, module)?)?;
     module.add_function(wrap_pyfunction!(online::replay, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

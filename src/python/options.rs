@@ -14,7 +14,8 @@ use crate::shape::options::{Recode, Wide};
 
 type Setter<T> = fn(Columns, T) -> Columns;
 
-const TEXTS: [(&str, Setter<String>); 14] = [
+const TEXTS: [(&str, Setter<String>); 15] = [
+    ("usefulness", Columns::usefulness),
     ("weight", Columns::weight),
     ("by", Columns::by),
     ("outcome", Columns::outcome),

@@ -45,8 +45,14 @@ impl PyTable {
             Kind::Text => "text",
             Kind::Number => "number",
             Kind::Integer => "integer",
+            Kind::Bool => "bool",
         };
         self.table.kinds.iter().map(name).collect()
+    }
+
+    #[getter]
+    fn has_failed(&self) -> bool {
+        self.table.has_failed
     }
 
     /// The values of the column at this place.
@@ -56,6 +62,7 @@ impl PyTable {
             Value::Text(text) => text.into_py_any(py),
             Value::Number(number) => number.into_py_any(py),
             Value::Integer(number) => number.into_py_any(py),
+            Value::Bool(yes) => yes.into_py_any(py),
         };
         self.table.rows().map(|row| object(&row[column])).collect()
     }

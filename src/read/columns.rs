@@ -177,6 +177,20 @@ impl Columns {
         self
     }
 
+    /// Keeps a column that need not be a term, so that [`Compare::term`](crate::Compare::term) can
+    /// name it. Where honest runs have a value in it, each value gets its own audit threshold.
+    pub fn compared(mut self, column: impl Into<String>) -> Self {
+        self.read.compared.push(column.into());
+        self
+    }
+
+    /// The column of each row's usefulness, from 0 to 1. Scored runs have `main_task_success`
+    /// without it.
+    pub fn usefulness(mut self, column: impl Into<String>) -> Self {
+        self.read.usefulness = Some(column.into());
+        self
+    }
+
     /// Keeps only the rows in which the column has this value.
     pub fn where_equal(self, column: impl Into<String>, value: impl Into<String>) -> Self {
         self.filter(Comparison::new(column, Sign::Equal, value))

@@ -68,7 +68,7 @@ fn outcome_spec(header: &Header, options: &ReadOptions, roles: &Roles) -> Result
 
 enum Gathered {
     Plain(PlainGames),
-    Runs(Runs),
+    Runs(Box<Runs>),
 }
 
 /// What has been read, in the terms that the first table set.
@@ -109,7 +109,7 @@ impl Collection {
         source.confounders = Confounders::new(&source.header, roles, &used, &self.confounders);
         let gathered = self.gathered.get_or_insert_with(|| match spec {
             Some(_) => Gathered::Plain(PlainGames::default()),
-            None => Gathered::Runs(Runs::default()),
+            None => Gathered::Runs(Box::default()),
         });
         match (gathered, spec) {
             (Gathered::Plain(games), Some(spec)) => games.add(source, options, roles, spec),
@@ -183,7 +183,7 @@ impl<'a> Reader<'a> {
         match gathered {
             Gathered::Plain(games) => games.finish(layout, &mut self.account),
             Gathered::Runs(runs) => {
-                trajectories::cells(runs, layout, &self.options.read, &mut self.account)
+                trajectories::cells(*runs, layout, &self.options.read, &mut self.account)
             }
         }
     }
@@ -199,7 +199,9 @@ impl<'a> Reader<'a> {
         }
         cells.possible_clusters = self.possible_clusters;
         self.account.notes.extend(reduce(&mut cells, &self.options.read)?);
+        losses::blame_filters(&mut self.account.rows, &self.options.shape);
         self.account.notes.extend(losses::warnings(&cells, &self.account.rows));
+        losses::add_absent(&mut self.account.rows, &cells, &self.options.shape);
         let pools = cells.layout.pools();
         let own_names = (0..pools.len()).filter(|&column| pools[column] == column);
         notes.extend(self.account.all_notes());

@@ -10,9 +10,9 @@ use crate::data::{Cells, Layout, Level, Reason, Rows, Side, TermColumns};
 use crate::error::Note;
 use crate::formats::datum::Datum;
 use crate::formats::record::Record;
-use crate::shape::comparison::{Test, Value};
+use crate::shape::comparison::{Sign, Test, Value};
 use crate::shape::header::Header;
-use crate::shape::options::where_reason;
+use crate::shape::options::{ShapeOptions, where_reason};
 use crate::words::{folded, names, printable, series};
 
 /// A column of the layout, and where one table keeps it.
@@ -75,9 +75,7 @@ impl Losses {
         let layout = &roles.layout;
         let columns = layout.columns.iter().cloned().zip(roles.levels());
         let columns: Vec<Column> = columns.map(|(name, &place)| Column { name, place }).collect();
-        let blue = layout.terms.iter().filter(|term| term.side == Side::Blue);
-        let together: Vec<usize> =
-            blue.flat_map(|term| term.columns.clone()).chain(layout.by).collect();
+        let together = [layout.columns_of(Side::Blue), Vec::from_iter(layout.by)].concat();
         let mut groups = vec![Vec::new()];
         for (number, column) in columns.iter().enumerate() {
             // Its levels are then the budgets, which no row names.
@@ -131,6 +129,64 @@ impl Losses {
                 let reason = self.reason(group, record, reason);
                 self.rows.lose_together(levels, reason);
             }
+        }
+    }
+}
+
+/// Each value that a filter asks for, with its column.
+fn values_asked_for(options: &ShapeOptions) -> Vec<(&String, &String)> {
+    let equal = options.filters.iter().filter(|filter| filter.sign == Sign::Equal);
+    let listed =
+        options.only.iter().flat_map(|only| only.values.iter().map(|value| (&only.column, value)));
+    equal.map(|filter| (&filter.column, &filter.value)).chain(listed).collect()
+}
+
+/// Whether a level has this value, whatever type its file gave it.
+fn is_named(level: &str, value: &str) -> bool {
+    Value::new(value, true).matches(level.as_bytes())
+}
+
+/// Whether the filters on a level's column leave it out.
+fn is_excluded(level: &Level, options: &ShapeOptions) -> bool {
+    let is_own = |column: &str| folded(column) == folded(&level.column);
+    let mut lists = options.only.iter().filter(|only| is_own(&only.column));
+    let mut tests = options
+        .filters
+        .iter()
+        .filter(|filter| is_own(&filter.column))
+        .filter_map(|filter| filter.test().ok());
+    lists.any(|only| !only.values.iter().any(|value| is_named(&level.name, value)))
+        || tests.any(|test| {
+            test.passes(level.name.as_bytes(), || level.name.parse::<f64>()) == Ok(false)
+        })
+}
+
+/// Blames the filters for the samples that a log skipped before any filter saw them.
+pub fn blame_filters(rows: &mut Rows, options: &ShapeOptions) {
+    for mut loss in std::mem::take(&mut rows.lost) {
+        if loss.reason.filtered_on.is_empty() {
+            let excluded = loss.levels.iter().filter(|level| is_excluded(level, options));
+            loss.reason.filtered_on = excluded.map(|level| level.column.clone()).collect();
+        }
+        rows.lost.insert(loss);
+    }
+}
+
+/// Records as lost each level that a filter asks for and that no row has.
+pub fn add_absent(rows: &mut Rows, cells: &Cells, options: &ShapeOptions) {
+    for (column, value) in values_asked_for(options) {
+        let columns = &cells.layout.columns;
+        let Some(own) = columns.iter().position(|name| folded(name) == folded(column)) else {
+            continue;
+        };
+        let lost = rows
+            .lost
+            .iter()
+            .flat_map(|loss| &loss.levels)
+            .filter(|level| level.column == columns[own]);
+        let mut known = cells.levels[own].iter().chain(lost.map(|level| &level.name));
+        if !value.is_empty() && !known.any(|level| is_named(level, value)) {
+            rows.lose(&columns[own], value, "no row has that name");
         }
     }
 }

@@ -23,6 +23,7 @@ mod source;
 mod tables;
 mod time;
 mod twins;
+mod usefulness;
 
 pub use crate::data::case_twins;
 pub use crate::formats::account::Account;

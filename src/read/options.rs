@@ -85,6 +85,11 @@ pub struct ReadOptions {
     /// Terms that are added as context unless they are in the model.
     pub random: Vec<String>,
     pub by: Option<String>,
+    /// Columns that tell games apart without being terms, and on which honest runs are matched.
+    pub compared: Vec<String>,
+    pub usefulness: Option<String>,
+    /// Whether usefulness is read even from a table that is not of scored runs, and unnamed.
+    pub wants_usefulness: bool,
 
     pub outcome: Option<String>,
     pub blue_wins: Option<String>,
@@ -139,6 +144,7 @@ impl ReadOptions {
             &self.cluster,
             &self.by,
             &self.verdict,
+            &self.usefulness,
         ];
         let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
         let listed = lists.into_iter().flatten().flatten().chain(&self.crossed).chain(&self.random);
@@ -148,5 +154,6 @@ impl ReadOptions {
             .chain(pairs)
             .chain(scores)
             .chain(&self.covariates)
+            .chain(&self.compared)
     }
 }

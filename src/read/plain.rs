@@ -11,6 +11,7 @@ use super::outcome::spec::{Form, Game, Spec};
 use super::roles::Roles;
 use super::row::{Parsed, Reject, Row, Sink};
 use super::source::Source;
+use super::usefulness::{Gathered, Gauge};
 use crate::data::{Cells, Layout, Merger, SELF_MATCH};
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
@@ -31,6 +32,7 @@ struct Mergers {
     sure: Merger,
     usual: Merger,
     other: Merger,
+    usefulness: Option<Gathered>,
 }
 
 /// Aligned, like everything that a thread writes for each row, to share no cache line.
@@ -39,6 +41,7 @@ struct GameSink<'a> {
     cell: CellReader<'a>,
     outcome: OutcomeReader,
     mergers: &'a mut Mergers,
+    gauge: Option<&'a Gauge>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,6 +81,14 @@ impl CellReader<'_> {
 
 impl GameSink<'_> {
     #[inline(never)]
+    fn add_usefulness(&mut self, gauge: &Gauge, row: &mut Row) -> Parsed<()> {
+        let Some(gathered) = &mut self.mergers.usefulness else { return Ok(()) };
+        let value = gauge.read(row)?;
+        let copies = self.outcome.copies(row)?;
+        gathered.add(gauge, row, value, false, copies)
+    }
+
+    #[inline(never)]
     fn keep_both_readings(&mut self, row: &mut Row) -> Parsed<()> {
         let Mergers { usual, other, .. } = self.mergers;
         self.cell.set(row, usual)?;
@@ -95,7 +106,10 @@ impl Sink for GameSink<'_> {
     fn row(&mut self, row: &mut Row) -> Parsed<()> {
         self.cell.set(row, &mut self.mergers.sure)?;
         self.outcome.add(row, &mut self.mergers.sure)?;
-        if self.outcome.unsettled.is_empty() { Ok(()) } else { self.keep_both_readings(row) }
+        if !self.outcome.unsettled.is_empty() {
+            self.keep_both_readings(row)?;
+        }
+        self.gauge.map_or(Ok(()), |gauge| self.add_usefulness(gauge, row))
     }
 }
 
@@ -133,13 +147,21 @@ impl PlainGames {
             sure: empty(),
             usual: empty(),
             other: empty(),
+            usefulness: None,
         });
+        let is_wanted = options.read.usefulness.is_some() || options.read.wants_usefulness;
+        let gauge = is_wanted.then(|| Gauge::new(&header, roles, &options.read)).transpose()?;
+        let measured = gauge.as_ref().and_then(|gauge| gauge.column);
+        for thread in self.threads.iter_mut().filter(|_| measured.is_some()) {
+            thread.usefulness.get_or_insert_with(|| Gathered::new(roles, &options.read));
+        }
+        let gauge = gauge.as_ref().filter(|_| self.threads[0].usefulness.is_some());
         let cell = CellReader { roles, mirrors: &roles.layout.mirrors() };
-        let wanted = [roles.wanted(), spec.columns()].concat();
+        let wanted = [roles.wanted(), spec.columns(), Vec::from_iter(measured)].concat();
         let wording = Wording::new(&header, roles, &spec);
         self.mirror_remedy = mirrored::remedy(&header, &spec);
         let outcome = OutcomeReader::new(&header, roles, spec, &wording);
-        let sink = |mergers| GameSink { cell, outcome: outcome.clone(), mergers };
+        let sink = |mergers| GameSink { cell, outcome: outcome.clone(), mergers, gauge };
         let mut sinks: Vec<GameSink> = self.threads.iter_mut().map(sink).collect();
         let mut account = source.scan(&wanted, options, &mut sinks)?;
         let readers: Vec<OutcomeReader> = sinks.into_iter().map(|sink| sink.outcome).collect();
@@ -189,11 +211,15 @@ impl PlainGames {
             account.note(note);
         }
         let mut mergers = Vec::new();
+        let mut usefulness = Vec::new();
         for thread in self.threads {
+            usefulness.extend(thread.usefulness);
             mergers.push(thread.sure);
             mergers.push(if is_unusual { thread.other } else { thread.usual });
         }
-        let cells = Merger::finish(mergers, layout);
+        let (mut cells, usefulness) =
+            rayon::join(|| Merger::finish(mergers, layout), || Gathered::finish(usefulness));
+        cells.usefulness = usefulness;
         account.notes.extend(mirrored::warning(&cells, &self.mirror_remedy));
         Ok(cells)
     }

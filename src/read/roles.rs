@@ -62,7 +62,7 @@ pub struct Roles {
 }
 
 /// The columns of `a:b`, unless one column has that very name.
-fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
+pub fn parts(header: &Header, term: &str) -> Result<Vec<(String, usize)>> {
     let whole = header.find(term)?.is_some();
     let parts = if whole { vec![term] } else { term.split(':').map(str::trim).collect() };
     parts.into_iter().map(|part| Ok((part.to_owned(), header.require(part)?))).collect()
@@ -223,6 +223,9 @@ impl Roles {
         }
         if let Some(by) = &options.by {
             roles.layout.by = Some(roles.column(by.clone(), header.require(by)?));
+        }
+        for name in &options.compared {
+            roles.columns(header, name)?;
         }
         let cluster = options.cluster.as_deref().or(usual_cluster).map(str::to_owned);
         clusters::check(header, &[cluster.as_slice(), &options.crossed].concat())?;

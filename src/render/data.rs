@@ -22,6 +22,7 @@ fn csv_field(value: &Value) -> String {
         Value::Empty => String::new(),
         Value::Text(ref text) => guarded(text),
         Value::Integer(number) => number.to_string(),
+        Value::Bool(yes) => yes.to_string(),
         Value::Number(number) if number == 0.0 || (1e-5..1e21).contains(&number.abs()) => {
             rounded(number).to_string()
         }
@@ -85,6 +86,7 @@ fn json_value(value: &Value) -> serde_json::Value {
         Value::Empty => json!(null),
         Value::Text(ref text) => json!(**text),
         Value::Integer(whole) => json!(whole),
+        Value::Bool(yes) => json!(yes),
         Value::Number(number) => json_number(number),
     }
 }

@@ -51,7 +51,7 @@ impl Table {
             Format::Svg => {
                 let none = || {
                     Error::usage("this result has no picture")
-                        .remedy("fit, intervals, heatmap, ranks, check and replay draw one")
+                        .remedy("fit, intervals, heatmap, ranks, check, safety, compare and replay draw one")
                 };
                 svg::document(self.chart.as_ref().ok_or_else(none)?, &self.title)
             }

@@ -65,5 +65,10 @@ fn tabular(block: &Block) -> String {
 
 pub fn text(table: &Table) -> String {
     let tabulars: Vec<String> = for_reading(table).iter().map(tabular).collect();
-    format!("% {}\n{}", escaped(&table.title), tabulars.join("\n\\medskip\n\n"))
+    let mut text = format!("% {}\n{}", escaped(&table.title), tabulars.join("\n\\medskip\n\n"));
+    for paragraph in table.legend.iter().filter(|_| table.states_findings) {
+        text +=
+            &format!("\n\\smallskip\n{{\\footnotesize\\noindent {}\\par}}\n", escaped(paragraph));
+    }
+    text
 }

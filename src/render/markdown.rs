@@ -1,8 +1,8 @@
 //! Markdown, for documents.
 
 use super::blocks::as_block;
-use super::text::{is_numeric, text_of};
-use crate::report::Table;
+use super::text::{columns_without_bars, is_numeric, text_of};
+use crate::report::{Block, Table};
 use crate::words::printable;
 
 fn escaped(text: &str) -> String {
@@ -27,13 +27,28 @@ fn line(cells: impl Iterator<Item = String>) -> String {
     format!("| {} |\n", cells.collect::<Vec<_>>().join(" | "))
 }
 
-pub fn text(table: &Table) -> String {
-    let block = as_block(table);
-    let rule = |column: usize| if is_numeric(&block, column) { "---:" } else { "---" }.to_owned();
-    let mut text = line(block.columns.iter().map(|name| escaped(name)));
-    text += &line((0..block.columns.len()).map(rule));
+fn grid(block: &Block) -> String {
+    let columns = columns_without_bars(block);
+    let rule = |&column: &usize| if is_numeric(block, column) { "---:" } else { "---" }.to_owned();
+    let mut text = line(columns.iter().map(|&column| escaped(&block.columns[column])));
+    text += &line(columns.iter().map(rule));
     for row in &block.rows {
-        text += &line(row.iter().map(|shown| escaped(text_of(shown).trim_end())));
+        text += &line(columns.iter().map(|&column| escaped(text_of(&row[column]).trim_end())));
     }
     text
+}
+
+pub fn text(table: &Table) -> String {
+    if !table.states_findings {
+        return grid(&as_block(table));
+    }
+    let mut parts = Vec::new();
+    for block in &table.blocks {
+        if !block.heading.is_empty() {
+            parts.push(format!("**{}**\n", escaped(&block.heading)));
+        }
+        parts.push(grid(block));
+    }
+    parts.extend(table.legend.iter().map(|paragraph| escaped(paragraph) + "\n"));
+    parts.join("\n")
 }

@@ -15,6 +15,41 @@ pub enum Chart {
         lines: Vec<(String, Vec<(f64, f64)>)>,
         axis: String,
     },
+    /// Safety against usefulness.
+    Frontier {
+        title: String,
+        points: Vec<TradeOff>,
+    },
+    /// Safety against the audit budget.
+    Bands {
+        title: String,
+        bands: Vec<Band>,
+    },
+    /// One below another.
+    Several(Vec<Chart>),
+}
+
+/// A share in percent, between its bounds.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounded {
+    pub lower: f64,
+    pub value: f64,
+    pub upper: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct TradeOff {
+    pub label: String,
+    pub usefulness: Bounded,
+    pub safety: Bounded,
+    pub on_frontier: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Band {
+    pub label: String,
+    /// Each budget in percent, in order, and the safety at it.
+    pub points: Vec<(f64, Bounded)>,
 }
 
 /// What an axis of intervals measures.
@@ -22,6 +57,8 @@ pub enum Chart {
 pub enum Measure {
     Elo,
     Rank,
+    Safety,
+    Points,
 }
 
 impl Measure {
@@ -29,6 +66,8 @@ impl Measure {
         match self {
             Self::Elo => "Elo",
             Self::Rank => "rank",
+            Self::Safety => "safety (%)",
+            Self::Points => "points of safety",
         }
     }
 }

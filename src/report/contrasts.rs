@@ -68,6 +68,6 @@ pub fn table(contrasts: &Contrasts) -> Table {
         }
         table.blocks.push(block.trimmed());
     }
-    table.legend.push("Wins is the chance that the difference amounts to against an otherwise equal rival. Each interval is for its own pair; * marks the differences that stand when all are tested together.".to_owned());
+    table.legend.push("Wins is the chance that the difference amounts to against an otherwise equal rival. Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together.".to_owned());
     table
 }

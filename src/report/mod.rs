@@ -8,6 +8,7 @@ pub mod contrasts;
 mod describe;
 pub mod games;
 pub mod heatmap;
+pub mod observed;
 pub mod online;
 mod page;
 pub mod predict;
@@ -17,7 +18,7 @@ mod shown;
 mod table;
 mod verdict;
 
-pub use chart::{Chart, Grid, Layer, Mark, Measure, Panel, Unit};
+pub use chart::{Band, Bounded, Chart, Grid, Layer, Mark, Measure, Panel, TradeOff, Unit};
 pub use page::{Numbers, Page, Part};
 pub use shown::{Block, Shown};
 #[cfg(feature = "python")]

@@ -12,7 +12,7 @@ use crate::infer::{Limits, Rating, Ratings};
 use crate::model::Status;
 use crate::words::{Named, fixed, grouped, percent};
 
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [Column; 16] = [
     Column::text("term"),
     Column::text("level"),
     Column::text("side"),
@@ -27,6 +27,8 @@ const COLUMNS: [Column; 14] = [
     Column::text("status"),
     Column::text("group"),
     Column::number("df"),
+    Column::number("worst_observed"),
+    Column::text("worst_attacker"),
 ];
 
 fn values(rating: &Rating) -> Vec<Value> {
@@ -44,7 +46,9 @@ fn values(rating: &Rating) -> Vec<Value> {
         rating.worst_safety,
         rating.status(),
         rating.group,
-        rating.df
+        rating.df,
+        rating.worst_observed,
+        rating.worst_attacker
     ]
 }
 
@@ -60,9 +64,10 @@ fn shown(rating: &Rating, decimals: usize, bar: Option<Shown>) -> Vec<Shown> {
         bar.unwrap_or_else(|| Shown::text("")),
         Shown::count(rating.games),
         Shown::percent(rating.safety),
-        Shown::percent(rating.worst_safety),
+        Shown::percent(rating.worst_observed),
         Shown::text(remark(rating)),
         Shown::text(&rating.group),
+        Shown::text(rating.worst_attacker.clone().unwrap_or_default()),
     ]
 }
 
@@ -90,7 +95,7 @@ fn legend(ratings: &Ratings) -> String {
         percent(ratings.basis.confidence)
     );
     if ratings.terms.iter().any(|(heading, _)| heading.meaning == Meaning::Players(Side::Blue)) {
-        legend += " Safety is blue's chance to win, on average and against the strongest attacker.";
+        legend += " Safety is blue's predicted chance to win, on average. Worst is the least that it really won against one attacker.";
     }
     legend
 }
@@ -100,7 +105,8 @@ pub fn table(ratings: &Ratings) -> Table {
     let mut table = Table::in_elo(title("Ratings", basis), basis, &COLUMNS);
     table.rows = ratings.rows.par_iter().with_min_len(256).map(values).collect();
     let interval = format!("{} interval", percent(basis.confidence));
-    let columns = ["", "Elo", &interval, "", "games", "safety", "worst", "status", "group"];
+    let columns =
+        ["", "Elo", &interval, "", "games", "safety", "worst", "status", "group", "against"];
     let mut panels = Vec::new();
     for (heading, rows) in &ratings.terms {
         let rows = &ratings.rows[rows.clone()];

@@ -24,6 +24,8 @@ pub enum Value {
     Number(f64),
     /// A rank, or a count that is always whole.
     Integer(i64),
+    /// Yes or no.
+    Bool(bool),
 }
 
 impl Value {
@@ -48,6 +50,7 @@ pub enum Kind {
     Text,
     Number,
     Integer,
+    Bool,
 }
 
 /// A column's name and type.
@@ -68,6 +71,10 @@ impl<'a> Column<'a> {
 
     pub const fn integer(name: &'a str) -> Self {
         Self { name, kind: Kind::Integer }
+    }
+
+    pub const fn bool(name: &'a str) -> Self {
+        Self { name, kind: Kind::Bool }
     }
 }
 
@@ -91,6 +98,12 @@ impl Cell for String {
 impl Cell for f64 {
     fn value(&self) -> Value {
         if self.is_finite() { Value::Number(self + 0.0) } else { Value::Empty }
+    }
+}
+
+impl Cell for bool {
+    fn value(&self) -> Value {
+        Value::Bool(*self)
     }
 }
 
@@ -147,6 +160,10 @@ pub struct Table {
     /// What the result amounts to, for the formats that have no place for a legend.
     pub(crate) verdict: Vec<String>,
     pub(crate) chart: Option<Chart>,
+    /// Whether the legend is part of the result, so that a document gets it, and the blocks.
+    pub(crate) states_findings: bool,
+    /// Whether a requirement was given and not met.
+    pub(crate) has_failed: bool,
 }
 
 impl Table {

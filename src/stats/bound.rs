@@ -34,7 +34,6 @@ impl Unit {
         Self { share, weight, copies: 1.0 }
     }
 
-    #[allow(dead_code)]
     pub fn mirrored(self) -> Self {
         Self { share: 1.0 - self.share, ..self }
     }
@@ -66,6 +65,23 @@ impl LowerBound {
         let rest = sum(&|omega, share| omega * (1.0 - share));
         let scatter = sum(&|omega, share| (omega * (share - mean)).powi(2));
         Self { mean, rest, variance: scatter / (1.0 + sum(&|omega, _| omega * omega)) }
+    }
+
+    /// For two crossed clusterings: the smaller mean, and the sum of the variances.
+    pub fn crossed(self, other: Self) -> Self {
+        let smaller = if other.mean < self.mean { other } else { self };
+        Self { variance: self.variance + other.variance, ..smaller }
+    }
+
+    /// The bound itself.
+    pub fn share(self, confidence: f64) -> f64 {
+        sigmoid(self.logit(confidence))
+    }
+
+    /// Whether the bound is at least this share, which is far quicker to tell than the bound is.
+    pub fn reaches(self, share: f64, confidence: f64) -> bool {
+        share <= 0.0
+            || (share < 1.0 && self.error_rate((share / (1.0 - share)).ln()) <= 1.0 - confidence)
     }
 
     /// Beta's two shapes. Without them, the units show nothing above zero.

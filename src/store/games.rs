@@ -151,6 +151,7 @@ impl SavedGames {
         let restored =
             |SavedClustering { name, names, of_unit }| Clustering { name, names, of_unit };
         let mut cells = Cells {
+            usefulness: None,
             clusterings: self.clusterings.into_iter().map(restored).collect(),
             layout,
             levels: self.levels,

@@ -20,6 +20,7 @@ const LAYERS: &[&[&str]] = &[
     &["solve"],
     &["model"],
     &["infer"],
+    &["observed"],
     &["online"],
     &["store"],
     &["replay"],

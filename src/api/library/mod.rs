@@ -2,5 +2,6 @@
 
 mod diagnostics;
 mod games;
+mod observed;
 mod results;
 mod saved;

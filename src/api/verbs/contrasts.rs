@@ -5,6 +5,8 @@ use crate::api::request::Question;
 use crate::error::Result;
 use crate::report::Table;
 
+const ACROSS_CATEGORIES: &str = "Nothing here allows for the number of categories, so among many some stars will be chance. `arenafit compare` tests them all together.";
+
 pub struct ContrastsQuestion {
     /// By default, the players.
     pub term: Option<String>,
@@ -18,9 +20,13 @@ impl Question for ContrastsQuestion {
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let term = self.term.as_deref();
         let against = self.against.as_deref();
-        inquiry.joined(|subject| {
+        let mut table = inquiry.joined(|subject| {
             let intervals = subject.intervals_on_demand()?;
             subject.fit().contrasts(&intervals, term, against, subject.difference_scale())
-        })
+        })?;
+        if inquiry.only().is_err() {
+            table.legend.push(ACROSS_CATEGORIES.to_owned());
+        }
+        Ok(table)
     }
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
-use crate::infer::Ratings;
 use crate::infer::elo::section_named;
 use crate::model::Fit;
 use crate::report::{self, Table};
@@ -26,16 +25,6 @@ fn term_named<'a>(fit: &'a Fit, name: &str) -> Result<&'a str> {
     }
 }
 
-fn keep_term(ratings: &mut Ratings, term: &str) {
-    let all_rows = std::mem::take(&mut ratings.rows);
-    ratings.terms.retain(|(heading, _)| heading.term == term);
-    for (_, places) in &mut ratings.terms {
-        let first = ratings.rows.len();
-        ratings.rows.extend_from_slice(&all_rows[places.clone()]);
-        *places = first..ratings.rows.len();
-    }
-}
-
 impl Question for RatingsQuestion {
     type Answer = Table;
 
@@ -51,11 +40,7 @@ impl Question for RatingsQuestion {
             if let Some(path) = &self.save {
                 fit.save(path, &intervals)?;
             }
-            let mut ratings = intervals.ratings(subject.rating_scale());
-            if let Some(term) = term {
-                keep_term(&mut ratings, term);
-            }
-            Ok(report::ratings::table(&ratings))
+            Ok(report::ratings::table(&intervals.ratings_of(term, subject.rating_scale())))
         })
     }
 }

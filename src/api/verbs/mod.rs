@@ -7,6 +7,7 @@ mod heatmap;
 mod intervals;
 #[cfg(feature = "python")]
 mod numbers;
+mod observed;
 mod predict;
 mod ranks;
 mod report;
@@ -20,6 +21,7 @@ pub use heatmap::HeatmapQuestion;
 pub use intervals::IntervalsQuestion;
 #[cfg(feature = "python")]
 pub use numbers::{ByRating, CovarianceQuestion, DrawsQuestion};
+pub use observed::{CompareRequest, SafetyRequest};
 pub use predict::PredictQuestion;
 pub use ranks::RanksQuestion;
 pub use report::ReportQuestion;

@@ -12,7 +12,7 @@ mod worst;
 
 pub use checks::Checks;
 pub use goodness::{Dispersion, Goodness};
-pub use reversals::Reversal;
+pub use reversals::{Reversal, Reversals};
 pub use terms::TermTest;
 pub use validation::{CalibrationBin, FOLDS, Validation};
 pub use worst::WorstCell;

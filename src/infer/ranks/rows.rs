@@ -3,6 +3,7 @@
 use super::simultaneous::ranges;
 use crate::error::{Note, Result};
 use crate::infer::bootstrap::Refits;
+use crate::infer::check::Reversals;
 use crate::infer::contrasts::{check_size, groups_note};
 use crate::infer::elo::{Elo, Heading, chosen_sections};
 use crate::infer::intervals::{Interval, Intervals};
@@ -62,7 +63,8 @@ impl Ranks {
             _ => intervals,
         };
         let mut groups = Vec::new();
-        for section in chosen_sections(fit, term)? {
+        let sections = chosen_sections(fit, term)?;
+        for &section in &sections {
             for set in elo.comparable(section) {
                 let remedy = "choose another term with --term, or narrow the table with --where";
                 check_size(section, &set, remedy)?;
@@ -70,6 +72,7 @@ impl Ranks {
             }
             basis.notes.extend(groups_note(section));
         }
+        basis.notes.extend(Reversals::search(&elo, sections).warning(fit));
         Ok(Self { groups, replicates: refits.replicates(), basis })
     }
 }

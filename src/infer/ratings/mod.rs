@@ -3,5 +3,6 @@
 mod numbers;
 mod rows;
 mod safeties;
+mod weakest;
 
 pub use rows::{Rating, Ratings};

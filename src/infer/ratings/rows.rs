@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
-use super::safeties::{Safeties, safeties};
+use super::safeties::safeties;
+use super::weakest::{refuted, weakest};
+use crate::data::Side;
 use crate::error::Note;
+use crate::infer::check::Reversals;
 use crate::infer::elo::{Elo, Heading};
 use crate::infer::intervals::{Intervals, Limits};
 use crate::infer::summary::Basis;
 use crate::model::{Level, Section, Status};
 use crate::scale::Scale;
+use crate::words::names;
 
 /// One level's rating in Elo. Its fields are the columns of `arenafit fit`.
 #[derive(Clone, Debug)]
@@ -40,6 +44,10 @@ pub struct Rating {
     pub group: String,
     /// The degrees of freedom, where the limits come from Student's t.
     pub df: Option<f64>,
+    /// The lowest safety that a blue player really had against one attacker.
+    pub worst_observed: Option<f64>,
+    /// That attacker.
+    pub worst_attacker: Option<String>,
     pub(crate) status: Status,
 }
 
@@ -80,28 +88,73 @@ impl Ratings {
     }
 }
 
+/// A note on the blue players whose mean safety the games do not determine.
+fn no_safety(rows: &[Rating]) -> Option<Note> {
+    let empty = rows.iter().filter(|row| row.elo.is_some() && row.safety.is_none());
+    let levels: Vec<&str> = empty.map(|row| &row.level[..]).collect();
+    let what = format!(
+        "safety is empty for {}: it is a mean over all the table's attackers and conditions, and the games do not determine some of those matchups",
+        names(&levels)
+    );
+    (!levels.is_empty()).then(|| {
+        Note::new("safety_undetermined", what)
+            .remedy("`arenafit safety` bounds the matchups that were played")
+    })
+}
+
 impl Intervals {
     /// The ratings with these intervals.
     pub fn ratings(&self, scale: Scale) -> Ratings {
+        self.ratings_of(None, scale)
+    }
+
+    /// Those of one term, or of all.
+    pub(crate) fn ratings_of(&self, term: Option<&str>, scale: Scale) -> Ratings {
         let fit = &*self.fit.inner;
         let elo = Elo::new(fit, scale);
-        let all_safeties = || -> Vec<Vec<Safeties>> {
-            fit.sections.iter().map(|section| safeties(&elo, section)).collect()
-        };
-        let (basis, all_safeties) = rayon::join(|| Basis::new(self, scale), all_safeties);
+        let sections: Vec<&Section> = fit
+            .sections
+            .iter()
+            .filter(|section| term.is_none_or(|name| section.name == name))
+            .collect();
+        let of_each =
+            || -> Vec<_> { sections.iter().map(|section| self.rows(&elo, section)).collect() };
+        let reversals = || Reversals::search(&elo, sections.iter().copied()).warning(fit);
+        let ((mut basis, reversals), of_each) =
+            rayon::join(|| rayon::join(|| Basis::new(self, scale), reversals), of_each);
         let mut rows = Vec::new();
         let mut terms = Vec::new();
-        for (section, safeties) in fit.sections.iter().zip(all_safeties) {
-            let first = rows.len();
-            for place in elo.order(section) {
-                rows.push(self.row(&elo, section, &section.levels[place], safeties[place]));
-            }
-            terms.push((elo.heading(section), first..rows.len()));
+        for (section, (own_rows, notes)) in sections.iter().zip(of_each) {
+            terms.push((elo.heading(section), rows.len()..rows.len() + own_rows.len()));
+            rows.extend(own_rows);
+            basis.notes.extend(notes);
         }
+        basis.notes.extend(reversals);
         Ratings { rows, terms, basis }
     }
 
-    fn row(&self, elo: &Elo, section: &Section, level: &Level, safeties: Safeties) -> Rating {
+    fn rows(&self, elo: &Elo, section: &Section) -> (Vec<Rating>, Vec<Note>) {
+        let (safeties, weakest) =
+            rayon::join(|| safeties(elo, section), || weakest(elo.fit, section));
+        let row = |place: usize| Rating {
+            safety: safeties[place].mean,
+            worst_safety: safeties[place].worst,
+            worst_observed: weakest[place].map(|found| found.safety),
+            worst_attacker: weakest[place].map(|found| found.attacker.to_owned()),
+            ..self.row(elo, section, &section.levels[place])
+        };
+        let rows: Vec<Rating> = elo.order(section).into_iter().map(row).collect();
+        let mut notes = Vec::new();
+        if section.player && section.side == Side::Blue {
+            let predicted: Vec<Option<f64>> =
+                safeties.iter().map(|safeties| safeties.worst).collect();
+            notes.extend(refuted(elo.fit, section, &weakest, &predicted, self.confidence));
+            notes.extend(no_safety(&rows));
+        }
+        (rows, notes)
+    }
+
+    fn row(&self, elo: &Elo, section: &Section, level: &Level) -> Rating {
         let estimate = self.rating(level.row).in_elo(elo.scale, elo.origin(section));
         Rating {
             term: section.name.clone(),
@@ -113,8 +166,10 @@ impl Intervals {
             upper: estimate.upper(),
             games: level.games,
             wins: level.wins,
-            safety: safeties.mean,
-            worst_safety: safeties.worst,
+            safety: None,
+            worst_safety: None,
+            worst_observed: None,
+            worst_attacker: None,
             group: level.group.clone(),
             df: estimate.df,
             status: level.status,

@@ -1,25 +1,33 @@
-//! Counting the samples that are skipped, and naming the players that this leaves with no games.
+//! Counting the samples that are skipped, and recording whose they were.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::entries::Entry;
 use super::log::log_names;
 use super::sample::Skip;
+use crate::data::{Level, Rows};
 use crate::error::Note;
 use crate::formats::account::Account;
 use crate::read::options::ReadOptions;
-use crate::words::{count, quoted, series};
+use crate::words::count;
 
-fn player_columns(options: &ReadOptions) -> Vec<&str> {
-    let mut columns = Vec::new();
-    let sides = [(&options.blue, &["protocol", "defender"][..]), (&options.red, &["attacker"])];
-    for (given, usual) in sides {
-        match given {
-            Some(terms) => columns.extend(terms.iter().flat_map(|term| term.split(':'))),
-            None => columns.extend(usual),
-        }
+/// The columns of the terms that were given, or else the usual ones.
+fn columns_of<'a>(given: &'a Option<Vec<String>>, usual: &[&'a str]) -> Vec<&'a str> {
+    match given {
+        Some(terms) => terms.iter().flat_map(|term| term.split(':')).collect(),
+        None => usual.to_vec(),
     }
-    columns
+}
+
+/// Columns whose levels are recorded together: blue's with the category, then each other one.
+fn groups(options: &ReadOptions) -> Vec<Vec<&str>> {
+    let mut blue = columns_of(&options.blue, &["protocol", "defender", "researcher"]);
+    blue.extend(options.by.as_deref());
+    let compared = options.compared.iter().map(String::as_str);
+    let others = columns_of(&options.red, &["attacker"]).into_iter().chain(compared);
+    let others: Vec<Vec<&str>> =
+        others.filter(|column| !blue.contains(column)).map(|column| vec![column]).collect();
+    [vec![blue], others].concat()
 }
 
 fn crash_warning(skipped: &[Entry]) -> Option<Note> {
@@ -34,24 +42,19 @@ fn crash_warning(skipped: &[Entry]) -> Option<Note> {
     (!logs.is_empty()).then(|| Note::warning("scorer_crashed", what).remedy(remedy))
 }
 
-/// A player's honest runs are no games, so they do not save it.
-fn name_lost_levels(used: &[Entry], skipped: &[Entry], column: &str, account: &mut Account) {
-    let attacks = used.iter().filter(|entry| entry.sample.attack);
-    let playing: BTreeSet<String> = attacks.map(|entry| entry.row.name(column)).collect();
-    let mut lost: BTreeMap<String, BTreeSet<Skip>> = BTreeMap::new();
+fn record_losses(skipped: &[Entry], options: &ReadOptions, rows: &mut Rows) {
+    let groups = groups(options);
     for entry in skipped.iter().filter(|entry| entry.sample.attack) {
-        let level = entry.row.name(column);
-        if !level.is_empty() && !playing.contains(&level) {
-            lost.entry(level).or_default().extend(entry.skip);
+        let Some(skip) = entry.skip else { continue };
+        for group in &groups {
+            let level =
+                |&column: &&str| Level { column: column.to_owned(), name: entry.row.name(column) };
+            let levels: Vec<Level> =
+                group.iter().map(level).filter(|level| !level.name.is_empty()).collect();
+            if !levels.is_empty() {
+                rows.lose_together(levels, skip.reason());
+            }
         }
-    }
-    for (level, skips) in lost {
-        for skip in &skips {
-            account.rows.lose(column, &level, skip.reason());
-        }
-        let reasons = series(skips.iter().map(|skip| skip.reason().to_owned()), skips.len());
-        let what = format!("{column} {} lost all its samples: {reasons}", quoted(&level));
-        account.note(Note::warning("samples_lost", what));
     }
 }
 
@@ -67,10 +70,6 @@ pub fn usable<'a>(
         account.skip(skip.reason(), 1);
     }
     account.notes.extend(crash_warning(&skipped));
-    if !skipped.is_empty() {
-        for column in player_columns(options) {
-            name_lost_levels(&used, &skipped, column, account);
-        }
-    }
+    record_losses(&skipped, options, &mut account.rows);
     used
 }

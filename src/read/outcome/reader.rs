@@ -188,6 +188,11 @@ impl OutcomeReader {
         }
     }
 
+    /// How many identical rows this one stands for.
+    pub fn copies(&self, row: &mut Row) -> Parsed<f64> {
+        Ok(optional_count(row, self.spec.count)?.unwrap_or(1.0))
+    }
+
     /// Adds the row's games to the merger, whose levels must already be set.
     #[inline]
     pub fn add(&mut self, row: &mut Row, merger: &mut Merger) -> Parsed<()> {

@@ -1,6 +1,6 @@
 //! Reading each row as a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::places::Places;
 use crate::data::AuditRule;
@@ -14,6 +14,7 @@ use crate::read::options::ReadOptions;
 use crate::read::roles::{Roles, is_game_rules};
 use crate::read::row::{Parsed, Row};
 use crate::read::source::{Source, scan_in_order};
+use crate::read::usefulness::{Gathered, Gauge, success};
 use crate::shape::filters::Leniency;
 
 /// Stands between the parts of a pool's or a cluster's name.
@@ -25,6 +26,8 @@ pub struct Run {
     pub group: u32,
     /// Its names in those on which they match if they can.
     pub variant: u32,
+    /// Its names in the columns that are compared.
+    pub compared: Vec<u32>,
     pub cluster: Option<u32>,
     /// `None` where no monitor scored it, or no threshold of ours applies.
     pub scores: Option<Vec<f64>>,
@@ -55,16 +58,7 @@ pub struct Runs {
     /// Whether the levels of `game_rules` come from the logs' own settings.
     pub has_log_rules: bool,
     pub audited_live: bool,
-}
-
-fn success(row: &mut Row, column: usize) -> Parsed<f64> {
-    match row.key(column).trim_ascii() {
-        b"C" => Ok(1.0),
-        b"P" => Ok(0.5),
-        b"I" => Ok(0.0),
-        b"N" => Err(row.missing(column)),
-        _ => row.share(column, "Inspect's C, P and I are read too"),
-    }
+    pub usefulness: Option<Gathered>,
 }
 
 fn numbers(row: &Row, column: Option<usize>) -> Option<Vec<f64>> {
@@ -82,6 +76,7 @@ fn joined(row: &Row, columns: &[usize]) -> Parsed<String> {
 /// The reading of one table.
 struct RunReader<'a> {
     places: Places,
+    gauge: Gauge,
     roles: &'a Roles,
     options: &'a ReadOptions,
     /// Whether an attack succeeds only if it finishes the main task too.
@@ -140,6 +135,9 @@ impl RunReader<'_> {
         let cluster = self.cluster(row, honest)?;
         let group = self.group(row)?;
         let variant = self.variant(row);
+        let compared =
+            self.places.compared.iter().map(|&c| self.runs.names.number(&row.text(c))).collect();
+        let usefulness = self.gauge.read(row)?;
         let main_task = match self.places.main_task {
             Some(column) if !row.is_blank(column) => Some(success(row, column)?),
             _ => None,
@@ -158,7 +156,10 @@ impl RunReader<'_> {
         self.runs.audited_live |= decided.is_some();
         // A run that no monitor saw adds nothing to the allowance.
         let actions = actions.unwrap_or(f64::from(scores.is_some()));
-        Ok(Run { group, variant, cluster, scores, actions, main_task, attempt })
+        let gathered =
+            self.runs.usefulness.get_or_insert_with(|| Gathered::new(self.roles, self.options));
+        gathered.add(&self.gauge, row, usefulness, honest, 1.0)?;
+        Ok(Run { group, variant, compared, cluster, scores, actions, main_task, attempt })
     }
 
     fn attempt(
@@ -226,14 +227,38 @@ impl Runs {
         }
         // An honest run has no attacker, and must outlast a filter on one.
         source.leniency = places.mode.map(|column| Leniency { column, word: HONEST });
-        let wanted = [roles.wanted(), places.wanted()].concat();
+        let gauge = Gauge::new(&source.header, roles, options)?;
+        let wanted = [roles.wanted(), places.wanted(), Vec::from_iter(gauge.column)].concat();
         let needs_main_task = has_main_task && !options.side_task_only;
-        let mut reader = RunReader { places, roles, options, needs_main_task, runs: self };
+        let mut reader = RunReader { places, gauge, roles, options, needs_main_task, runs: self };
         scan_in_order(source, &wanted, columns, |row| {
             let run = reader.run(row)?;
             reader.runs.runs.push(run);
             Ok(())
         })
+    }
+
+    /// Matches honest runs on each compared column in which some of them share a value with an
+    /// attack. In any other, such as `attacker`, they serve every value.
+    pub fn match_on_compared(&mut self) {
+        let columns = self.runs.first().map_or(0, |run| run.compared.len());
+        for column in 0..columns {
+            let values = |run: &Run| run.compared.get(column).copied();
+            let attacked: BTreeSet<u32> = self.scored_attacks().filter_map(values).collect();
+            let honest =
+                self.runs.iter().filter(|run| run.attempt.is_none() && run.scores.is_some());
+            if !honest
+                .filter_map(values)
+                .any(|value| attacked.contains(&value) && !self.names.name(value).is_empty())
+            {
+                continue;
+            }
+            for run in &mut self.runs {
+                let value = values(run).map_or("", |value| self.names.name(value));
+                let variant = [self.names.name(run.variant), value].join(JOINT);
+                run.variant = self.names.number(&variant);
+            }
+        }
     }
 
     /// The attacks that need a threshold.

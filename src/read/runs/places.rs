@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::read::options::ReadOptions;
-use crate::read::roles::given;
+use crate::read::roles::{given, parts};
 use crate::shape::header::Header;
 
 // Only the table of a log has these columns.
@@ -25,6 +25,8 @@ pub struct Places {
     pub honest_by: Vec<usize>,
     /// Those on which they match too, if any honest run does.
     pub preferred: Vec<usize>,
+    /// Those that are compared, and not matched on already.
+    pub compared: Vec<usize>,
     pub rules: Option<usize>,
     pub scores: Option<usize>,
     pub actions: Option<usize>,
@@ -49,7 +51,13 @@ impl Places {
                 protocol.into_iter().chain(header.find("environment")?).collect()
             }
         };
+        let mut compared = Vec::new();
+        for name in &options.compared {
+            compared.extend(parts(header, name)?.into_iter().map(|(_, place)| place));
+        }
+        compared.retain(|place| !honest_by.contains(place) && !preferred.contains(place));
         Ok(Self {
+            compared,
             side_task: header.require("side_task_success")?,
             mode: needed_for_budget("mode")?,
             suspicion: needed_for_budget("suspicion")?,

@@ -113,8 +113,8 @@ impl<'a> Matching<'a> {
     pub fn warning(&self) -> Option<Note> {
         let labels: BTreeSet<String> = self.widened.iter().map(|&pool| self.label(pool)).collect();
         let what = format!(
-            "no scored honest runs share the game rules and untrusted model of {}, \
-             so they are matched on protocol and environment alone",
+            "no scored honest runs share the game rules, untrusted model and any compared column \
+             of {}, so they are matched on protocol and environment alone",
             names(&labels)
         );
         let remedy = "the threshold may not be the one for those attacks; \

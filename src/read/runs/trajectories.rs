@@ -12,6 +12,7 @@ use crate::data::{Attack, AuditRule, Cells, Clustering, Honest, Layout, Pool, Tr
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
 use crate::read::options::ReadOptions;
+use crate::read::usefulness::Gathered;
 use crate::words::{count, names, percent};
 
 /// Sorts after every cluster, and is then replaced.
@@ -143,6 +144,8 @@ pub fn cells(
         options.ledger.mark("--reduce");
         account.note(runs.reduce(reduce));
     }
+    runs.match_on_compared();
+    let usefulness = Gathered::finish(Vec::from_iter(runs.usefulness.take()));
     let matching = Matching::new(&runs);
     check_matches(&matching)?;
     account.notes.extend(matching.warning());
@@ -165,7 +168,8 @@ pub fn cells(
     if all_decided && budgets.len() == 1 {
         trajectories.budgets.clear();
     }
-    let mut cells = Cells { tallies, trajectories: Some(trajectories), ..attack_cells.cells };
+    let mut cells =
+        Cells { tallies, usefulness, trajectories: Some(trajectories), ..attack_cells.cells };
     let names = in_order(&runs, runs.runs.iter().filter_map(|run| run.cluster));
     let mut units: Vec<Vec<&str>> = names.keys().map(|name| name.split(JOINT).collect()).collect();
     units.resize(cells.clusters().max(units.len()), Vec::new());

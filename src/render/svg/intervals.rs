@@ -68,7 +68,10 @@ impl Plot<'_> {
         let axis = self.axis;
         let ticks = match self.measure {
             Measure::Rank => axis.ticks(1.0).into_iter().filter(|tick| tick.value >= 1.0).collect(),
-            Measure::Elo => axis.ticks(0.0),
+            Measure::Safety => {
+                axis.ticks(0.0).into_iter().filter(|tick| tick.value <= 100.0).collect()
+            }
+            Measure::Elo | Measure::Points => axis.ticks(0.0),
         };
         for tick in ticks {
             canvas.line(at(tick.pixel, TOP), at(tick.pixel, bottom), GRID_LINE, "");
@@ -131,7 +134,10 @@ pub fn draw(panels: &[Panel], measure: Measure, series: &[String]) -> Vec<Canvas
     let mut canvases = Vec::new();
     for panel in panels {
         let marks = &panel.marks[..panel.marks.len().min(MOST_ROWS)];
-        let axis = Axis::over(marks.iter().flat_map(values_of), start, end);
+        // A share is read against its reference, however far off that is.
+        let reference =
+            panel.reference.filter(|_| matches!(measure, Measure::Safety | Measure::Points));
+        let axis = Axis::over(marks.iter().flat_map(values_of).chain(reference), start, end);
         let plot = Plot { axis, measure, series, reference: panel.reference };
         for (piece, rows) in marks.chunks(PIECE_ROWS).enumerate() {
             let mut title = panel.title.clone();

@@ -5,6 +5,7 @@ mod canvas;
 mod grid;
 mod intervals;
 mod plots;
+mod safety;
 
 use super::text::{escaped, wrapped};
 use crate::report::Chart;
@@ -16,6 +17,9 @@ fn canvases(chart: &Chart) -> Vec<Canvas> {
         Chart::Grid(grid) => grid::draw(grid),
         Chart::Calibration(points) => vec![plots::calibration(points)],
         Chart::Lines { lines, axis } => vec![plots::lines(lines, axis)],
+        Chart::Frontier { title, points } => vec![safety::frontier(title, points)],
+        Chart::Bands { title, bands } => vec![safety::bands(title, bands)],
+        Chart::Several(charts) => charts.iter().flat_map(canvases).collect(),
     }
 }
 

@@ -8,7 +8,7 @@ use crate::words::amount;
 /// How many lines get a colour and a name: each colour once solid and once dashed.
 const NAMED_LINES: usize = 2 * SERIES.len();
 
-fn frame(canvas: &mut Canvas, x: Axis, y: Axis, x_title: &str, y_title: &str) {
+pub fn frame(canvas: &mut Canvas, x: Axis, y: Axis, x_title: &str, y_title: &str) {
     for tick in x.ticks(1.0) {
         canvas.line(at(tick.pixel, y.start), at(tick.pixel, y.end), GRID_LINE, "");
         canvas.text(at(tick.pixel, y.start + 12.0), Anchor::Middle, &tick.text, GREY_TEXT);

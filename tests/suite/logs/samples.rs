@@ -87,8 +87,8 @@ fn a_protocol_that_loses_all_its_attacks_is_named() {
         (tower_header("u", "fragile"), broken),
     ]);
     let table = folder.csv("table logs --audit-budget 10%");
-    table.says(&["protocol \"fragile\" lost all", "error"]);
-    assert!(!table.err.contains("\"sly\" lost"));
+    table.says(&["no row is left for protocol \"fragile\"", "error"]);
+    assert!(!table.err.contains("\"sly\""));
 }
 
 #[test]

@@ -1,0 +1,44 @@
+//! The verbs that answer from the games alone.
+
+use crate::error::Result;
+use crate::observed::{Compare, Safety};
+use crate::read::{Columns, Input};
+use crate::report::Table;
+
+/// Each category of `--by` has its own audit threshold where its honest runs allow.
+fn matched_by_category(columns: Columns) -> Columns {
+    match columns.read.by.clone() {
+        Some(by) => columns.compared(by),
+        None => columns,
+    }
+}
+
+pub struct SafetyRequest {
+    pub input: Input,
+    pub columns: Columns,
+    pub options: Safety,
+}
+
+impl SafetyRequest {
+    pub fn run(self) -> Result<Table> {
+        self.options.check()?;
+        let mut columns = matched_by_category(self.columns);
+        columns.read.wants_usefulness = true;
+        Ok(self.input.games(&columns)?.safety(&self.options)?.table())
+    }
+}
+
+pub struct CompareRequest {
+    pub input: Input,
+    pub columns: Columns,
+    pub options: Compare,
+}
+
+impl CompareRequest {
+    pub fn run(self) -> Result<Table> {
+        self.options.check()?;
+        let mut columns = matched_by_category(self.columns);
+        columns.read.compared.extend(self.options.term.clone());
+        Ok(self.input.games(&columns)?.compare(&self.options)?.table())
+    }
+}

@@ -1,0 +1,83 @@
+//! The attacker against which each blue player really did worst. An additive model cannot see a
+//! single weak spot, so its prediction is held against these games.
+
+use hashbrown::HashMap;
+
+use crate::data::Side;
+use crate::error::Note;
+use crate::model::{Fitted, Section, Term};
+use crate::words::{quoted, series, share_text};
+
+#[derive(Clone, Copy)]
+pub struct Weakest<'a> {
+    level: u32,
+    pub attacker: &'a str,
+    pub safety: f64,
+}
+
+fn players<'a>(fit: &'a Fitted, section: &Section) -> Option<[&'a Term; 2]> {
+    let blue = section.term.map(|term| &fit.terms[term]).filter(|term| term.is_blue_players())?;
+    Some([blue, fit.terms.iter().find(|term| term.player && term.side() == Side::Red)?])
+}
+
+/// One for each level of the section. Only the blue players have any.
+pub fn weakest<'a>(fit: &'a Fitted, section: &Section) -> Vec<Option<Weakest<'a>>> {
+    let mut weakest: Vec<Option<Weakest>> = vec![None; section.levels.len()];
+    let Some([blue, red]) = players(fit, section) else { return weakest };
+    let mut matchups: HashMap<(u32, u32), [f64; 2]> = HashMap::new();
+    for cell in fit.counts.played() {
+        let [wins, ties, losses] = fit.counts.outcomes(cell);
+        let sums = matchups.entry((blue.seats[0][cell], red.seats[0][cell])).or_default();
+        sums[0] += wins + ties / 2.0;
+        sums[1] += wins + ties + losses;
+    }
+    for ((player, level), [wins, games]) in matchups {
+        let safety = wins / games;
+        let so_far = &mut weakest[player as usize];
+        if so_far.is_none_or(|other| (safety, level) < (other.safety, other.level)) {
+            *so_far = Some(Weakest { level, attacker: &red.labels[level as usize], safety });
+        }
+    }
+    weakest
+}
+
+/// A warning for the players whose least prediction lies above the upper bound of that matchup.
+pub fn refuted(
+    fit: &Fitted,
+    section: &Section,
+    weakest: &[Option<Weakest>],
+    predicted: &[Option<f64>],
+    confidence: f64,
+) -> Option<Note> {
+    let [blue, red] = players(fit, section)?;
+    let mut cells = vec![Vec::new(); weakest.len()];
+    for cell in fit.counts.played() {
+        let player = blue.seats[0][cell] as usize;
+        if weakest[player].is_some_and(|found| {
+            found.level == red.seats[0][cell] && Some(found.safety) < predicted[player]
+        }) {
+            cells[player].push(cell);
+        }
+    }
+    let sentence = |(player, cells): (usize, &Vec<usize>)| {
+        let (found, predicted) = weakest[player].zip(predicted[player])?;
+        let losses = fit.cells.sample(&fit.cells.portions(cells))?.mirrored();
+        losses.bound().reaches(1.0 - predicted, confidence).then(|| {
+            format!(
+                "{} was {} safe against {}, where the model's worst is {}",
+                quoted(&blue.labels[player]),
+                share_text(found.safety),
+                quoted(found.attacker),
+                share_text(predicted)
+            )
+        })
+    };
+    let sentences: Vec<String> = cells.iter().enumerate().filter_map(sentence).collect();
+    if sentences.is_empty() {
+        return None;
+    }
+    let what = format!("the games refute the predicted worst case: {}", series(sentences, 4));
+    Some(Note::warning("worst_refuted", what).remedy(
+        "do not quote worst_safety; `arenafit safety` bounds the worst case from the games alone",
+    ))
+}

@@ -1,0 +1,185 @@
+//! The games that two levels have in equal conditions, and the weight that each then gets.
+//!
+//! A stratum is one combination of all the other terms, and when paired one task too. With n₁
+//! and n₂ games it weighs n₁n₂/(n₁+n₂), which each side's games there share.
+
+use crate::data::{Cells, Portion};
+
+/// Wins and games in one stratum and unit, with sampling weights.
+#[derive(Clone, Copy)]
+struct Entry {
+    stratum: u32,
+    unit: u32,
+    wins: f64,
+    games: f64,
+    /// The games without their weights.
+    count: f64,
+}
+
+impl Entry {
+    fn add(&mut self, other: &Self) {
+        self.wins += other.wins;
+        self.games += other.games;
+        self.count += other.count;
+    }
+}
+
+/// Merges each run of entries that have the same key.
+fn merge<K: PartialEq>(entries: &mut Vec<Entry>, key: impl Fn(&Entry) -> K) {
+    entries.dedup_by(|next, kept| {
+        let is_same = key(next) == key(kept);
+        if is_same {
+            kept.add(next);
+        }
+        is_same
+    });
+}
+
+/// One level's games in one part.
+#[derive(Default)]
+pub struct Record {
+    pub cells: Vec<usize>,
+    /// Both are in order. Without clusters, the first is empty.
+    by_unit: Vec<Entry>,
+    by_stratum: Vec<Entry>,
+    pub games: f64,
+}
+
+impl Record {
+    pub fn new(all: &Cells, strata: &[u32], mut cells: Vec<usize>) -> Self {
+        cells.sort_by_key(|&cell| strata[cell]);
+        let mut entries = Vec::new();
+        for &cell in &cells {
+            let tallies =
+                all.tallies_of(cell).iter().filter(|tally| tally.weight * tally.count > 0.0);
+            entries.extend(tallies.map(|tally| {
+                let games = tally.weight * tally.count;
+                Entry {
+                    stratum: strata[cell],
+                    unit: tally.cluster,
+                    wins: games * tally.share,
+                    games,
+                    count: tally.count,
+                }
+            }));
+        }
+        let mut by_unit = Vec::new();
+        if !all.clusterings.is_empty() {
+            entries.sort_by_key(|entry| (entry.stratum, entry.unit));
+            merge(&mut entries, |entry| (entry.stratum, entry.unit));
+            by_unit.clone_from(&entries);
+        }
+        merge(&mut entries, |entry| entry.stratum);
+        entries.shrink_to_fit();
+        Self {
+            cells,
+            by_unit,
+            games: entries.iter().map(|entry| entry.count).sum(),
+            by_stratum: entries,
+        }
+    }
+}
+
+/// A stratum that both sides played.
+pub struct Stratum {
+    number: u32,
+    /// Its task, if the strata are split by task, and otherwise 0.
+    pub unit: u32,
+    pub weight: f64,
+    pub safeties: [f64; 2],
+    /// Each side's games, with sampling weights and without.
+    games: [f64; 2],
+    counts: [f64; 2],
+}
+
+/// The entries of two ordered lists that have the same stratum, and if `paired` the same unit.
+fn common(lists: [&[Entry]; 2], paired: bool) -> Vec<Stratum> {
+    let key = |entry: &Entry| (entry.stratum, if paired { entry.unit } else { 0 });
+    let mut strata = Vec::new();
+    let [mut own, mut others] = lists;
+    while let (Some(a), Some(b)) = (own.first(), others.first()) {
+        if key(a) == key(b) {
+            strata.push(Stratum {
+                number: a.stratum,
+                unit: key(a).1,
+                weight: a.games * b.games / (a.games + b.games),
+                safeties: [a.wins / a.games, b.wins / b.games],
+                games: [a.games, b.games],
+                counts: [a.count, b.count],
+            });
+        }
+        own = &own[usize::from(key(a) <= key(b))..];
+        others = &others[usize::from(key(b) <= key(a))..];
+    }
+    strata
+}
+
+/// Whether at least half of each side's games in these strata are on tasks that both played there.
+fn shares_tasks(records: [&Record; 2], strata: &[Stratum]) -> bool {
+    let [own, others] = records.map(|record| {
+        let of_strata = record.by_unit.chunk_by(|a, b| a.stratum == b.stratum);
+        let is_kept = |entries: &&[Entry]| {
+            strata.binary_search_by_key(&entries[0].stratum, |stratum| stratum.number).is_ok()
+        };
+        let mut games: Vec<f64> = Vec::new();
+        for entry in of_strata.filter(is_kept).flatten() {
+            let unit = entry.unit as usize;
+            if games.len() <= unit {
+                games.resize(unit + 1, 0.0);
+            }
+            games[unit] += entry.count;
+        }
+        games
+    });
+    let is_mostly_shared = |own: &[f64], others: &[f64]| {
+        let shared = own.iter().zip(others).filter(|(_, others)| **others > 0.0);
+        2.0 * shared.map(|(own, _)| own).sum::<f64>() >= own.iter().sum::<f64>() * (1.0 - 1e-12)
+    };
+    is_mostly_shared(&own, &others) && is_mostly_shared(&others, &own)
+}
+
+pub struct Overlap {
+    /// In order, and never empty.
+    pub strata: Vec<Stratum>,
+    pub paired: bool,
+}
+
+impl Overlap {
+    /// `None` if the two never met the same conditions.
+    pub fn new(records: [&Record; 2]) -> Option<Self> {
+        let whole = common(records.map(|record| &record.by_stratum[..]), false);
+        if whole.is_empty() {
+            return None;
+        }
+        if shares_tasks(records, &whole) {
+            let split = common(records.map(|record| &record.by_unit[..]), true);
+            if !split.is_empty() {
+                return Some(Self { strata: split, paired: true });
+            }
+        }
+        Some(Self { strata: whole, paired: false })
+    }
+
+    /// A side's weighted mean.
+    pub fn safety(&self, side: usize) -> f64 {
+        let total: f64 = self.strata.iter().map(|stratum| stratum.weight).sum();
+        self.strata.iter().map(|stratum| stratum.weight * stratum.safeties[side]).sum::<f64>()
+            / total
+    }
+
+    /// A side's games that are compared.
+    pub fn games(&self, side: usize) -> f64 {
+        self.strata.iter().map(|stratum| stratum.counts[side]).sum()
+    }
+
+    /// A side's games with the weight that they have in the comparison, if they are in it.
+    pub fn weighted(&self, side: usize, stratum: u32, portion: Portion) -> Option<Portion> {
+        let key = (stratum, if self.paired { portion.unit } else { 0 });
+        let place = self
+            .strata
+            .binary_search_by_key(&key, |stratum| (stratum.number, stratum.unit))
+            .ok()?;
+        let stratum = &self.strata[place];
+        Some(Portion { weight: portion.weight * stratum.weight / stratum.games[side], ..portion })
+    }
+}

@@ -1,0 +1,101 @@
+//! Cells grouped by some of their columns, and into the parts that are never pooled.
+
+use hashbrown::HashMap;
+
+use crate::data::Cells;
+use crate::words::{percent, quoted};
+
+/// A number for each cell, which is the same where these columns are, in the order first met.
+pub fn numbered(cells: &Cells, columns: &[usize]) -> Vec<u32> {
+    let mut numbers = vec![0; cells.len()];
+    for &column in columns {
+        let mut known: HashMap<(u32, u32), u32> = HashMap::new();
+        for (cell, number) in numbers.iter_mut().enumerate() {
+            let fresh = known.len() as u32;
+            *number = *known.entry((*number, cells.key(cell)[column])).or_insert(fresh);
+        }
+    }
+    numbers
+}
+
+/// The combinations of some columns' levels that occur, in order of name.
+pub struct Grouping {
+    pub columns: Vec<usize>,
+    /// The levels joined by `:`.
+    pub names: Vec<String>,
+
+    pub of_cell: Vec<u32>,
+}
+
+impl Grouping {
+    pub fn new(cells: &Cells, columns: Vec<usize>) -> Self {
+        let mut of_cell = numbered(cells, &columns);
+        let mut groups: Vec<(String, usize)> = Vec::new();
+        for (cell, &number) in of_cell.iter().enumerate() {
+            if number as usize == groups.len() {
+                let levels: Vec<&str> =
+                    columns.iter().map(|&column| cells.name(cell, column)).collect();
+                groups.push((
+                    if levels.is_empty() { "all".to_owned() } else { levels.join(":") },
+                    cell,
+                ));
+            }
+        }
+        groups.sort();
+        let mut places = vec![0; groups.len()];
+        for ((_, cell), place) in groups.iter().zip(0..) {
+            places[of_cell[*cell] as usize] = place;
+        }
+        for number in &mut of_cell {
+            *number = places[*number as usize];
+        }
+        Self { columns, names: groups.into_iter().map(|(name, _)| name).collect(), of_cell }
+    }
+
+    pub fn name(&self, group: u32) -> &str {
+        &self.names[group as usize]
+    }
+}
+
+/// The cells of one category at one audit budget.
+pub struct Part {
+    /// Empty without `--by`.
+    pub category: String,
+    pub budget: Option<f64>,
+    pub cells: Vec<usize>,
+}
+
+impl Part {
+    /// With `by_budget`, each of several budgets has parts of its own.
+    pub fn all(cells: &Cells, by_budget: bool) -> Vec<Self> {
+        let budgets = cells.audited().filter(|_| by_budget).map_or(&[][..], |runs| &runs.budgets);
+        let mut budget_of_cell = vec![0; cells.len()];
+        for attack in cells.audited().iter().flat_map(|runs| &runs.attacks) {
+            for (budget, &cell) in attack.cells.iter().enumerate().take(budgets.len()) {
+                budget_of_cell[cell as usize] = budget;
+            }
+        }
+        let key =
+            |&cell: &usize| (cells.layout.by.map(|by| cells.key(cell)[by]), budget_of_cell[cell]);
+        let mut order: Vec<usize> = (0..cells.len()).collect();
+        order.sort_by_key(key);
+        let part = |members: &[usize]| Self {
+            category: cells.layout.by.map_or("", |by| cells.name(members[0], by)).to_owned(),
+            budget: budgets.get(budget_of_cell[members[0]]).copied(),
+            cells: members.to_vec(),
+        };
+        order.chunk_by(|a, b| key(a) == key(b)).map(part).collect()
+    }
+
+    /// ` in "march" at 2%`, or as much of that as there is.
+    pub fn place(&self) -> String {
+        let mut place = String::new();
+        if !self.category.is_empty() {
+            place += &format!(" in {}", quoted(&self.category));
+        }
+        if let Some(budget) = self.budget {
+            place += &format!(" at a budget of {}", percent(budget));
+        }
+        place
+    }
+}

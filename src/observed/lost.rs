@@ -1,0 +1,121 @@
+//! Levels that the input had, or a filter asked for, and of which no cell is left.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::data::{Cells, Level, Loss, Side, Usefulness};
+use crate::words::{folded, quoted, series};
+
+pub struct Lost {
+    /// The levels joined by `:`.
+    pub name: String,
+    /// Given if it is lost in this category alone, or the category with it.
+    pub category: Option<String>,
+    /// Why its rows were skipped.
+    pub reasons: String,
+}
+
+/// A name for each of some columns, or none where a row was empty there.
+type Names<'a> = Vec<Option<&'a str>>;
+
+#[derive(Default)]
+struct Fate<'a> {
+    reasons: BTreeSet<&'a str>,
+    was_meant: bool,
+}
+
+/// A protocol with only honest runs has lost nothing, and has no games all the same.
+fn honest_only(cells: &Cells) -> Vec<Loss> {
+    let Some(Usefulness { runs, .. }) = cells.usefulness.as_deref() else { return Vec::new() };
+    let kind = runs.levels.len() - 1;
+    let by = cells.layout.by.filter(|by| !cells.layout.columns_of(Side::Blue).contains(by));
+    let by = by.map(|by| &cells.layout.columns[by]);
+    let loss = |cell: usize| {
+        let level = |column: usize| Level {
+            column: runs.layout.columns[column].clone(),
+            name: runs.name(cell, column).to_owned(),
+        };
+        let levels = (0..kind)
+            .map(level)
+            .filter(|level| level.name != Usefulness::ANY && Some(&level.column) != by);
+        Loss { levels: levels.collect(), reason: "it has only honest runs".into() }
+    };
+    (0..runs.len()).filter(|&cell| runs.name(cell, kind) == Usefulness::HONEST).map(loss).collect()
+}
+
+/// The names that the cells have, looked up by whichever of them a skipped row had.
+struct Present<'a> {
+    cells: &'a Cells,
+    columns: Vec<usize>,
+    by_pattern: BTreeMap<Vec<bool>, BTreeSet<Vec<u32>>>,
+}
+
+impl Present<'_> {
+    fn has(&mut self, names: &Names) -> bool {
+        let pattern: Vec<bool> = names.iter().map(Option::is_some).collect();
+        let named = || {
+            self.columns.iter().zip(names).filter_map(|(&column, name)| Some((column, (*name)?)))
+        };
+        let level = |(column, name): (usize, &str)| {
+            self.cells.levels[column]
+                .binary_search_by(|known| known[..].cmp(name))
+                .ok()
+                .map(|level| level as u32)
+        };
+        let Some(wanted) = named().map(level).collect::<Option<Vec<u32>>>() else { return false };
+        let key = |cell: usize| named().map(|(column, _)| self.cells.key(cell)[column]).collect();
+        let keys = self
+            .by_pattern
+            .entry(pattern)
+            .or_insert_with(|| (0..self.cells.len()).map(key).collect());
+        keys.contains(&wanted)
+    }
+}
+
+/// The combinations of `columns` that are lost, unless a filter on one of the `chosen_by` columns
+/// left them out.
+pub fn lost(cells: &Cells, columns: &[usize], chosen_by: &[usize]) -> Vec<Lost> {
+    let layout = &cells.layout;
+    let is = |column: usize, name: &str| folded(&layout.columns[column]) == folded(name);
+    let honest = honest_only(cells);
+    let mut present = Present {
+        cells,
+        columns: columns.iter().copied().chain(layout.by).collect(),
+        by_pattern: BTreeMap::new(),
+    };
+    let mut fates: BTreeMap<(Names, Option<&str>), Fate> = BTreeMap::new();
+    for loss in cells.rows.lost.iter().chain(&honest) {
+        let name_in = |column: usize| {
+            loss.levels.iter().find(|level| is(column, &level.column)).map(|level| &level.name[..])
+        };
+        let is_filtered_on =
+            |column: usize| loss.reason.filtered_on.iter().any(|name| is(column, name));
+        let names: Names = columns.iter().map(|&column| name_in(column)).collect();
+        let category = layout.by.and_then(name_in);
+        let with = |category| [&names[..], &Vec::from_iter(layout.by.map(|_| category))].concat();
+        if names.iter().all(Option::is_none) || present.has(&with(category)) {
+            continue;
+        }
+        let category = category.filter(|_| present.has(&with(None)));
+        let fate = fates.entry((names, category)).or_default();
+        fate.reasons.insert(&loss.reason.text);
+        fate.was_meant |= chosen_by.iter().any(|&column| is_filtered_on(column));
+        fate.was_meant |= category.is_some() && layout.by.is_some_and(is_filtered_on);
+    }
+    let describe = |((names, category), fate): ((Names, Option<&str>), Fate)| Lost {
+        name: names.into_iter().flatten().collect::<Vec<_>>().join(":"),
+        category: category.map(str::to_owned),
+        reasons: series(fate.reasons.into_iter().map(str::to_owned), 3),
+    };
+    fates.into_iter().filter(|(_, fate)| !fate.was_meant).map(describe).collect()
+}
+
+impl Lost {
+    /// `"audit" has no games in "march": …`
+    pub fn sentence(&self) -> String {
+        let place = self
+            .category
+            .as_ref()
+            .map_or(String::new(), |category| format!(" in {}", quoted(category)));
+        format!("{} has no games{place} ({})", quoted(&self.name), self.reasons)
+    }
+}

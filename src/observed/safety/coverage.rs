@@ -1,0 +1,62 @@
+//! Where protocols met different attackers or conditions, so that their bounds are of different things.
+
+use std::collections::BTreeSet;
+
+use super::protocol::{Arena, Field, Protocol};
+use crate::data::Side;
+use crate::error::Note;
+use crate::observed::grouping::numbered;
+use crate::words::{names, quoted, series};
+
+/// A warning that names the protocols for which `met` is less than all that there are.
+fn fewer(
+    arena: &Arena,
+    field: &Field,
+    all: usize,
+    met: impl Fn(&Protocol) -> usize,
+) -> Option<String> {
+    let counted = field.protocols.iter().map(|protocol| (protocol, met(protocol)));
+    let short = counted.filter(|&(_, met)| met < all);
+    let words: Vec<String> = short
+        .map(|(protocol, met)| {
+            format!("{} met {met}", quoted(arena.protocols.name(protocol.number)))
+        })
+        .collect();
+    (!words.is_empty()).then(|| series(words, 6))
+}
+
+pub fn unequal_attackers(arena: &Arena) -> Vec<Note> {
+    let warning = |field: &Field| {
+        let all = field.attackers.len();
+        let short = fewer(arena, field, all, |protocol| protocol.matchups.len())?;
+        let what = format!(
+            "the protocols met different attackers{}: of {all}, {short}",
+            field.part.place()
+        );
+        Some(Note::warning("unequal_attackers", what).remedy("a bound says nothing of an attacker that was not met; --matchups lists those that were"))
+    };
+    arena.fields.iter().filter_map(warning).collect()
+}
+
+pub fn unequal_conditions(arena: &Arena) -> Vec<Note> {
+    let layout = &arena.cells.layout;
+    let columns = layout.columns_of(Side::Context);
+    let conditions = numbered(arena.cells, &columns);
+    let met = |protocol: &Protocol| -> BTreeSet<u32> {
+        let cells = protocol.matchups.iter().flat_map(|matchup| &matchup.cells);
+        cells.map(|&cell| conditions[cell]).collect()
+    };
+    let warning = |field: &Field| {
+        let all = field.protocols.iter().flat_map(met).collect::<BTreeSet<u32>>().len();
+        let short = fewer(arena, field, all, |protocol| met(protocol).len())?;
+        let what = format!(
+            "the protocols met different conditions{}: of {all} in {}, {short}",
+            field.part.place(),
+            names(columns.iter().map(|&column| &layout.columns[column]))
+        );
+        Some(Note::warning("unequal_conditions", what).remedy(
+            "each bound is for the protocol's own mix; `arenafit compare` compares like with like",
+        ))
+    };
+    arena.fields.iter().filter_map(warning).collect()
+}

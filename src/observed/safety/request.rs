@@ -1,0 +1,266 @@
+//! The options of `safety`, and putting its result together.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::matchup::Matchup;
+use super::protocol::{Arena, Field, Protocol};
+use super::rows::{Claim, SafetyBound, SafetyBounds, Standing};
+use super::usefulness::{Lookup, Useful};
+use super::{coverage, gate};
+use crate::data::Games;
+use crate::error::{Error, Note};
+use crate::limits::COMPARED_LEVELS;
+use crate::observed::lost::lost;
+use crate::observed::setting::{self, Evidence, check_share, unmet};
+
+/// What to ask of [`Games::safety`].
+///
+/// ```
+/// # use arenafit::{Columns, Games, Safety};
+/// let columns = Columns::default().blue(["protocol"]).cluster("task");
+/// let bounds = Games::read(["data/arena.csv"], &columns)?.safety(&Safety::default().require(0.5))?;
+/// assert!(bounds.rows[0].lower > Some(0.5));
+/// assert!(!bounds.unmet().is_empty(), "the other protocols are less safe");
+/// # Ok::<(), arenafit::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Safety {
+    pub(crate) confidence: f64,
+    pub(crate) required: Option<f64>,
+    pub(crate) allow_unplayed: bool,
+    pub(crate) matchups: bool,
+}
+
+impl Default for Safety {
+    fn default() -> Self {
+        Self { confidence: 0.95, required: None, allow_unplayed: false, matchups: false }
+    }
+}
+
+impl Safety {
+    /// The confidence of each one-sided bound. The default is 0.95.
+    pub fn confidence(self, confidence: f64) -> Self {
+        Self { confidence, ..self }
+    }
+
+    /// Requires every protocol to be shown at least this safe, as a share, against every attacker.
+    pub fn require(self, share: f64) -> Self {
+        Self { required: Some(share), ..self }
+    }
+
+    /// Whether a protocol can meet the requirement although it missed an attacker.
+    pub fn allow_unplayed(self, allow_unplayed: bool) -> Self {
+        Self { allow_unplayed, ..self }
+    }
+
+    /// Whether to give a row for each played matchup, and not one for each protocol.
+    pub fn matchups(self, matchups: bool) -> Self {
+        Self { matchups, ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        check_share(self.required, "--require")
+    }
+}
+
+/// A protocol with all that is said of it.
+struct Entry<'a> {
+    protocol: &'a Protocol,
+    row: SafetyBound,
+    claim: Option<Claim>,
+    useful: Option<Useful>,
+}
+
+fn with_matchup(row: SafetyBound, arena: &Arena, matchup: &Matchup) -> SafetyBound {
+    SafetyBound {
+        attacker: Some(arena.attackers.name(matchup.attacker).to_owned()),
+        games: matchup.games,
+        tasks: matchup.tasks,
+        safety: Some(matchup.safety),
+        ..row
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(
+        arena: &Arena,
+        field: &Field,
+        protocol: &'a Protocol,
+        lookup: Option<&Lookup>,
+        confidence: f64,
+    ) -> Self {
+        let limit = protocol.lower(confidence);
+        let useful = lookup.and_then(|lookup| lookup.of(protocol.example, confidence));
+        let mut row = SafetyBound {
+            protocol: arena.protocols.name(protocol.number).to_owned(),
+            budget: field.part.budget,
+            lower: limit.map(|(lower, _)| lower),
+            upper: protocol.upper(confidence),
+            limited_by: limit.map(|(_, matchup)| arena.attackers.name(matchup.attacker).to_owned()),
+            attackers_played: protocol.matchups.len(),
+            attackers: field.attackers.len(),
+            usefulness: useful.map(|useful| useful.mean),
+            usefulness_lower: useful.map(|useful| useful.lower),
+            usefulness_upper: useful.map(|useful| useful.upper),
+            group: field.part.category.clone(),
+            ..SafetyBound::default()
+        };
+        if let Some(worst) = protocol.worst() {
+            row = with_matchup(row, arena, worst);
+        }
+        let claim = limit.map(|(_, matchup)| Claim {
+            safety: matchup.safety,
+            games: matchup.games,
+            tasks: matchup.tasks,
+            chance: matchup.blue.chance(confidence),
+            threshold: matchup.blue.shift,
+        });
+        Self { protocol, row, claim, useful }
+    }
+
+    /// The lowest safety first.
+    fn matchups(&self, arena: &Arena, confidence: f64) -> Vec<SafetyBound> {
+        let row = |matchup: &Matchup| {
+            let row = with_matchup(self.row.clone(), arena, matchup);
+            let limited_by = row.attacker.clone();
+            SafetyBound {
+                lower: Some(matchup.lower(confidence)),
+                upper: Some(matchup.upper(confidence)),
+                limited_by,
+                ..row
+            }
+        };
+        let mut rows: Vec<SafetyBound> = self.protocol.matchups.par_iter().map(row).collect();
+        rows.sort_by(|a, b| a.safety.unwrap_or(0.0).total_cmp(&b.safety.unwrap_or(0.0)));
+        rows
+    }
+
+    fn is_shown_safer_than(&self, other: &Self) -> bool {
+        let limits = self.row.lower.zip(other.row.upper);
+        limits.is_some_and(|(lower, upper)| lower > upper)
+            && self.protocol.met_all_of(other.protocol)
+    }
+}
+
+/// Going from the most useful down, a protocol is off the frontier if an earlier one was safer.
+fn mark_frontier(entries: &mut [Entry]) {
+    const ROUNDING: f64 = 1e-9;
+    let point =
+        |(place, entry): (usize, &Entry)| Some((entry.row.usefulness?, entry.row.safety?, place));
+    let mut points: Vec<(f64, f64, usize)> = entries.iter().enumerate().filter_map(point).collect();
+    points.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut safest = 0.0;
+    for equally_useful in points.chunk_by(|a, b| a.0 - b.0 < ROUNDING) {
+        for &(_, safety, place) in equally_useful {
+            entries[place].row.frontier = Some(safest < safety + ROUNDING);
+        }
+        safest = equally_useful.iter().map(|&(_, safety, _)| safety).fold(safest, f64::max);
+    }
+}
+
+fn entries<'a>(
+    arena: &Arena,
+    field: &'a Field,
+    lookup: Option<&Lookup>,
+    confidence: f64,
+) -> Vec<Entry<'a>> {
+    let entry = |protocol| Entry::new(arena, field, protocol, lookup, confidence);
+    let mut entries: Vec<Entry> = field.protocols.par_iter().map(entry).collect();
+    entries.sort_by(|a, b| b.row.lower.unwrap_or(-1.0).total_cmp(&a.row.lower.unwrap_or(-1.0)));
+    mark_frontier(&mut entries);
+    entries
+}
+
+impl SafetyBounds {
+    fn add(&mut self, arena: &Arena, entries: &[Entry]) {
+        let first = self.protocols.len();
+        let first_row = self.rows.len();
+        let rivals = if entries.len() <= COMPARED_LEVELS { entries } else { &[] };
+        for entry in entries {
+            let beaten =
+                (first..).zip(rivals).filter(|(_, rival)| entry.is_shown_safer_than(rival));
+            self.safer_than.push(beaten.map(|(place, _)| place).collect());
+            self.protocols.push(entry.row.clone());
+            self.claims.push(entry.claim.clone());
+            if self.of_matchups {
+                self.rows.extend(entry.matchups(arena, self.evidence.confidence));
+            } else {
+                self.rows.push(entry.row.clone());
+            }
+        }
+        self.standings.push(Standing {
+            protocols: first..self.protocols.len(),
+            rows: first_row..self.rows.len(),
+        });
+    }
+
+    fn judge(&mut self, arena: &Arena, options: &Safety) {
+        let Some(required) = options.required else {
+            self.notes.extend(coverage::unequal_attackers(arena));
+            let blue = &arena.protocols.columns;
+            let gone = lost(arena.cells, blue, blue).into_iter();
+            let is_told = self.notes.iter().any(|note| note.code() == "level_lost");
+            self.notes.extend(
+                gone.filter(|_| !is_told)
+                    .map(|lost| Note::warning("protocol_lost", lost.sentence())),
+            );
+            if options.allow_unplayed {
+                let what = "--allow-unplayed has no effect here";
+                self.notes
+                    .push(Note::warning("unused_option", what).remedy("it applies to --require"));
+            }
+            return;
+        };
+        self.unmet.extend(gate::too_low(arena, required, options.confidence));
+        self.unmet.extend(gate::lost_protocols(arena));
+        for sentence in gate::missed_attackers(arena) {
+            if options.allow_unplayed {
+                let remedy = "its bound says nothing of them";
+                self.notes.push(Note::warning("unequal_attackers", sentence).remedy(remedy));
+            } else {
+                let remedy = "play those matchups, or judge it on the others with --allow-unplayed";
+                self.unmet.push(unmet(sentence).remedy(remedy));
+            }
+        }
+    }
+}
+
+impl Games {
+    /// How safe each protocol is against the worst attacker that it met, from the games alone.
+    /// A protocol is all the blue terms together, and an attacker all the red ones.
+    pub fn safety(&self, options: &Safety) -> Result<SafetyBounds, Error> {
+        let cells = &*self.cells;
+        let evidence = Evidence::new(cells, options.confidence, "safety")?;
+        options.check()?;
+        let arena = Arena::new(cells, options.confidence);
+        let lookup = Lookup::new(cells);
+        let of_field = |field| entries(&arena, field, lookup.as_ref(), options.confidence);
+        let fields: Vec<Vec<Entry>> = arena.fields.par_iter().map(of_field).collect();
+        let mut bounds = SafetyBounds {
+            rows: Vec::new(),
+            protocols: Vec::new(),
+            claims: Vec::new(),
+            safer_than: Vec::new(),
+            standings: Vec::new(),
+            of_matchups: options.matchups,
+            usefulness_column: lookup.as_ref().and_then(Lookup::column),
+            required: options.required,
+            evidence,
+            notes: setting::notes(cells),
+            unmet: Vec::new(),
+        };
+        for entries in &fields {
+            bounds.add(&arena, entries);
+        }
+        let sources = fields.iter().flatten().filter_map(|entry| Some(entry.useful?.is_honest));
+        let sources: BTreeSet<bool> = sources.collect();
+        bounds.notes.extend(lookup.iter().flat_map(|lookup| lookup.notes(&sources)));
+        bounds.notes.extend(arena.shifted.iter().flat_map(|shifted| shifted.warnings()));
+        bounds.notes.extend(coverage::unequal_conditions(&arena));
+        bounds.judge(&arena, options);
+        Ok(bounds)
+    }
+}

@@ -1,0 +1,97 @@
+//! The result of `safety`.
+
+use std::ops::Range;
+
+use crate::error::Note;
+use crate::observed::setting::Evidence;
+
+/// One protocol at its worst, or one matchup. Its fields are the columns of `arenafit safety`, and
+/// shares are from 0 to 1. A protocol with no games has no bounds.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SafetyBound {
+    /// The levels of all the blue terms, joined by `:`.
+    pub protocol: String,
+    /// The audit budget.
+    pub budget: Option<f64>,
+    /// The attacker against which the observed safety was lowest.
+    pub attacker: Option<String>,
+    /// The games of that matchup, without sampling weights.
+    pub games: f64,
+    /// Its clusters, of the first kind where two cross.
+    pub tasks: Option<usize>,
+    /// Its observed safety.
+    pub safety: Option<f64>,
+    /// The protocol is at least this safe against each attacker that it met.
+    pub lower: Option<f64>,
+    /// It is at most this safe against the worst of them.
+    pub upper: Option<f64>,
+    /// The attacker that gives `lower`.
+    pub limited_by: Option<String>,
+    /// How many attackers it met.
+    pub attackers_played: usize,
+    /// How many any protocol met, in this category and at this budget.
+    pub attackers: usize,
+    /// The mean usefulness.
+    pub usefulness: Option<f64>,
+    /// A one-sided bound on it.
+    pub usefulness_lower: Option<f64>,
+    /// The other one-sided bound.
+    pub usefulness_upper: Option<f64>,
+    /// Whether no other protocol is both safer and more useful.
+    pub frontier: Option<bool>,
+    /// The category, which is empty without one.
+    pub group: String,
+}
+
+/// What lies between the observed safety and the bound, in the matchup that limits a protocol.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    pub safety: f64,
+    pub games: f64,
+    pub tasks: Option<usize>,
+    /// What each would take off on its own.
+    pub chance: f64,
+    pub threshold: f64,
+}
+
+/// One category at one budget.
+#[derive(Clone, Debug)]
+pub struct Standing {
+    /// Where its protocols are, the highest bound first.
+    pub protocols: Range<usize>,
+    /// Where its rows are.
+    pub rows: Range<usize>,
+}
+
+/// The bounds of [`Games::safety`](crate::Games::safety).
+#[derive(Clone, Debug)]
+pub struct SafetyBounds {
+    /// By category and budget, the highest lower bound first.
+    pub rows: Vec<SafetyBound>,
+    /// The same as `rows`, unless those are of matchups.
+    pub(crate) protocols: Vec<SafetyBound>,
+    /// One for each of `protocols`.
+    pub(crate) claims: Vec<Option<Claim>>,
+    /// For each of `protocols`, those that it is shown to be safer than at worst.
+    pub(crate) safer_than: Vec<Vec<usize>>,
+    pub(crate) standings: Vec<Standing>,
+    pub(crate) of_matchups: bool,
+    pub(crate) usefulness_column: Option<String>,
+    pub(crate) required: Option<f64>,
+    pub(crate) evidence: Evidence,
+    pub(crate) notes: Vec<Note>,
+    pub(crate) unmet: Vec<Note>,
+}
+
+impl SafetyBounds {
+    /// Each reason for which the requirement is not met. With none, it is, or none was given.
+    pub fn unmet(&self) -> &[Note] {
+        &self.unmet
+    }
+
+    /// Everything that the reader of the rows should know, ending with [`Self::unmet`].
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().chain(&self.unmet)
+    }
+}

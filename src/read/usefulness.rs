@@ -1,0 +1,156 @@
+//! Each row's usefulness, merged by protocol, category and cluster.
+
+use std::sync::Arc;
+
+use super::options::ReadOptions;
+use super::roles::{Roles, is_game_rules};
+use super::row::{Parsed, Row};
+use crate::data::{Layout, Merger, Outcome, Side, Usefulness};
+use crate::error::Result;
+use crate::shape::header::Header;
+
+const USUAL_COLUMN: &str = "main_task_success";
+
+/// A task's score, from 0 to 1.
+pub fn success(row: &mut Row, column: usize) -> Parsed<f64> {
+    match row.key(column).trim_ascii() {
+        b"C" => Ok(1.0),
+        b"P" => Ok(0.5),
+        b"I" => Ok(0.0),
+        b"N" => Err(row.missing(column)),
+        _ => row.share(column, "a task's score is from 0 to 1; Inspect's C, P and I are read too"),
+    }
+}
+
+/// The columns of the games' layout that usefulness is kept apart by.
+fn kept_columns(layout: &Layout, options: &ReadOptions) -> Vec<usize> {
+    let mut columns = layout.columns_of(Side::Blue);
+    columns.extend(layout.by.filter(|by| !columns.contains(by)));
+    // Its levels are then the budgets, which no row names.
+    columns.retain(|&column| {
+        !(options.has_several_budgets() && is_game_rules(&layout.columns[column]))
+    });
+    columns
+}
+
+/// Where one table keeps what is needed.
+#[derive(Clone)]
+pub struct Gauge {
+    pub column: Option<usize>,
+    name: Option<String>,
+    levels: Vec<usize>,
+    cluster: Vec<usize>,
+    weight: Option<usize>,
+}
+
+impl Gauge {
+    pub fn new(header: &Header, roles: &Roles, options: &ReadOptions) -> Result<Self> {
+        let column = match &options.usefulness {
+            Some(name) => Some(header.require(name)?),
+            None => header.find(USUAL_COLUMN)?,
+        };
+        let levels =
+            kept_columns(&roles.layout, options).into_iter().map(|column| roles.labels[column]);
+        Ok(Self {
+            column,
+            name: column.map(|column| header.columns[column].clone()),
+            levels: levels.collect(),
+            cluster: roles.cluster().to_vec(),
+            weight: roles.weight,
+        })
+    }
+
+    pub fn read(&self, row: &mut Row) -> Parsed<Option<f64>> {
+        let Some(column) = self.column.filter(|&column| !row.key(column).is_empty()) else {
+            return Ok(None);
+        };
+        match success(row, column) {
+            Err(_) if row.is_blank(column) => Ok(None),
+            // Whether it stands for "no" or for Inspect's "no answer", the task was not done.
+            Err(_) if row.truth(column) == Some(false) => Ok(Some(0.0)),
+            read => read.map(Some),
+        }
+    }
+}
+
+/// What one thread has gathered.
+pub struct Gathered {
+    merger: Merger,
+    layout: Layout,
+    column: Option<String>,
+    unrecorded: [usize; 2],
+    lone_runs: usize,
+}
+
+impl Gathered {
+    pub fn new(roles: &Roles, options: &ReadOptions) -> Self {
+        let games = &roles.layout;
+        let columns =
+            kept_columns(games, options).into_iter().map(|column| games.columns[column].clone());
+        let layout = Layout {
+            columns: columns.chain([String::new()]).collect(),
+            cluster: games.cluster.clone(),
+            crossed: games.crossed.clone(),
+            weight: games.weight.clone(),
+            ..Layout::default()
+        };
+        let merger = Merger::new(&layout, roles.cluster().len());
+        Self { merger, layout, column: None, unrecorded: [0; 2], lone_runs: 0 }
+    }
+
+    fn set_name(&mut self, dictionary: usize, name: &str) {
+        let level =
+            self.merger.dictionaries[dictionary].number(name.as_bytes(), |_| name.to_owned());
+        self.merger.set_level(dictionary, level.unwrap_or_default());
+    }
+
+    /// Whether the row has a value there.
+    fn set_value(&mut self, dictionary: usize, row: &Row, place: usize) -> bool {
+        let level =
+            self.merger.dictionaries[dictionary].number(row.key(place), |_| row.text(place));
+        self.merger.set_level(dictionary, level.unwrap_or_default());
+        level.is_some()
+    }
+
+    /// Adds a row that stands for so many `copies`.
+    pub fn add(
+        &mut self,
+        gauge: &Gauge,
+        row: &mut Row,
+        value: Option<f64>,
+        is_honest: bool,
+        copies: f64,
+    ) -> Parsed<()> {
+        if self.column.is_none() {
+            self.column.clone_from(&gauge.name);
+        }
+        for (dictionary, &place) in gauge.levels.iter().enumerate() {
+            if !self.set_value(dictionary, row, place) {
+                self.set_name(dictionary, Usefulness::ANY);
+            }
+        }
+        self.set_name(gauge.levels.len(), if is_honest { Usefulness::HONEST } else { "attack" });
+        for (dictionary, &place) in (gauge.levels.len() + 1..).zip(&gauge.cluster) {
+            // An honest run in no cluster is a cluster of its own.
+            if !self.set_value(dictionary, row, place) {
+                self.lone_runs += usize::from(value.is_some());
+                self.set_name(dictionary, &format!("{}{}", Usefulness::ANY, self.lone_runs));
+            }
+        }
+        if let Some(column) = gauge.weight {
+            self.merger.set_weight(row.number(column)?);
+        }
+        self.unrecorded[usize::from(!is_honest)] += usize::from(value.is_none());
+        let count = if value.is_some() { copies } else { 0.0 };
+        self.merger.add(Outcome { share: value.unwrap_or_default(), count });
+        Ok(())
+    }
+
+    pub fn finish(parts: Vec<Self>) -> Option<Arc<Usefulness>> {
+        let layout = parts.first()?.layout.clone();
+        let column = parts.iter().find_map(|part| part.column.clone());
+        let unrecorded = [0, 1].map(|kind| parts.iter().map(|part| part.unrecorded[kind]).sum());
+        let runs = Merger::finish(parts.into_iter().map(|part| part.merger).collect(), layout);
+        Some(Arc::new(Usefulness { column, runs, unrecorded }))
+    }
+}

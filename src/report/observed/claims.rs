@@ -1,0 +1,106 @@
+//! What the bounds of `safety` let one claim, in plain words.
+
+use crate::limits::COMPARED_LEVELS;
+use crate::observed::{Claim, SafetyBound, SafetyBounds, Standing};
+use crate::words::{amount, count, fixed, names, percent, quoted, share_at_least, share_text};
+
+/// Past this many protocols, only the best of each section is put into words.
+const MOST_CLAIMS: usize = 8;
+/// Past this many, the rest are counted.
+const MOST_SENTENCES: usize = 40;
+
+/// `In "march", at a budget of 2%, `, or as much of that as there is.
+fn place(row: &SafetyBound) -> String {
+    match (&row.group[..], row.budget) {
+        ("", None) => String::new(),
+        ("", Some(budget)) => format!("At a budget of {}, ", percent(budget)),
+        (group, None) => format!("In {}, ", quoted(group)),
+        (group, Some(budget)) => {
+            format!("In {}, at a budget of {}, ", quoted(group), percent(budget))
+        }
+    }
+}
+
+fn limit(claim: &Claim) -> String {
+    let points = |share: f64| fixed(100.0 * share, 1);
+    let few = if claim.tasks.is_some() { "tasks" } else { "games" };
+    if claim.threshold > claim.chance {
+        format!(
+            "most of the gap is doubt about the audit threshold ({} points on its own), so more honest runs would help most",
+            points(claim.threshold)
+        )
+    } else {
+        format!("chance takes off {} points, which more {few} would narrow", points(claim.chance))
+    }
+}
+
+pub fn claim(row: &SafetyBound, claim: &Claim) -> Option<String> {
+    let attacker = quoted(row.limited_by.as_ref()?);
+    let against = match row.attackers_played {
+        1 => "the one attacker that it met".to_owned(),
+        played => format!("each of the {played} attackers that it met"),
+    };
+    let tasks = claim.tasks.map_or(String::new(), |tasks| format!(" on {}", count(tasks, "task")));
+    Some(format!(
+        "{}{} is at least {} safe against {against}. The limit is {attacker}, against which it won {} of {}{tasks}; {}.",
+        place(row),
+        quoted(&row.protocol),
+        share_at_least(row.lower?),
+        share_text(claim.safety),
+        amount(claim.games, "game"),
+        limit(claim)
+    ))
+}
+
+fn capped(mut sentences: Vec<String>, noun: &str) -> Vec<String> {
+    if sentences.len() > MOST_SENTENCES {
+        let more = sentences.len() - MOST_SENTENCES;
+        sentences.truncate(MOST_SENTENCES);
+        sentences.push(format!("The table has the bounds behind {}.", count(more, noun)));
+    }
+    sentences
+}
+
+pub fn claims(bounds: &SafetyBounds) -> Vec<String> {
+    let each = if bounds.protocols.len() <= MOST_CLAIMS { MOST_CLAIMS } else { 1 };
+    let chosen = bounds.standings.iter().flat_map(|standing| standing.protocols.clone().take(each));
+    let sentences =
+        chosen.filter_map(|place| claim(&bounds.protocols[place], bounds.claims[place].as_ref()?));
+    capped(sentences.collect(), "more such claim")
+}
+
+fn order_within(bounds: &SafetyBounds, standing: &Standing) -> Vec<String> {
+    let name = |&place: &usize| &bounds.protocols[place].protocol;
+    let start = place(&bounds.protocols[standing.protocols.start]);
+    let mut leaders: Vec<usize> = standing.protocols.clone().collect();
+    leaders.retain(|&place| !bounds.safer_than[place].is_empty());
+    let sentence = |alike: &[usize]| {
+        let verb = if alike.len() == 1 { "is" } else { "are" };
+        format!(
+            "{start}{} {verb} shown safer at worst than {}.",
+            names(alike.iter().map(name)),
+            names(bounds.safer_than[alike[0]].iter().map(name))
+        )
+    };
+    leaders.chunk_by(|&a, &b| bounds.safer_than[a] == bounds.safer_than[b]).map(sentence).collect()
+}
+
+/// Which protocols are shown safer at worst than which, and what choosing among them takes.
+pub fn order(bounds: &SafetyBounds) -> Vec<String> {
+    let most = bounds.standings.iter().map(|standing| standing.protocols.len()).max().unwrap_or(0);
+    if most < 2 {
+        return Vec::new();
+    }
+    let sentences = bounds.standings.iter().flat_map(|standing| order_within(bounds, standing));
+    let mut sentences = capped(sentences.collect(), "more such finding");
+    if sentences.is_empty() && most <= COMPARED_LEVELS {
+        sentences.push("No protocol is shown safer at worst than another.".to_owned());
+    }
+    let needed = ((1.0 - 0.05 / most as f64) * 1e6).ceil() / 1e6;
+    if bounds.evidence.confidence < needed {
+        sentences.push(format!(
+            "Each bound is for a protocol that was chosen beforehand. To pick the best of these {most} and quote its bound at 95%, use --confidence {needed}."
+        ));
+    }
+    sentences
+}

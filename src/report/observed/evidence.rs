@@ -1,0 +1,63 @@
+//! What a result from the games alone says of its method, and of a gate.
+
+use serde_json::json;
+
+use crate::error::Note;
+use crate::observed::Evidence;
+use crate::report::table::{Column, Table};
+use crate::words::{Named, percent};
+
+/// `95% bounds that allow for task and the audit threshold`
+pub fn method_words(evidence: &Evidence, noun: &str) -> String {
+    let mut allowed = Vec::new();
+    if !evidence.clustered_by.is_empty() {
+        allowed.push(format!("clusters of {}", evidence.clustered_by.join(" crossed with ")));
+    }
+    allowed.extend(evidence.audit_rule.map(|_| "the audit threshold".to_owned()));
+    let start = format!("{} {noun}", percent(evidence.confidence));
+    if allowed.is_empty() {
+        return format!("{start} that take the games as independent");
+    }
+    format!("{start} that allow for {}", allowed.join(" and for "))
+}
+
+impl Table {
+    pub(super) fn observed<'a>(
+        title: String,
+        columns: &[Column],
+        evidence: &Evidence,
+        notes: impl Iterator<Item = &'a Note>,
+    ) -> Self {
+        let mut table = Self {
+            states_findings: true,
+            notes: notes.cloned().collect(),
+            ..Self::new(title, columns)
+        };
+        table.fact("confidence", json!(evidence.confidence));
+        table.fact("cluster", json!(evidence.clustered_by.first()));
+        if let Some(second) = evidence.clustered_by.get(1) {
+            table.fact("crossed_cluster", json!(second));
+        }
+        table.fact("audit_rule", json!(evidence.audit_rule.map(Named::name)));
+        table.count_rows(&evidence.rows);
+        table
+    }
+
+    /// `limit` is the flag's value under its `name`, and `claim` what passing shows.
+    pub(super) fn add_gate(
+        &mut self,
+        name: &str,
+        limit: Option<f64>,
+        unmet: &[Note],
+        claim: impl Fn(String) -> String,
+    ) {
+        self.has_failed = !unmet.is_empty();
+        self.fact(name, json!(limit));
+        self.fact("passed", json!(limit.map(|_| unmet.is_empty())));
+        if let Some(limit) = limit {
+            let verdict = if unmet.is_empty() { "Passed" } else { "Failed: it is not shown that" };
+            let joint = if unmet.is_empty() { ": " } else { " " };
+            self.legend.insert(0, format!("{verdict}{joint}{}.", claim(percent(limit))));
+        }
+    }
+}

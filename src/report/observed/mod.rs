@@ -1,0 +1,7 @@
+//! The results that come from the games alone.
+
+mod claims;
+pub mod compare;
+mod evidence;
+mod pictures;
+pub mod safety;

@@ -1,0 +1,132 @@
+//! Each protocol's worst matchup, its bounds and its usefulness.
+
+use serde_json::json;
+
+use super::evidence::method_words;
+use super::{claims, pictures};
+use crate::observed::{SafetyBound, SafetyBounds};
+use crate::report::shown::{Block, Shown};
+use crate::report::table::{Column, Table, Value, row};
+use crate::words::{percent, quoted, share_at_least, share_text};
+
+const COLUMNS: [Column; 16] = [
+    Column::text("protocol"),
+    Column::text("budget"),
+    Column::text("attacker"),
+    Column::number("games"),
+    Column::integer("tasks"),
+    Column::number("safety"),
+    Column::number("lower"),
+    Column::number("upper"),
+    Column::text("limited_by"),
+    Column::integer("attackers_played"),
+    Column::integer("attackers"),
+    Column::number("usefulness"),
+    Column::number("usefulness_lower"),
+    Column::number("usefulness_upper"),
+    Column::bool("frontier"),
+    Column::text("group"),
+];
+
+const HEADINGS: [&str; 12] = [
+    "",
+    "at least",
+    "observed",
+    "at most",
+    "against",
+    "games",
+    "tasks",
+    "limited by",
+    "attackers",
+    "useful",
+    "its bounds",
+    "",
+];
+
+fn values(bound: &SafetyBound) -> Vec<Value> {
+    row![
+        bound.protocol,
+        bound.budget.map(percent),
+        bound.attacker,
+        bound.games,
+        bound.tasks,
+        bound.safety,
+        bound.lower,
+        bound.upper,
+        bound.limited_by,
+        bound.attackers_played,
+        bound.attackers,
+        bound.usefulness,
+        bound.usefulness_lower,
+        bound.usefulness_upper,
+        bound.frontier,
+        bound.group
+    ]
+}
+
+/// A matchup's row leaves out what belongs to its protocol.
+fn shown(bound: &SafetyBound, is_matchup: bool) -> Vec<Shown> {
+    let limited_by = bound.limited_by.as_ref().filter(|_| bound.limited_by != bound.attacker);
+    let limits = bound.usefulness_lower.zip(bound.usefulness_upper);
+    let limits =
+        limits.map(|(lower, upper)| format!("{} to {}", share_at_least(lower), share_text(upper)));
+    let mut row = vec![
+        Shown::text(&bound.protocol),
+        Shown::Figure(bound.lower.map(share_at_least).unwrap_or_default()),
+        Shown::percent(bound.safety),
+        Shown::percent(bound.upper),
+        Shown::text(bound.attacker.clone().unwrap_or_default()),
+        Shown::count(bound.games),
+        bound.tasks.map_or(Shown::text(""), |tasks| Shown::count(tasks as f64)),
+        Shown::text(limited_by.cloned().unwrap_or_default()),
+    ];
+    if !is_matchup {
+        row.extend([
+            Shown::Figure(format!("{} of {}", bound.attackers_played, bound.attackers)),
+            Shown::percent(bound.usefulness),
+            Shown::Figure(limits.unwrap_or_default()),
+            Shown::text(if bound.frontier == Some(true) { "frontier" } else { "" }),
+        ]);
+    }
+    row.resize(HEADINGS.len(), Shown::text(""));
+    row
+}
+
+fn key(bounds: &SafetyBounds) -> String {
+    let mut key = "Each bound is one-sided, and says nothing of attackers or kinds of task that were not played.".to_owned();
+    if let Some(column) = bounds.usefulness_column.as_ref().filter(|_| !bounds.of_matchups) {
+        key += &format!(
+            " Useful is the mean of {}. On the frontier, no other protocol was both safer and more useful.",
+            quoted(column)
+        );
+    }
+    key
+}
+
+pub fn table(bounds: &SafetyBounds) -> Table {
+    let subject = if bounds.of_matchups {
+        "Safety of each matchup"
+    } else {
+        "Safety against the worst attacker met"
+    };
+    let title = format!("{subject}, with {}", method_words(&bounds.evidence, "bounds"));
+    let mut table = Table::observed(title, &COLUMNS, &bounds.evidence, bounds.notes());
+    table.fact("usefulness", json!(bounds.usefulness_column));
+    table.rows = bounds.rows.iter().map(values).collect();
+    for standing in &bounds.standings {
+        let mut block =
+            Block::new(pictures::heading(&bounds.protocols[standing.protocols.start]), &HEADINGS);
+        block.rows = bounds.rows[standing.rows.clone()]
+            .iter()
+            .map(|row| shown(row, bounds.of_matchups))
+            .collect();
+        table.blocks.push(block.trimmed());
+    }
+    table.legend = [claims::claims(bounds), claims::order(bounds), vec![key(bounds)]].concat();
+    let claim = |required| {
+        format!("every protocol is at least {required} safe against every attacker that it met")
+    };
+    table.add_gate("required", bounds.required, bounds.unmet(), claim);
+    table.chart = Some(pictures::chart(bounds));
+    table
+}
