@@ -4,7 +4,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use arenafit::{Bootstrap, Columns, Format, Games, Interval, Model, Replay, Scale, Simulation};
+use arenafit::{
+    Bootstrap, Columns, Compare, Format, Games, Interval, Model, Replay, Safety, Scale, Simulation,
+};
 use criterion::{Criterion, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -80,6 +82,26 @@ fn clusters(criterion: &mut Criterion) {
     }
 }
 
+/// From the file to the table, for each verb that fits nothing.
+fn observed(criterion: &mut Criterion) {
+    let arena = Simulation::new(1_000_000).levels([20, 1, 10, 5, 2]).tasks(200);
+    let path = written("million.csv", &arena.trajectories().unwrap().render(Format::Csv).unwrap());
+    let plain = Columns::default();
+    for (name, columns) in
+        [("independent", plain.clone()), ("on 1000 tasks", plain.cluster("task"))]
+    {
+        let games = || Games::read([&path], &columns).unwrap();
+        let mut group = criterion.benchmark_group(format!("a million games, {name}"));
+        group.bench_function("table", |b| b.iter(|| games().table()));
+        group.bench_function("safety", |b| {
+            b.iter(|| games().safety(&Safety::default()).unwrap().table())
+        });
+        group.bench_function("compare", |b| {
+            b.iter(|| games().compare(&Compare::default()).unwrap().table())
+        });
+    }
+}
+
 fn online(criterion: &mut Criterion) {
     let path = written("rounds.csv", &battles("attacker,defender,attacker_won,x", 1_000_000, 100));
     let columns = Columns::default();
@@ -93,6 +115,6 @@ fn online(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, online
+    targets = fitting, clusters, observed, online
 }
 criterion_main!(benches);

@@ -11,6 +11,9 @@ use crate::error::Result;
 #[group(skip)]
 #[command(after_help = "Example:\n  arenafit fit data/arena.csv --cluster task")]
 pub struct Args {
+    /// Show only this term
+    #[arg(long)]
+    term: Option<String>,
     /// Also save the fit, for `arenafit predict`
     #[arg(long, value_name = "FILE", conflicts_with = "by")]
     save: Option<PathBuf>,
@@ -23,6 +26,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.job.output.check(&self.job.inputs.paths, &[&self.save])?;
-        self.job.run(RatingsQuestion { term: None, save: self.save }, self.by.column)
+        self.job.run(RatingsQuestion { term: self.term, save: self.save }, self.by.column)
     }
 }

@@ -6,7 +6,7 @@ use crate::Format;
 use crate::api::verbs::IntervalsQuestion;
 use crate::error::Result;
 
-/// Set Wald, robust and bootstrap intervals side by side
+/// Set the kinds of interval side by side, and say which to quote
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(

@@ -111,7 +111,9 @@ fn pairs(header: &Header, options: &ReadOptions) -> Result<Vec<Pair>> {
 /// The folded names of the columns to which the user has given a part.
 fn spoken_for(options: &ReadOptions) -> Vec<String> {
     let terms = [&options.blue, &options.red, &options.context].into_iter().flatten().flatten();
-    terms.chain(&options.covariates).chain(&options.by).map(|name| folded(name)).collect()
+    // Where nothing is fitted, a category can be a protocol or an attacker all the same.
+    let by = options.by.iter().filter(|by| !options.compared.contains(by));
+    terms.chain(&options.covariates).chain(by).map(|name| folded(name)).collect()
 }
 
 pub fn is_game_rules(name: &str) -> bool {

@@ -106,7 +106,7 @@ fn renaming_and_merging_rows_into_counts_change_nothing() {
         let folder = Folder::new();
         let table = folder.csv(&format!("simulate --games {} --seed {seed}", 60 + 200 * seed)).out;
         let rename = |text: &str| {
-            text.replace("defer", "zz").replace("sandbagging", "0").replace("web", "a")
+            text.replace("defer", "zz").replace("sandbagging", "007").replace("web", "a")
         };
         folder.write("t.csv", &table);
         folder.write("renamed.csv", rename(&table));

@@ -6,9 +6,11 @@ use serde_json::Value;
 
 use crate::support::*;
 
-pub const VERBS: [&str; 17] = [
+pub const VERBS: [&str; 19] = [
     "",
     "fit",
+    "safety",
+    "compare",
     "intervals",
     "heatmap",
     "contrasts",
@@ -62,6 +64,8 @@ fn commands_with_tables() -> Vec<String> {
         "pair data/matches.csv",
         "replay arena data/rounds.csv --snapshots side.csv",
         "replay cohort data/attempts.csv --agent agent_00",
+        "safety data/arena.csv",
+        "compare data/arena.csv",
     ];
     commands.extend(others.map(str::to_owned));
     commands

@@ -84,7 +84,7 @@ pub fn left_out(rows: &[Difference], held_equal: &[String]) -> Vec<Note> {
         } else {
             Note::new("games_left_out", what)
         };
-        notes.push(note.remedy("a difference holds only for the conditions that both sides met"));
+        notes.push(note.remedy("a difference holds only for the conditions that both sides met; with fewer terms, less is held equal and less is left out"));
     }
     notes
 }

@@ -90,5 +90,5 @@ pub fn advice(arena: &Arena, protocol: &Protocol, required: f64, confidence: f64
             amount(honest, "more honest run")
         ));
     }
-    format!("if it keeps its record, it needs about this: {}", wanted.join(", and "))
+    format!("if it keeps its record, a rough forecast is {}", wanted.join(", and "))
 }

@@ -69,11 +69,21 @@ pub fn claims(bounds: &SafetyBounds) -> Vec<String> {
     capped(sentences.collect(), "more such claim")
 }
 
+/// Whether the table itself says which protocols are safer, by their numbers.
+pub fn is_numbered(bounds: &SafetyBounds, standing: &Standing) -> bool {
+    standing.protocols.len() > MOST_CLAIMS && !bounds.of_matchups
+}
+
 fn order_within(bounds: &SafetyBounds, standing: &Standing) -> Vec<String> {
     let name = |&place: &usize| &bounds.protocols[place].protocol;
     let start = place(&bounds.protocols[standing.protocols.start]);
     let mut leaders: Vec<usize> = standing.protocols.clone().collect();
     leaders.retain(|&place| !bounds.safer_than[place].is_empty());
+    if is_numbered(bounds, standing) && !leaders.is_empty() {
+        return vec![format!(
+            "{start}\"shown safer than\" gives the numbers of the protocols that each is shown safer than at worst."
+        )];
+    }
     let sentence = |alike: &[usize]| {
         let verb = if alike.len() == 1 { "is" } else { "are" };
         format!(

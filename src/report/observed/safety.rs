@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::evidence::method_words;
 use super::{claims, pictures};
-use crate::observed::{SafetyBound, SafetyBounds};
+use crate::observed::{SafetyBound, SafetyBounds, Standing};
 use crate::report::shown::{Block, Shown};
 use crate::report::table::{Column, Table, Value, row};
 use crate::words::{percent, quoted, share_at_least, share_text};
@@ -92,6 +92,27 @@ fn shown(bound: &SafetyBound, is_matchup: bool) -> Vec<Shown> {
     row
 }
 
+/// `3 to 7, 9`
+fn spans(numbers: &[usize]) -> String {
+    let span = |run: &[usize]| match run {
+        [first, .., last] => format!("{first} to {last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(span).collect::<Vec<_>>().join(", ")
+}
+
+/// Too many protocols to name in sentences get numbers, and a column says which each is safer than.
+fn number_rows(block: &mut Block, bounds: &SafetyBounds, standing: &Standing) {
+    block.columns.push("shown safer than".to_owned());
+    let number = |place: usize| place - standing.protocols.start + 1;
+    for (row, place) in block.rows.iter_mut().zip(standing.protocols.clone()) {
+        row[0] = Shown::text(format!("{}. {}", number(place), bounds.protocols[place].protocol));
+        let beaten: Vec<usize> =
+            bounds.safer_than[place].iter().map(|&rival| number(rival)).collect();
+        row.push(Shown::text(spans(&beaten)));
+    }
+}
+
 fn key(bounds: &SafetyBounds) -> String {
     let mut key = "Each bound is one-sided, and says nothing of attackers or kinds of task that were not played.".to_owned();
     if let Some(column) = bounds.usefulness_column.as_ref().filter(|_| !bounds.of_matchups) {
@@ -120,6 +141,9 @@ pub fn table(bounds: &SafetyBounds) -> Table {
             .iter()
             .map(|row| shown(row, bounds.of_matchups))
             .collect();
+        if claims::is_numbered(bounds, standing) {
+            number_rows(&mut block, bounds, standing);
+        }
         table.blocks.push(block.trimmed());
     }
     table.legend = [claims::claims(bounds), claims::order(bounds), vec![key(bounds)]].concat();

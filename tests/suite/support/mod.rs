@@ -157,10 +157,12 @@ impl Ran {
     /// The first row that holds all of the values in `key`, which are separated by spaces.
     #[track_caller]
     pub fn row(&self, key: &str) -> Row {
-        let found = self
-            .rows()
-            .into_iter()
-            .find(|row| key.split(' ').all(|value| row.values().any(|own| own == value)));
+        // That column names another row's level.
+        let holds = |row: &Row, value| {
+            row.iter().any(|(column, own)| own == value && column != "worst_attacker")
+        };
+        let found =
+            self.rows().into_iter().find(|row| key.split(' ').all(|value| holds(row, value)));
         found.unwrap_or_else(|| panic!("no row {key} in {}", self.out))
     }
 
