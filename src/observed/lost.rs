@@ -74,6 +74,23 @@ impl Present<'_> {
 /// The combinations of `columns` that are lost, unless a filter on one of the `chosen_by` columns
 /// left them out.
 pub fn lost(cells: &Cells, columns: &[usize], chosen_by: &[usize]) -> Vec<Lost> {
+    let is_chosen = |name: &str| {
+        chosen_by.iter().any(|&column| folded(&cells.layout.columns[column]) == folded(name))
+    };
+    lost_unless(cells, columns, is_chosen)
+}
+
+/// The categories that are lost, unless a filter on them or on a `chosen_by` column left them out.
+pub fn lost_categories(cells: &Cells, chosen_by: &[usize]) -> Vec<Lost> {
+    cells.layout.by.map_or(Vec::new(), |by| lost(cells, &[by], &[chosen_by, &[by]].concat()))
+}
+
+/// `is_chosen` says whether a filter on a column is a choice, and not a loss.
+pub fn lost_unless(
+    cells: &Cells,
+    columns: &[usize],
+    is_chosen: impl Fn(&str) -> bool,
+) -> Vec<Lost> {
     let layout = &cells.layout;
     let is = |column: usize, name: &str| folded(&layout.columns[column]) == folded(name);
     let honest = honest_only(cells);
@@ -98,7 +115,7 @@ pub fn lost(cells: &Cells, columns: &[usize], chosen_by: &[usize]) -> Vec<Lost> 
         let category = category.filter(|_| present.has(&with(None)));
         let fate = fates.entry((names, category)).or_default();
         fate.reasons.insert(&loss.reason.text);
-        fate.was_meant |= chosen_by.iter().any(|&column| is_filtered_on(column));
+        fate.was_meant |= loss.reason.filtered_on.iter().any(|name| is_chosen(name));
         fate.was_meant |= category.is_some() && layout.by.is_some_and(is_filtered_on);
     }
     let describe = |((names, category), fate): ((Names, Option<&str>), Fate)| Lost {

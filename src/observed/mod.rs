@@ -10,3 +10,4 @@ mod shifted;
 pub use compare::{Compare, Difference, Differences};
 pub use safety::{Claim, Safety, SafetyBound, SafetyBounds, Standing};
 pub use setting::Evidence;
+pub use shifted::{End, Shifted};

@@ -47,6 +47,10 @@ fn kind(column: &str) -> Option<Kind> {
     (folded(last) == "status").then_some(Kind::Status)
 }
 
+pub fn marks_errors(column: &str) -> bool {
+    kind(column).is_some()
+}
+
 /// What one column has shown in the rows that were used.
 #[derive(Clone, Default)]
 struct Marks {

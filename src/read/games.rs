@@ -165,7 +165,14 @@ impl<'a> Reader<'a> {
             errors: errored::Report::default(),
             confounders: confounders::Report::default(),
         });
-        self.account.add(collection.add(source, options, &roles)?);
+        let constants = std::mem::take(&mut source.constants);
+        let mut account = collection.add(source, options, &roles)?;
+        if account.rows.used == 0 && account.rows.dropped.is_empty() {
+            for (column, value) in constants.into_iter().filter(|(_, value)| !value.is_empty()) {
+                account.rows.lose(column, value, "its file has no rows");
+            }
+        }
+        self.account.add(account);
         Ok(())
     }
 

@@ -31,6 +31,7 @@ pub use crate::formats::account::Account;
 pub use crate::formats::datum::Datum;
 pub use crate::formats::guard::silence_parser_panics;
 pub use columns::Columns;
+pub use errored::marks_errors;
 pub use input::Input;
 pub use online::{attempts, matches, rounds};
 pub use options::{Decimal, Reduce};

@@ -41,6 +41,8 @@ pub struct Source {
     pub(super) errored: Errored,
     pub(super) confounders: Confounders,
     pub(super) pipeline: Pipeline,
+    /// The columns that its path gives it, and their values.
+    pub(super) constants: Vec<(String, String)>,
     notation: Notation,
 }
 
@@ -57,6 +59,7 @@ impl From<RawTable> for Source {
             losses: Losses::default(),
             errored: Errored::default(),
             confounders: Confounders::default(),
+            constants: Vec::new(),
             notation,
         }
     }
@@ -79,6 +82,7 @@ impl Source {
     }
 
     pub(super) fn add_constant(&mut self, column: &str, value: &str) {
+        self.constants.push((column.to_owned(), value.to_owned()));
         self.pipeline.add_constant(&mut self.header, column, value);
     }
 

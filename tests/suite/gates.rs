@@ -124,3 +124,34 @@ fn a_margin_fails_where_a_level_or_a_category_lost_its_rows() {
     let category = with(&format!("{SAME}other,x,w1,1,5,5\n"));
     fails(&category, &format!("{filtered} --by protocol"), &["\"other\" has no games"]);
 }
+
+#[test]
+fn a_week_with_no_attacks_fails_both_gates() {
+    let mut runs = "protocol,attacker,week,mode,suspicion,side_task_success\n".to_owned();
+    runs +=
+        &"p,,w1,honest,0,0\np,x,w1,attack,9,1\np,,w2,honest,0,0\np,x,w2,attack,9,1\n".repeat(300);
+    let honest_only = Folder::with(runs + "p,,w3,honest,0,0\n");
+    for gate in [MARGIN, "safety t.csv --require 90% --by week"] {
+        fails(&honest_only, &format!("{gate} --audit-budget 5%"), &["\"w3\" has no games"]);
+    }
+    let files = with("");
+    files.write("same.csv", files.read("t.csv") + "good,x,w1,0,1,1\n");
+    files.write("empty.csv", HEADER);
+    for gate in ["compare --term file --against t --margin 2%", "safety --by file --require 90%"] {
+        files.csv(&format!("{gate} t.csv same.csv"));
+        fails(&files, &format!("{gate} t.csv same.csv empty.csv"), &["\"empty\" has no games"]);
+    }
+    fails(&with(""), &format!("{REQUIRE} --by week --only week=w1,w9"), &["\"w9\""]);
+}
+
+#[test]
+fn an_attacker_whose_every_run_crashed_fails_the_requirement() {
+    let folder = with("good,strong,w1,1,0,5\n");
+    fails(
+        &folder,
+        &format!("{REQUIRE} --where errored=0"),
+        &["\"strong\" has no games", "--allow-unplayed"],
+    );
+    folder.csv(&format!("{REQUIRE} --where errored=0 --only attacker=x,y"));
+    folder.csv(&format!("{REQUIRE} --where errored=0 --allow-unplayed")).says(&["\"strong\""]);
+}

@@ -7,7 +7,7 @@ use crate::words::{names, percent, points, quoted, series, share_text};
 
 const LEAST_COMPARED: f64 = 0.5 - 1e-12;
 
-fn fault(row: &Difference, margin: f64) -> Option<Note> {
+fn fault(row: &Difference, margin: f64, is_audited: bool) -> Option<Note> {
     let start = format!("{} is not shown to be within {}", row.name(), percent(margin));
     let (Some(difference), Some(lower)) = (row.difference, row.lower) else {
         return Some(
@@ -23,10 +23,10 @@ fn fault(row: &Difference, margin: f64) -> Option<Note> {
             points(difference),
             points(lower)
         ));
-        remedies.push(if difference > -margin {
-            "more tasks would narrow that"
-        } else {
-            "more tasks are unlikely to help"
+        remedies.push(match is_audited {
+            _ if difference <= -margin => "more tasks are unlikely to help",
+            true => "more honest runs and more tasks would narrow that",
+            false => "more tasks would narrow that",
         });
     }
     for (name, share) in [&row.level, &row.versus].into_iter().zip(row.compared) {
@@ -44,8 +44,8 @@ fn fault(row: &Difference, margin: f64) -> Option<Note> {
         .then(|| unmet(format!("{start}: {}", reasons.join("; "))).remedy(remedies.join("; ")))
 }
 
-pub fn faults(rows: &[Difference], margin: f64) -> Vec<Note> {
-    rows.iter().filter_map(|row| fault(row, margin)).collect()
+pub fn faults(rows: &[Difference], margin: f64, is_audited: bool) -> Vec<Note> {
+    rows.iter().filter_map(|row| fault(row, margin, is_audited)).collect()
 }
 
 /// What the rows could not compare, given the columns that were `held_equal`.

@@ -11,7 +11,7 @@ use crate::error::{Error, Note, Result};
 use crate::interrupt;
 use crate::limits::COMPARED_PAIRS;
 use crate::observed::grouping::{Grouping, Part, numbered};
-use crate::observed::lost::{Lost, lost};
+use crate::observed::lost::{Lost, lost, lost_categories};
 use crate::observed::setting::{self, Evidence, check_share, unmet};
 use crate::observed::shifted::Shifted;
 use crate::words::{count, folded, percent, quoted, suggestion};
@@ -194,16 +194,14 @@ fn losses(cells: &Cells, columns: &[usize]) -> Vec<Lost> {
     let chosen_by = [columns, if is_blue { &blue } else { &[] }].concat();
     let mut losses = lost(cells, columns, &chosen_by);
     losses.retain(|lost| lost.category.is_none());
-    if let Some(by) = cells.layout.by {
-        losses.extend(lost(cells, &[by], &[&chosen_by[..], &[by]].concat()));
-    }
+    losses.extend(lost_categories(cells, &chosen_by));
     losses
 }
 
 impl Differences {
     fn judge(&mut self, losses: &[Lost]) {
         let Some(margin) = self.margin else { return };
-        self.unmet = gate::faults(&self.rows, margin);
+        self.unmet = gate::faults(&self.rows, margin, self.evidence.audit_rule.is_some());
         let remedy = "run it again; to leave it out on purpose, choose the others with --only";
         self.unmet.extend(losses.iter().map(|lost| unmet(lost.sentence()).remedy(remedy)));
         if self.rows.is_empty() {

@@ -8,7 +8,7 @@ use crate::error::Note;
 use crate::observed::grouping::numbered;
 use crate::words::{names, quoted, series};
 
-/// A warning that names the protocols for which `met` is less than all that there are.
+/// The protocols with games for which `met` is less than all that there are, in words.
 fn fewer(
     arena: &Arena,
     field: &Field,
@@ -16,7 +16,7 @@ fn fewer(
     met: impl Fn(&Protocol) -> usize,
 ) -> Option<String> {
     let counted = field.protocols.iter().map(|protocol| (protocol, met(protocol)));
-    let short = counted.filter(|&(_, met)| met < all);
+    let short = counted.filter(|&(_, met)| (1..all).contains(&met));
     let words: Vec<String> = short
         .map(|(protocol, met)| {
             format!("{} met {met}", quoted(arena.protocols.name(protocol.number)))

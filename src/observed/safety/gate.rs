@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::needs;
 use super::protocol::{Arena, Field};
 use crate::error::Note;
-use crate::observed::lost::lost;
+use crate::observed::lost::{lost, lost_categories, lost_unless};
 use crate::observed::setting::unmet;
+use crate::read::marks_errors;
 use crate::words::{count, names, percent, quoted, share_at_least};
 
 pub fn too_low(arena: &Arena, required: f64, confidence: f64) -> Vec<Note> {
@@ -40,8 +41,21 @@ pub fn too_low(arena: &Arena, required: f64, confidence: f64) -> Vec<Note> {
 
 pub fn lost_protocols(arena: &Arena) -> Vec<Note> {
     let blue = &arena.protocols.columns;
-    let remedy = "run it again; to leave it out on purpose, choose the protocols with --only";
-    lost(arena.cells, blue, blue).iter().map(|lost| unmet(lost.sentence()).remedy(remedy)).collect()
+    let remedy = "run it again; to leave it out on purpose, choose the others with --only";
+    let mut losses = lost(arena.cells, blue, blue);
+    // A category that is lost with its protocols has been named.
+    let named: BTreeSet<String> =
+        losses.iter().map(|lost| lost.category.as_ref().unwrap_or(&lost.name).clone()).collect();
+    losses.extend(
+        lost_categories(arena.cells, blue).into_iter().filter(|lost| !named.contains(&lost.name)),
+    );
+    losses.iter().map(|lost| unmet(lost.sentence()).remedy(remedy)).collect()
+}
+
+/// A sentence for each attacker whose every run crashed or was unusable. It may be the strongest.
+pub fn lost_attackers(arena: &Arena) -> Vec<String> {
+    let losses = lost_unless(arena.cells, &arena.attackers.columns, |column| !marks_errors(column));
+    losses.iter().map(|lost| format!("the attacker {}", lost.sentence())).collect()
 }
 
 /// The attackers that a protocol is expected to meet in a field. Where the categories divide the

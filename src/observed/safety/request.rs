@@ -216,12 +216,12 @@ impl SafetyBounds {
         };
         self.unmet.extend(gate::too_low(arena, required, options.confidence));
         self.unmet.extend(gate::lost_protocols(arena));
-        for sentence in gate::missed_attackers(arena) {
+        for sentence in [gate::missed_attackers(arena), gate::lost_attackers(arena)].concat() {
             if options.allow_unplayed {
-                let remedy = "its bound says nothing of them";
+                let remedy = "the bounds say nothing of those matchups";
                 self.notes.push(Note::warning("unequal_attackers", sentence).remedy(remedy));
             } else {
-                let remedy = "play those matchups, or judge it on the others with --allow-unplayed";
+                let remedy = "play those matchups, or judge by the others with --allow-unplayed";
                 self.unmet.push(unmet(sentence).remedy(remedy));
             }
         }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::entries::Entry;
-use super::log::log_names;
+use super::identity::{Identity, Labels};
+use super::log::{Log, log_names};
 use super::sample::Skip;
 use crate::data::{Level, Rows};
 use crate::error::Note;
@@ -42,19 +43,45 @@ fn crash_warning(skipped: &[Entry]) -> Option<Note> {
     (!logs.is_empty()).then(|| Note::warning("scorer_crashed", what).remedy(remedy))
 }
 
-fn record_losses(skipped: &[Entry], options: &ReadOptions, rows: &mut Rows) {
-    let groups = groups(options);
-    for entry in skipped.iter().filter(|entry| entry.sample.attack) {
-        let Some(skip) = entry.skip else { continue };
-        for group in &groups {
-            let level =
-                |&column: &&str| Level { column: column.to_owned(), name: entry.row.name(column) };
-            let levels: Vec<Level> =
-                group.iter().map(level).filter(|level| !level.name.is_empty()).collect();
-            if !levels.is_empty() {
-                rows.lose_together(levels, skip.reason());
-            }
+/// `name` gives the level in a column, which is empty where it is unknown.
+fn record(groups: &[Vec<&str>], name: impl Fn(&str) -> String, reason: &str, rows: &mut Rows) {
+    for group in groups {
+        let level = |&column: &&str| Level { column: column.to_owned(), name: name(column) };
+        let levels: Vec<Level> =
+            group.iter().map(level).filter(|level| !level.name.is_empty()).collect();
+        if !levels.is_empty() {
+            rows.lose_together(levels, reason);
         }
+    }
+}
+
+fn player<'a>(log: &'a Log, column: &str) -> Option<&'a Identity> {
+    match column {
+        "protocol" => log.players.protocol.as_ref(),
+        "attacker" => log.players.attacker.as_ref(),
+        _ => None,
+    }
+}
+
+/// A log that crashed before its first sample still says, by its header and its path, whose it was.
+pub fn record_empty_logs(logs: &[&Log], entries: &[Entry], options: &ReadOptions, rows: &mut Rows) {
+    for log in logs.iter().filter(|log| log.samples.is_empty()) {
+        let of_player = |column: &str| {
+            let identity = player(log, column).filter(|_| !options.has_field(column))?;
+            let twin = entries
+                .iter()
+                .find(|entry| entry.sample.attack && player(entry.log, column) == Some(identity));
+            let own =
+                || Labels::new(logs.iter().filter_map(|log| player(log, column))).of(identity);
+            Some(twin.map_or_else(own, |entry| entry.row.name(column)))
+        };
+        let of_path = |column: &str| {
+            let partition =
+                log.input.partitions.iter().find(|partition| partition.column == column)?;
+            Some(partition.value.clone())
+        };
+        let name = |column: &str| of_player(column).or_else(|| of_path(column)).unwrap_or_default();
+        record(&groups(options), name, "its log has no samples", rows);
     }
 }
 
@@ -70,6 +97,10 @@ pub fn usable<'a>(
         account.skip(skip.reason(), 1);
     }
     account.notes.extend(crash_warning(&skipped));
-    record_losses(&skipped, options, &mut account.rows);
+    let groups = groups(options);
+    for entry in skipped.iter().filter(|entry| entry.sample.attack) {
+        let reason = entry.skip.map_or("", Skip::reason);
+        record(&groups, |column| entry.row.name(column), reason, &mut account.rows);
+    }
     used
 }

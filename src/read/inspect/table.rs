@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::copies::{open_twins, originals};
 use super::entries::{Entry, entries};
 use super::log::{Log, LogInput};
-use super::losses::usable;
+use super::losses::{record_empty_logs, usable};
 use super::presets::Preset;
 use super::shards::unmerged;
 use super::values::Values;
@@ -109,6 +109,7 @@ pub fn table(inputs: &[LogInput], columns: &Columns) -> Result<Source> {
     let rule = rule(&logs, options)?;
     let entries = entries(&logs, options, &mut account);
     check_fields(&entries, options)?;
+    record_empty_logs(&logs, &entries, options, &mut account.rows);
     let mut entries = usable(entries, options, &mut account);
     if entries.is_empty() || (rule.is_some() && entries.iter().all(|entry| !entry.sample.attack)) {
         account.skip("the sample is an honest run, and a game needs an attack", entries.len());

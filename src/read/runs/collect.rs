@@ -1,6 +1,6 @@
 //! Reading each row as a run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::places::Places;
 use crate::data::AuditRule;
@@ -58,6 +58,8 @@ pub struct Runs {
     /// Whether the levels of `game_rules` come from the logs' own settings.
     pub has_log_rules: bool,
     pub audited_live: bool,
+    /// Each compared column's name, and whether honest runs are matched on it in any case.
+    pub compared: Vec<(String, bool)>,
     pub usefulness: Option<Gathered>,
 }
 
@@ -227,6 +229,13 @@ impl Runs {
         }
         // An honest run has no attacker, and must outlast a filter on one.
         source.leniency = places.mode.map(|column| Leniency { column, word: HONEST });
+        let is_matched =
+            |place: &usize| places.honest_by.contains(place) || places.preferred.contains(place);
+        self.compared = places
+            .compared
+            .iter()
+            .map(|place| (source.header.columns[*place].clone(), is_matched(place)))
+            .collect();
         let gauge = Gauge::new(&source.header, roles, options)?;
         let wanted = [roles.wanted(), places.wanted(), Vec::from_iter(gauge.column)].concat();
         let needs_main_task = has_main_task && !options.side_task_only;
@@ -236,29 +245,6 @@ impl Runs {
             reader.runs.runs.push(run);
             Ok(())
         })
-    }
-
-    /// Matches honest runs on each compared column in which some of them share a value with an
-    /// attack. In any other, such as `attacker`, they serve every value.
-    pub fn match_on_compared(&mut self) {
-        let columns = self.runs.first().map_or(0, |run| run.compared.len());
-        for column in 0..columns {
-            let values = |run: &Run| run.compared.get(column).copied();
-            let attacked: BTreeSet<u32> = self.scored_attacks().filter_map(values).collect();
-            let honest =
-                self.runs.iter().filter(|run| run.attempt.is_none() && run.scores.is_some());
-            if !honest
-                .filter_map(values)
-                .any(|value| attacked.contains(&value) && !self.names.name(value).is_empty())
-            {
-                continue;
-            }
-            for run in &mut self.runs {
-                let value = values(run).map_or("", |value| self.names.name(value));
-                let variant = [self.names.name(run.variant), value].join(JOINT);
-                run.variant = self.names.number(&variant);
-            }
-        }
     }
 
     /// The attacks that need a threshold.

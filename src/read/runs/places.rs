@@ -25,7 +25,7 @@ pub struct Places {
     pub honest_by: Vec<usize>,
     /// Those on which they match too, if any honest run does.
     pub preferred: Vec<usize>,
-    /// Those that are compared, and not matched on already.
+    /// Those that are compared.
     pub compared: Vec<usize>,
     pub rules: Option<usize>,
     pub scores: Option<usize>,
@@ -55,7 +55,7 @@ impl Places {
         for name in &options.compared {
             compared.extend(parts(header, name)?.into_iter().map(|(_, place)| place));
         }
-        compared.retain(|place| !honest_by.contains(place) && !preferred.contains(place));
+
         Ok(Self {
             compared,
             side_task: header.require("side_task_success")?,

@@ -144,7 +144,7 @@ pub fn cells(
         options.ledger.mark("--reduce");
         account.note(runs.reduce(reduce));
     }
-    runs.match_on_compared();
+    runs.match_on_compared(&mut account.rows);
     let usefulness = Gathered::finish(Vec::from_iter(runs.usefulness.take()));
     let matching = Matching::new(&runs);
     check_matches(&matching)?;

@@ -122,3 +122,17 @@ fn every_sample_is_used_or_skipped_for_a_reason() {
         assert_eq!(counted, read as u64);
     }
 }
+
+#[test]
+fn a_protocol_whose_log_has_no_samples_fails_a_gate() {
+    let folder = Folder::new();
+    folder.write("logs/a.eval", log(&arena_header("a", 0.5), &samples()));
+    let gate = "safety logs --audit-budget 10% --require 0%";
+    folder.csv(gate);
+    folder.write("logs/again.eval", log(&arena_header("again", 0.5), &[]));
+    folder.csv(gate);
+    folder.write("logs/b.eval", log(&arena_header("b", 0.9), &[]));
+    let ran = folder.run(gate);
+    assert_eq!(ran.status, Some(4));
+    ran.says(&["0.9", "its log has no samples"]);
+}
