@@ -36,6 +36,7 @@ mod limits;
 mod model;
 mod observed;
 mod online;
+mod plan;
 #[cfg(feature = "python")]
 mod python;
 mod read;
@@ -58,6 +59,7 @@ pub use infer::heatmap::Heatmap;
 pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
 pub use model::{Fit, Method, Model, Ties};
 pub use observed::{Compare, Difference, Differences, Safety, SafetyBound, SafetyBounds};
+pub use plan::{Goal, Job, Need, Needs, Plan, Power, Schedule, Size};
 pub use read::{Columns, Decimal, Reduce};
 pub use render::Format;
 pub use report::{Table, Value};

@@ -29,5 +29,11 @@ pub const HEATMAP_CELLS: usize = 250_000;
 pub const COMPARED_LEVELS: usize = 2_000;
 /// Rows of `compare`: its pairs times its categories.
 pub const COMPARED_PAIRS: usize = 200_000;
+/// Candidate matchups of a plan, and rows of its list.
+pub const CANDIDATES: usize = 2_000_000;
+/// Candidates times the quantities that a plan's goal is made of.
+pub const PLAN_WORK: usize = 10_000_000_000;
+/// Games that a budget can buy.
+pub const PLANNED_GAMES: f64 = 1e12;
 /// Ratings in one covariance matrix.
 pub const COVARIANCE_LEVELS: usize = 15_000;

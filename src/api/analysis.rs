@@ -121,6 +121,7 @@ impl Analysis {
             let settings = saved::IntervalSettings {
                 kind: self.defaults.interval.unwrap_or_else(|| fit.default_interval()),
                 confidence: self.defaults.confidence(),
+                anytime: self.defaults.anytime,
                 bootstrap: None,
             };
             Ok(StoredCategory { name: name.clone(), text: saved::to_text(fit, &settings)? })

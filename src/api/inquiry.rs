@@ -38,7 +38,7 @@ impl<'a> Inquiry<'a> {
         match &self.analysis.categories[..] {
             [category] if category.name.is_none() => Ok(Subject { inquiry: self, category }),
             _ => Err(Error::usage(
-                "a fit with --by gives only ratings, contrasts, ranks, the covariance and draws",
+                "a fit with --by gives only ratings, contrasts, ranks, power, the covariance and draws",
             )
             .remedy("choose one category with --where")),
         }
@@ -101,6 +101,11 @@ impl Subject<'_> {
         self.inquiry.uncertainty.confidence()
     }
 
+    pub fn anytime(&self) -> bool {
+        self.inquiry.ledger.mark("--anytime");
+        self.inquiry.uncertainty.anytime
+    }
+
     pub fn seed(&self) -> u64 {
         self.inquiry.ledger.mark("--seed");
         self.inquiry.uncertainty.bootstrap().seed
@@ -129,6 +134,9 @@ impl Subject<'_> {
             Interval::Bootstrap => self.refits()?.intervals(confidence)?,
             kind => self.fit().intervals_on_demand(kind, confidence)?,
         };
+        if self.anytime() {
+            intervals = intervals.anytime()?;
+        }
         intervals.notes.extend(self.category.warning.clone());
         Ok(intervals)
     }

@@ -17,12 +17,17 @@ pub struct Modelling {
     pub ties: Ties,
     pub prior_sd: Option<PriorSd>,
     pub random: Vec<String>,
+    pub balance: bool,
     pub anchor: Option<Anchor>,
 }
 
 impl Modelling {
     pub(super) fn model(self, scale: Scale, ledger: &mut Ledger) -> Model {
-        let mut model = Model::arena().method(self.method).ties(self.ties).random(self.random);
+        let mut model = Model::arena()
+            .method(self.method)
+            .ties(self.ties)
+            .random(self.random)
+            .balance(self.balance);
         match self.prior_sd {
             Some(PriorSd::Elo(elo)) => {
                 ledger.mark("--scale");

@@ -2,6 +2,7 @@
 
 use super::modelling::PriorSd;
 use crate::model::Anchor;
+use crate::plan::Size;
 use crate::read::Columns;
 use crate::shape::comparison::Comparison;
 use crate::shape::options::{Only, Recode, Wide};
@@ -122,6 +123,18 @@ pub fn budget(text: &str) -> Parsed<f64> {
 /// `90%`, as a share.
 pub fn percentage(text: &str) -> Parsed<f64> {
     hundredths(text.trim().strip_suffix('%').ok_or("write it with its % sign, as in 90% or 0.5%")?)
+}
+
+/// `25` in Elo, or `5%` in points of safety.
+pub fn size(text: &str) -> Parsed<Size> {
+    match text.trim().strip_suffix('%') {
+        Some(digits) => hundredths(digits).map(Size::Safety),
+        None => text
+            .trim()
+            .parse()
+            .map(Size::Elo)
+            .map_err(|_| "expected Elo, such as 25, or points of safety, such as 5%"),
+    }
 }
 
 fn hundredths(digits: &str) -> Parsed<f64> {

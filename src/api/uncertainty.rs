@@ -12,6 +12,7 @@ pub struct Uncertainty {
     pub replicates: Option<usize>,
     pub seed: Option<u64>,
     pub resample: Option<Resample>,
+    pub anytime: bool,
 }
 
 impl Uncertainty {
@@ -19,6 +20,7 @@ impl Uncertainty {
         Self {
             interval: Some(settings.kind),
             confidence: Some(settings.confidence),
+            anytime: settings.anytime,
             replicates: settings.bootstrap.map(|bootstrap| bootstrap.replicates),
             seed: settings.bootstrap.map(|bootstrap| bootstrap.seed),
             resample: settings.bootstrap.map(|bootstrap| bootstrap.resample),
@@ -32,6 +34,7 @@ impl Uncertainty {
             confidence: self.confidence.or(defaults.confidence),
             replicates: self.replicates.or(defaults.replicates),
             seed: self.seed.or(defaults.seed),
+            anytime: self.anytime || defaults.anytime,
             resample: self.resample.or(defaults.resample),
         }
     }
@@ -53,12 +56,13 @@ impl Uncertainty {
 
     /// The options that are given, with none marked.
     pub(super) fn ledger(self) -> Ledger {
-        let Self { interval, confidence, replicates, seed, resample } = self;
+        let Self { interval, confidence, replicates, seed, resample, anytime } = self;
         let options = [
             ("--interval", interval.is_some()),
             ("--confidence", confidence.is_some()),
             ("--replicates", replicates.is_some()),
             ("--seed", seed.is_some()),
+            ("--anytime", anytime),
             ("--resample", resample.is_some()),
         ];
         let mut ledger = Ledger::default();

@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod constants;
 mod contrasts;
+mod echo;
 mod fit;
 mod heatmap;
 mod intervals;
@@ -13,6 +14,8 @@ mod named;
 mod observed;
 mod output;
 mod pair;
+mod plan;
+mod power;
 mod predict;
 mod ranks;
 mod reading;
@@ -50,6 +53,8 @@ enum Verb {
     Fit(fit::Args),
     Safety(safety::Args),
     Compare(compare::Args),
+    Plan(plan::Args),
+    Power(power::Args),
     Intervals(intervals::Args),
     Heatmap(heatmap::Args),
     Contrasts(contrasts::Args),
@@ -75,6 +80,8 @@ impl Verb {
             Self::Safety(args) => return args.run(),
             Self::Compare(args) => return args.run(),
             Self::Fit(args) => args.run(),
+            Self::Plan(args) => args.run(words),
+            Self::Power(args) => args.run(),
             Self::Intervals(args) => args.run(),
             Self::Heatmap(args) => args.run(),
             Self::Contrasts(args) => args.run(),

@@ -21,6 +21,9 @@ pub struct ModelFlags {
     /// Give only these terms a prior with an estimated spread, like lme4's (1 | term)
     #[arg(long, value_name = "TERMS", value_delimiter = ',', value_parser = syntax::name)]
     random: Vec<String>,
+    /// Rate as if every matchup had equal games; planned games need it
+    #[arg(long)]
+    balance: bool,
     /// The red players' average rating [default: 1200]
     #[arg(long, value_name = "ELO", allow_negative_numbers = true)]
     base: Option<f64>,
@@ -39,6 +42,7 @@ impl ModelFlags {
             ties: self.ties,
             prior_sd: self.prior_sd,
             random: self.random.clone(),
+            balance: self.balance,
             anchor: self.anchor.clone(),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use super::echo;
 use super::job::Job;
 use crate::api::files::format_of;
 use crate::api::verbs::ReportQuestion;
@@ -18,29 +19,6 @@ pub struct Args {
     job: Job,
 }
 
-fn shell_quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_./,:=%+@".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
-/// The command as a shell would take it, without the flags that cannot change the page.
-fn command(words: &[OsString]) -> String {
-    let mut kept = vec!["arenafit".to_owned()];
-    let mut words = words.iter().skip(1).map(|word| word.to_string_lossy());
-    while let Some(word) = words.next() {
-        if ["--threads", "-o", "--output"].contains(&&*word) {
-            words.next();
-        } else if !word.starts_with("--threads=") && !word.starts_with("--output=") {
-            kept.push(shell_quoted(&word));
-        }
-    }
-    kept.join(" ") + " -o report.html"
-}
-
 impl Args {
     pub fn run(self, words: &[OsString]) -> Result<()> {
         let output = &self.job.output;
@@ -50,7 +28,8 @@ impl Args {
                 "write it with -o report.html; the other verbs give its parts in other formats",
             ));
         }
-        let page = self.job.answer(ReportQuestion { command: command(words), path: None }, None)?;
+        let command = format!("arenafit {} -o report.html", echo::without(words, &[]).join(" "));
+        let page = self.job.answer(ReportQuestion { command, path: None }, None)?;
         output.write_text(&page.html, &page.notes)
     }
 }

@@ -8,7 +8,7 @@ use crate::{Interval, Resample};
 #[group(skip)]
 #[command(next_help_heading = "Intervals")]
 pub struct IntervalFlags {
-    /// The kind of interval [default: wald; clustered with clusters; robust with weights; bootstrap with an audit budget]
+    /// The kind of interval [default: wald; clustered with clusters; robust with weights or --balance; bootstrap with an audit budget]
     #[arg(long, value_name = "KIND", value_parser = named::<Interval>())]
     interval: Option<Interval>,
     /// The intervals' confidence [default: 0.95]
@@ -23,11 +23,14 @@ pub struct IntervalFlags {
     /// What the bootstrap draws afresh [default: games; clusters if there are any]
     #[arg(long, value_name = "UNIT", value_parser = named::<Resample>())]
     resample: Option<Resample>,
+    /// Widen the intervals to hold however often you look, and say when the best player is settled
+    #[arg(long)]
+    anytime: bool,
 }
 
 impl IntervalFlags {
     pub fn uncertainty(&self) -> Uncertainty {
-        let &Self { interval, confidence, replicates, seed, resample } = self;
-        Uncertainty { interval, confidence, replicates, seed, resample }
+        let &Self { interval, confidence, replicates, seed, resample, anytime } = self;
+        Uncertainty { interval, confidence, replicates, seed, resample, anytime }
     }
 }

@@ -117,6 +117,30 @@ impl Layout {
         self.paired_columns().collect()
     }
 
+    /// Whether a game is the same with its sides swapped: a pool with nothing that favours side A.
+    pub fn is_symmetric(&self) -> bool {
+        !self.advantage && self.terms.iter().all(|term| term.side == Side::Both)
+    }
+
+    /// A cell's levels with a pool's two sides exchanged.
+    pub fn swapped(&self, levels: &[u32]) -> Vec<u32> {
+        let mut swapped = levels.to_vec();
+        for (a, b) in self.paired_columns() {
+            swapped[a] = levels[b];
+            swapped[b] = levels[a];
+        }
+        swapped
+    }
+
+    /// A cell's levels, with the sides in order where their order means nothing.
+    pub fn matchup(&self, levels: &[u32]) -> Vec<u32> {
+        if self.is_symmetric() {
+            self.swapped(levels).min(levels.to_vec())
+        } else {
+            levels.to_vec()
+        }
+    }
+
     /// Each column of a pair's side A, with its counterpart on side B.
     fn paired_columns(&self) -> impl Iterator<Item = (usize, usize)> {
         self.terms

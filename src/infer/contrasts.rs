@@ -108,7 +108,7 @@ pub fn between<'a>(
     Ok(contrasts)
 }
 
-fn pairs(elo: &Elo, section: &Section, against: Option<&str>) -> Result<Vec<(usize, usize)>> {
+pub fn pairs(elo: &Elo, section: &Section, against: Option<&str>) -> Result<Vec<(usize, usize)>> {
     let mut pairs = Vec::new();
     for set in elo.comparable(section) {
         let Some(name) = against else {
@@ -153,7 +153,11 @@ fn rated_labels(section: &Section) -> impl Iterator<Item = &str> {
 }
 
 /// The one section that has the level.
-fn section_of_level<'a>(fit: &'a Fitted, term: Option<&str>, level: &str) -> Result<&'a Section> {
+pub fn section_of_level<'a>(
+    fit: &'a Fitted,
+    term: Option<&str>,
+    level: &str,
+) -> Result<&'a Section> {
     let candidates = match term {
         Some(_) => chosen_sections(fit, term)?,
         None => fit.sections.iter().filter(|section| section.term.is_some()).collect(),

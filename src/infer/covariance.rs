@@ -96,6 +96,18 @@ fn sandwich_diagonal(fit: &Fitted, middle: &OuterSum) -> Vec<f64> {
     total
 }
 
+/// A matchup that one side swept shows no variation, so its squares are at least n p (1 − p).
+fn raise_to_expected(fit: &Fitted, squares: &mut [f64]) {
+    let mut squared_games = vec![0.0; squares.len()];
+    for tally in fit.tallies() {
+        squared_games[tally.cell as usize] += tally.count * fit.weight(tally).powi(2);
+    }
+    for (cell, squares) in squares.iter_mut().enumerate() {
+        let [_, variance, _] = fit.safety(fit.point.eta[cell]);
+        *squares = squares.max(squared_games[cell] * variance);
+    }
+}
+
 impl Covariance {
     pub fn sandwich(fit: &Fitted) -> Result<Self> {
         let design = fit.design();
@@ -122,6 +134,9 @@ impl Covariance {
                 *cross += tally.count * in_eta * in_tau;
                 squares.tie += tally.count * in_tau * in_tau;
             }
+        }
+        if fit.model.balance && fit.firth {
+            raise_to_expected(fit, &mut squares.weights);
         }
         Ok(Self::Games(Information::assemble(design, &squares, &fit.prior)))
     }

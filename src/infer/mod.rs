@@ -8,7 +8,7 @@ pub mod comparison;
 pub mod contrasts;
 mod covariance;
 pub mod elo;
-mod estimand;
+pub mod estimand;
 pub mod heatmap;
 mod intervals;
 pub mod overview;
@@ -21,5 +21,5 @@ pub mod summary;
 pub mod tabulate;
 
 pub use bootstrap::{Bootstrap, Refits, Resample};
-pub use intervals::{Interval, Intervals, Limits};
+pub use intervals::{Interval, Intervals, Limits, anytime_boundary};
 pub use ratings::{Rating, Ratings};

@@ -68,7 +68,12 @@ impl Overview {
         Ok(Self {
             leads,
             ratings,
-            comparison: part(Comparison::new(refits, intervals.confidence, scale))?,
+            comparison: part(Comparison::new(
+                refits,
+                intervals.confidence,
+                intervals.anytime,
+                scale,
+            ))?,
             heatmap: part(SafetyGrid::new(intervals, &Heatmap::default()))?,
             checks: part(Checks::new(&intervals.fit, refits.seed, scale))?,
             ranks: part(Ranks::new(intervals, refits, None, scale))?,

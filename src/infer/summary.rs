@@ -5,7 +5,7 @@ use super::check::Dispersion;
 use super::intervals::{Interval, Intervals};
 use crate::data::Rows;
 use crate::error::Note;
-use crate::model::{Fitted, Ties};
+use crate::model::{Fitted, Ties, balance};
 use crate::scale::Scale;
 use crate::words::{names, printable, series};
 
@@ -14,6 +14,7 @@ pub struct FitSummary {
     /// Without sampling weights.
     pub games: f64,
     pub firth: bool,
+    pub balanced: bool,
     pub ties: Ties,
     /// With a prior, each term's standard deviation in Elo.
     pub prior_sd: Option<Vec<(String, f64)>>,
@@ -28,6 +29,7 @@ impl FitSummary {
         let dispersion = Dispersion::of(fit);
         let mut notes = fit.notes.clone();
         notes.extend(dispersion.warning(fit));
+        notes.extend(dispersion.excess().and_then(|_| offer_of_balance(fit)));
         if fit.spreads.iter().any(|spread| fit.terms[spread.term].prior.is_estimated()) {
             notes.extend(spread_notes(fit, scale));
         }
@@ -38,6 +40,7 @@ impl FitSummary {
         Self {
             games: fit.tallies().map(|tally| tally.count).sum(),
             firth: fit.firth,
+            balanced: fit.model.balance,
             ties: fit.model.ties,
             prior_sd: (!fit.prior.is_empty()).then(|| spreads.collect()),
             scale,
@@ -64,6 +67,7 @@ pub struct Basis {
     pub fit: FitSummary,
     pub kind: Interval,
     pub confidence: f64,
+    pub anytime: bool,
     pub cluster: Option<String>,
     /// The second column, where clusters cross.
     pub crossed: Option<String>,
@@ -89,6 +93,7 @@ impl Basis {
             fit: FitSummary::new(fit, scale),
             kind: intervals.kind,
             confidence: intervals.confidence,
+            anytime: intervals.anytime,
             cluster: fit.cells.layout.cluster.clone(),
             crossed: fit.cells.clusterings.get(1).map(|second| second.name.clone()),
             clustered_by: intervals.clusterings(),
@@ -100,6 +105,14 @@ impl Basis {
     pub fn all_notes(&self) -> impl Iterator<Item = &Note> {
         self.fit.notes.iter().chain(&self.notes)
     }
+}
+
+/// For a model that misfits, whose ratings then depend on where the games are.
+fn offer_of_balance(fit: &Fitted) -> Option<Note> {
+    let what = "some matchups have far more games than others, and the ratings lean on those";
+    let remedy = "--balance rates as if every matchup had equal games";
+    (balance::unevenness(&fit.cells, &fit.counts) >= 1.5)
+        .then(|| Note::new("uneven_matchups", what).remedy(remedy))
 }
 
 fn spread_notes(fit: &Fitted, scale: Scale) -> Vec<Note> {

@@ -59,6 +59,8 @@ pub struct Fitted {
     pub counts: Counts,
     /// What sampling weights are multiplied by, so that they average one.
     weight_scale: f64,
+    /// Each cell's weight in a balanced fit. Otherwise it is empty.
+    balance: Vec<f64>,
     /// Parameters that are no part of the model: those of unrated levels and aliased covariates.
     pub held: Vec<bool>,
     /// Each parameter's prior precision, or empty if no term has a prior.
@@ -83,7 +85,7 @@ impl Fitted {
             require((1e-6..=1e4).contains(&sd), "--prior-sd", "out of range", wanted)?;
         }
         let priors = model.priors(&games.cells.layout)?;
-        let specification = Specification::new(&games.cells, model.ties, &priors)?;
+        let specification = Specification::new(&games.cells, model, &priors)?;
         let maximum = specification.maximise(model.method)?;
         let interpretation = specification.interpret(&maximum, model.anchor.as_ref())?;
         Ok(Self {
@@ -94,6 +96,7 @@ impl Fitted {
             structure: specification.structure,
             counts: specification.counts,
             weight_scale: specification.weight_scale,
+            balance: specification.balance,
             held: specification.aliasing.held,
             alias_probe: specification.aliasing.alias_probe,
             prior: maximum.penalty.precisions,
@@ -132,7 +135,23 @@ impl Fitted {
     /// How many games one game of a tally counts as.
     #[inline]
     pub fn weight(&self, tally: &Tally) -> f64 {
-        tally.weight * self.weight_scale
+        tally.weight * self.weight_scale * self.balance(tally.cell as usize)
+    }
+
+    /// What balancing multiplies a cell's games by.
+    #[inline]
+    pub fn balance(&self, cell: usize) -> f64 {
+        self.balance.get(cell).copied().unwrap_or(1.0)
+    }
+
+    /// A cell's wins, ties and losses without that.
+    pub fn unbalanced(&self, cell: usize) -> [f64; 3] {
+        self.counts.outcomes(cell).map(|count| count / self.balance(cell))
+    }
+
+    /// Whether some games count for more than others.
+    pub fn is_weighted(&self) -> bool {
+        self.cells.layout.weight.is_some() || self.model.balance
     }
 
     /// Blue's expected share of a game, with a tie as half, and its derivatives in η and τ.

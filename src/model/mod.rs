@@ -1,6 +1,7 @@
 //! From named terms to a design, through aliasing and separation, to an immutable [`Fit`].
 
 mod aliasing;
+pub mod balance;
 mod conventions;
 mod explain;
 mod fit;

@@ -91,6 +91,7 @@ pub struct Model {
     /// Terms whose prior has an estimated spread, whatever the others have.
     pub(crate) random: Vec<String>,
     pub(crate) anchor: Option<Anchor>,
+    pub(crate) balance: bool,
     /// A fit from a file of version 1 keeps its bootstrap limits, which have no clustered floor.
     pub(crate) plain_bootstrap: bool,
 }
@@ -125,6 +126,12 @@ impl Model {
     /// does. The games must have been read with them as terms.
     pub fn random(self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { random: terms.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Whether to weigh the games as if every matchup had as many, so that the ratings mean the
+    /// same however the games were allocated. Planned games must be fitted this way.
+    pub fn balance(self, balance: bool) -> Self {
+        Self { balance, ..self }
     }
 
     /// Fixes one player's rating. The other players' errors become those of the difference.

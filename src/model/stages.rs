@@ -5,15 +5,15 @@ use rayon::prelude::*;
 use super::aliasing::Aliasing;
 use super::explain::{self, Separation};
 use super::nesting::{self, Nesting};
-use super::options::{Anchor, Method, Prior, Ties};
+use super::options::{Anchor, Method, Model, Prior, Ties};
 use super::penalty::Penalty;
 use super::readout::Readout;
 use super::sections::{self, Section};
 use super::separation::{Search, Verdict};
 use super::structure::Structure;
 use super::terms::Term;
-use super::{conventions, groups, laplace, tallying};
-use crate::data::Cells;
+use super::{balance, conventions, groups, laplace, tallying};
+use crate::data::{Cells, Tally};
 use crate::error::{Note, Result};
 use crate::solve::{Counts, Objective, Point};
 
@@ -23,6 +23,8 @@ pub struct Specification<'a> {
     ties: Ties,
     /// What sampling weights are multiplied by, so that they average one.
     pub weight_scale: f64,
+    /// Each cell's weight in a balanced fit. Otherwise it is empty.
+    pub balance: Vec<f64>,
     pub counts: Counts,
     pub terms: Vec<Term>,
     nesting: Nesting,
@@ -48,10 +50,17 @@ pub struct Interpretation {
 
 impl<'a> Specification<'a> {
     /// `priors` has an entry for each of the layout's terms.
-    pub fn new(cells: &'a Cells, ties: Ties, priors: &[Prior]) -> Result<Self> {
+    pub fn new(cells: &'a Cells, model: &Model, priors: &[Prior]) -> Result<Self> {
+        let ties = model.ties;
         let weight_scale = 1.0 / tallying::mean_weight(cells, ties)?;
-        let counts =
-            tallying::counts(cells, ties, |tally| tally.count * tally.weight * weight_scale);
+        let games = |tally: &Tally| tally.count * tally.weight * weight_scale;
+        let mut counts = tallying::counts(cells, ties, games);
+        let mut balance = Vec::new();
+        if model.balance {
+            balance = balance::weights(cells, &counts);
+            counts =
+                tallying::counts(cells, ties, |tally| games(tally) * balance[tally.cell as usize]);
+        }
         let term = |(t, &prior): (usize, &Prior)| Term::new(cells, t, prior, &counts);
         let mut terms: Vec<Term> = priors.par_iter().enumerate().map(term).collect();
         explain::refuse_ids(&terms, &counts)?;
@@ -59,7 +68,18 @@ impl<'a> Specification<'a> {
         let structure = Structure::new(cells, &mut terms, &counts)?;
         let penalty = Penalty::initial(&terms, structure.design.params);
         let aliasing = Aliasing::new(&terms, &structure, &counts, &penalty.precisions)?;
-        Ok(Self { cells, ties, weight_scale, counts, terms, nesting, structure, penalty, aliasing })
+        Ok(Self {
+            cells,
+            ties,
+            weight_scale,
+            balance,
+            counts,
+            terms,
+            nesting,
+            structure,
+            penalty,
+            aliasing,
+        })
     }
 
     pub fn maximise(&self, method: Method) -> Result<Maximum> {
@@ -130,7 +150,7 @@ impl<'a> Specification<'a> {
 
     pub fn interpret(&self, maximum: &Maximum, anchor: Option<&Anchor>) -> Result<Interpretation> {
         let mut readout = self.readout()?;
-        let weighted = self.cells.layout.weight.is_some();
+        let weighted = self.cells.layout.weight.is_some() || !self.balance.is_empty();
         let unweighted =
             weighted.then(|| tallying::counts(self.cells, self.ties, |tally| tally.count));
         let separation = maximum.separation.as_ref();
@@ -192,7 +212,7 @@ mod tests {
             .build()
             .unwrap();
         let priors = [Prior::None, Prior::Fixed(0.5)];
-        let specification = Specification::new(&games.cells, Ties::Half, &priors).unwrap();
+        let specification = Specification::new(&games.cells, &Model::arena(), &priors).unwrap();
         let maximum = specification.maximise(Method::Auto).unwrap();
         let readout = specification.interpret(&maximum, None).unwrap().readout;
         let reported = readout.apply(&maximum.point.theta);

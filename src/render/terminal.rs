@@ -110,5 +110,6 @@ pub fn text(table: &Table, colour: bool) -> String {
         parts.push(heading + &body);
     }
     parts.extend(table.legend.iter().map(paragraph));
+    parts.extend(table.command.iter().map(|command| format!("  {}\n", printable(command))));
     parts.join("\n")
 }

@@ -34,13 +34,15 @@ pub fn heading_words(heading: &Heading) -> String {
 pub fn fit_words(fit: &FitSummary) -> String {
     let method = if fit.firth { "Firth's method" } else { "maximum likelihood" };
     let prior = if fit.prior_sd.is_some() { " with a normal prior" } else { "" };
-    format!("{} by {method}{prior}", amount(fit.games, "game"))
+    let balanced = if fit.balanced { ", balanced over matchups," } else { "" };
+    format!("{}{balanced} by {method}{prior}", amount(fit.games, "game"))
 }
 
 /// `95% Wald intervals`
 pub fn interval_words(basis: &Basis) -> String {
     let kind = if basis.kind == Interval::Wald { "Wald" } else { basis.kind.name() };
-    let mut words = format!("{} {kind} intervals", percent(basis.confidence));
+    let anytime = if basis.anytime { " anytime" } else { "" };
+    let mut words = format!("{}{anytime} {kind} intervals", percent(basis.confidence));
     if let Some(bootstrap) = &basis.bootstrap {
         words += &format!(" from {}", count(bootstrap.replicates, "refit"));
     }
@@ -78,6 +80,7 @@ impl Table {
     fn describe_method(&mut self, fit: &FitSummary) {
         self.fact("method", json!(if fit.firth { "firth" } else { "ml" }));
         self.fact("ties", json!(fit.ties.name()));
+        self.fact("balance", json!(fit.balanced));
     }
 
     fn describe_games(&mut self, fit: &FitSummary) {
@@ -89,6 +92,7 @@ impl Table {
     fn describe_intervals(&mut self, basis: &Basis) {
         self.fact("interval", json!(basis.kind.name()));
         self.fact("confidence", json!(basis.confidence));
+        self.fact("anytime", json!(basis.anytime));
         self.fact("cluster", json!(basis.cluster));
         if let Some(second) = &basis.crossed {
             self.fact("crossed_cluster", json!(second));

@@ -11,6 +11,8 @@ pub mod heatmap;
 pub mod observed;
 pub mod online;
 mod page;
+pub mod plan;
+pub mod power;
 pub mod predict;
 pub mod ranks;
 pub mod ratings;

@@ -162,6 +162,8 @@ pub struct Table {
     pub(crate) chart: Option<Chart>,
     /// Whether the legend is part of the result, so that a document gets it, and the blocks.
     pub(crate) states_findings: bool,
+    /// What to run next. It follows the legend, on one line so that it can be copied.
+    pub(crate) command: Option<String>,
     /// Whether a requirement was given and not met.
     pub(crate) has_failed: bool,
 }

@@ -1,5 +1,5 @@
-//! Saved fits, format version 2. Version 1 lacks the clusterings, the random terms and the
-//! bootstrap's clustered floor.
+//! Saved fits, format version 2. Version 1 lacks the clusterings, the random terms, balance,
+//! anytime intervals and the bootstrap's clustered floor.
 //!
 //! The file holds the merged games and every setting, and loading fits them again. That keeps
 //! every kind of interval exact without storing a covariance matrix, and ties the file to no
@@ -25,6 +25,7 @@ const HOW_TO_MAKE: &str = "make one with `arenafit fit --save`, and name it firs
 pub struct IntervalSettings {
     pub kind: Interval,
     pub confidence: f64,
+    pub anytime: bool,
     pub bootstrap: Option<BootstrapSettings>,
 }
 
@@ -42,7 +43,12 @@ impl IntervalSettings {
             seed: refits.seed,
             resample: refits.resample,
         });
-        Self { kind: intervals.kind, confidence: intervals.confidence, bootstrap }
+        Self {
+            kind: intervals.kind,
+            confidence: intervals.confidence,
+            anytime: intervals.anytime,
+            bootstrap,
+        }
     }
 }
 
@@ -57,7 +63,7 @@ pub struct Restored {
 impl Restored {
     /// The fit with the intervals that it was saved with.
     pub fn with_intervals(self) -> Result<(Fit, Intervals)> {
-        let IntervalSettings { kind, confidence, bootstrap } = self.settings;
+        let IntervalSettings { kind, confidence, anytime, bootstrap } = self.settings;
         let mut intervals = match bootstrap {
             Some(BootstrapSettings { replicates, seed, resample }) => {
                 let settings = Bootstrap::new(replicates).seed(seed).resample(resample);
@@ -65,6 +71,9 @@ impl Restored {
             }
             None => self.fit.intervals(kind, confidence)?,
         };
+        if anytime {
+            intervals = intervals.anytime()?;
+        }
         intervals.notes.extend(self.warning);
         Ok((self.fit, intervals))
     }
@@ -81,6 +90,10 @@ struct Saved {
     random: Vec<String>,
     #[serde(default)]
     clustered_floor: bool,
+    #[serde(default)]
+    balance: bool,
+    #[serde(default)]
+    anytime: bool,
     anchor: Option<SavedAnchor>,
     interval: String,
     confidence: f64,
@@ -165,6 +178,8 @@ impl Saved {
             prior_estimated: model.prior == Prior::Estimated,
             random: model.random.clone(),
             clustered_floor: !model.plain_bootstrap,
+            balance: model.balance,
+            anytime: settings.anytime,
             anchor: model.anchor.clone().map(anchor),
             interval: settings.kind.name().to_owned(),
             confidence: settings.confidence,
@@ -190,6 +205,7 @@ impl Saved {
             prior,
             random: self.random.clone(),
             plain_bootstrap: !self.clustered_floor,
+            balance: self.balance,
             anchor,
         })
     }
@@ -200,7 +216,12 @@ impl Saved {
             None => None,
         };
         let kind = Interval::from_name(&self.interval)?;
-        Some(IntervalSettings { kind, confidence: self.confidence, bootstrap })
+        Some(IntervalSettings {
+            kind,
+            confidence: self.confidence,
+            anytime: self.anytime,
+            bootstrap,
+        })
     }
 
     fn restore(self, path: &Path) -> Result<Restored> {

@@ -21,6 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["model"],
     &["infer"],
     &["observed"],
+    &["plan"],
     &["online"],
     &["store"],
     &["replay"],

@@ -6,11 +6,13 @@ use serde_json::Value;
 
 use crate::support::*;
 
-pub const VERBS: [&str; 19] = [
+pub const VERBS: [&str; 21] = [
     "",
     "fit",
     "safety",
     "compare",
+    "plan",
+    "power",
     "intervals",
     "heatmap",
     "contrasts",
@@ -66,6 +68,8 @@ fn commands_with_tables() -> Vec<String> {
         "replay cohort data/attempts.csv --agent agent_00",
         "safety data/arena.csv",
         "compare data/arena.csv",
+        "plan data/arena.csv --budget 100",
+        "power data/arena.csv --gap 50",
     ];
     commands.extend(others.map(str::to_owned));
     commands
@@ -123,8 +127,9 @@ fn files_of_format_version_1_open_whole() {
 /// version 2 added.
 fn rounded_content(file: &str) -> String {
     let mut content = serde_json::from_str::<Value>(file).unwrap()["content"].take();
-    content.as_object_mut().unwrap().shift_remove("random");
-    content.as_object_mut().unwrap().shift_remove("clustered_floor");
+    for added in ["random", "clustered_floor", "balance", "anytime"] {
+        content.as_object_mut().unwrap().shift_remove(added);
+    }
     content["games"].as_object_mut().unwrap().shift_remove("clusterings");
     for rating in content["ratings"].as_array_mut().unwrap() {
         let logits = &mut rating[2];

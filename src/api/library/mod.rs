@@ -3,5 +3,6 @@
 mod diagnostics;
 mod games;
 mod observed;
+mod planning;
 mod results;
 mod saved;

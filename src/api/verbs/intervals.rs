@@ -3,7 +3,8 @@
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
-use crate::report::Table;
+use crate::infer::comparison::Comparison;
+use crate::report::{self, Table};
 
 pub struct IntervalsQuestion;
 
@@ -13,6 +14,12 @@ impl Question for IntervalsQuestion {
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let subject = inquiry.only()?;
         let refits = subject.refits()?;
-        subject.fit().compare_intervals(&refits, subject.confidence(), subject.rating_scale())
+        let comparison = Comparison::new(
+            &refits,
+            subject.confidence(),
+            subject.anytime(),
+            subject.rating_scale(),
+        )?;
+        Ok(report::comparison::table(&comparison))
     }
 }

@@ -8,6 +8,8 @@ mod intervals;
 #[cfg(feature = "python")]
 mod numbers;
 mod observed;
+mod plan;
+mod power;
 mod predict;
 mod ranks;
 mod report;
@@ -22,6 +24,8 @@ pub use intervals::IntervalsQuestion;
 #[cfg(feature = "python")]
 pub use numbers::{ByRating, CovarianceQuestion, DrawsQuestion};
 pub use observed::{CompareRequest, SafetyRequest};
+pub use plan::PlanRequest;
+pub use power::{PowerOptions, PowerQuestion};
 pub use predict::PredictQuestion;
 pub use ranks::RanksQuestion;
 pub use report::ReportQuestion;

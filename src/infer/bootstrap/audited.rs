@@ -11,6 +11,7 @@ use crate::model::Fitted;
 use crate::solve::Counts;
 
 pub struct Audited<'a> {
+    fit: &'a Fitted,
     runs: &'a Trajectories,
     rankings: Vec<Ranking<'a>>,
     /// The clusters to draw from, if runs are drawn by cluster.
@@ -33,6 +34,7 @@ impl<'a> Audited<'a> {
         }
         let design = fit.design();
         Ok(Self {
+            fit,
             runs,
             rankings: Ranking::of_pools(runs),
             clusters: by_cluster.then(|| Units::new(&fit.cells, runs.clusters())),
@@ -76,8 +78,9 @@ impl<'a> Audited<'a> {
             for (budget, &cell) in attack.cells.iter().enumerate() {
                 if copies > 0.0 && self.usable[cell as usize] {
                     let [blue, red] = wins(attack, thresholds[attack.pool as usize].get(budget));
-                    counts.wins[cell as usize] += copies * blue;
-                    counts.losses[cell as usize] += copies * red;
+                    let weight = copies * self.fit.balance(cell as usize);
+                    counts.wins[cell as usize] += weight * blue;
+                    counts.losses[cell as usize] += weight * red;
                 }
             }
         }

@@ -54,7 +54,7 @@ impl Checks {
 }
 
 fn optimism_warning(fit: &Fitted, dispersion: &Dispersion) -> Option<Note> {
-    let dependent = fit.cells.has_units() || fit.cells.layout.weight.is_some();
+    let dependent = fit.cells.has_units() || fit.is_weighted();
     (dependent || dispersion.excess().is_some()).then(|| {
         let what = "the tests of terms assume independent games and a model that fits, so here their p-values are too small";
         Note::warning("tests_optimistic", what)

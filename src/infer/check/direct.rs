@@ -45,7 +45,8 @@ struct Record {
 impl Record {
     /// Adds a cell's games for blue if `sign` is 1, and for red if it is −1.
     fn add(&mut self, fit: &Fitted, cell: usize, sign: f64, blue_offset: f64) {
-        let [mut wins, mut ties, mut losses] = fit.counts.outcomes(cell);
+        let [mut wins, mut ties, mut losses] = fit.unbalanced(cell);
+        self.played += wins + ties + losses;
         if blue_offset.abs() > NO_OFFSET {
             wins *= (-blue_offset).min(0.0).exp();
             ties *= (-blue_offset.abs() / 2.0).exp();
@@ -57,7 +58,6 @@ impl Record {
         }
         self.wins += wins + ties / 2.0;
         self.losses += losses + ties / 2.0;
-        self.played += fit.counts.games(cell);
     }
 
     fn games(&self) -> f64 {

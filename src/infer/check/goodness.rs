@@ -59,7 +59,7 @@ impl Dispersion {
         Self {
             pearson,
             df: (played * free_outcomes - effective_parameters(fit)).max(0.0),
-            weighted: fit.cells.layout.weight.is_some(),
+            weighted: fit.is_weighted(),
         }
     }
 

@@ -32,19 +32,20 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(refits: &Refits, confidence: f64, scale: Scale) -> Result<Self> {
-        let bootstrap = refits.intervals(confidence)?;
-        let wald = refits.fit.intervals(Interval::Wald, confidence)?;
-        let robust = refits.fit.intervals(Interval::Robust, confidence)?;
+    pub fn new(refits: &Refits, confidence: f64, anytime: bool, scale: Scale) -> Result<Self> {
+        let as_asked =
+            |intervals: Intervals| if anytime { intervals.anytime() } else { Ok(intervals) };
+        let of_kind = |kind: Interval| as_asked(refits.fit.intervals(kind, confidence)?);
+        let bootstrap = as_asked(refits.intervals(confidence)?)?;
+        let wald = of_kind(Interval::Wald)?;
+        let robust = of_kind(Interval::Robust)?;
         let mut basis = Basis::new(&bootstrap, scale);
-        let clustered = basis
-            .cluster
-            .as_ref()
-            .map(|_| refits.fit.intervals(Interval::Clustered, confidence))
-            .transpose()?;
+        let clustered = basis.cluster.as_ref().map(|_| of_kind(Interval::Clustered)).transpose()?;
         if let Some(clustered) = &clustered {
             // The advice that comes with the other kinds is to use this one, which is shown.
-            basis.notes.retain(|note| !note.code().contains("few_clusters"));
+            basis.notes.retain(|note| {
+                !note.code().contains("few_clusters") && !note.code().starts_with("best_")
+            });
             basis.notes.extend(
                 clustered.notes.iter().filter(|note| note.code() != "threshold_ignored").cloned(),
             );

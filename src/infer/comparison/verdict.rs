@@ -101,7 +101,7 @@ impl Choice {
             (Some(_), _) => Self::Threshold,
             (None, 1) => Self::Clusters,
             (None, 2..) => Self::CrossedClusters,
-            _ if fit.cells.layout.weight.is_some() => Self::Weights,
+            _ if fit.is_weighted() => Self::Weights,
             _ if any(|cause| matches!(cause, Cause::Overdispersion)) => Self::Overdispersion,
             _ if fit.firth || any(|cause| matches!(cause, Cause::FarRefits | Cause::Skew)) => {
                 Self::FewOutcomes
@@ -177,7 +177,7 @@ fn cause_of_wider(refits: &Refits, mostly_thin: bool) -> Cause {
         Cause::Threshold
     } else if refits.by_cluster() {
         Cause::AlikeClusters
-    } else if cells.layout.weight.is_some() {
+    } else if refits.fit.inner.is_weighted() {
         Cause::Weights
     } else if mostly_thin {
         Cause::FarRefits

@@ -31,7 +31,7 @@ pub fn notes(
     }
     notes.extend(ignored(fit, source));
     notes.extend(possible_cluster(fit));
-    if matches!(kind, Interval::Robust | Interval::Bootstrap) {
+    if matches!(kind, Interval::Robust | Interval::Bootstrap) && !source.has_own_floor(fit) {
         notes.extend(widened(fit, ratings));
     }
     if kind == Interval::Bootstrap && !fit.prior.is_empty() {
@@ -71,8 +71,10 @@ fn ignored(fit: &Fitted, source: &Source) -> Vec<Note> {
         let what = format!("the second of the crossed clusters, {}", quoted(&second.name));
         ignores("clusters_ignored", &what, best);
     }
-    if layout.weight.is_some() && !kind.resamples() {
-        ignores("weights_ignored", "the noise that sampling weights add", best);
+    if fit.is_weighted() && !kind.resamples() {
+        let weights =
+            if fit.model.balance { "the weights of --balance" } else { "sampling weights" };
+        ignores("weights_ignored", &format!("the noise that {weights} add"), best);
     }
     notes
 }

@@ -19,6 +19,7 @@ pub fn estimates(
     fit: &Fitted,
     source: &Source,
     confidence: f64,
+    anytime: bool,
     estimands: &[Estimand],
 ) -> Result<Vec<Estimate>> {
     if let Source::Profile = source {
@@ -65,11 +66,14 @@ pub fn estimates(
         let Some(mut part) = own(i, point, wald)? else { return Ok(bare) };
         let collapsed = resamples && part.has_collapsed(wald);
         // A level that never lost never loses in a resample either.
-        if collapsed || (resamples && fit.firth) {
+        if (collapsed || (resamples && fit.firth)) && !source.has_own_floor(fit) {
             part = part.widened_to(wald);
         }
         if let (Source::Refits { .. }, Some(floor)) = (source, &clustered) {
             part = part.widened_to(floor.of(i, point));
+        }
+        if anytime {
+            part = part.for_every_look(point, confidence);
         }
         Ok(Estimate {
             se: Some(part.se),

@@ -10,8 +10,10 @@ mod of_fit;
 mod part;
 mod profile;
 mod source;
+mod stopping;
 
 pub use caveats::few_degrees_note;
 pub use estimate::{Estimate, Limits};
 pub use kind::Interval;
 pub use of_fit::Intervals;
+pub use part::anytime_boundary;

@@ -7,7 +7,7 @@ use super::estimate::Estimate;
 use super::estimator::estimates;
 use super::kind::Interval;
 use super::source::Source;
-use super::{caveats, profile};
+use super::{caveats, profile, stopping};
 use crate::error::{Error, Note, require};
 use crate::infer::bootstrap::{Bootstrap, Refits};
 use crate::infer::clustered::Clustered;
@@ -29,6 +29,7 @@ pub struct Intervals {
     pub(crate) fit: Fit,
     pub(crate) kind: Interval,
     pub(crate) confidence: f64,
+    pub(crate) anytime: bool,
     source: Arc<Source>,
     /// By row of the readout, in logits. It is empty until the ratings are asked for.
     ratings: Arc<[Estimate]>,
@@ -51,14 +52,14 @@ impl Fit {
     }
 
     /// The kind of interval that suits the games: the bootstrap if an audit threshold was
-    /// estimated, clustered with clusters, robust with sampling weights, and otherwise Wald.
+    /// estimated, clustered with clusters, robust with weights or balance, and otherwise Wald.
     pub fn default_interval(&self) -> Interval {
         let cells = &self.inner.cells;
         if cells.audited().is_some() {
             Interval::Bootstrap
         } else if cells.layout.cluster.is_some() {
             Interval::Clustered
-        } else if cells.layout.weight.is_some() {
+        } else if self.inner.is_weighted() {
             Interval::Robust
         } else {
             Interval::Wald
@@ -114,6 +115,7 @@ impl Intervals {
             fit: fit.clone(),
             kind: source.kind(),
             confidence,
+            anytime: false,
             source: Arc::new(source),
             ratings: Arc::default(),
             notes: Vec::new(),
@@ -129,7 +131,23 @@ impl Intervals {
 
     /// The estimate of each estimand.
     pub(crate) fn estimates(&self, estimands: &[Estimand]) -> Result<Vec<Estimate>, Error> {
-        estimates(&self.fit.inner, &self.source, self.confidence, estimands)
+        estimates(&self.fit.inner, &self.source, self.confidence, self.anytime, estimands)
+    }
+
+    /// The same intervals, widened so that they hold however often one looks as games come in.
+    /// A note says whether the best player is settled.
+    pub fn anytime(self) -> Result<Self, Error> {
+        if self.anytime {
+            return Ok(self);
+        }
+        let had_ratings = !self.ratings.is_empty();
+        let mut widened = Self { anytime: true, ratings: Arc::default(), ..self };
+        widened.notes.extend(stopping::note(
+            &widened.fit.inner,
+            &widened.source,
+            widened.confidence,
+        )?);
+        if had_ratings { widened.with_ratings() } else { Ok(widened) }
     }
 
     pub(crate) fn estimate(&self, estimand: Estimand) -> Result<Estimate, Error> {
@@ -182,9 +200,11 @@ impl Intervals {
         }
     }
 
-    /// The distribution that all estimands share. With the clustered interval, each has its own.
+    /// The distribution that all estimands share. With clustered or anytime intervals, each has
+    /// its own.
     pub(crate) fn reference(&self) -> Option<Reference> {
         match &*self.source {
+            _ if self.anytime => None,
             Source::Sandwich(covariance) => Some(covariance.reference()),
             source => source.clustered().is_none().then_some(Reference::Normal),
         }

@@ -10,7 +10,13 @@ use crate::infer::bootstrap::least_replicates;
 use crate::infer::clustered::Rarity;
 use crate::infer::estimand::Estimand;
 use crate::model::Fitted;
-use crate::stats::{Reference, percentile_p_value, quantile, standard_deviation};
+use crate::scale::Scale;
+use crate::stats::{Boundary, Reference, percentile_p_value, quantile, standard_deviation};
+
+/// For an error in logits. It is tightest for differences of about 100 Elo.
+pub fn anytime_boundary(se: f64) -> Boundary {
+    Boundary::new(se, Scale::default().logits(100.0))
+}
 
 /// An estimand whose value, in logits, the games determine.
 #[derive(Clone, Copy)]
@@ -98,6 +104,21 @@ impl Part {
             limits: self.limits.hull(floor.limits),
             df: self.df,
             p_value: self.p_value.zip(floor.p_value).map(|(own, floor)| own.max(floor)),
+        }
+    }
+
+    /// The interval that holds at every look at once: each limit moves out by the same factor.
+    pub fn for_every_look(self, point: Point, confidence: f64) -> Self {
+        let boundary = anytime_boundary(self.se);
+        let widening = boundary.widening(1.0 - confidence);
+        let reference = self.df.map_or(Reference::Normal, Reference::Student);
+        let towards_zero = if point.value > 0.0 { self.limits.lower } else { self.limits.upper };
+        let errors =
+            reference.critical(confidence) * (point.value / (point.value - towards_zero)).max(0.0);
+        Self {
+            limits: self.limits.map(|limit| point.value + widening * (limit - point.value)),
+            p_value: self.p_value.map(|_| boundary.p_value(errors, reference)),
+            ..self
         }
     }
 

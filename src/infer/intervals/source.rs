@@ -4,6 +4,7 @@ use super::kind::Interval;
 use crate::infer::bootstrap::Refits;
 use crate::infer::clustered::Clustered;
 use crate::infer::covariance::Covariance;
+use crate::model::Fitted;
 
 pub enum Source {
     Wald,
@@ -42,6 +43,11 @@ impl Source {
             Self::Refits { floor, .. } => floor.as_ref(),
             _ => None,
         }
+    }
+
+    /// Whether a balanced fit's sandwich has a floor under Firth, which takes the place of Wald's.
+    pub fn has_own_floor(&self, fit: &Fitted) -> bool {
+        fit.model.balance && fit.firth && matches!(self, Self::Sandwich(Covariance::Games(_)))
     }
 
     /// Whether the intervals treat a cluster as one unit.

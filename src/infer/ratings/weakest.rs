@@ -26,7 +26,7 @@ pub fn weakest<'a>(fit: &'a Fitted, section: &Section) -> Vec<Option<Weakest<'a>
     let Some([blue, red]) = players(fit, section) else { return weakest };
     let mut matchups: HashMap<(u32, u32), [f64; 2]> = HashMap::new();
     for cell in fit.counts.played() {
-        let [wins, ties, losses] = fit.counts.outcomes(cell);
+        let [wins, ties, losses] = fit.unbalanced(cell);
         let sums = matchups.entry((blue.seats[0][cell], red.seats[0][cell])).or_default();
         sums[0] += wins + ties / 2.0;
         sums[1] += wins + ties + losses;

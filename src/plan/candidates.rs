@@ -1,0 +1,295 @@
+//! The matchups that a plan reckons with: the candidates, and any others that were played.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::options::Candidates;
+use crate::data::{Cells, Layout, Side};
+use crate::error::{Error, Note, Result};
+use crate::limits;
+use crate::words::{count, names, printable, quoted, series};
+
+#[derive(Clone)]
+pub struct Matchup {
+    /// A level for each column.
+    pub key: Vec<u32>,
+    pub games: f64,
+    /// Blue's wins, in the proportion that any sampling weights give.
+    pub wins: f64,
+    pub is_candidate: bool,
+}
+
+pub struct Matchups {
+    pub layout: Layout,
+    /// The games' names and the candidates' own, sorted.
+    pub levels: Vec<Vec<String>>,
+    /// By category, and then in order of their levels.
+    pub all: Vec<Matchup>,
+    pub notes: Vec<Note>,
+}
+
+fn check_size(candidates: usize) -> Result<()> {
+    if candidates <= limits::CANDIDATES {
+        return Ok(());
+    }
+    let what =
+        format!("there are over {}, which is the limit", count(limits::CANDIDATES, "candidate"));
+    Err(Error::input(what).remedy("list fewer in a file for --candidates, or use fewer terms"))
+}
+
+/// The columns of a game's second side.
+fn opponent_columns(layout: &Layout) -> Vec<usize> {
+    let of_pool = layout.terms.iter().flat_map(|term| term.opposite.iter().copied());
+    of_pool.chain(layout.columns_of(Side::Red)).collect()
+}
+
+fn pick(key: &[u32], columns: &[usize]) -> Vec<u32> {
+    columns.iter().map(|&column| key[column]).collect()
+}
+
+/// The players of the two sides, and which of them have met.
+struct Meetings {
+    columns: [Vec<usize>; 2],
+    /// Within a category.
+    met: BTreeSet<[Vec<u32>; 2]>,
+    is_pool: bool,
+}
+
+impl Meetings {
+    fn new(layout: &Layout, matchups: &[Matchup]) -> Option<Self> {
+        let players = |side: Side| layout.terms.iter().find(|term| term.side == side);
+        let columns = match players(Side::Both) {
+            Some(pool) => [pool.columns.clone(), pool.opposite.clone()],
+            None => [players(Side::Blue)?.columns.clone(), players(Side::Red)?.columns.clone()],
+        };
+        let mut meetings = Self { columns, met: BTreeSet::new(), is_pool: layout.is_pairwise() };
+        meetings.met = matchups
+            .iter()
+            .filter(|matchup| matchup.games > 0.0)
+            .map(|matchup| meetings.pair(&matchup.key))
+            .collect();
+        Some(meetings)
+    }
+
+    fn pair(&self, key: &[u32]) -> [Vec<u32>; 2] {
+        let mut pair = [0, 1].map(|side| pick(key, &self.columns[side]));
+        if self.is_pool {
+            pair.sort();
+        }
+        pair
+    }
+
+    fn never_met(&self, matchups: &[Matchup]) -> usize {
+        let players = |side: usize| -> BTreeSet<Vec<u32>> {
+            matchups.iter().map(|matchup| pick(&matchup.key, &self.columns[side])).collect()
+        };
+        if !self.is_pool {
+            return players(0).len() * players(1).len() - self.met.len();
+        }
+        let players = players(0).union(&players(1)).count();
+        players * (players - 1) / 2 - self.met.iter().filter(|[a, b]| a != b).count()
+    }
+
+    fn is_new(&self, key: &[u32]) -> bool {
+        let pair = self.pair(key);
+        !(self.met.contains(&pair) || (self.is_pool && pair[0] == pair[1]))
+    }
+}
+
+/// Each pair of players that never met, in the conditions that blue has seen.
+fn unmet_matchups(layout: &Layout, matchups: &[Matchup], found: &mut Vec<Vec<u32>>) -> Result<()> {
+    let Some(meetings) = Meetings::new(layout, matchups) else { return Ok(()) };
+    check_size(meetings.never_met(matchups))?;
+    let columns = opponent_columns(layout);
+    let mut opponents = BTreeSet::new();
+    let mut settings = BTreeSet::new();
+    for mut key in
+        matchups.iter().flat_map(|matchup| [matchup.key.clone(), layout.swapped(&matchup.key)])
+    {
+        opponents.insert(pick(&key, &columns));
+        for &column in &columns {
+            key[column] = 0;
+        }
+        settings.insert(key);
+    }
+    for mut key in settings {
+        for opponent in &opponents {
+            for (&column, &level) in columns.iter().zip(opponent) {
+                key[column] = level;
+            }
+            if meetings.is_new(&key) {
+                found.push(key.clone());
+            }
+        }
+        check_size(found.len())?;
+    }
+    Ok(())
+}
+
+impl Matchups {
+    pub fn new(cells: &Cells, candidates: &Candidates) -> Result<Self> {
+        let listed = if let Candidates::Listed(listed) = candidates { &listed[..] } else { &[] };
+        check_size(listed.len())?;
+        let mut matchups = Self {
+            layout: cells.layout.clone(),
+            levels: cells.levels.clone(),
+            all: Vec::new(),
+            notes: Vec::new(),
+        };
+        matchups.add_names(listed)?;
+        matchups.add_games(cells, !matches!(candidates, Candidates::Listed(_)));
+        let mut added = Vec::new();
+        match candidates {
+            Candidates::Played => matchups.count_unmet(),
+            Candidates::All => {
+                for category in matchups.categories() {
+                    unmet_matchups(&matchups.layout, category, &mut added)?;
+                }
+            }
+            Candidates::Listed(_) => added.extend(
+                listed.iter().map(|names| matchups.key_of(names.iter().map(String::as_str))),
+            ),
+        }
+        let mirrors = matchups.layout.mirrors();
+        if let Some(key) = added
+            .iter()
+            .find(|key| !mirrors.is_empty() && mirrors.iter().all(|&(a, b)| key[a] == key[b]))
+        {
+            return Err(Error::input(format!(
+                "the candidate {} sets a player against itself",
+                quoted(&matchups.names(key).join(" / "))
+            ))
+            .remedy("leave it out"));
+        }
+        let candidate = |key: Vec<u32>| Matchup {
+            key: matchups.layout.matchup(&key),
+            games: 0.0,
+            wins: 0.0,
+            is_candidate: true,
+        };
+        let added: Vec<Matchup> = added.into_iter().map(candidate).collect();
+        matchups.all.extend(added);
+        matchups.merge();
+        matchups.all.retain(|matchup| matchup.is_candidate || matchup.games > 0.0);
+        if matchups.all.iter().all(|matchup| !matchup.is_candidate) {
+            return Err(Error::input("there are no candidates")
+                .remedy("list some matchups for --candidates, or leave it out"));
+        }
+        Ok(matchups)
+    }
+
+    /// Adds the names that only the candidates have, with a note, since one may be misspelt.
+    fn add_names(&mut self, listed: &[Vec<String>]) -> Result<()> {
+        let width = self.levels.len();
+        if listed.iter().any(|names| names.len() != width || names.contains(&String::new())) {
+            return Err(Error::input(format!(
+                "a candidate needs a name for each of {}",
+                names(&self.layout.columns)
+            )));
+        }
+        let pools = self.layout.pools();
+        let mut new: BTreeMap<usize, BTreeSet<&String>> = BTreeMap::new();
+        for (column, name) in listed.iter().flat_map(|names| names.iter().enumerate()) {
+            if self.levels[column].binary_search(name).is_err() {
+                new.entry(pools[column]).or_default().insert(name);
+            }
+        }
+        for (levels, pool) in self.levels.iter_mut().zip(&pools) {
+            levels.extend(new.get(pool).into_iter().flatten().map(|&name| name.clone()));
+            levels.sort();
+        }
+        let mut named = Vec::new();
+        for (&column, names) in &new {
+            named.extend(names.iter().map(|name| {
+                format!("{} {}", printable(&self.layout.columns[column]), quoted(name))
+            }));
+        }
+        if !named.is_empty() {
+            let what =
+                format!("the candidates have levels with no games yet: {}", series(named, 8));
+            self.notes.push(
+                Note::new("new_levels", what)
+                    .remedy("each is taken to be about average until it has played"),
+            );
+        }
+        Ok(())
+    }
+
+    fn add_games(&mut self, cells: &Cells, are_candidates: bool) {
+        let renumbered = |(old, new): (&Vec<String>, &Vec<String>)| -> Vec<u32> {
+            old.iter().map(|name| new.partition_point(|other| other < name) as u32).collect()
+        };
+        let numbers: Vec<Vec<u32>> =
+            cells.levels.iter().zip(&self.levels).map(renumbered).collect();
+        let mut sums = vec![[0.0; 3]; cells.len()];
+        for tally in cells.tallies.iter().filter(|tally| tally.weight > 0.0) {
+            let [games, weight, wins] = &mut sums[tally.cell as usize];
+            *games += tally.count;
+            *weight += tally.count * tally.weight;
+            *wins += tally.count * tally.weight * tally.share;
+        }
+        for (cell, [games, weight, wins]) in sums.into_iter().enumerate() {
+            let own: Vec<u32> = cells
+                .key(cell)
+                .iter()
+                .zip(&numbers)
+                .map(|(&level, numbers)| numbers[level as usize])
+                .collect();
+            let key = self.layout.matchup(&own);
+            let wins = if games > 0.0 { games * wins / weight } else { 0.0 };
+            let wins = if key == own { wins } else { games - wins };
+            self.all.push(Matchup {
+                key,
+                games,
+                wins,
+                is_candidate: are_candidates && games > 0.0,
+            });
+        }
+        self.merge();
+    }
+
+    fn merge(&mut self) {
+        let by = self.layout.by;
+        self.all.sort_by(|a, b| {
+            (by.map(|by| a.key[by]), &a.key).cmp(&(by.map(|by| b.key[by]), &b.key))
+        });
+        self.all.dedup_by(|next, kept| {
+            let is_same = next.key == kept.key;
+            if is_same {
+                kept.games += next.games;
+                kept.wins += next.wins;
+                kept.is_candidate |= next.is_candidate;
+            }
+            is_same
+        });
+    }
+
+    fn count_unmet(&mut self) {
+        let of_category =
+            |category: &[Matchup]| Some(Meetings::new(&self.layout, category)?.never_met(category));
+        let never_met: usize = self.categories().filter_map(of_category).sum();
+        if never_met > 0 {
+            let what = format!(
+                "{} of players never met, and the plan leaves that so",
+                count(never_met, "pair")
+            );
+            self.notes
+                .push(Note::new("pairs_never_met", what).remedy("--candidates all adds them"));
+        }
+    }
+
+    pub fn categories(&self) -> impl Iterator<Item = &[Matchup]> {
+        self.all.chunk_by(|a, b| self.layout.by.is_none_or(|by| a.key[by] == b.key[by]))
+    }
+
+    /// The names must be known.
+    pub fn key_of<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<u32> {
+        names
+            .zip(&self.levels)
+            .map(|(name, levels)| levels.partition_point(|other| &other[..] < name) as u32)
+            .collect()
+    }
+
+    pub fn names(&self, key: &[u32]) -> Vec<&str> {
+        key.iter().zip(&self.levels).map(|(&level, names)| &names[level as usize][..]).collect()
+    }
+}

@@ -1,0 +1,214 @@
+//! The quantities that a goal is made of, each with the weight of its variance.
+//!
+//! For `best` and `worst` a weight fades as 1/(1 + z²)², where z is how surely the quantity is not
+//! the one that matters.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use super::belief::{Belief, sides};
+use super::options::{Goal, Plan};
+use crate::error::{Error, Result};
+use crate::model::{Fitted, Section, Status, Term};
+use crate::solve::{Sparse, densify, difference, dot, sparse_dot};
+use crate::words::{folded, quoted, suggestion};
+
+pub enum Combination {
+    /// Of the reported ratings.
+    Ratings(Sparse),
+    Parameters(Sparse),
+}
+
+pub struct Quantity {
+    pub name: String,
+    pub combination: Combination,
+    pub weight: f64,
+}
+
+impl Quantity {
+    pub fn gradient(&self, model: &Fitted) -> Vec<f64> {
+        match &self.combination {
+            Combination::Ratings(rows) => model.readout.combination(rows),
+            Combination::Parameters(entries) => densify(entries, model.design().params),
+        }
+    }
+
+    fn gap(section: &Section, level: usize, versus: usize) -> Self {
+        let [level, versus] = [level, versus].map(|place| &section.levels[place]);
+        let combination = Combination::Ratings(vec![(level.row, 1.0), (versus.row, -1.0)]);
+        Self { name: format!("{} less {}", level.label, versus.label), combination, weight: 1.0 }
+    }
+}
+
+fn fading(z_squared: f64) -> f64 {
+    (1.0 + z_squared).powi(-2)
+}
+
+fn ratings(model: &Fitted) -> Vec<Quantity> {
+    let levels =
+        model.sections.iter().filter(|section| section.player).flat_map(|section| &section.levels);
+    let rated = levels.filter(|level| level.status.has_interval());
+    rated
+        .map(|level| Quantity {
+            name: level.label.clone(),
+            combination: Combination::Ratings(vec![(level.row, 1.0)]),
+            weight: 1.0,
+        })
+        .collect()
+}
+
+/// The section and the places of the two levels of `--between`. One may be given as `TERM=LEVEL`.
+pub fn find_pair<'a>(model: &'a Fitted, names: &[String]) -> Result<(&'a Section, [usize; 2])> {
+    let place = |section: &Section, name: &str| {
+        let own = name.split_once('=').filter(|(term, _)| folded(term) == folded(&section.name));
+        let label = own.map_or(name, |(_, level)| level);
+        section
+            .levels
+            .iter()
+            .position(|level| level.label == label && level.status != Status::Unrated)
+    };
+    let terms = || model.sections.iter().filter(|section| section.term.is_some());
+    if let Some(unknown) =
+        names.iter().find(|name| terms().all(|section| place(section, name).is_none()))
+    {
+        let levels = terms()
+            .flat_map(|section| &section.levels)
+            .filter(|level| level.status != Status::Unrated);
+        let known: Vec<&str> = levels.map(|level| &level.label[..]).collect();
+        return Err(Error::input(format!(
+            "--between: no level with games is called {}",
+            quoted(unknown)
+        ))
+        .remedy(suggestion(unknown, &known)));
+    }
+    let both = |section: &'a Section| {
+        Some((section, [place(section, &names[0])?, place(section, &names[1])?]))
+    };
+    let pair = format!("{} and {}", quoted(&names[0]), quoted(&names[1]));
+    match terms().filter_map(both).collect::<Vec<_>>()[..] {
+        [] => Err(Error::input(format!("--between: {pair} are not levels of one term"))
+            .remedy("name two protocols, say, or two attackers")),
+        [(_, [a, b])] if a == b => Err(Error::usage("--between needs two different levels")),
+        [(section, [a, b])] if section.levels[a].group != section.levels[b].group => {
+            Err(Error::not_estimable(format!("no matchups connect {pair}"))
+                .remedy("`arenafit plan` with --candidates all adds those that would"))
+        }
+        [found] => Ok(found),
+        _ => Err(Error::usage(format!("several terms have the levels {pair}"))
+            .remedy("write one as TERM=LEVEL")),
+    }
+}
+
+/// The leader of each group of the first players, less each of its rivals.
+fn best(belief: &Belief) -> Vec<Quantity> {
+    let model = belief.model();
+    let Some(section) = model.sections.iter().find(|section| section.player) else {
+        return Vec::new();
+    };
+    let ratings = model.readout.apply(belief.theta());
+    let rating = |&level: &usize| ratings[section.levels[level].row];
+    let mut gaps = Vec::new();
+    for (_, members) in &section.groups.sets {
+        let Some(&leader) = members.iter().rev().max_by(|a, b| rating(a).total_cmp(&rating(b)))
+        else {
+            continue;
+        };
+        gaps.extend(
+            members
+                .iter()
+                .filter(|&&rival| rival != leader)
+                .map(|&rival| Quantity::gap(section, leader, rival)),
+        );
+    }
+    gaps.par_iter_mut().for_each(|gap| {
+        let gradient = gap.gradient(model);
+        let variance = belief.variance(&gradient);
+        gap.weight = fading(dot(&gradient, belief.theta()).powi(2) / variance) / variance;
+    });
+    gaps
+}
+
+/// The logit of these cells' protocol against their attacker, in average conditions.
+fn matchup_logit(model: &Fitted, players: &[usize], cells: &[usize]) -> Sparse {
+    let mut entries: BTreeMap<usize, f64> =
+        model.structure.intercept.iter().map(|&param| (param, 1.0)).collect();
+    let is_own = |term: &Term| {
+        let is_nested = !term.parents.is_empty();
+        is_nested || term.columns.columns.iter().any(|column| players.contains(column))
+    };
+    for term in model.terms.iter().filter(|term| term.is_fitted()) {
+        let own = || cells.iter().map(|&cell| term.params[term.seats[0][cell] as usize]).collect();
+        let params: Vec<usize> = if is_own(term) { own() } else { term.rated_params() };
+        for &param in &params {
+            *entries.entry(param).or_default() += term.sign() / params.len() as f64;
+        }
+    }
+    entries.into_iter().collect()
+}
+
+/// Each of one protocol's matchups, given as its name and its logit.
+fn weak_spots(belief: &Belief, matchups: Vec<(String, Sparse)>) -> Vec<Quantity> {
+    let params = belief.theta().len();
+    let logit = |entries: &Sparse| sparse_dot(entries, belief.theta());
+    let lowest =
+        matchups.iter().map(|(_, entries)| entries).min_by(|a, b| logit(a).total_cmp(&logit(b)));
+    let lowest = densify(lowest.map_or(&[], |entries| &entries[..]), params);
+    let weight = |(_, entries): &(String, Sparse)| {
+        let gap = difference(&densify(entries, params), &lowest);
+        fading(dot(&gap, belief.theta()).powi(2) / belief.variance(&gap))
+    };
+    let weights: Vec<f64> = matchups.par_iter().map(weight).collect();
+    let total: f64 = weights.iter().sum();
+    let quantity = |((name, entries), weight): ((String, Sparse), f64)| Quantity {
+        name,
+        combination: Combination::Parameters(entries),
+        weight: weight / total,
+    };
+    matchups.into_iter().zip(weights).map(quantity).collect()
+}
+
+fn worst(belief: &Belief) -> Vec<Quantity> {
+    let model = belief.model();
+    let [blue, red] = sides(&model.cells.layout);
+    let name = |cell: usize, columns: &[usize]| {
+        columns.iter().map(|&column| model.cells.name(cell, column)).collect::<Vec<_>>().join(":")
+    };
+    let mut protocols: BTreeMap<String, BTreeMap<String, Vec<usize>>> = BTreeMap::new();
+    for cell in 0..model.cells.len() {
+        protocols
+            .entry(name(cell, &blue))
+            .or_default()
+            .entry(name(cell, &red))
+            .or_default()
+            .push(cell);
+    }
+    let players = [blue, red].concat();
+    let of_protocol = |(protocol, attackers): (String, BTreeMap<String, Vec<usize>>)| {
+        let matchup = |(attacker, cells): (String, Vec<usize>)| {
+            (format!("{protocol} against {attacker}"), matchup_logit(model, &players, &cells))
+        };
+        weak_spots(belief, attackers.into_iter().map(matchup).collect())
+    };
+    protocols.into_iter().flat_map(of_protocol).collect()
+}
+
+pub fn quantities(belief: &Belief, plan: &Plan) -> Result<Vec<Quantity>> {
+    let model = belief.model();
+    let quantities = match plan.goal.unwrap_or_default() {
+        _ if !plan.between.is_empty() => {
+            let (section, [level, versus]) = find_pair(model, &plan.between)?;
+            vec![Quantity::gap(section, level, versus)]
+        }
+        Goal::Ratings => ratings(model),
+        Goal::Best => best(belief),
+        Goal::Worst => worst(belief),
+    };
+    if quantities.is_empty() {
+        return Err(Error::not_estimable(
+            "no two players can be compared, so that goal has nothing to find",
+        )
+        .remedy("add matchups that they share with --candidates, or choose another --goal"));
+    }
+    Ok(quantities)
+}

@@ -1,0 +1,58 @@
+//! Under an audit budget, where more honest runs would help more than more attacks.
+
+use std::collections::BTreeMap;
+
+use super::schedule::Job;
+use crate::data::{Cells, Side};
+use crate::error::Note;
+use crate::observed::{End, Shifted};
+use crate::stats::Reference;
+use crate::words::{fixed, quoted, series};
+
+/// Sets the error that each protocol's safety has from its threshold against that from its attacks,
+/// once the `jobs` have run.
+pub fn note(cells: &Cells, jobs: &[Job]) -> Option<Note> {
+    let shifted = Shifted::new(cells, 0.95)?;
+    let blue = cells.layout.columns_of(Side::Blue);
+    let mut protocols: BTreeMap<Vec<&str>, (Vec<usize>, f64)> = BTreeMap::new();
+    for cell in 0..cells.len() {
+        protocols
+            .entry(blue.iter().map(|&column| cells.name(cell, column)).collect())
+            .or_default()
+            .0
+            .push(cell);
+    }
+    for job in jobs {
+        let name: Vec<&str> = blue.iter().map(|&column| &job.levels[column][..]).collect();
+        protocols.entry(name).and_modify(|(_, planned)| *planned += job.games as f64);
+    }
+    let sentence = |(name, (own, planned)): (&Vec<&str>, &(Vec<usize>, f64))| {
+        let portions = cells.portions(own);
+        let games: f64 = portions.iter().map(|portion| portion.games).sum();
+        let safety =
+            (portions.iter().map(|portion| portion.wins).sum::<f64>() + 0.5) / (games + 1.0);
+        let of_attacks = (safety * (1.0 - safety) / (games + planned)).sqrt();
+        let range = shifted.safety(own, End::Best) - shifted.safety(own, End::Worst);
+        let of_threshold = range / (2.0 * Reference::Normal.critical(0.9));
+        let points = |error: f64| fixed(100.0 * error, 1);
+        (games > 0.0 && of_threshold > of_attacks).then(|| {
+            format!(
+                "{} ({} points against {})",
+                quoted(&name.join(":")),
+                points(of_threshold),
+                points(of_attacks)
+            )
+        })
+    };
+    let sentences: Vec<String> = protocols.iter().filter_map(sentence).collect();
+    Some(if sentences.is_empty() {
+        Note::new(
+            "honest_runs_suffice",
+            "more attacks would help every protocol more than more honest runs would",
+        )
+    } else {
+        let what =
+            format!("more honest runs would help more than attacks for {}", series(sentences, 8));
+        Note::new("honest_runs_needed", what).remedy("after this plan, the threshold adds more error to their safety than the attacks do; the plan and its forecasts hold only attacks")
+    })
+}

@@ -1,0 +1,245 @@
+//! From games and a budget to a schedule.
+
+use super::allocation::{Allocation, Candidate, allocate};
+use super::belief::{Belief, sides};
+use super::candidates::{Matchup, Matchups};
+use super::forecast::Balanced;
+use super::goal::{Quantity, quantities};
+use super::options::{Goal, Plan};
+use super::purchase::Purchase;
+use super::schedule::{Forecast, Job, Schedule};
+use super::tasks::Tasks;
+use super::{costs, honest};
+use crate::data::{Cells, Games};
+use crate::error::{Error, Note, Result};
+use crate::limits;
+use crate::scale::Scale;
+use crate::words::{Named, amount, argument, count, grouped, quoted};
+
+/// Forecasts are given for so many quantities.
+const MOST_FORECASTS: usize = 24;
+
+fn check(cells: &Cells, plan: &Plan) -> Result<()> {
+    plan.check()?;
+    if cells.audited().is_some_and(|runs| runs.budgets.len() > 1) {
+        return Err(Error::usage(
+            "a plan is for one audit budget, since each attack counts under all of them",
+        )
+        .remedy("give --audit-budget the one that matters most"));
+    }
+    if plan.goal == Some(Goal::Worst) && sides(&cells.layout).iter().any(Vec::is_empty) {
+        return Err(Error::usage("--goal worst needs protocols and attackers")
+            .remedy("name the sides with --blue and --red, or choose another goal"));
+    }
+    Ok(())
+}
+
+fn check_budget(budget: f64, candidates: impl Iterator<Item = f64>) -> Result<()> {
+    let cheapest = candidates.fold(f64::INFINITY, f64::min);
+    if budget < cheapest {
+        return Err(Error::input(format!(
+            "--budget is {budget}, and the cheapest game costs {cheapest}"
+        ))
+        .remedy("give the budget in the unit of the costs"));
+    }
+    if budget / cheapest > limits::PLANNED_GAMES {
+        let what = format!(
+            "--budget could buy over {}, which is the limit",
+            amount(limits::PLANNED_GAMES, "game")
+        );
+        return Err(Error::input(what).remedy("plan a smaller batch"));
+    }
+    Ok(())
+}
+
+/// One category's model, goal and needs.
+struct Outlook<'a> {
+    matchups: &'a [Matchup],
+    belief: Belief,
+    quantities: Vec<Quantity>,
+    needs: Vec<f64>,
+    /// `march: `, or nothing without categories.
+    prefix: String,
+}
+
+impl<'a> Outlook<'a> {
+    fn new(all: &Matchups, matchups: &'a [Matchup], plan: &Plan) -> Result<Self> {
+        let belief = Belief::new(all, matchups, plan.goal == Some(Goal::Worst))?;
+        let model = belief.model();
+        let players = model.sections.iter().filter(|section| section.player);
+        let most_quantities = match plan.goal.unwrap_or_default() {
+            _ if !plan.between.is_empty() => 1,
+            Goal::Worst => model.design().params,
+            _ => players.map(|section| section.levels.len()).sum(),
+        };
+        if most_quantities * matchups.len() > limits::PLAN_WORK {
+            let what =
+                format!("that goal has too many parts for {}", count(matchups.len(), "matchup"));
+            return Err(Error::input(what)
+                .remedy("narrow the table with --where, or name two levels with --between"));
+        }
+        let quantities = quantities(&belief, plan)?;
+        let needs = Balanced::new(&belief, |_| true)?.needs(&quantities)?;
+        let prefix = all
+            .layout
+            .by
+            .map_or(String::new(), |by| format!("{}: ", all.names(&matchups[0].key)[by]));
+        Ok(Self { matchups, belief, quantities, needs, prefix })
+    }
+
+    fn forecasts(&self, added: &[f64], most: usize) -> Result<Vec<Forecast>> {
+        let mut shown: Vec<&Quantity> = self.quantities.iter().collect();
+        shown.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        shown.truncate(most);
+        let errors = |games: Vec<f64>| {
+            Ok(Balanced::new(&self.belief, |cell| games[cell] > 0.0)?.errors(&shown, &games))
+        };
+        let before: Result<_> = errors(self.matchups.iter().map(|matchup| matchup.games).collect());
+        let after = errors(
+            self.matchups.iter().zip(added).map(|(matchup, added)| matchup.games + added).collect(),
+        )?;
+        let elo = |error: Option<f64>| error.map(|logits| Scale::default().elo(logits));
+        let forecast = |(quantity, (before, after)): (&&Quantity, _)| Forecast {
+            name: format!("{}{}", self.prefix, quantity.name),
+            before: elo(before),
+            after: elo(after),
+        };
+        Ok(shown.iter().zip(before?.into_iter().zip(after)).map(forecast).collect())
+    }
+}
+
+fn money_notes(allocation: &Allocation) -> Option<Note> {
+    if allocation.added.iter().all(|&games| games == 0.0) {
+        let what = format!(
+            "the plan is empty: the game that is needed most costs {}",
+            grouped(allocation.next_cost)
+        );
+        return Some(Note::warning("budget_too_small", what).remedy("raise --budget"));
+    }
+    let what = format!(
+        "the money runs out with {} still below 2 games",
+        count(allocation.short, "candidate")
+    );
+    (allocation.short > 0).then(|| {
+        Note::warning("budget_too_small", what)
+            .remedy("none of it went to the goal; raise --budget, or use fewer terms or candidates")
+    })
+}
+
+fn input_notes(cells: &Cells, jobs: &[Job]) -> Vec<Note> {
+    let mut notes = Vec::new();
+    if !cells.layout.covariates.is_empty() {
+        notes.push(
+            Note::warning("unused_option", "--covariate has no effect here")
+                .remedy("a plan chooses only levels"),
+        );
+    }
+    if let Some(first) = cells.possible_clusters.first() {
+        let what = format!(
+            "the table also has {}; if games share tasks, the forecasts are too hopeful",
+            quoted(first)
+        );
+        notes.push(
+            Note::new("possible_cluster", what)
+                .remedy(format!("--cluster {} gives each planned game a task", argument(first))),
+        );
+    }
+    if let Some(second) = cells.clusterings.get(1) {
+        notes.push(Note::new(
+            "crossed_not_planned",
+            format!(
+                "the plan does not choose {}; vary it within each matchup",
+                quoted(&second.name)
+            ),
+        ));
+    }
+    if !cells.clusterings.is_empty() && jobs.iter().any(|job| job.task.is_none()) {
+        notes.push(Note::new("no_tasks_known", "task is empty for conditions that have had no games; spread those over tasks of their own"));
+    }
+    notes.extend(honest::note(cells, jobs));
+    notes
+}
+
+fn aim(plan: &Plan) -> String {
+    match (&plan.between[..], plan.goal.unwrap_or_default()) {
+        ([level, versus], _) => {
+            format!("the difference between {} and {}", quoted(level), quoted(versus))
+        }
+        (_, Goal::Ratings) => "every player's rating".to_owned(),
+        (_, Goal::Best) => "the best player".to_owned(),
+        (_, Goal::Worst) => "each protocol's weakest matchup".to_owned(),
+    }
+}
+
+impl Games {
+    /// Which games to run next. Categories are modelled apart, and share the budget.
+    pub fn plan(&self, plan: &Plan) -> std::result::Result<Schedule, Error> {
+        let cells = &*self.cells;
+        check(cells, plan)?;
+        let matchups = Matchups::new(cells, &plan.candidates)?;
+        let costs = costs::of_matchups(&matchups, &plan.costs, cells)?;
+        let open: Vec<usize> =
+            (0..costs.len()).filter(|&place| matchups.all[place].is_candidate).collect();
+        check_budget(plan.budget, open.iter().map(|&place| costs[place]))?;
+
+        let place = |category: &'_ [Matchup]| {
+            cells.layout.by.map(|by| format!("in {}", quoted(matchups.names(&category[0].key)[by])))
+        };
+        let mut outlooks = Vec::new();
+        for category in matchups.categories() {
+            let found = Outlook::new(&matchups, category, plan);
+            outlooks.push(
+                found.map_err(|error| place(category).into_iter().fold(error, Error::within))?,
+            );
+        }
+        let needs: Vec<f64> =
+            outlooks.iter().flat_map(|outlook| outlook.needs.iter().copied()).collect();
+        let safeties: Vec<f64> =
+            outlooks.iter().flat_map(|outlook| outlook.belief.safeties.iter().copied()).collect();
+        let candidate = |&place: &usize| Candidate {
+            need: needs[place],
+            games: matchups.all[place].games,
+            cost: costs[place],
+        };
+        let allocation =
+            allocate(&open.iter().map(candidate).collect::<Vec<_>>(), plan.budget, plan.seed);
+        let mut added = vec![0.0; costs.len()];
+        for (&place, &games) in open.iter().zip(&allocation.added) {
+            added[place] = games;
+        }
+
+        let mut forecasts = Vec::new();
+        let mut rest = &added[..];
+        for outlook in outlooks.iter().filter(|_| cells.clusterings.is_empty()).take(MOST_FORECASTS)
+        {
+            let (own, others) = rest.split_at(outlook.matchups.len());
+            forecasts.extend(outlook.forecasts(own, MOST_FORECASTS.div_ceil(outlooks.len()))?);
+            rest = others;
+        }
+        let purchase = Purchase { matchups: &matchups, added, costs };
+        let jobs = purchase.jobs(Tasks::new(cells).as_ref(), &safeties)?;
+        let of_models = outlooks.iter().flat_map(|outlook| &outlook.belief.model().notes);
+        let mut notes = [cells.notes.clone(), matchups.notes.clone()].concat();
+        notes.extend(of_models.filter(|note| note.code() == "disconnected").take(2).cloned());
+        notes.extend(money_notes(&allocation));
+        notes.extend(input_notes(cells, &jobs));
+        Ok(Schedule {
+            columns: cells.layout.columns.clone(),
+            cost: jobs.iter().map(|job| job.cost).sum(),
+            games: purchase.added.iter().sum(),
+            jobs,
+            budget: plan.budget,
+            goal: if plan.between.is_empty() {
+                plan.goal.unwrap_or_default().name()
+            } else {
+                "between"
+            },
+            aim: aim(plan),
+            seed: plan.seed,
+            spending: purchase.spending(),
+            forecasts,
+            rows: cells.rows.clone(),
+            notes,
+        })
+    }
+}
