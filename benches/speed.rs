@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use arenafit::{
-    Bootstrap, Columns, Compare, Format, Games, Interval, Model, Replay, Safety, Scale, Simulation,
+    Bootstrap, Columns, Compare, Format, Games, Goal, Interval, Model, Plan, Replay, Safety, Scale,
+    Simulation,
 };
 use criterion::{Criterion, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
@@ -102,6 +103,21 @@ fn observed(criterion: &mut Criterion) {
     }
 }
 
+/// 100,000 games over 20,000 candidates, beside a fit of the same table.
+fn planning(criterion: &mut Criterion) {
+    let path = arena("candidates.csv", [20, 1, 100, 10, 1]);
+    let games = || Games::read([&path], &Columns::default()).unwrap();
+    let mut group = criterion.benchmark_group("20,000 candidates");
+    group.bench_function("fit", |b| {
+        b.iter(|| Model::arena().fit(&games()).unwrap().wald().unwrap())
+    });
+    for goal in [Goal::Ratings, Goal::Best, Goal::Worst] {
+        group.bench_function(format!("plan for {goal:?}"), |b| {
+            b.iter(|| games().plan(&Plan::new(1e5).goal(goal)).unwrap())
+        });
+    }
+}
+
 fn online(criterion: &mut Criterion) {
     let path = written("rounds.csv", &battles("attacker,defender,attacker_won,x", 1_000_000, 100));
     let columns = Columns::default();
@@ -115,6 +131,6 @@ fn online(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, observed, online
+    targets = fitting, clusters, observed, planning, online
 }
 criterion_main!(benches);

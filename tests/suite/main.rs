@@ -2,6 +2,7 @@
 
 mod account;
 mod advice;
+mod balance;
 mod binary;
 mod bound_coverage;
 mod bounds;
@@ -24,6 +25,9 @@ mod layers;
 mod logs;
 mod online;
 mod outcomes;
+mod plan_studies;
+mod planning;
+mod power;
 mod records;
 mod release;
 mod safety;
