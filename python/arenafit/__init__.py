@@ -28,6 +28,7 @@ from ._online import (
     replay_tournament,
 )
 from ._picture import Picture
+from ._plan import Schedule, plan
 
 __all__ = [
     "ArenaStandings",
@@ -40,6 +41,7 @@ __all__ = [
     "InputError",
     "NotEstimableError",
     "Picture",
+    "Schedule",
     "Standings",
     "TournamentStandings",
     "UsageError",
@@ -47,6 +49,7 @@ __all__ = [
     "compare",
     "fit",
     "load",
+    "plan",
     "replay_arena",
     "replay_cohort",
     "replay_tournament",

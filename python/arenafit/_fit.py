@@ -46,6 +46,7 @@ _SHARED = (
     "replicates",
     "seed",
     "resample",
+    "anytime",
 )
 _question = checked(ignored=_SHARED)
 
@@ -64,8 +65,8 @@ class Fit:
     """A fitted model, from `arenafit.fit` or `arenafit.load`.
 
     Each method takes the flags of its verb as keywords. The interval keywords (`interval`,
-    `confidence`, `replicates`, `seed`, `resample`) default to those given to `fit`. Tables
-    are frames of the input's library, with the columns of the command's CSV.
+    `confidence`, `replicates`, `seed`, `resample`, `anytime`) default to those given to `fit`.
+    Tables are frames of the input's library, with the columns of the command's CSV.
 
     Methods that ask for the same bootstrap share its refits. A fit can be pickled.
     """
@@ -120,9 +121,30 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """The rating and interval of every level, or of one `term`'s, best first."""
         return self._frame(self._table("ratings", given(locals())))
+
+    @_question
+    def power(
+        self,
+        *,
+        half_width: float | str | None = None,
+        gap: float | str | None = None,
+        power: float | None = None,
+        term: str | None = None,
+        against: str | None = None,
+        between: tuple[str, str] | None = None,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+        anytime: bool = False,
+    ) -> Frame:
+        """The tasks and games that a question needs. A size is Elo, or safety as in `"5%"`."""
+        return self._frame(self._table("power", given(locals())))
 
     @_question
     def intervals(
@@ -132,6 +154,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """The kinds of interval side by side. The verdict comes as a note."""
         return self._frame(self._table("intervals", given(locals())))
@@ -148,6 +171,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """Predicted against actual safety, or with `matrix` one quantity as a grid."""
         return self._frame(self._table("heatmap", given(locals())))
@@ -163,6 +187,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """Differences within a term, by default the players."""
         return self._frame(self._table("contrasts", given(locals())))
@@ -177,6 +202,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """Simultaneous rank intervals, and each level's chance of being first."""
         return self._frame(self._table("ranks", given(locals())))
@@ -194,6 +220,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """The ratings' covariance in Elo², with a row and a column for each row of `ratings()`.
 
@@ -210,6 +237,7 @@ class Fit:
         *,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """The ratings of each bootstrap refit in Elo, with a column for each row of `ratings()`.
 
@@ -240,6 +268,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Frame:
         """The safety of the matchups in a frame or a file."""
         keywords = given(locals(), "data")
@@ -261,6 +290,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> Picture:
         """The picture of the method called `what`, which takes the same keywords."""
         keywords = given(locals(), "what")
@@ -280,6 +310,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> str | None:
         """Writes one self-contained HTML page with every result, or with no path returns it."""
         keywords = given(locals(), "path")
@@ -298,6 +329,7 @@ class Fit:
         replicates: int | None = None,
         seed: int | None = None,
         resample: Resample | None = None,
+        anytime: bool = False,
     ) -> None:
         """Writes the fit as versioned JSON, for `arenafit.load` and `arenafit predict`."""
         self._say(self._native.save(path, given(locals(), "path")))
@@ -354,6 +386,7 @@ def fit(
     ties: Ties | None = None,
     prior_sd: float | Literal["auto"] | None = None,
     random: Names | None = None,
+    balance: bool = False,
     base: float | None = None,
     scale: float | None = None,
     anchor: str | None = None,
@@ -362,6 +395,7 @@ def fit(
     replicates: int | None = None,
     seed: int | None = None,
     resample: Resample | None = None,
+    anytime: bool = False,
     threads: int | None = None,
 ) -> Fit:
     """Fits ratings to a path, a list of paths, or a pandas or polars frame.
@@ -389,6 +423,7 @@ def load(
     replicates: int | None = None,
     seed: int | None = None,
     resample: Resample | None = None,
+    anytime: bool = False,
     threads: int | None = None,
 ) -> Fit:
     """The fit in a file from `Fit.save` or `arenafit fit --save`. Its frames are pandas'.

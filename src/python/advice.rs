@@ -3,10 +3,12 @@
 //! What stands in double quotes is the user's own text, and stays as it is.
 
 use crate::words::Named;
-use crate::{AuditRule, Decimal, Interval, Method, Reduce, Resample, Ties};
+use crate::{AuditRule, Decimal, Goal, Interval, Method, Reduce, Resample, Ties};
 
-const SWITCHES: [&str; 8] = [
+const SWITCHES: [&str; 10] = [
     "advantage",
+    "anytime",
+    "balance",
     "allow_unplayed",
     "matchups",
     "drop_missing",
@@ -30,7 +32,9 @@ const NAMING: [&str; 10] = [
     "term",
 ];
 
-const COMMANDS: [(&str, &str); 6] = [
+const COMMANDS: [(&str, &str); 8] = [
+    ("`arenafit plan`", "`arenafit.plan()`"),
+    ("`arenafit power`", "`fit.power()`"),
     ("`arenafit compare`", "`arenafit.compare()`"),
     ("`arenafit safety`", "`arenafit.safety()`"),
     ("--compare", "`standings.compare()`"),
@@ -98,6 +102,8 @@ fn flag(text: &str) -> Option<&str> {
 fn is_choice(keyword: &str, word: &str) -> bool {
     match keyword {
         "audit_rule" => AuditRule::from_name(word).is_some(),
+        "candidates" => word == "all",
+        "goal" => Goal::from_name(word).is_some(),
         "decimal" => Decimal::from_name(word).is_some(),
         "interval" => Interval::from_name(word).is_some(),
         "method" => Method::from_name(word).is_some(),

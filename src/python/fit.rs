@@ -14,9 +14,12 @@ use super::options;
 use super::table::PyTable;
 use crate::api::verbs::{
     CheckQuestion, ContrastsQuestion, CovarianceQuestion, DrawsQuestion, HeatmapQuestion,
-    IntervalsQuestion, PredictQuestion, RanksQuestion, RatingsQuestion, ReportQuestion,
+    IntervalsQuestion, PowerOptions, PowerQuestion, PredictQuestion, RanksQuestion,
+    RatingsQuestion, ReportQuestion,
 };
-use crate::api::{Analysis, FitRequest, Origin, Question, Request, StoredCategory, Uncertainty};
+use crate::api::{
+    Analysis, FitRequest, Origin, Question, Request, StoredCategory, Uncertainty, syntax,
+};
 use crate::words::{Named, quoted};
 
 /// Each category's name and saved fit.
@@ -81,7 +84,7 @@ impl PyFit {
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
         let categories = py.detach(|| self.analysis.stored()).map_err(raised)?;
         let stored = categories.into_iter().map(|StoredCategory { name, text }| (name, text));
-        let Uncertainty { interval, confidence, replicates, seed, resample } =
+        let Uncertainty { interval, confidence, replicates, seed, resample, anytime } =
             self.analysis.defaults;
         let keywords = PyDict::new(py);
         keywords.set_item("base", self.analysis.scale.base)?;
@@ -90,6 +93,7 @@ impl PyFit {
         keywords.set_item("confidence", confidence)?;
         keywords.set_item("replicates", replicates)?;
         keywords.set_item("seed", seed)?;
+        keywords.set_item("anytime", anytime)?;
         keywords.set_item("resample", resample.map(Named::name))?;
         keywords.set_item("threads", self.threads)?;
         (py.get_type::<Self>(), (stored.collect::<Stored>(), keywords)).into_pyobject(py)
@@ -114,6 +118,17 @@ impl PyFit {
                 self.ask(py, contrasts, &keywords)
             }
             "ranks" => self.ask(py, RanksQuestion { term }, &keywords),
+            "power" => {
+                let options = PowerOptions {
+                    half_width: keywords.parsed("half_width", syntax::size)?,
+                    gap: keywords.parsed("gap", syntax::size)?,
+                    power: keywords.number("power")?,
+                    term,
+                    against: keywords.text("against")?,
+                    between: options::between(&keywords)?,
+                };
+                self.ask(py, PowerQuestion::new(options).map_err(raised)?, &keywords)
+            }
             "check" => self.ask(py, CheckQuestion, &keywords),
             _ => Err(UsageError::new_err(format!("there is no result called {}", quoted(what)))),
         };

@@ -8,9 +8,11 @@ use super::keywords::Keywords;
 use super::options;
 use super::table::PyTable;
 use crate::api::syntax;
-use crate::api::verbs::{CompareRequest, SafetyRequest, SimulateRequest, TableRequest};
+use crate::api::verbs::{
+    CompareRequest, PlanRequest, SafetyRequest, SimulateRequest, TableRequest,
+};
 use crate::read::Input;
-use crate::{Columns, Compare, Safety};
+use crate::{Columns, Compare, Plan, Safety};
 
 #[pyfunction]
 pub fn table(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> {
@@ -73,5 +75,30 @@ pub fn compare(py: Python, data: Data, keywords: Keywords) -> PyResult<PyTable> 
         margin: keywords.parsed("margin", syntax::percentage)?,
     };
     let request = CompareRequest { input, columns, options };
+    without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
+}
+
+#[pyfunction]
+pub fn plan(
+    py: Python,
+    data: Data,
+    costs: Option<Data>,
+    candidates: Option<Data>,
+    keywords: Keywords,
+) -> PyResult<PyTable> {
+    let options = Plan {
+        goal: keywords.named("goal")?,
+        between: options::between(&keywords)?,
+        seed: keywords.whole("seed")?.unwrap_or(0),
+        ..Plan::new(keywords.number("budget")?.unwrap_or(0.0))
+    };
+    let request = PlanRequest {
+        input: data.input()?,
+        columns: options::columns(&keywords)?,
+        options,
+        costs: costs.map(Data::input).transpose()?,
+        candidates: candidates.map(Data::input).transpose()?,
+        command: "arenafit.fit(data, balance=True), with the same keywords for reading".to_owned(),
+    };
     without_gil(py, options::threads(&keywords)?, || request.run()).map(PyTable::new)
 }

@@ -37,6 +37,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(games::simulate, module)?)?;
     module.add_function(wrap_pyfunction!(games::safety, module)?)?;
     module.add_function(wrap_pyfunction!(games::compare, module)?)?;
+    module.add_function(wrap_pyfunction!(games::plan, module)?)?;
     module.add_function(wrap_pyfunction!(online::replay, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

@@ -170,8 +170,13 @@ pub fn modelling(keywords: &Keywords) -> PyResult<Modelling> {
         ties: keywords.named("ties")?.unwrap_or_default(),
         prior_sd: keywords.parsed("prior_sd", syntax::prior_sd)?,
         random: keywords.list("random", syntax::name)?.unwrap_or_default(),
+        balance: keywords.switch("balance")?,
         anchor: keywords.parsed("anchor", syntax::anchor)?,
     })
+}
+
+pub fn between(keywords: &Keywords) -> PyResult<Vec<String>> {
+    Ok(keywords.entries("between")?.into_iter().map(|entry| entry.text).collect())
 }
 
 pub fn scaling(keywords: &Keywords) -> PyResult<Scaling> {
@@ -185,6 +190,7 @@ pub fn uncertainty(keywords: &Keywords) -> PyResult<Uncertainty> {
         replicates: keywords.whole("replicates")?,
         seed: keywords.whole("seed")?,
         resample: keywords.named("resample")?,
+        anytime: keywords.switch("anytime")?,
     })
 }
 
