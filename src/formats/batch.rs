@@ -8,7 +8,7 @@ use crate::limits;
 use crate::words::printable;
 
 /// Few enough rows for a batch to stay in the cache.
-pub const BATCH_ROWS: usize = 4096;
+const BATCH_ROWS: usize = 1024;
 
 /// Takes each batch in turn, and leaves it empty.
 pub type Emit<'a> = dyn FnMut(&mut Batch) -> Result<()> + 'a;
@@ -36,11 +36,13 @@ pub struct Batch {
     pub lines: Vec<u64>,
     columns: Vec<Vec<Span>>,
     data: Vec<u8>,
+    /// The length of the values at the start of `data` that outlast the rows.
+    shared: usize,
 }
 
 impl Batch {
     pub fn new(width: usize) -> Self {
-        Self { lines: Vec::new(), columns: vec![Vec::new(); width], data: Vec::new() }
+        Self { lines: Vec::new(), columns: vec![Vec::new(); width], data: Vec::new(), shared: 0 }
     }
 
     #[inline]
@@ -50,11 +52,17 @@ impl Batch {
         self.columns[column].push(Span { start, end: self.data.len() });
     }
 
-    /// Ends the row whose values were just pushed, and emits the batch if that fills it.
-    pub fn end_row(&mut self, line: u64, emit: &mut Emit) -> Result<()> {
+    #[inline]
+    pub fn is_full(&self) -> bool {
         const MOST_BYTES: usize = 1 << 20;
+        self.lines.len() >= BATCH_ROWS || self.data.len() - self.shared >= MOST_BYTES
+    }
+
+    /// Ends the row whose values were just pushed, and emits the batch if that fills it.
+    #[inline]
+    pub fn end_row(&mut self, line: u64, emit: &mut Emit) -> Result<()> {
         self.lines.push(line);
-        if self.lines.len() >= BATCH_ROWS || self.data.len() >= MOST_BYTES {
+        if self.is_full() {
             emit(self)?;
         }
         Ok(())
@@ -74,7 +82,29 @@ impl Batch {
             self.columns[column].clear();
         }
         self.lines.clear();
-        self.data.clear();
+        self.data.truncate(self.shared);
         Ok(())
+    }
+}
+
+#[cfg(feature = "columnar")]
+impl Batch {
+    /// Keeps a value for many rows to come. The batch must hold no rows.
+    pub fn share(&mut self, datum: &Datum) -> Span {
+        let start = self.shared;
+        datum.encode(&mut self.data);
+        self.shared = self.data.len();
+        Span { start, end: self.shared }
+    }
+
+    #[inline]
+    pub fn push_shared(&mut self, column: usize, values: impl Iterator<Item = Span>) {
+        self.columns[column].extend(values);
+    }
+
+    /// The batch must hold no rows.
+    pub fn forget_shared(&mut self) {
+        self.shared = 0;
+        self.data.clear();
     }
 }

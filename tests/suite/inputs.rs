@@ -317,26 +317,22 @@ fn text_stays_text_and_where_compares_numbers_as_numbers() {
 #[cfg(feature = "columnar")]
 #[test]
 fn parquet_columns_of_each_type_keep_their_values() {
-    use polars::prelude::*;
-
-    let mut frame = df!(
-        "protocol" => ["007", "7"],
-        "attacker" => [u64::MAX, 1],
-        "environment" => [0.1f32, 2.0],
-        "t" => [1i8, 1],
-        "blue_wins" => [0.2f32, 0.5],
-        "red_wins" => [0.8f32, 0.5],
-        "games" => [true, true],
-    )
-    .unwrap();
-    let prices = Series::new("game_rules".into(), [1.5, 2.0]).cast(&DataType::Decimal(9, 2));
-    frame.with_column(prices.unwrap().into_column()).unwrap();
     let folder = Folder::new();
-    let file = std::fs::File::create(folder.path("t.parquet")).unwrap();
-    ParquetWriter::new(file).finish(&mut frame).unwrap();
+    folder.write("t.parquet", include_bytes!("../fixtures/binary/values.parquet"));
     let table = folder.csv("table t.parquet --where t=1.0 --where game_rules=1.5");
     let rows: Vec<&str> = table.out.lines().skip(1).collect();
     assert_eq!(rows, ["007,18446744073709551615,0.1,1.50,0.2,0.8,1,0.2"]);
+    let names = [
+        ("day", "2026-03-04"),
+        ("moment", "2026-03-04T05:06:07Z"),
+        ("clock", "05:06:07"),
+        ("tags", "\"[a,null]\""),
+        ("pair", "\"[1,2.5]\""),
+    ];
+    for (column, name) in names {
+        let table = folder.csv(&format!("table t.parquet --where t=1 --context {column}"));
+        assert!(table.out.lines().nth(1).unwrap().contains(name), "{}", table.out);
+    }
 }
 
 #[test]

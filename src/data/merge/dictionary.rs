@@ -27,6 +27,10 @@ impl Dictionary {
         }
     }
 
+    pub fn name(&self, number: u32) -> Option<&str> {
+        self.names.get(number as usize).map(String::as_str)
+    }
+
     #[cold]
     fn add(&mut self, raw: &[u8], name: String) -> Option<u32> {
         let number = (!name.is_empty()).then_some(self.names.len() as u32);

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use polars::prelude::*;
+use hashbrown::HashSet;
+use polars_arrow::array::Array;
 use polars_arrow::io::ipc::format::ipc::planus::{Builder, ReadAsRoot};
 use polars_arrow::io::ipc::format::ipc::{self, MessageHeaderRef};
 use polars_arrow::io::ipc::read::{Dictionaries, common};
+use polars_error::{PolarsResult, polars_bail, polars_ensure};
 
 use super::arrow_messages::{Message, Messages};
 use super::arrow_schema::{Buffers, Decoder, Layout, Leaf};
-use super::table::{Chunk, FieldPath, JOINED, Take, in_column, reading, series_at, table};
+use super::chunk::{Chunk, FieldPath, JOINED, Take, column_at, in_column, reading};
+use super::table::Columns;
 use crate::error::Result;
 use crate::formats::stream::OnDisk;
 use crate::formats::table::RawTable;
@@ -87,7 +90,7 @@ impl Column<'_> {
         batch: &ipc::RecordBatch,
         body: &Range<u64>,
         messages: &mut Messages,
-    ) -> PolarsResult<Series> {
+    ) -> PolarsResult<Box<dyn Array>> {
         messages.check(batch, body)?;
         let decoded = common::read_record_batch(
             ipc::RecordBatchRef::read_as_root(Builder::new().finish(batch, None))?,
@@ -102,7 +105,7 @@ impl Column<'_> {
             &mut Vec::new(),
             Default::default(),
         )?;
-        series_at(&self.leaf.path, decoded.into_arrays())
+        column_at(&self.leaf.path, decoded.into_arrays())
     }
 }
 
@@ -191,7 +194,7 @@ impl Index {
         let layout = Layout::new(schema, bytes.len())?;
         let blocks = footer.dictionaries()?.into_iter().chain(footer.record_batches()?).flatten();
         let offsets: Vec<u64> = blocks.map(|block| block.offset() as u64).collect();
-        let distinct: PlHashSet<u64> = offsets.iter().copied().collect();
+        let distinct: HashSet<u64> = offsets.iter().copied().collect();
         polars_ensure!(distinct.len() == offsets.len(), ComputeError: "it lists a batch twice");
         if let Some(&last) = offsets.iter().max() {
             let gap = footer_start.saturating_sub(messages.at(last)?.body.end);
@@ -220,7 +223,8 @@ fn open(file: OnDisk, index: fn(Messages) -> PolarsResult<Index>) -> Result<RawT
     let mut index = reading(&file.name, || index(Messages::new(opened)?))?;
     let paths: Vec<FieldPath> = index.layout.leaves.iter().map(|leaf| leaf.path.clone()).collect();
     let features = std::mem::take(&mut index.layout.features);
-    Ok(table(&file.name, &paths, &features, move |wanted, take| index.read(wanted, take)))
+    Ok(Columns::new(&file.name, &paths, &features)
+        .in_order(move |wanted, take| index.read(wanted, take)))
 }
 
 pub fn arrow_file(file: OnDisk) -> Result<RawTable> {

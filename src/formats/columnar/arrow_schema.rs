@@ -1,12 +1,13 @@
 //! Where each column of an Arrow schema lies among a batch's nodes and buffers. The layouts are
 //! those of the Arrow columnar format, so a column can be passed over whatever its type.
 
-use polars::prelude::*;
+use polars_arrow::datatypes::ArrowSchema;
 use polars_arrow::io::ipc::format::ipc::{self, FieldRef, SchemaRef, TypeRef, planus};
 use polars_arrow::io::ipc::{IpcSchema, read};
+use polars_error::{PolarsResult, polars_bail, polars_ensure};
 
+use super::chunk::{FieldPath, MOST_DEPTH};
 use super::labels::{Features, METADATA_KEY};
-use super::table::{FieldPath, MOST_DEPTH};
 
 /// How many buffers a node has.
 #[derive(Clone, Copy)]

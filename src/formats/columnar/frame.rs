@@ -1,17 +1,19 @@
 //! A frame in memory, through Arrow's C stream interface.
 
-use polars::prelude::*;
+use polars_arrow::datatypes::{ArrowDataType, Field};
 use polars_arrow::ffi::{ArrowArrayStream, ArrowArrayStreamReader};
+use polars_error::PolarsResult;
 
+use super::chunk::{Chunk, FieldPath, column_at, in_column, reading};
 use super::labels::{Features, METADATA_KEY};
-use super::table::{Chunk, FieldPath, in_column, reading, series_at, table};
+use super::table::Columns;
 use crate::error::{Error, Result};
 use crate::formats::guard::guarded;
 use crate::formats::table::RawTable;
 
 const NAME: &str = "the frame";
 
-fn gather(fields: &[ArrowField], above: &[String], paths: &mut Vec<FieldPath>) {
+fn gather(fields: &[Field], above: &[String], paths: &mut Vec<FieldPath>) {
     for field in fields {
         let path = [above, &[field.name.to_string()]].concat();
         match &field.dtype {
@@ -38,15 +40,15 @@ pub unsafe fn frame(stream: *mut std::ffi::c_void) -> Result<RawTable> {
     let mut paths = Vec::new();
     gather(fields, &[], &mut paths);
     let described = schema.metadata.as_ref().and_then(|metadata| metadata.get(METADATA_KEY));
-    let features = reading(NAME, || Features::parse(described.map(PlSmallStr::as_str)))?;
-    Ok(table(NAME, &paths.clone(), &features, move |wanted, take| {
+    let features = reading(NAME, || Features::parse(described.map(|text| text.as_str())))?;
+    Ok(Columns::new(NAME, &paths, &features).in_order(move |wanted, take| {
         // SAFETY: as above, the stream follows the interface.
         while let Some(batch) = unsafe { reader.next() } {
             let batch = batch?;
             let column = |&place: &usize| {
                 // The batch is a struct with no name, around the top-level fields.
                 let path = [&[String::new()], &paths[place][..]].concat();
-                in_column(&paths[place], || series_at(&path, vec![batch.clone()]))
+                in_column(&paths[place], || column_at(&path, vec![batch.clone()]))
             };
             let columns = wanted.iter().map(column).collect::<PolarsResult<_>>()?;
             take(Chunk { rows: batch.len(), columns })?;

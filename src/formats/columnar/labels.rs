@@ -1,6 +1,6 @@
 //! Hugging Face's `ClassLabel` columns, whose integers stand for names in the file's metadata.
 
-use polars::prelude::{PolarsResult, polars_bail};
+use polars_error::{PolarsResult, polars_bail};
 use serde_json::Value;
 
 use crate::formats::datum::Datum;

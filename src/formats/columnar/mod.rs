@@ -4,13 +4,14 @@
 mod arrow;
 mod arrow_messages;
 mod arrow_schema;
+mod chunk;
 mod frame;
 mod labels;
 mod parquet;
 mod parquet_checks;
 mod parquet_types;
-mod series;
 mod table;
+mod values;
 
 pub use arrow::{arrow_file, arrow_stream};
 pub use frame::frame;

@@ -1,12 +1,16 @@
-//! Parquet, a row group at a time. Columns have the types that Parquet itself gives them, since
+//! Parquet, each row group on its own. Columns have the types that Parquet itself gives them, since
 //! the Arrow schema that some writers add can name types that polars does not know.
 
 use std::fs::File;
 use std::io::Cursor;
 use std::ops::Range;
 
-use polars::prelude::*;
+use polars_arrow::array::Array;
+use polars_arrow::datatypes::{
+    ArrowDataType, DTYPE_CATEGORICAL_NEW, Field as ArrowField, IntegerType,
+};
 use polars_buffer::Buffer;
+use polars_error::{PolarsResult, polars_bail, polars_ensure};
 use polars_parquet::parquet::schema::Repetition;
 use polars_parquet::read::schema::parquet_to_arrow_schema;
 use polars_parquet::read::{
@@ -14,9 +18,10 @@ use polars_parquet::read::{
     PrimitiveLogicalType, RowGroupMetadata, column_iter_to_arrays, infer_schema,
 };
 
+use super::chunk::{Chunk, FieldPath, Take, column_at, in_column, reading};
 use super::labels::{Features, METADATA_KEY};
 use super::parquet_checks::{bytes_at, check_pages, footer};
-use super::table::{Chunk, FieldPath, Take, in_column, reading, series_at, table};
+use super::table::Columns;
 use crate::error::Result;
 use crate::formats::guard::caught;
 use crate::formats::stream::OnDisk;
@@ -88,10 +93,17 @@ impl Leaf {
     }
 }
 
+/// Polars keeps the codes of a column of text that is marked as one of its own categoricals.
+fn keeping_codes(field: ArrowField) -> ArrowField {
+    let dtype = ArrowDataType::Dictionary(IntegerType::UInt32, Box::new(field.dtype), false);
+    let mark = [(DTYPE_CATEGORICAL_NEW.into(), "".into())];
+    ArrowField::new(field.name, dtype, field.is_nullable).with_metadata(mark.into())
+}
+
 /// One column of one row group, as yet undecoded.
 struct Pages<'a> {
     path: &'a FieldPath,
-    field: &'a ArrowField,
+    field: ArrowField,
     chunks: &'a [ColumnChunkMetadata],
     bytes: Vec<Buffer<u8>>,
 }
@@ -101,7 +113,7 @@ impl<'a> Pages<'a> {
         file: &File,
         group: &'a RowGroupMetadata,
         leaf: &'a Leaf,
-        field: &'a ArrowField,
+        mut field: ArrowField,
     ) -> PolarsResult<Self> {
         let chunks = &group.parquet_columns()[leaf.chunks.clone()];
         let mut bytes = Vec::new();
@@ -111,13 +123,17 @@ impl<'a> Pages<'a> {
             let is_half = kind == Some(PrimitiveLogicalType::Float16);
             polars_ensure!(!is_half, ComputeError: "floats of 16 bits are not supported");
             let pages = bytes_at(file, chunk.byte_range())?;
-            check_pages(&pages, chunk, group.num_rows())?;
+            if check_pages(&pages, chunk, group.num_rows())?
+                && field.dtype == ArrowDataType::Utf8View
+            {
+                field = keeping_codes(field);
+            }
             bytes.push(pages.into());
         }
         Ok(Self { path: &leaf.path, field, chunks, bytes })
     }
 
-    fn decode(&self, rows: Range<usize>) -> PolarsResult<Series> {
+    fn decode(&self, rows: Range<usize>) -> PolarsResult<Box<dyn Array>> {
         let decompressor = |(chunk, bytes): (_, &Buffer<u8>)| {
             let pages = PageReader::new(Cursor::new(bytes.clone()), chunk, Vec::new(), usize::MAX);
             BasicDecompressor::new(pages, Vec::new())
@@ -127,29 +143,30 @@ impl<'a> Pages<'a> {
         let filter = Some(Filter::Range(rows));
         let (arrays, _) =
             column_iter_to_arrays(columns, types.collect(), self.field.clone(), filter)?;
-        series_at(self.path, arrays)
+        column_at(self.path, arrays)
     }
 }
 
-fn read(
+fn read_group(
     file: &File,
     metadata: &FileMetadata,
+    group: &RowGroupMetadata,
     leaves: &[&Leaf],
     take: &mut Take,
 ) -> PolarsResult<()> {
-    let fields = leaves.iter().map(|leaf| in_column(&leaf.path, || leaf.arrow_field(metadata)));
-    let fields: Vec<ArrowField> = fields.collect::<PolarsResult<_>>()?;
-    for group in metadata.row_groups.iter().filter(|group| group.num_rows() > 0) {
-        let mut columns = Vec::new();
-        for (leaf, field) in leaves.iter().zip(&fields) {
-            columns.push(in_column(&leaf.path, || Pages::read(file, group, leaf, field))?);
-        }
-        for start in (0..group.num_rows()).step_by(CHUNK_ROWS) {
-            let rows = start..group.num_rows().min(start + CHUNK_ROWS);
-            let decode = |pages: &Pages| in_column(pages.path, || pages.decode(rows.clone()));
-            let columns = columns.iter().map(decode).collect::<PolarsResult<_>>()?;
-            take(Chunk { rows: rows.len(), columns })?;
-        }
+    if group.num_rows() == 0 {
+        return Ok(());
+    }
+    let mut columns = Vec::new();
+    for leaf in leaves {
+        let read = || Pages::read(file, group, leaf, leaf.arrow_field(metadata)?);
+        columns.push(in_column(&leaf.path, read)?);
+    }
+    for start in (0..group.num_rows()).step_by(CHUNK_ROWS) {
+        let rows = start..group.num_rows().min(start + CHUNK_ROWS);
+        let decode = |pages: &Pages| in_column(pages.path, || pages.decode(rows.clone()));
+        let columns = columns.iter().map(decode).collect::<PolarsResult<_>>()?;
+        take(Chunk { rows: rows.len(), columns })?;
     }
     Ok(())
 }
@@ -163,8 +180,19 @@ pub fn parquet(file: OnDisk) -> Result<RawTable> {
     let features = reading(&file.name, || Features::parse(described))?;
     let leaves = leaves(metadata.schema().fields(), 0);
     let paths: Vec<FieldPath> = leaves.iter().map(|leaf| leaf.path.clone()).collect();
-    Ok(table(&file.name, &paths, &features, move |wanted, take| {
-        let wanted: Vec<&Leaf> = wanted.iter().map(|&place| &leaves[place]).collect();
-        read(&opened, &metadata, &wanted, take)
-    }))
+    let mut rows_before = Vec::new();
+    let mut rows = 0;
+    for group in &metadata.row_groups {
+        rows_before.push(rows);
+        rows += group.num_rows() as u64;
+    }
+    Ok(Columns::new(&file.name, &paths, &features).in_parts(
+        rows_before,
+        move |group, wanted, take| {
+            let wanted: Vec<&Leaf> = wanted.iter().map(|&place| &leaves[place]).collect();
+            // Each thread seeks in a handle of its own.
+            let opened = file.open().map_err(std::io::Error::other)?;
+            read_group(&opened, &metadata, &metadata.row_groups[group], &wanted, take)
+        },
+    ))
 }

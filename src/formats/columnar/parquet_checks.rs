@@ -4,14 +4,14 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use polars::prelude::*;
+use polars_error::{PolarsResult, polars_bail, polars_ensure, polars_err};
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::{ColumnChunkMetadata, FileMetadata};
 use polars_parquet_format::thrift::protocol::TCompactInputProtocol;
-use polars_parquet_format::{FileMetaData, PageHeader, SchemaElement};
+use polars_parquet_format::{Encoding, FileMetaData, PageHeader, SchemaElement};
 
+use super::chunk::{JOINED, MOST_DEPTH};
 use super::parquet_types::hide_new_types;
-use super::table::{JOINED, MOST_DEPTH};
 
 /// The footer's length, and the magic after it.
 const TRAILER_BYTES: u64 = 8;
@@ -107,8 +107,22 @@ fn matches_checksum(header: &PageHeader, page: &[u8]) -> bool {
     })
 }
 
-/// Fails unless a chunk's pages hold what the footer says they do, for this many rows.
-pub fn check_pages(mut bytes: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -> PolarsResult<()> {
+/// Whether a page is a dictionary with entries, or holds codes for one.
+fn is_coded(header: &PageHeader) -> bool {
+    let first = header.data_page_header.as_ref().map(|own| own.encoding);
+    let second = header.data_page_header_v2.as_ref().map(|own| own.encoding);
+    header.dictionary_page_header.as_ref().is_some_and(|own| own.num_values > 0)
+        || matches!(first.or(second), Some(Encoding::PLAIN_DICTIONARY | Encoding::RLE_DICTIONARY))
+}
+
+/// Fails unless a chunk's pages hold what the footer says they do, for this many rows. It says
+/// whether every value is a code for the chunk's dictionary.
+pub fn check_pages(
+    mut bytes: &[u8],
+    chunk: &ColumnChunkMetadata,
+    rows: usize,
+) -> PolarsResult<bool> {
+    let mut all_coded = true;
     let damaged = || polars_err!(ComputeError: "a page is damaged");
     let mut values = 0;
     while values < chunk.num_values() {
@@ -116,11 +130,12 @@ pub fn check_pages(mut bytes: &[u8], chunk: &ColumnChunkMetadata, rows: usize) -
         let header = header.map_err(|_| damaged())?;
         let page = bytes.split_off(..header.compressed_page_size as usize).ok_or_else(damaged)?;
         polars_ensure!(matches_checksum(&header, page), ComputeError: "a page fails its checksum");
+        all_coded &= is_coded(&header);
         values += values_in(&header, page, chunk).ok_or_else(damaged)?;
     }
     let is_list = chunk.descriptor().descriptor.max_rep_level > 0;
     let fills_rows = if is_list { values as usize >= rows } else { values as usize == rows };
     let agree = values == chunk.num_values() && fills_rows;
     polars_ensure!(agree, ComputeError: "its pages do not hold the rows that the footer says");
-    Ok(())
+    Ok(all_coded)
 }

@@ -1,74 +1,16 @@
-//! Chunks of polars series as a table. Each field of a struct is a column of its own.
+//! Chunks of columns as a table.
 
-use polars::prelude::*;
-use polars_arrow::array::{Array, StructArray};
-use polars_arrow::compute::utils::combine_validities_and;
+use hashbrown::HashSet;
+use polars_arrow::array::Array;
+use polars_error::{PolarsResult, polars_ensure};
 
+use super::chunk::{Chunk, FieldPath, Take, in_column, reading};
 use super::labels::{Features, Labels};
-use super::series::each_datum;
+use super::values::{Codes, Values, dictionary, values};
 use crate::error::{Error, Result};
-use crate::formats::batch::{BATCH_ROWS, Batch, Emit, within_limit};
-use crate::formats::datum::Datum;
-use crate::formats::guard::caught;
+use crate::formats::batch::{Batch, Emit, within_limit};
+use crate::formats::record::Span;
 use crate::formats::table::RawTable;
-use crate::limits;
-use crate::words::{printable, quoted};
-
-/// Structs and lists inside one another.
-pub const MOST_DEPTH: usize = 64;
-
-pub const JOINED: &str = "it goes on after the end of its table; \
-                          if files were joined, give each as an input of its own";
-
-/// A top-level field's name, then those that lead through structs to a column.
-pub type FieldPath = Vec<String>;
-
-/// Some rows of the columns that were asked for, in the order asked.
-pub struct Chunk {
-    pub rows: usize,
-    pub columns: Vec<Series>,
-}
-
-pub type Take<'a> = dyn FnMut(Chunk) -> PolarsResult<()> + 'a;
-
-/// Runs polars on a file that may be damaged.
-pub fn reading<T>(file: &str, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {
-    let outcome = caught(read).unwrap_or_else(|| polars_bail!(ComputeError: "it is damaged"));
-    outcome.map_err(|cause| Error::unreadable(file, printable(&cause.to_string())))
-}
-
-/// Names the column in whatever goes wrong with it.
-pub fn in_column<T>(path: &[String], read: impl FnOnce() -> PolarsResult<T>) -> PolarsResult<T> {
-    let name = || quoted(&path.join("."));
-    match caught(read) {
-        Some(Ok(value)) => Ok(value),
-        Some(Err(cause)) => polars_bail!(ComputeError: "column {}: {cause}", name()),
-        None => polars_bail!(
-            ComputeError: "column {} is damaged, or of a type that is not supported", name()
-        ),
-    }
-}
-
-/// The array at a path below this one. It is null wherever a struct around it is.
-fn descend(array: Box<dyn Array>, below: &[String]) -> PolarsResult<Box<dyn Array>> {
-    let Some((name, rest)) = below.split_first() else { return Ok(array) };
-    let outer = array.as_any().downcast_ref::<StructArray>();
-    let mut children =
-        outer.into_iter().flat_map(|outer| outer.fields().iter().zip(outer.values()));
-    let Some((_, child)) = children.find(|(field, _)| field.name == name.as_str()) else {
-        polars_bail!(ComputeError: "it is not in its struct");
-    };
-    if array.null_count() == 0 || child.null_count() == child.len() {
-        return descend(child.clone(), rest);
-    }
-    descend(child.with_validity(combine_validities_and(array.validity(), child.validity())), rest)
-}
-
-/// A column, from the arrays of its top-level field.
-pub fn series_at(path: &[String], arrays: Vec<Box<dyn Array>>) -> PolarsResult<Series> {
-    let leaves = arrays.into_iter().map(|array| descend(array, &path[1..]));
-    Series::from_arrow_chunks(PlSmallStr::EMPTY, leaves.collect::<PolarsResult<_>>()?)
-}
 
 struct Column {
     /// Its place among the paths of its file.
@@ -78,101 +20,171 @@ struct Column {
     labels: Option<Labels>,
 }
 
-fn columns(paths: &[FieldPath], features: &Features) -> Vec<Column> {
-    let top: PlHashSet<&String> = paths.iter().filter(|path| path.len() == 1).flatten().collect();
-    let column = |(source, path): (usize, &FieldPath)| Column {
-        source,
-        path: path.clone(),
-        name: path.join("."),
-        labels: features.labels(path),
-    };
-    let mut columns: Vec<Column> = paths.iter().enumerate().map(column).collect();
-    // A column that has a path's very name wins over the path.
-    columns.retain(|column| column.path.len() == 1 || !top.contains(&column.name));
-    columns
+/// A column of one chunk whose dictionary the batch holds.
+struct Coded<'a> {
+    index: usize,
+    codes: Codes<'a>,
+    entries: Vec<Span>,
 }
 
-/// `read` hands on the chunks of the columns at some places among `paths`.
-pub fn table(
-    name: &str,
-    paths: &[FieldPath],
-    features: &Features,
-    read: impl FnOnce(&[usize], &mut Take) -> PolarsResult<()> + 'static,
-) -> RawTable {
-    let columns = columns(paths, features);
-    let names = columns.iter().map(|column| column.name.clone()).collect();
-    let file = name.to_owned();
-    RawTable::of_batches(name, "row", names, move |wanted, batch, emit| {
-        let sources: Vec<usize> = wanted.iter().map(|&column| columns[column].source).collect();
-        let mut rows = Rows { file: &file, columns: &columns, wanted, rows_read: 0 };
+pub struct Columns {
+    file: String,
+    columns: Vec<Column>,
+}
+
+impl Columns {
+    pub fn new(file: &str, paths: &[FieldPath], features: &Features) -> Self {
+        let top: HashSet<&String> = paths.iter().filter(|path| path.len() == 1).flatten().collect();
+        let column = |(source, path): (usize, &FieldPath)| Column {
+            source,
+            path: path.clone(),
+            name: path.join("."),
+            labels: features.labels(path),
+        };
+        let mut columns: Vec<Column> = paths.iter().enumerate().map(column).collect();
+        // A column that has a path's very name wins over the path.
+        columns.retain(|column| column.path.len() == 1 || !top.contains(&column.name));
+        Self { file: file.to_owned(), columns }
+    }
+
+    fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// `read` hands on the chunks of the columns at some places among the paths.
+    pub fn in_order(
+        self,
+        read: impl FnOnce(&[usize], &mut Take) -> PolarsResult<()> + 'static,
+    ) -> RawTable {
+        RawTable::of_batches(&self.file.clone(), "row", self.names(), move |wanted, batch, emit| {
+            self.feed(read, 0, wanted, batch, emit)
+        })
+    }
+
+    /// The same for parts that can be read at once. `rows_before` has an entry for each.
+    pub fn in_parts(
+        self,
+        rows_before: Vec<u64>,
+        read: impl Fn(usize, &[usize], &mut Take) -> PolarsResult<()> + Sync + 'static,
+    ) -> RawTable {
+        let file = self.file.clone();
+        RawTable::of_parts(
+            &file,
+            self.names(),
+            rows_before.len(),
+            move |part, wanted, batch, emit| {
+                self.feed(
+                    |sources, take| read(part, sources, take),
+                    rows_before[part],
+                    wanted,
+                    batch,
+                    emit,
+                )
+            },
+        )
+    }
+
+    fn feed(
+        &self,
+        read: impl FnOnce(&[usize], &mut Take) -> PolarsResult<()>,
+        mut rows_before: u64,
+        wanted: &[usize],
+        batch: &mut Batch,
+        emit: &mut Emit,
+    ) -> Result<()> {
+        let sources: Vec<usize> =
+            wanted.iter().map(|&column| self.columns[column].source).collect();
         // An error in the rows goes round polars, which would make it one about the file.
         let mut stopped = Ok(());
         let mut take = |chunk: Chunk| {
-            stopped = rows.emit(&chunk, batch, emit);
+            stopped = self.emit(&chunk, rows_before, wanted, batch, emit);
+            rows_before += chunk.rows as u64;
             polars_ensure!(stopped.is_ok(), ComputeError: "stopped");
             Ok(())
         };
-        let outcome = reading(&file, || read(&sources, &mut take));
+        let outcome = reading(&self.file, || read(&sources, &mut take));
         stopped.and(outcome)
-    })
-}
+    }
 
-fn longest_text(series: &Series) -> usize {
-    let arrays = series.try_str().into_iter().flat_map(|text| text.downcast_iter());
-    arrays.filter_map(|array| array.len_iter().max()).max().unwrap_or(0) as usize
-}
+    /// `None` unless the array has a dictionary that is quicker to hold than its values.
+    fn coded<'a>(
+        &self,
+        index: usize,
+        array: &'a dyn Array,
+        batch: &mut Batch,
+    ) -> PolarsResult<Option<Coded<'a>>> {
+        let column = &self.columns[index];
+        let Some((codes, entries)) = dictionary(array)? else { return Ok(None) };
+        let entry = values(entries)?;
+        let data = || (0..entries.len()).map(&entry);
+        let suits = entries.len() <= array.len()
+            && column.labels.is_none()
+            && data().all(|datum| within_limit(&datum, &self.file, 0, &column.name).is_ok());
+        Ok(suits.then(|| Coded {
+            index,
+            codes,
+            entries: data().map(|datum| batch.share(&datum)).collect(),
+        }))
+    }
 
-struct Rows<'a> {
-    file: &'a str,
-    columns: &'a [Column],
-    wanted: &'a [usize],
-    rows_read: u64,
-}
-
-impl Rows<'_> {
-    fn emit(&mut self, chunk: &Chunk, batch: &mut Batch, emit: &mut Emit) -> Result<()> {
-        if chunk.columns.iter().any(|series| series.len() != chunk.rows) {
-            return Err(Error::unreadable(self.file, "its columns differ in length"));
+    fn push(
+        &self,
+        index: usize,
+        values: &Values,
+        row: usize,
+        line: u64,
+        batch: &mut Batch,
+    ) -> Result<()> {
+        let column = &self.columns[index];
+        let mut datum = values(row);
+        if let Some(labels) = &column.labels {
+            datum = reading(&self.file, || in_column(&column.path, || labels.named(datum)))?;
         }
-        // A file can store a long text once for many rows, but a batch holds every copy.
-        let longest = chunk.columns.iter().map(longest_text).max().unwrap_or(0);
-        let step = (limits::RECORD_BYTES / longest.max(1)).clamp(1, BATCH_ROWS);
-        for start in (0..chunk.rows).step_by(step) {
-            let rows = step.min(chunk.rows - start);
-            for (&column, series) in self.wanted.iter().zip(&chunk.columns) {
-                self.push(column, &series.slice(start as i64, rows), batch)?;
-            }
-            batch.lines.extend((self.rows_read + 1..).take(rows));
-            self.rows_read += rows as u64;
-            emit(batch)?;
-        }
+        within_limit(&datum, &self.file, line, &column.name)?;
+        batch.push(index, &datum);
         Ok(())
     }
 
-    fn push(&self, index: usize, series: &Series, batch: &mut Batch) -> Result<()> {
-        let column = &self.columns[index];
-        let mut row = self.rows_read;
-        let mut too_long = None;
-        let mut push = |datum: &Datum| {
-            row += 1;
-            match within_limit(datum, self.file, row, &column.name) {
-                Ok(()) => batch.push(index, datum),
-                Err(error) => drop(too_long.get_or_insert(error)),
-            }
-        };
-        reading(self.file, || {
-            in_column(&column.path, || {
-                let Some(labels) = &column.labels else {
-                    return each_datum(series, &mut |datum| push(&datum));
-                };
-                let mut codes = Vec::new();
-                each_datum(series, &mut |datum| codes.push(datum.into_owned()))?;
-                for code in codes {
-                    push(&labels.named(code)?);
+    fn emit(
+        &self,
+        chunk: &Chunk,
+        rows_before: u64,
+        wanted: &[usize],
+        batch: &mut Batch,
+        emit: &mut Emit,
+    ) -> Result<()> {
+        if chunk.columns.iter().any(|array| array.len() != chunk.rows) {
+            return Err(Error::unreadable(&self.file, "its columns differ in length"));
+        }
+        let mut coded = Vec::new();
+        let mut plain = Vec::new();
+        for (&index, array) in wanted.iter().zip(&chunk.columns) {
+            let sort = || {
+                match self.coded(index, &**array, batch)? {
+                    Some(column) => coded.push(column),
+                    None => plain.push((index, values(&**array)?)),
                 }
                 Ok(())
-            })
-        })?;
-        too_long.map_or(Ok(()), Err)
+            };
+            reading(&self.file, || in_column(&self.columns[index].path, sort))?;
+        }
+        let mut start = 0;
+        for (row, line) in (0..chunk.rows).zip(rows_before + 1..) {
+            for (index, values) in &plain {
+                self.push(*index, values, row, line, batch)?;
+            }
+            batch.lines.push(line);
+            if batch.is_full() || row + 1 == chunk.rows {
+                for Coded { index, codes, entries } in &coded {
+                    let entry =
+                        |code: Option<usize>| code.map_or(Span::default(), |code| entries[code]);
+                    batch.push_shared(*index, (start..row + 1).map(|row| entry(codes.get(row))));
+                }
+                emit(batch)?;
+                start = row + 1;
+            }
+        }
+        batch.forget_shared();
+        Ok(())
     }
 }

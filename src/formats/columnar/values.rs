@@ -1,0 +1,224 @@
+//! An Arrow array as data. A date or a time is ISO 8601 text.
+
+use std::ops::Range;
+
+use polars_arrow::array::*;
+use polars_arrow::bitmap::Bitmap;
+use polars_arrow::datatypes::{ArrowDataType as Type, IntegerType, TimeUnit};
+use polars_arrow::types::{NativeType, Offset};
+use polars_error::{PolarsResult, polars_bail, polars_err};
+
+use crate::formats::datum::Datum;
+
+/// Gives the value in a row.
+pub type Values<'a> = Box<dyn Fn(usize) -> Datum<'a> + 'a>;
+
+/// Each row's place in a dictionary.
+pub struct Codes<'a> {
+    places: Vec<usize>,
+    validity: Option<&'a Bitmap>,
+}
+
+impl Codes<'_> {
+    #[inline]
+    pub fn get(&self, row: usize) -> Option<usize> {
+        self.validity.is_none_or(|valid| valid.get_bit(row)).then(|| self.places[row])
+    }
+}
+
+const SECONDS_IN_A_DAY: i64 = 86_400;
+
+/// The shortest decimal that rounds to this float, so that 0.2 and 0.8 still add up to 1.
+fn widened(single: f32) -> f64 {
+    /// The last power of ten that a double holds exactly.
+    const MOST_PLACES: usize = 22;
+    let exact = f64::from(single);
+    let scales = std::iter::successors(Some(1.0), |scale| Some(scale * 10.0)).take(MOST_PLACES + 1);
+    let mut decimals = scales.map(|scale: f64| (exact * scale).round() / scale);
+    decimals.find(|&decimal| decimal as f32 == single).unwrap_or(exact)
+}
+
+fn instant(ticks: i64, unit: TimeUnit) -> Option<jiff::Timestamp> {
+    let nanoseconds_per_tick = match unit {
+        TimeUnit::Nanosecond => 1,
+        TimeUnit::Microsecond => 1_000,
+        TimeUnit::Millisecond => 1_000_000,
+        TimeUnit::Second => 1_000_000_000,
+    };
+    jiff::Timestamp::from_nanosecond(i128::from(ticks) * nanoseconds_per_tick).ok()
+}
+
+fn timestamp(ticks: i64, unit: TimeUnit) -> Datum<'static> {
+    instant(ticks, unit).map_or(Datum::Missing, |time| Datum::text(time.to_string()))
+}
+
+fn formatted(ticks: i64, unit: TimeUnit, format: &str) -> Datum<'static> {
+    instant(ticks, unit)
+        .map_or(Datum::Missing, |time| Datum::text(time.strftime(format).to_string()))
+}
+
+fn joined(data: &[Datum]) -> String {
+    let spelling = |datum: &Datum| {
+        if datum.is_missing() && !matches!(datum, Datum::Text(_)) {
+            "null".to_owned()
+        } else {
+            datum.to_string()
+        }
+    };
+    data.iter().map(spelling).collect::<Vec<_>>().join(",")
+}
+
+/// A list of numbers keeps its type, and any other list is text.
+fn list(elements: &Values, rows: Range<usize>) -> Datum<'static> {
+    let data: Vec<Datum> = rows.map(elements).collect();
+    let number = |datum: &Datum| datum.exact_number().filter(|number| !number.is_nan());
+    match data.iter().map(number).collect() {
+        Some(numbers) => Datum::Numbers(numbers),
+        None => Datum::text(format!("[{}]", joined(&data))),
+    }
+}
+
+/// Bytes that are no text, such as a UUID's, are hexadecimal.
+fn spelt(bytes: &[u8]) -> Datum<'_> {
+    let hexadecimal = || bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
+    str::from_utf8(bytes).map_or_else(|_| Datum::text(hexadecimal()), Datum::text)
+}
+
+fn cast<T: 'static>(array: &dyn Array) -> PolarsResult<&T> {
+    array.as_any().downcast_ref().ok_or_else(|| polars_err!(ComputeError: "it is damaged"))
+}
+
+/// `datum` of each row of the array that is not null.
+fn each<'a, T: Array>(
+    array: &'a dyn Array,
+    datum: impl Fn(&'a T, usize) -> Datum<'a> + 'a,
+) -> PolarsResult<Values<'a>> {
+    let array: &T = cast(array)?;
+    Ok(Box::new(move |row| if array.is_null(row) { Datum::Missing } else { datum(array, row) }))
+}
+
+fn numbers<'a, T: NativeType>(
+    array: &'a dyn Array,
+    datum: impl Fn(T) -> Datum<'a> + 'a,
+) -> PolarsResult<Values<'a>> {
+    each(array, move |array: &PrimitiveArray<T>, row| datum(array.value(row)))
+}
+
+fn integers<T: NativeType + Into<i128>>(array: &dyn Array) -> PolarsResult<Values<'_>> {
+    numbers(array, |integer: T| Datum::of_integer(integer.into()))
+}
+
+fn decimals<T: NativeType + Into<i128>>(
+    array: &dyn Array,
+    scale: usize,
+) -> PolarsResult<Values<'_>> {
+    numbers(array, move |digits: T| Datum::Fixed { digits: digits.into(), scale: scale as u8 })
+}
+
+fn lists<O: Offset>(array: &dyn Array) -> PolarsResult<Values<'_>> {
+    let elements = values(&**cast::<ListArray<O>>(array)?.values())?;
+    each(array, move |lists: &ListArray<O>, row| {
+        let (start, end) = lists.offsets().start_end(row);
+        list(&elements, start..end)
+    })
+}
+
+fn coded<K: DictionaryKey>(array: &dyn Array) -> PolarsResult<(Codes<'_>, &dyn Array)> {
+    let array: &DictionaryArray<K> = cast(array)?;
+    let validity = array.validity().filter(|valid| valid.unset_bits() > 0);
+    Ok((Codes { places: array.keys_values_iter().collect(), validity }, &**array.values()))
+}
+
+/// The codes and the dictionary of an array that has them.
+pub fn dictionary(array: &dyn Array) -> PolarsResult<Option<(Codes<'_>, &dyn Array)>> {
+    let Type::Dictionary(codes, ..) = array.dtype().to_storage() else { return Ok(None) };
+    Ok(Some(match codes {
+        IntegerType::Int8 => coded::<i8>(array)?,
+        IntegerType::Int16 => coded::<i16>(array)?,
+        IntegerType::Int32 => coded::<i32>(array)?,
+        IntegerType::Int64 => coded::<i64>(array)?,
+        IntegerType::UInt8 => coded::<u8>(array)?,
+        IntegerType::UInt16 => coded::<u16>(array)?,
+        IntegerType::UInt32 => coded::<u32>(array)?,
+        IntegerType::UInt64 => coded::<u64>(array)?,
+        _ => polars_bail!(ComputeError: "its type is not supported"),
+    }))
+}
+
+pub fn values(array: &dyn Array) -> PolarsResult<Values<'_>> {
+    if let Some((codes, entries)) = dictionary(array)? {
+        let entries = values(entries)?;
+        return Ok(Box::new(move |row| codes.get(row).map_or(Datum::Missing, &entries)));
+    }
+    match *array.dtype().to_storage() {
+        Type::Null => Ok(Box::new(|_| Datum::Missing)),
+        Type::Boolean => each(array, |own: &BooleanArray, row| Datum::Bool(own.value(row))),
+        Type::Int8 => integers::<i8>(array),
+        Type::Int16 => integers::<i16>(array),
+        Type::Int32 => integers::<i32>(array),
+        Type::Int64 => integers::<i64>(array),
+        Type::Int128 => integers::<i128>(array),
+        Type::UInt8 => integers::<u8>(array),
+        Type::UInt16 => integers::<u16>(array),
+        Type::UInt32 => integers::<u32>(array),
+        Type::UInt64 => integers::<u64>(array),
+        Type::Float32 => numbers(array, |single| Datum::Number(widened(single))),
+        Type::Float64 => numbers(array, Datum::Number),
+        Type::Decimal(_, scale) => decimals::<i128>(array, scale),
+        Type::Decimal32(_, scale) => decimals::<i32>(array, scale),
+        Type::Decimal64(_, scale) => decimals::<i64>(array, scale),
+        Type::Timestamp(unit, _) => numbers(array, move |ticks| timestamp(ticks, unit)),
+        Type::Date64 => numbers(array, |ticks| timestamp(ticks, TimeUnit::Millisecond)),
+        Type::Date32 => numbers(array, |days: i32| {
+            formatted(i64::from(days) * SECONDS_IN_A_DAY, TimeUnit::Second, "%F")
+        }),
+        Type::Time32(unit) => numbers(array, move |ticks: i32| formatted(ticks.into(), unit, "%T")),
+        Type::Time64(unit) => numbers(array, move |ticks| formatted(ticks, unit, "%T")),
+        Type::Utf8View => each(array, |own: &Utf8ViewArray, row| Datum::text(own.value(row))),
+        Type::Utf8 => each(array, |own: &Utf8Array<i32>, row| Datum::text(own.value(row))),
+        Type::LargeUtf8 => each(array, |own: &Utf8Array<i64>, row| Datum::text(own.value(row))),
+        Type::BinaryView => each(array, |own: &BinaryViewArray, row| spelt(own.value(row))),
+        Type::Binary => each(array, |own: &BinaryArray<i32>, row| spelt(own.value(row))),
+        Type::LargeBinary => each(array, |own: &BinaryArray<i64>, row| spelt(own.value(row))),
+        Type::FixedSizeBinary(_) => {
+            each(array, |own: &FixedSizeBinaryArray, row| spelt(own.value(row)))
+        }
+        Type::List(_) => lists::<i32>(array),
+        Type::LargeList(_) => lists::<i64>(array),
+        Type::FixedSizeList(_, size) => {
+            let elements = values(&**cast::<FixedSizeListArray>(array)?.values())?;
+            each(array, move |_: &FixedSizeListArray, row| {
+                list(&elements, row * size..(row + 1) * size)
+            })
+        }
+        Type::Map(..) => {
+            let entries = values(&**cast::<MapArray>(array)?.field())?;
+            each(array, move |maps: &MapArray, row| {
+                let (start, end) = maps.offsets().start_end(row);
+                list(&entries, start..end)
+            })
+        }
+        Type::Struct(_) => {
+            let fields = cast::<StructArray>(array)?.values().iter().map(|field| values(&**field));
+            let fields: Vec<Values> = fields.collect::<PolarsResult<_>>()?;
+            each(array, move |_: &StructArray, row| {
+                let data: Vec<Datum> = fields.iter().map(|field| field(row)).collect();
+                Datum::text(format!("{{{}}}", joined(&data)))
+            })
+        }
+        _ => polars_bail!(ComputeError: "its type is not supported"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_single_precision_float_is_the_decimal_that_it_prints_as() {
+        for thousandths in -3000..3000 {
+            let single = thousandths as f32 / 1000.0;
+            assert_eq!(widened(single), single.to_string().parse::<f64>().unwrap());
+        }
+    }
+}
