@@ -8,6 +8,7 @@ use super::account::Account;
 use super::batch::{Batch, Emit};
 use super::datum::Datum;
 use super::findings::Findings;
+use super::json::hasty;
 use super::json::picker::Picker;
 use super::json::records::Records;
 use super::record::RecordSink;
@@ -20,6 +21,10 @@ use crate::interrupt;
 /// be left in it. It gives what it has to say about those columns.
 type Feed = Box<dyn FnOnce(&[usize], &mut Batch, &mut Emit) -> Result<Vec<Note>>>;
 
+/// As [`Feed`], for the part of this number. It leaves no rows in the batch.
+#[cfg(feature = "columnar")]
+type PartFeed = Box<dyn Fn(usize, &[usize], &mut Batch, &mut Emit) -> Result<()> + Sync>;
+
 /// The rows, which are yet to be read.
 pub enum Body {
     Text {
@@ -31,8 +36,20 @@ pub enum Body {
         records: Records,
         paths: Vec<Vec<String>>,
     },
+    /// JSON that is read once, on the guess that its start has shown every column.
+    HastyJson {
+        blocks: hasty::Blocks,
+        paths: Vec<Vec<String>>,
+    },
     Batches {
         feed: Feed,
+        width: usize,
+    },
+    /// Parts that threads can read at once.
+    #[cfg(feature = "columnar")]
+    Parts {
+        feed: PartFeed,
+        parts: usize,
         width: usize,
     },
 }
@@ -82,6 +99,17 @@ impl RawTable {
             Box::new(|wanted, batch, emit| feed(wanted, batch, emit).map(|()| Vec::new()));
         let body = Body::Batches { feed, width: columns.len() };
         Self::new(name, unit, columns, body)
+    }
+
+    #[cfg(feature = "columnar")]
+    pub fn of_parts(
+        name: &str,
+        columns: Vec<String>,
+        parts: usize,
+        feed: impl Fn(usize, &[usize], &mut Batch, &mut Emit) -> Result<()> + Sync + 'static,
+    ) -> Self {
+        let body = Body::Parts { feed: Box::new(feed), parts, width: columns.len() };
+        Self::new(name, "row", columns, body)
     }
 
     /// A column that is short ends in missing values.
@@ -177,9 +205,32 @@ impl Body {
                 in_blocks(
                     &mut workers,
                     || records.next(),
-                    |block, sink, findings| picker.parse(&block, findings).drain(sink, findings),
+                    |block, sink, findings| picker.parse(&block, sink, findings),
                 )?;
                 findings.account.notes.extend(records.encoding_note());
+            }
+            Self::HastyJson { mut blocks, paths } => {
+                let picker = Picker::new(&paths, wanted);
+                in_blocks(
+                    &mut workers,
+                    || blocks.next(),
+                    |block, sink, findings| block.parse(&picker, sink, findings),
+                )?;
+            }
+            #[cfg(feature = "columnar")]
+            Self::Parts { feed, parts, width } => {
+                let mut numbers = 0..parts;
+                in_blocks(
+                    &mut workers,
+                    || Ok(numbers.next()),
+                    |part, sink, findings| {
+                        let mut emit = |batch: &mut Batch| {
+                            interrupt::check()?;
+                            batch.drain(sink, findings)
+                        };
+                        feed(part, wanted, &mut Batch::new(width), &mut emit)
+                    },
+                )?;
             }
             Self::Batches { feed, width } => {
                 let mut batch = Batch::new(width);

@@ -1,5 +1,7 @@
 //! Tables to merged games.
 
+use std::path::PathBuf;
+
 use super::columns::Columns;
 use super::confounders::{self, Confounders};
 use super::errored::{self, Errored};
@@ -19,12 +21,30 @@ use super::{arrays, clusters};
 use crate::data::{Cells, Games, Layout, case_twins};
 use crate::error::{Error, Note, Result, require};
 use crate::formats::account::Account;
+use crate::formats::options::Haste;
 use crate::limits;
 use crate::shape::header::Header;
 use crate::words::{names, percent};
 
 impl Input {
     pub fn games(self, options: &Columns) -> Result<Games> {
+        let can_be_read_again =
+            |path: &PathBuf| path.as_os_str() != "-" && (path.is_file() || path.is_dir());
+        if let Self::Paths(paths) = &self
+            && paths.iter().all(can_be_read_again)
+        {
+            let haste = Haste::default();
+            let mut hasty = options.clone();
+            hasty.format.haste = Some(haste.clone());
+            let games = Self::Paths(paths.clone()).read_games(&hasty);
+            if games.is_ok() || !haste.has_guessed() {
+                return games;
+            }
+        }
+        self.read_games(options)
+    }
+
+    fn read_games(self, options: &Columns) -> Result<Games> {
         let options = options.fresh();
         let mut reader = Reader::new(&options)?;
         let notes = self.read(&options, &[], |source| reader.add(source))?;

@@ -6,6 +6,7 @@ use super::columns::Columns;
 use super::source::Source;
 use super::tables::each_table;
 use crate::error::{Note, Result};
+use crate::progress::Stage;
 
 pub enum Input {
     /// Files and folders. `-` is standard input.
@@ -32,6 +33,7 @@ impl Input {
         expected: &[&str],
         each: impl FnMut(Source) -> Result<()>,
     ) -> Result<Vec<Note>> {
+        let _stage = Stage::new("reading");
         match self {
             Self::Paths(paths) => each_table(&paths, columns, expected, each),
             #[cfg(any(feature = "columnar", test))]

@@ -2,6 +2,7 @@
 //! it a column.
 
 mod cursor;
+pub mod hasty;
 mod nested;
 pub mod open;
 mod outline;
@@ -10,6 +11,7 @@ pub mod path;
 pub mod picker;
 pub mod records;
 mod scopes;
+mod survey;
 pub mod tolerant;
 pub mod values;
 mod walk;

@@ -1,12 +1,15 @@
 //! Parts of a JSON value, and a value as a datum.
 
-use std::collections::BTreeSet;
-use std::fmt;
+use std::borrow::Cow;
 
-use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::formats::datum::Datum;
+
+/// An object's key, which is copied only if it has escapes.
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 /// An array of numbers keeps its type. Any other array, and an object, is its JSON.
 pub fn datum(value: &Value) -> Datum<'_> {
@@ -37,37 +40,4 @@ pub fn spelling(value: &Value) -> String {
 /// An object's member, or an array's element by number.
 pub fn child<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     value.get(key).or_else(|| value.get(key.parse::<usize>().ok()?))
-}
-
-/// Reads an object and keeps only these of its members, so that transcripts cost no memory.
-pub struct Keys {
-    pub kept: BTreeSet<String>,
-}
-
-impl<'de> DeserializeSeed<'de> for &Keys {
-    type Value = Value;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for &Keys {
-    type Value = Value;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Value, A::Error> {
-        let mut object = serde_json::Map::new();
-        while let Some(key) = members.next_key::<String>()? {
-            if self.kept.contains(&key) {
-                object.insert(key, members.next_value()?);
-            } else {
-                members.next_value::<IgnoredAny>()?;
-            }
-        }
-        Ok(Value::Object(object))
-    }
 }
