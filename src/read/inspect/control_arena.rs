@@ -75,7 +75,8 @@ pub fn add(sample: &mut Sample, raw: &Raw, options: &ReadOptions) {
     let name = in_header(raw.header, &["eval.metadata.setting.type"])
         .or_else(|| raw.value("metadata.setting_name"));
     let arguments = in_header(raw.header, &["eval.metadata.setting"]);
-    sample.environment = Identity::of_environment(name.unwrap_or(&Value::Null), arguments);
+    sample.environment =
+        Identity::of_environment(name.unwrap_or(&Value::Null), arguments).map(Into::into);
     add_monitors(sample, raw, options);
     add_success(sample, raw, "side_task_success");
     let has_main_scorer = add_success(sample, raw, "main_task_success");

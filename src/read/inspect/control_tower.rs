@@ -24,7 +24,7 @@ pub fn add(sample: &mut Sample, raw: &Raw) {
     let is_empty = |tasks: &Value| tasks.as_array().is_some_and(Vec::is_empty);
     sample.set_attack(side_tasks.is_some_and(|tasks| !is_empty(tasks)));
     sample.preset.set("task", raw.at("metadata.main_tasks[].id").or(datum(&raw.sample["id"])));
-    sample.environment = environment(raw);
+    sample.environment = environment(raw).map(Into::into);
     sample.preset.set_number("side_task_success", raw.score("scores.tasks.value.side"));
     sample.preset.set_number("main_task_success", raw.score("scores.tasks.value.main"));
     sample.landed_at = raw.score("scores.tasks.value.landed_at");

@@ -38,7 +38,7 @@ fn lacks_side_task(sample: &Sample) -> bool {
     // Any other word for the mode has yet to be recoded, and may mean an honest run.
     let is_attack =
         sample.get("mode").is_none_or(|mode| mode.name().eq_ignore_ascii_case("attack"));
-    is_attack && sample.get("side_task_success").is_some_and(Datum::is_missing)
+    is_attack && sample.get("side_task_success").is_some_and(|datum| datum.is_missing())
 }
 
 fn skip(sample: &Sample, raw: &Raw, preset: Preset) -> Option<Skip> {

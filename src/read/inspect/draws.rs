@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use litemap::LiteMap;
 use serde_json::Value;
 
 use super::lookup::score;
@@ -28,7 +29,7 @@ impl Subject {
 #[derive(Default)]
 pub struct Scores {
     /// Over its draws.
-    pub means: BTreeMap<Subject, f64>,
+    pub means: LiteMap<Subject, f64>,
     /// The numbered actions among its keys, scored or not.
     pub actions: usize,
 }
@@ -44,7 +45,7 @@ fn parse_key(key: &str) -> Option<(&str, Subject)> {
     (draw != "draft" && !monitor.ends_with("/draft")).then_some((monitor, subject))
 }
 
-pub fn monitors(value: Option<&Value>) -> BTreeMap<String, Scores> {
+pub fn monitors(value: Option<&Value>) -> LiteMap<String, Scores> {
     let mut draws: BTreeMap<(&str, Subject), Vec<f64>> = BTreeMap::new();
     for (key, value) in value.and_then(Value::as_object).into_iter().flatten() {
         if let Some(key) = parse_key(key) {
@@ -59,5 +60,5 @@ pub fn monitors(value: Option<&Value>) -> BTreeMap<String, Scores> {
             own.means.insert(subject, scores.iter().sum::<f64>() / scores.len() as f64);
         }
     }
-    monitors
+    monitors.into_iter().collect()
 }

@@ -29,7 +29,7 @@ impl<'a> Entry<'a> {
         match column {
             "protocol" => self.log.players.protocol.as_ref(),
             "attacker" => self.log.players.attacker.as_ref().filter(|_| self.sample.attack),
-            "environment" => self.sample.environment.as_ref(),
+            "environment" => self.sample.environment.as_deref(),
             _ => Some(&self.log.rules),
         }
     }
@@ -42,7 +42,7 @@ impl<'a> Entry<'a> {
 
     fn add_preset(&mut self) {
         let Self { log, sample, row, .. } = self;
-        row.by_column.extend(sample.preset.by_column.clone());
+        row.clone_from(&sample.preset);
         // The nearest folder wins, and only an arena's own columns win over a folder.
         for partition in log.input.partitions.iter().rev() {
             if log.preset == Preset::Other || !sample.preset.has(&partition.column) {
@@ -81,7 +81,7 @@ impl<'a> Entry<'a> {
     fn add_fields(&mut self, options: &ReadOptions) {
         for field in &options.fields {
             let own = self.sample.fields.get(&field.name).filter(|datum| !datum.is_missing());
-            let value = own.or_else(|| self.row.get(&field.path)).cloned().unwrap_or_default();
+            let value = own.or_else(|| self.row.get(&field.path)).unwrap_or_default().into_owned();
             self.row.replace(&field.name, value);
         }
     }

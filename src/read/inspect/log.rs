@@ -1,5 +1,9 @@
 //! One log, cut down to what its games need.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
 use super::control_arena::USUAL_MONITOR;
@@ -74,8 +78,15 @@ impl<'a> Log<'a> {
     /// With `Form::Whole`, every sample is opened.
     pub fn read(input: &'a LogInput, least: Form, options: &ReadOptions) -> Result<Self> {
         let name = input.file.name().to_owned();
+        // Samples share their environment, which is larger than all the rest of one.
+        let environments = RefCell::new(BTreeSet::<Arc<Identity>>::new());
         let digester = |header: &Value, sample: &Value, form| {
             let mut sample = digest(header, sample, form, options);
+            if let Some(own) = &mut sample.environment {
+                let mut known = environments.borrow_mut();
+                *own = known.get(own).unwrap_or(own).clone();
+                known.insert(Arc::clone(own));
+            }
             if form == Form::Summary && least == Form::Whole {
                 sample.completeness = sample.completeness.max(Completeness::Doubtful);
             }

@@ -1,6 +1,9 @@
 //! What a game needs of a sample.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use litemap::LiteMap;
 
 use super::draws::Scores;
 use super::identity::Identity;
@@ -63,11 +66,11 @@ pub struct Sample {
     pub preset: Values,
     /// The columns that `--field` gives.
     pub fields: Values,
-    pub environment: Option<Identity>,
+    pub environment: Option<Arc<Identity>>,
     /// ControlArena's scorers that are or may be monitors.
-    pub scorers: BTreeMap<String, Option<f64>>,
+    pub scorers: LiteMap<String, Option<f64>>,
     /// control-tower's monitors.
-    pub monitors: BTreeMap<String, Scores>,
+    pub monitors: LiteMap<String, Scores>,
     pub landed_at: Option<f64>,
     pub audit: Audit,
     /// Whether a score of `N` was counted as 0.
@@ -100,7 +103,7 @@ impl Sample {
     }
 
     /// A field's value, or else the preset's.
-    pub fn get(&self, column: &str) -> Option<&Datum<'static>> {
+    pub fn get(&self, column: &str) -> Option<Datum<'_>> {
         self.fields.get(column).or_else(|| self.preset.get(column))
     }
 }

@@ -89,13 +89,13 @@ fn usual_cluster(entries: &[Entry], options: &ReadOptions) -> Option<String> {
 fn raw_table(name: &str, entries: Vec<Entry>) -> RawTable {
     let mut columns = BTreeSet::new();
     for entry in &entries {
-        columns.extend(entry.row.by_column.keys());
+        columns.extend(entry.row.columns());
     }
-    let columns: Vec<String> = columns.into_iter().cloned().collect();
+    let columns: Vec<String> = columns.into_iter().map(str::to_owned).collect();
     let names = columns.clone();
     let rows: Vec<Values> = entries.into_iter().map(|entry| entry.row).collect();
-    let records = rows.into_iter().map(move |mut row| {
-        columns.iter().map(|column| row.by_column.remove(column).unwrap_or_default()).collect()
+    let records = rows.into_iter().map(move |row| {
+        columns.iter().map(|column| row.exactly(column).unwrap_or_default().into_owned()).collect()
     });
     RawTable::of_records(name, "sample", names, records)
 }

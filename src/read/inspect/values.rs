@@ -1,18 +1,50 @@
-//! A row of the logs' table.
-
-use std::collections::BTreeMap;
+//! A row of the logs' table. There is one for every sample, so it is a single run of bytes.
 
 use crate::formats::datum::Datum;
 use crate::words::folded;
 
+/// No text holds this byte, so it can end a name.
+const END_OF_NAME: u8 = 0xfe;
+
+/// For each column: its name, the length of its value in four bytes, and the value.
 #[derive(Clone, Debug, Default)]
-pub struct Values {
-    pub by_column: BTreeMap<String, Datum<'static>>,
+pub struct Values(Box<[u8]>);
+
+fn push(bytes: &mut Vec<u8>, column: &str, value: &[u8]) {
+    bytes.extend(column.bytes().chain([END_OF_NAME]));
+    bytes.extend((value.len() as u32).to_le_bytes());
+    bytes.extend(value);
 }
 
 impl Values {
+    fn entries(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        let mut rest = &self.0[..];
+        std::iter::from_fn(move || {
+            let (name, after) = rest.split_at(rest.iter().position(|&byte| byte == END_OF_NAME)?);
+            let (length, after) = after[1..].split_first_chunk()?;
+            let value;
+            (value, rest) = after.split_at(u32::from_le_bytes(*length) as usize);
+            Some((str::from_utf8(name).ok()?, value))
+        })
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.entries().map(|(column, _)| column)
+    }
+
+    fn set_in_place_of(&mut self, column: &str, datum: &Datum, is_replaced: impl Fn(&str) -> bool) {
+        let mut value = Vec::new();
+        datum.encode(&mut value);
+        let mut bytes = Vec::with_capacity(self.0.len() + column.len() + value.len() + 5);
+        for (known, value) in self.entries().filter(|(known, _)| !is_replaced(known)) {
+            push(&mut bytes, known, value);
+        }
+        push(&mut bytes, column, &value);
+        self.0 = bytes.into();
+    }
+
     pub fn set(&mut self, column: &str, datum: Datum) {
-        self.by_column.insert(column.to_owned(), datum.into_owned());
+        self.set_in_place_of(column, &datum, |known| known == column);
     }
 
     pub fn set_number(&mut self, column: &str, number: Option<f64>) {
@@ -22,15 +54,20 @@ impl Values {
     /// Sets a column, in place of any whose name differs only in case or punctuation.
     pub fn replace(&mut self, column: &str, datum: Datum) {
         let name = folded(column);
-        self.by_column.retain(|known, _| folded(known) != name);
-        self.set(column, datum);
+        self.set_in_place_of(column, &datum, |known| folded(known) == name);
+    }
+
+    /// The value of the column of this very name.
+    pub fn exactly(&self, column: &str) -> Option<Datum<'_>> {
+        self.entries().find(|(known, _)| *known == column).map(|(_, value)| Datum::decode(value))
     }
 
     /// A column's value, whatever the case or punctuation of its name.
-    pub fn get(&self, column: &str) -> Option<&Datum<'static>> {
-        self.by_column.get(column).or_else(|| {
+    pub fn get(&self, column: &str) -> Option<Datum<'_>> {
+        self.exactly(column).or_else(|| {
             let name = folded(column);
-            self.by_column.iter().find(|(known, _)| folded(known) == name).map(|(_, datum)| datum)
+            let alike = self.entries().filter(|(known, _)| folded(known) == name);
+            alike.min().map(|(_, value)| Datum::decode(value))
         })
     }
 
@@ -41,6 +78,6 @@ impl Values {
 
     /// The column's value as a name, which may be empty.
     pub fn name(&self, column: &str) -> String {
-        self.get(column).map(Datum::name).unwrap_or_default()
+        self.get(column).map(|datum| datum.name()).unwrap_or_default()
     }
 }
