@@ -15,7 +15,9 @@ use super::clusters;
 use crate::data::{TIE, Tally};
 use crate::error::Result;
 use crate::model::Fitted;
-use crate::solve::{Curvature, Information, OuterSum, Sparse, add_scaled, chances, densify, dot};
+use crate::solve::{
+    Curvature, Information, OuterSum, Sparse, add_scaled, chances, densify, dot, sparsify,
+};
 use crate::stats::Reference;
 
 #[derive(Clone, Debug)]
@@ -166,6 +168,10 @@ impl Covariance {
     }
 
     pub fn variance(&self, fit: &Fitted, a: &[f64]) -> f64 {
+        if let Self::Wald = self {
+            let sparse = sparsify(a.iter().copied());
+            return (fit.point.factor.variance(fit.design(), &sparse) * repeats(fit)).max(0.0);
+        }
         dot(a, &self.times(fit, a)).max(0.0)
     }
 

@@ -42,6 +42,20 @@ impl Readout {
         reported
     }
 
+    /// What every row of one θ shares, for [`Self::row`].
+    pub fn shared(&self, theta: &[f64]) -> Vec<f64> {
+        self.shifts.iter().map(|shift| dot(&shift.source, theta)).collect()
+    }
+
+    /// One row of [`Self::apply`].
+    pub fn row(&self, row: usize, theta: &[f64], shared: &[f64]) -> f64 {
+        let own = sparse_dot(&self.own[row], theta);
+        self.shifts
+            .iter()
+            .zip(shared)
+            .fold(own, |sum, (shift, shared)| sum + shared * shift.targets[row])
+    }
+
     /// The combination of parameters that a combination of rows reports.
     pub fn combination(&self, rows: &[(usize, f64)]) -> Vec<f64> {
         let mut combination = densify(&self.own_part(rows), self.params);

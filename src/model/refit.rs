@@ -42,10 +42,16 @@ impl Fitted {
                 return Ok(None);
             }
         }
-        // Firth's objective can have several maxima, so a refit starts where a fit would.
+        // Firth's objective can have several maxima, so this starts where a fit would.
         let firth = Objective { firth: true, tilt: &[], ..objective };
         let point = firth.maximise(vec![0.0; design.params])?;
         Ok(Some(Refit { theta: point.theta, separated: method != Method::Firth, lost }))
+    }
+
+    /// Whether a quick look shows that other counts of the same cells separate.
+    pub fn plainly_separates(&self, counts: &Counts) -> bool {
+        let search = Search { design: self.design(), counts, prior: &self.prior, held: &self.held };
+        search.is_plainly_separated()
     }
 
     fn finite_maximum(&self, objective: Objective) -> Result<Option<Vec<f64>>> {

@@ -1,15 +1,34 @@
 //! Dense symmetric matrices: nalgebra holds them, and faer's blocked kernels do the cubic work.
-//! Everything here runs on one thread, so that rounding does not depend on the thread count.
+//! Large ones are cut into panels of a fixed width, so rounding is the same on any number of threads.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::triangular_solve::solve_lower_triangular_in_place;
+use faer::linalg::triangular_solve::{
+    solve_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 
+use super::parallel::on_own_threads;
 use super::vectors::{add_scaled, dot};
+
+/// From this many columns, the work on a matrix is shared between threads.
+pub const LARGE: usize = 512;
+
+/// Gives `work` the columns of `a` in panels, each with the number of its first.
+fn in_panels<'a>(mut a: MatMut<'a, f64>, work: impl Fn(usize, MatMut<'a, f64>) + Sync) {
+    let is_large = a.ncols() >= LARGE;
+    let width = if is_large { 192 } else { 64 };
+    let mut panels = Vec::new();
+    for first in (0..a.ncols()).step_by(width) {
+        let columns = width.min(a.ncols());
+        let (panel, rest) = a.split_at_col_mut(columns);
+        panels.push((first, panel));
+        a = rest;
+    }
+    let threads = if is_large { rayon::current_num_threads() } else { 1 };
+    on_own_threads(panels, threads, |(first, panel)| work(first, panel));
+}
 
 fn view(a: &DMatrix<f64>) -> MatRef<'_, f64> {
     MatRef::from_column_major_slice(a.as_slice(), a.nrows(), a.ncols())
@@ -84,11 +103,22 @@ fn factorise(a: MatMut<'_, f64>, floor: &[f64], dropped: &mut [bool]) {
     let half = a.nrows() / 2;
     let (mut head, _, mut below, mut tail) = a.split_at_mut(half, half);
     factorise(head.rb_mut(), &floor[..half], &mut dropped[..half]);
-    solve_lower_triangular_in_place(head.rb(), below.rb_mut().transpose_mut(), Par::Seq);
+    let factor = head.rb();
+    in_panels(below.rb_mut().transpose_mut(), |_, rows| {
+        solve_lower_triangular_in_place(factor, rows, Par::Seq);
+    });
     for j in (0..half).filter(|&j| dropped[j]) {
         below.rb_mut().col_mut(j).fill(0.0);
     }
-    rank_update(tail.rb_mut(), -1.0, below.rb());
+    let below = below.rb();
+    in_panels(tail.rb_mut(), |first, panel| {
+        let width = panel.ncols();
+        let (square, under) =
+            panel.subrows_mut(first, below.nrows() - first).split_at_row_mut(width);
+        let (own, later) = below.get(first.., ..).split_at_row(width);
+        rank_update(square, -1.0, own);
+        faer::linalg::matmul::matmul(under, Accum::Add, later, own.transpose(), -1.0, Par::Seq);
+    });
     factorise(tail, &floor[half..], &mut dropped[half..]);
 }
 
@@ -132,15 +162,39 @@ pub fn solve(lower: &DMatrix<f64>, x: &mut [f64]) {
 pub fn inverse(lower: &DMatrix<f64>) -> DMatrix<f64> {
     let m = lower.nrows();
     let mut inverse = DMatrix::zeros(m, m);
-    let mut scratch = MemBuffer::new(llt::inverse::inverse_scratch::<f64>(m, Par::Seq));
-    llt::inverse::inverse(
-        view_mut(&mut inverse),
-        view(lower),
-        Par::Seq,
-        MemStack::new(&mut scratch),
-    );
+    // From any column on, the inverse is that of the factor's own trailing block.
+    in_panels(view_mut(&mut inverse), |first, panel| {
+        let trailing = view(lower).get(first.., first..);
+        let mut columns = panel.subrows_mut(first, m - first);
+        for j in 0..columns.ncols() {
+            columns[(j, j)] = 1.0;
+        }
+        solve_lower_triangular_in_place(trailing, columns.rb_mut(), Par::Seq);
+        solve_upper_triangular_in_place(trailing.transpose(), columns, Par::Seq);
+    });
     mirrored(&mut inverse, |lower, _| lower);
     inverse
+}
+
+/// The diagonal of (L Lᵀ)⁻¹, which is the squared lengths of the columns of L⁻¹.
+pub fn inverse_diagonal(lower: &DMatrix<f64>) -> Vec<f64> {
+    const WIDTH: usize = 256;
+    let m = lower.nrows();
+    let mut diagonal = vec![0.0; m];
+    let panels = diagonal.chunks_mut(WIDTH).enumerate().collect();
+    on_own_threads(panels, rayon::current_num_threads(), |(panel, own): (usize, &mut [f64])| {
+        let first = panel * WIDTH;
+        let mut columns = DMatrix::identity(m - first, own.len());
+        solve_lower_triangular_in_place(
+            view(lower).get(first.., first..),
+            view_mut(&mut columns),
+            Par::Seq,
+        );
+        for (j, entry) in own.iter_mut().enumerate() {
+            *entry = quick_dot(column(&columns, j), column(&columns, j));
+        }
+    });
+    diagonal
 }
 
 /// Adds the lower triangle of A Aᵀ to a matrix that is given column by column.

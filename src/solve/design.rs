@@ -107,6 +107,11 @@ impl Design {
         subset.indexed()
     }
 
+    /// Whether it is one pool of players, with at most a tie parameter besides.
+    pub fn is_pool(&self) -> bool {
+        self.signs == [1.0, -1.0] && self.numeric == 0 && self.block == 0
+    }
+
     pub fn dense(&self) -> usize {
         self.params - self.block
     }

@@ -29,6 +29,9 @@ pub struct Factor {
     pub(super) ratios: Vec<f64>,
     lower: DMatrix<f64>,
     inverse: OnceLock<DMatrix<f64>>,
+    variances: OnceLock<Vec<f64>>,
+    /// −S⁻¹Uᵀ, once [`Self::expect_many`] has asked for it.
+    pub(super) coupling: OnceLock<DMatrix<f64>>,
 }
 
 /// aᵀ M b for two vectors that are nonzero only at `at`.
@@ -131,7 +134,16 @@ impl Factor {
         }
         dense::cholesky(&mut lower, &floor[block..], &mut pinned[block..]);
         log_det += (0..design.dense()).map(|i| 2.0 * lower[(i, i)].ln()).sum::<f64>();
-        Self { pinned, log_det, inverse_diagonal, ratios, lower, inverse: OnceLock::new() }
+        Self {
+            pinned,
+            log_det,
+            inverse_diagonal,
+            ratios,
+            lower,
+            inverse: OnceLock::new(),
+            variances: OnceLock::new(),
+            coupling: OnceLock::new(),
+        }
     }
 
     /// Row `j` of U: the columns of its entries, and their values.
@@ -163,7 +175,7 @@ impl Factor {
         x
     }
 
-    /// Finds S⁻¹ now. Threads that all ask for it at once would wait on work that needs them.
+    /// Finds S⁻¹ now, before many threads ask for it at once.
     pub fn invert(&self) {
         self.dense_inverse();
     }
@@ -190,6 +202,20 @@ impl Factor {
 
     /// The diagonal of I⁻¹.
     pub fn variances(&self, design: &Design) -> Vec<f64> {
+        // Threads do not wait for each other here, since finding it is itself shared work.
+        let found = self.variances.get().cloned().unwrap_or_else(|| self.find_variances(design));
+        self.variances.get_or_init(|| found).clone()
+    }
+
+    fn find_variances(&self, design: &Design) -> Vec<f64> {
+        if design.block == 0 && design.dense() >= dense::LARGE {
+            let free = |(variance, &pinned): (f64, &bool)| if pinned { 0.0 } else { variance };
+            return dense::inverse_diagonal(&self.lower)
+                .into_iter()
+                .zip(&self.pinned)
+                .map(free)
+                .collect();
+        }
         let inverse = self.dense_inverse();
         let in_panel = |first: usize| {
             let u = panel(design, &self.ratios, first..design.block.min(first + PANEL), |_| 1.0);
@@ -213,17 +239,28 @@ impl Factor {
     pub fn eta_variances(&self, design: &Design) -> Vec<f64> {
         let inverse = self.dense_inverse();
         let block = design.block;
+        let skip = usize::from(block > 0);
+        let signs = &design.signs[skip..];
+        let first_number = design.first_number - block;
+        // Each pair of a cell's dense entries is taken once.
         let among_dense = |cell: usize| {
-            let mut sum = 0.0;
-            design.entries(cell, |i, a| {
-                if let Some(i) = i.checked_sub(block) {
-                    let column = dense::column(inverse, i);
-                    design.entries(cell, |k, b| {
-                        sum += k.checked_sub(block).map_or(0.0, |k| a * b * column[k])
-                    });
+            let seats = &design.seats_of(cell)[skip..];
+            let numbers = design.numbers_of(cell);
+            let mut half = 0.0;
+            for (s, (&param, sign)) in seats.iter().zip(signs).enumerate() {
+                let column = dense::column(inverse, param as usize - block);
+                let mut shared = dot(numbers, &column[first_number..]);
+                for (&other, other_sign) in seats[..s].iter().zip(signs) {
+                    shared += other_sign * column[other as usize - block];
                 }
-            });
-            sum
+                half += column[param as usize - block] / 2.0 + sign * shared;
+            }
+            for (q, value) in numbers.iter().enumerate() {
+                half += value
+                    * dot(numbers, &dense::column(inverse, first_number + q)[first_number..])
+                    / 2.0;
+            }
+            2.0 * half
         };
         let mut variances = map_cells(design.cells, among_dense);
         let with_block = Self::for_block(design, |j| {

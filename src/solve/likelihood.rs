@@ -8,11 +8,12 @@
 //! In (η, τ) it is an exponential family, so the score, the information and the information's
 //! derivative are the first three central moments of the outcome's statistic.
 
+use super::binomial;
 use super::counts::Counts;
 use super::design::Design;
 use super::factor::Factor;
 use super::information::Curvature;
-use super::parallel::{PARALLEL_WORK, map_cells};
+use super::parallel::map_cells;
 use super::vectors::densify;
 
 /// The chances of a win, a tie and a loss. Each keeps its relative precision when tiny.
@@ -86,26 +87,8 @@ pub fn score(
 ) -> (Vec<f64>, Curvature) {
     match design.tie.zip(tau) {
         Some((tie, tau)) => davidson_derivatives(design, counts, eta, tie, tau),
-        None => binomial_derivatives(design, counts, eta),
+        None => binomial::derivatives(design, counts, eta),
     }
-}
-
-#[derive(Clone, Default)]
-struct BinomialCell {
-    residual: f64,
-    weight: f64,
-}
-
-fn binomial_derivatives(design: &Design, counts: &Counts, eta: &[f64]) -> (Vec<f64>, Curvature) {
-    let cells = map_cells(eta.len(), |c| {
-        let [win, _, loss] = chances(eta[c], None);
-        let wins = counts.wins[c];
-        let losses = counts.losses[c];
-        BinomialCell { residual: wins * loss - losses * win, weight: (wins + losses) * win * loss }
-    });
-    let score = || design.transposed(|c| cells[c].residual);
-    let curvature = || Curvature::of(cells.iter().map(|cell| cell.weight).collect());
-    if eta.len() > PARALLEL_WORK { rayon::join(score, curvature) } else { (score(), curvature()) }
 }
 
 /// `tie` is the parameter that holds `tau`.
@@ -133,14 +116,6 @@ fn davidson_derivatives(
     let mut score = design.transposed(|c| residuals[c]);
     score[tie] = tie_score;
     (score, curvature)
-}
-
-/// The binomial score alone, in one pass that stores nothing.
-pub fn binomial_score(design: &Design, counts: &Counts, theta: &[f64]) -> Vec<f64> {
-    design.transposed(|c| {
-        let [win, _, loss] = chances(design.eta(c, theta), None);
-        counts.wins[c] * loss - counts.losses[c] * win
-    })
 }
 
 pub fn curvature(design: &Design, counts: &Counts, eta: &[f64], tau: Option<f64>) -> Curvature {

@@ -1,8 +1,12 @@
 //! The numerical core. It knows cells and parameters, and nothing of names or Elo.
 
+mod approach;
+mod binomial;
 mod counts;
 mod dense;
 mod design;
+mod downdate;
+mod entries;
 mod factor;
 mod information;
 pub mod lanes;
@@ -20,6 +24,7 @@ mod vectors;
 
 pub use counts::Counts;
 pub use design::Design;
+pub use downdate::Downdater;
 pub use factor::Factor;
 pub use information::{Curvature, Information};
 pub use lbfgs::{CurvaturePair, Lbfgs};
@@ -32,4 +37,6 @@ pub use outer_sum::OuterSum;
 pub use parallel::sum_in_parts;
 pub use patch::Patch;
 pub use rank::Rank;
-pub use vectors::{Sparse, add_scaled, densify, difference, dot, largest, sparse_dot, sparsify};
+pub use vectors::{
+    Sparse, add_scaled, densify, difference, dot, largest, merged, sparse_dot, sparsify,
+};

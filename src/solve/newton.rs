@@ -34,7 +34,10 @@ pub struct Climb {
 
 impl Objective<'_> {
     /// Takes at most `iterations` steps.
-    pub fn climb(self, start: Vec<f64>, iterations: u64) -> Result<Climb> {
+    pub fn climb(self, mut start: Vec<f64>, iterations: u64) -> Result<Climb> {
+        if self.is_worth_approaching() {
+            start = self.approach(&start)?.unwrap_or(start);
+        }
         let newton = Newton {
             point: self.at(start.clone()).ok_or_else(no_convergence)?,
             memory: Lbfgs::default(),

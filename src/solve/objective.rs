@@ -4,11 +4,12 @@
 //! ℓ(θ) − ½ Σ prior_j θ_j² + tilt · θ + [Firth] ½ log det I(θ)
 //! ```
 
+use super::binomial;
 use super::counts::Counts;
 use super::design::Design;
 use super::factor::Factor;
 use super::information::Information;
-use super::likelihood::{binomial_score, firth_adjustment, gain, score};
+use super::likelihood::{firth_adjustment, gain, score};
 use super::vectors::{add_scaled, difference, dot};
 
 #[derive(Clone, Copy)]
@@ -53,7 +54,7 @@ impl<'a> Objective<'a> {
         self.design.tie.filter(|_| !self.counts.ties.is_empty()).map(|tie| theta[tie])
     }
 
-    fn penalised(&self, mut score: Vec<f64>, theta: &[f64]) -> Vec<f64> {
+    pub(super) fn penalised(&self, mut score: Vec<f64>, theta: &[f64]) -> Vec<f64> {
         for ((score, precision), theta) in score.iter_mut().zip(self.prior).zip(theta) {
             *score -= precision * theta;
         }
@@ -69,7 +70,7 @@ impl<'a> Objective<'a> {
 
     /// The penalised score alone, for a model with no tie parameter.
     pub(super) fn binomial_gradient(&self, theta: &[f64]) -> Vec<f64> {
-        self.penalised(binomial_score(self.design, self.counts, theta), theta)
+        self.penalised(binomial::score(self.design, self.counts, theta), theta)
     }
 
     /// `None` where the information is numerically singular.

@@ -1,5 +1,7 @@
 //! Sharing a pass over the cells between threads, with the same rounding on any number of them.
 
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 use super::vectors::add_scaled;
@@ -48,4 +50,20 @@ pub fn map_cells<T: Clone + Default + Send>(
     } else {
         (0..len).map(f).collect()
     }
+}
+
+/// Shares tasks between this thread and new ones. A thread of the pool would take up other work
+/// while it waited, and that work may itself be waiting for this result.
+pub fn on_own_threads<T: Send>(tasks: Vec<T>, threads: usize, work: impl Fn(T) + Sync) {
+    let helpers = threads.min(tasks.len()).saturating_sub(1);
+    let tasks = Mutex::new(tasks.into_iter());
+    let next = || tasks.lock().ok()?.next();
+    let worker = || std::iter::from_fn(next).for_each(&work);
+    std::thread::scope(|scope| {
+        for _ in 0..helpers {
+            // Without a helper, this thread does its share.
+            drop(std::thread::Builder::new().spawn_scoped(scope, worker));
+        }
+        worker();
+    });
 }

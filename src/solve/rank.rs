@@ -3,15 +3,26 @@
 //! Every played cell counts once, whatever its games, so the answer does not depend on how
 //! lopsided the counts are. Of parameters that depend on each other, the last is pinned.
 
+use petgraph::unionfind::UnionFind;
+
 use super::design::Design;
 use super::factor::Factor;
 use super::information::{Curvature, Information};
 use super::vectors::{Sparse, add_scaled, densify, sparsify};
 
 pub struct Rank {
-    gram: Information,
-    factor: Factor,
+    pinned: Vec<bool>,
     held: Vec<bool>,
+    directions: Directions,
+}
+
+enum Directions {
+    /// In a pool, the players of each component move together. They are listed at its pinned one.
+    Components(Vec<Vec<usize>>),
+    Factored {
+        gram: Information,
+        factor: Box<Factor>,
+    },
 }
 
 impl Rank {
@@ -23,6 +34,9 @@ impl Rank {
         prior: &[f64],
         held: &[bool],
     ) -> Self {
+        if design.is_pool() {
+            return Self::of_pool(design, played, prior, held);
+        }
         let weights = (0..design.cells).map(|cell| f64::from(played(cell))).collect();
         let mut extra: Vec<f64> =
             prior.iter().map(|&precision| f64::from(precision > 0.0)).collect();
@@ -43,12 +57,46 @@ impl Rank {
         };
         let floor: Vec<f64> = (0..design.params).map(floor).collect();
         let factor = Factor::pinning(design, gram.clone(), held, &floor);
-        Self { gram, factor, held: held.to_vec() }
+        let pinned = factor.pinned.clone();
+        let directions = Directions::Factored { gram, factor: Box::new(factor) };
+        Self { pinned, held: held.to_vec(), directions }
+    }
+
+    fn of_pool(
+        design: &Design,
+        played: impl Fn(usize) -> bool,
+        prior: &[f64],
+        held: &[bool],
+    ) -> Self {
+        let players = design.first_number;
+        // One more node stands for whatever is fixed.
+        let mut components = UnionFind::<usize>::new(players + 1);
+        for player in 0..players {
+            if held[player] || prior.get(player).is_some_and(|&precision| precision > 0.0) {
+                components.union(player, players);
+            }
+        }
+        for cell in (0..design.cells).filter(|&cell| played(cell)) {
+            let seats = design.seats_of(cell);
+            components.union(seats[0] as usize, seats[1] as usize);
+        }
+        let labels = components.into_labeling();
+        let mut last = vec![0; players + 1];
+        for (node, &label) in labels.iter().enumerate() {
+            last[label] = node;
+        }
+        let mut pinned = held.to_vec();
+        let mut members = vec![Vec::new(); players];
+        for player in (0..players).filter(|&player| labels[player] != labels[players]) {
+            pinned[last[labels[player]]] = true;
+            members[last[labels[player]]].push(player);
+        }
+        Self { pinned, held: held.to_vec(), directions: Directions::Components(members) }
     }
 
     /// Holding these parameters fixed leaves a model of full rank with the same predictions.
     pub fn pinned(&self) -> &[bool] {
-        &self.factor.pinned
+        &self.pinned
     }
 
     /// The pinned parameters that are not held. Each has one null vector.
@@ -58,13 +106,19 @@ impl Rank {
 
     /// The null vector that moves `param` by one and no other pinned parameter.
     pub fn null_vector(&self, design: &Design, param: usize) -> Sparse {
-        if self.gram.diagonal_entry(param) == 0.0 {
+        let (gram, factor) = match &self.directions {
+            Directions::Factored { gram, factor } => (gram, factor),
+            Directions::Components(members) => {
+                return members[param].iter().map(|&player| (player, 1.0)).collect();
+            }
+        };
+        if gram.diagonal_entry(param) == 0.0 {
             return vec![(param, 1.0)];
         }
         let mut vector = densify(&[(param, 1.0)], design.params);
         // The second round removes the first one's rounding error.
         for _ in 0..2 {
-            let excess = self.factor.solve(design, &self.gram.times(design, &vector));
+            let excess = factor.solve(design, &gram.times(design, &vector));
             add_scaled(&mut vector, -1.0, &excess);
             if vector.iter().all(|value| (value - value.round()).abs() < 1e-9) {
                 break;

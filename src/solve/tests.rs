@@ -109,3 +109,75 @@ fn lbfgs_maps_the_last_fall_in_gradient_to_the_last_step() {
         assert!(largest(&difference(&direction, &step)) < 1e-14);
     }
 }
+
+/// Each of `players` against some others, all of whom are among the first `connected` or all not.
+fn pool(players: u32, connected: u32) -> (Design, Counts) {
+    let mut random = stream(3, 0);
+    let mut seats = Vec::new();
+    for own in (0..players).cycle().take(8 * players as usize) {
+        let side = if own < connected { 0..connected } else { connected..players };
+        let other = side.start
+            + (own - side.start + random.random_range(1..side.len() as u32)) % side.len() as u32;
+        seats.extend([own, other]);
+    }
+    let cells = seats.len() / 2;
+    let mut counts = Counts::zeros(cells, false);
+    for (cell, share) in (0..cells).flat_map(|cell| [(cell, 0.0), (cell, 1.0)]) {
+        counts.add(cell, share, f64::from(random.random_range(1..6)));
+    }
+    let params = players as usize;
+    let design = Design {
+        cells,
+        params,
+        signs: vec![1.0, -1.0],
+        seats,
+        first_number: params,
+        ..Design::default()
+    };
+    (design.indexed(), counts)
+}
+
+#[test]
+fn a_pools_null_space_is_its_components() {
+    let (design, _) = pool(9, 4);
+    let ones =
+        |players: std::ops::Range<usize>| players.map(|player| (player, 1.0)).collect::<Sparse>();
+    assert_eq!(
+        Rank::of(&design, |_| true, &[], &[false; 9]).null_space(&design),
+        [ones(0..4), ones(4..9)]
+    );
+    let held = std::array::from_fn::<_, 9, _>(|player| player == 1);
+    assert_eq!(Rank::of(&design, |_| true, &[], &held).null_space(&design), [ones(4..9)]);
+}
+
+#[test]
+fn a_large_pool_reaches_its_maximum_by_conjugate_gradients_and_inverts_in_panels() {
+    let (design, counts) = pool(530, 530);
+    let pinned: Vec<bool> = (0..530).map(|player| player == 529).collect();
+    let objective = Objective::new(&design, &counts, &[], &pinned);
+    assert!(objective.is_worth_approaching());
+    let point = objective.at(objective.approach(&vec![0.0; 530]).unwrap().unwrap()).unwrap();
+    assert!(largest(&point.gradient) < 1e-6);
+    let (_, information) = objective.derivatives(&point.theta, &point.eta);
+    let variances = point.factor.variances(&design);
+    for player in [0, 191, 192, 300, 528] {
+        let column = dense::column(point.factor.dense_inverse(), player);
+        let product = information.times(&design, column);
+        assert!(largest(&difference(&product[..529], &densify(&[(player, 1.0)], 529))) < 1e-9);
+        assert!((variances[player] - column[player]).abs() < 1e-12);
+    }
+}
+
+#[test]
+fn single_entries_give_the_variance_that_a_solve_does() {
+    let (design, counts, theta) = example(1, true);
+    let point = Objective::new(&design, &counts, &[0.3; 10], &[false; 10]).at(theta).unwrap();
+    let vectors =
+        [vec![(0, 1.0), (2, -0.5), (5, 2.0), (9, 1.0)], vec![(3, 1.0), (3, 1.0), (8, 0.3)]];
+    let solved =
+        vectors.each_ref().map(|a| sparse_dot(a, &point.factor.solve(&design, &densify(a, 10))));
+    point.factor.expect_many(&design, 1000);
+    for (a, solved) in vectors.iter().zip(solved) {
+        assert!((point.factor.variance(&design, a) - solved).abs() < 1e-12);
+    }
+}

@@ -61,3 +61,16 @@ pub fn densify(sparse: &[(usize, f64)], len: usize) -> Vec<f64> {
 pub fn sparsify(dense: impl IntoIterator<Item = f64>) -> Sparse {
     dense.into_iter().enumerate().filter(|&(_, value)| value != 0.0).collect()
 }
+
+/// The same vector with each parameter once, in order.
+pub fn merged(mut sparse: Sparse) -> Sparse {
+    sparse.sort_by_key(|&(param, _)| param);
+    sparse.dedup_by(|later, earlier| {
+        let is_same = later.0 == earlier.0;
+        if is_same {
+            earlier.1 += later.1;
+        }
+        is_same
+    });
+    sparse
+}

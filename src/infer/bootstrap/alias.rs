@@ -57,6 +57,10 @@ impl Alias {
         Some(Self::new(&weights, first as u32))
     }
 
+    pub fn highest(&self) -> u32 {
+        self.columns.last().map_or(0, |column| column.values[0])
+    }
+
     /// The high half of the product picks the column, and the low half is uniform within it.
     #[inline(always)]
     pub fn draw(&self, random: u32) -> u32 {

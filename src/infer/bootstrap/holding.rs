@@ -90,14 +90,14 @@ impl LostDirections<'_> {
     }
 }
 
-/// The refit's θ and its readout, which is not a number for the levels that are held.
+/// The refit's θ, and in order the rows of the readout that are held.
 pub fn hold_missing_levels(
     fit: &Fitted,
     estimates: &[f64],
     mut theta: Vec<f64>,
     lost: &[Sparse],
     missing: Vec<usize>,
-) -> (Vec<f64>, Vec<f64>) {
+) -> (Vec<f64>, Vec<usize>) {
     if !fit.prior.is_empty() {
         for &param in &missing {
             theta[param] = fit.point.theta[param];
@@ -109,9 +109,6 @@ pub fn hold_missing_levels(
         lost.add_cut_off_levels(&mut held);
         lost.hold(&mut theta, &held, estimates);
     }
-    let mut reported = fit.readout.apply(&theta);
-    for row in held {
-        reported[row] = f64::NAN;
-    }
-    (theta, reported)
+    held.sort_unstable();
+    (theta, held)
 }

@@ -57,10 +57,11 @@ impl Refits {
         if incomplete == 0 {
             return None;
         }
+        let times_missing = self.times_missing();
         let mut missing = Vec::new();
         for section in &self.fit.inner.sections {
             for level in section.levels.iter().filter(|level| level.status.has_interval()) {
-                let times = self.readouts().filter(|readout| readout[level.row].is_nan()).count();
+                let times = times_missing[level.row];
                 if times > 0 {
                     let name = format!("{} {}", printable(&section.name), quoted(&level.label));
                     missing.push((times, name));

@@ -14,9 +14,17 @@ use crate::words::grouped;
 
 struct Draw {
     theta: Vec<f64>,
-    /// By row of the readout, and not a number for a level that the refit says nothing of.
-    reported: Vec<f64>,
+    /// What the rows of its readout share.
+    shared: Vec<f64>,
+    /// In order, the rows of the levels that the refit says nothing of.
+    held: Vec<usize>,
     separated: bool,
+}
+
+impl Draw {
+    fn lacks(&self, row: usize) -> bool {
+        self.held.binary_search(&row).is_ok()
+    }
 }
 
 /// The refits of one bootstrap. Cloning is cheap.
@@ -63,9 +71,14 @@ impl Fit {
                 progress();
             }
             let refit = refit?;
-            let (theta, reported) =
+            let (theta, held) =
                 hold_missing_levels(fit, &estimates, refit.theta, &refit.lost, absent);
-            Some(Draw { theta, reported, separated: refit.separated })
+            Some(Draw {
+                shared: fit.readout.shared(&theta),
+                theta,
+                held,
+                separated: refit.separated,
+            })
         })?;
         let draws: Arc<Vec<Draw>> = Arc::new(draws.into_iter().flatten().collect());
         let failed = replicates - draws.len();
@@ -92,17 +105,36 @@ impl Refits {
     }
 
     pub(crate) fn incomplete(&self) -> usize {
-        self.draws.iter().filter(|draw| draw.reported.iter().any(|value| value.is_nan())).count()
+        self.draws.iter().filter(|draw| !draw.held.is_empty()).count()
     }
 
     /// The readout of each refit that has an answer.
-    pub(crate) fn readouts(&self) -> impl Iterator<Item = &[f64]> {
-        self.draws.iter().map(|draw| &draw.reported[..])
+    pub(crate) fn readouts(&self) -> impl ExactSizeIterator<Item = Vec<f64>> {
+        self.draws.iter().map(|draw| {
+            let mut reported = self.fit.inner.readout.apply(&draw.theta);
+            for &row in &draw.held {
+                reported[row] = f64::NAN;
+            }
+            reported
+        })
+    }
+
+    /// For each row of the readout, the refits that lack its level.
+    pub(super) fn times_missing(&self) -> Vec<usize> {
+        let mut times = vec![0; self.fit.inner.readout.rows()];
+        for &row in self.draws.iter().flat_map(|draw| &draw.held) {
+            times[row] += 1;
+        }
+        times
     }
 
     /// One row of the readout in every refit, and not a number where the level is missing.
     pub(crate) fn values(&self, row: usize) -> Vec<f64> {
-        self.draws.iter().map(|draw| draw.reported[row]).collect()
+        let readout = &self.fit.inner.readout;
+        let value = |draw: &Draw| {
+            if draw.lacks(row) { f64::NAN } else { readout.row(row, &draw.theta, &draw.shared) }
+        };
+        self.draws.iter().map(value).collect()
     }
 
     /// `a · θ` in every refit, and not a number where one of its levels is missing.
@@ -110,11 +142,7 @@ impl Refits {
         let used: Vec<usize> = (0..a.len()).filter(|&j| a[j].abs() > 1e-12).collect();
         // A level with a small part, such as one in an average, is held at its estimate.
         let part = |draw: &Draw, j: usize| {
-            if draw.reported[j].is_nan() && a[j].abs() > 0.5 {
-                f64::NAN
-            } else {
-                a[j] * draw.theta[j]
-            }
+            if a[j].abs() > 0.5 && draw.lacks(j) { f64::NAN } else { a[j] * draw.theta[j] }
         };
         self.draws.iter().map(|draw| used.iter().map(|&j| part(draw, j)).sum()).collect()
     }

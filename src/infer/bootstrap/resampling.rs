@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::infer::clusters;
 use crate::infer::refitting::{Samples, fill_from_counts};
 use crate::model::Fitted;
-use crate::solve::lanes::{Batch, Lanes, WIDTH};
+use crate::solve::lanes::{Batch, CellGames, Lanes, WIDTH};
 use crate::solve::{Counts, Design, chances};
 
 /// From this many games up, independent Poisson weights stand in for the multinomial.
@@ -113,15 +113,43 @@ const WORDS: usize = 256;
 
 #[inline(never)]
 fn refill(words: &mut [u32; WORDS], random: &mut Stream) {
+    // A copy of the state stays in registers.
+    let mut own = random.clone();
     for pair in words.as_chunks_mut::<2>().0 {
-        let both = random.next_u64();
+        let both = own.next_u64();
         *pair = [both as u32, (both >> 32) as u32];
     }
+    *random = own;
 }
 
 #[cold]
 fn untabled_poisson(mean: f64, random: &mut Stream) -> f64 {
     Poisson::new(mean).map_or(mean, |law| random.sample(law))
+}
+
+/// Draws the games of the next tallies in each lane. In a loop of their own, the draws overlap.
+#[inline(never)]
+fn draw_run(
+    tables: &[Alias],
+    table_of: &[u16],
+    tallies: &[&Tally],
+    streams: &mut [Stream; WIDTH],
+    drawn: &mut [Lanes; WORDS],
+) {
+    let mut words = [[0; WORDS]; WIDTH];
+    for (words, random) in words.iter_mut().zip(&mut *streams) {
+        refill(words, random);
+    }
+    for (i, (drawn, &table)) in drawn.iter_mut().zip(table_of).enumerate() {
+        let Some(table) = tables.get(table as usize) else {
+            *drawn =
+                Lanes(streams.each_mut().map(|random| untabled_poisson(tallies[i].count, random)));
+            continue;
+        };
+        for (drawn, words) in drawn.0.iter_mut().zip(&words) {
+            *drawn = f64::from(table.draw(words[i]));
+        }
+    }
 }
 
 /// Plays the games again with the chances that the fit gives them.
@@ -173,21 +201,28 @@ impl<'a> Resampler<'a> {
         mut drawn: impl FnMut(usize, &Tally) -> Lanes,
     ) {
         let mut next = 0;
+        let is_weighted = self.fit.is_weighted();
+        let has_ties = design.tie.is_some();
         batch.fill(
             design,
             #[inline(always)]
             |cell| {
-                let mut wins = Lanes::default();
-                let mut games = Lanes::default();
+                let mut sums = CellGames::default();
                 while let Some(tally) =
                     self.tallies.get(next).filter(|tally| tally.cell as usize == cell)
                 {
-                    let weighted = drawn(next, tally) * self.fit.weight(tally);
-                    wins += weighted * tally.share;
-                    games += weighted;
+                    let mut weighted = drawn(next, tally);
+                    if is_weighted {
+                        weighted = weighted * self.fit.weight(tally);
+                    }
+                    sums.wins += weighted * tally.share;
+                    sums.games += weighted;
+                    if has_ties && tally.share == TIE {
+                        sums.ties += weighted;
+                    }
                     next += 1;
                 }
-                (wins, games)
+                sums
             },
         );
     }
@@ -242,30 +277,27 @@ impl Samples for Resampler<'_> {
     fn fill(&self, design: &Design, batch: &mut Batch, first: usize) {
         let mut streams: [Stream; WIDTH] =
             std::array::from_fn(|lane| stream(self.seed, first + lane));
-        let mut words = [[0; WORDS]; WIDTH];
         match &self.plan {
-            Plan::Poisson { tables, table_of } => self.fill_by_tally(
-                design,
-                batch,
-                #[inline(always)]
-                |i, tally| {
-                    if i % WORDS == 0 {
-                        for (words, random) in words.iter_mut().zip(&mut streams) {
-                            refill(words, random);
+            Plan::Poisson { tables, table_of } => {
+                let mut drawn = [Lanes::default(); WORDS];
+                self.fill_by_tally(
+                    design,
+                    batch,
+                    #[inline(always)]
+                    |i, _| {
+                        if i % WORDS == 0 {
+                            draw_run(
+                                tables,
+                                &table_of[i..],
+                                &self.tallies[i..],
+                                &mut streams,
+                                &mut drawn,
+                            );
                         }
-                    }
-                    let Some(table) = tables.get(table_of[i] as usize) else {
-                        return Lanes(
-                            streams.each_mut().map(|random| untabled_poisson(tally.count, random)),
-                        );
-                    };
-                    let mut drawn = Lanes::default();
-                    for (drawn, words) in drawn.0.iter_mut().zip(&words) {
-                        *drawn = f64::from(table.draw(words[i % WORDS]));
-                    }
-                    drawn
-                },
-            ),
+                        drawn[i % WORDS]
+                    },
+                );
+            }
             Plan::Clusters(units) => {
                 let by_lane = streams.map(|mut random| units.draw(&mut random));
                 let of_cluster =
@@ -280,6 +312,19 @@ impl Samples for Resampler<'_> {
             }
             _ => fill_from_counts(self, design, batch, first),
         }
+    }
+
+    fn has_few_games(&self) -> bool {
+        let Plan::Poisson { tables, table_of } = &self.plan else { return false };
+        let most = |i: usize| {
+            tables.get(table_of[i] as usize).map_or(f64::INFINITY, |table| table.highest().into())
+        };
+        let mut first = 0;
+        let are_few = |tallies: &[&Tally]| {
+            first += tallies.len();
+            (first - tallies.len()..first).map(most).sum::<f64>() <= u8::MAX.into()
+        };
+        !self.fit.is_weighted() && self.tallies.chunk_by(|a, b| a.cell == b.cell).all(are_few)
     }
 
     fn drops_cells(&self) -> bool {

@@ -129,6 +129,36 @@ fn firth_refits_maximise_the_penalised_likelihood() {
 }
 
 #[test]
+fn refits_with_an_attacker_that_never_wins_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(1500).levels([3, 2, 4, 2, 1]));
+    let first = arena.levels(2).next().unwrap();
+    let is_beaten: Vec<bool> = arena.levels(2).map(|name| name == first).collect();
+    let shares = arena.by_row(|row| (is_beaten[row] || arena.0.games[row].blue_won).into());
+    let games = || arena.all_terms().shares(shares.clone());
+    for games in [games(), games().covariate("x", arena.by_row(|row| (row % 3) as f64))] {
+        let fit = fitted(Model::arena(), games);
+        assert!(fit.inner.firth);
+        compare_with_twin(&fit, Resample::Games);
+    }
+}
+
+#[test]
+fn refits_of_a_pool_with_ties_and_a_covariate_are_the_naive_solution() {
+    let arena = Arena::new(Simulation::new(11_000).levels([6, 1, 6, 1, 1]));
+    let seat = |term: usize, shift: usize| {
+        arena.0.games.iter().map(move |game| (game.levels[term] + shift).to_string())
+    };
+    let games = Games::builder()
+        .pair("player", seat(0, 0), seat(2, 3))
+        .covariate("x", arena.by_row(|row| (row % 13) as f64 / 3.0))
+        .shares(
+            arena.by_row(|row| if row % 5 == 0 { 0.5 } else { arena.0.games[row].blue_won.into() }),
+        );
+    let fit = fitted(Model::arena().ties(Ties::Davidson), games);
+    assert_eq!(compare_with_twin(&fit, Resample::Games), 0);
+}
+
+#[test]
 fn firths_estimate_stands_in_for_a_refit_that_separates() {
     // About a third of the resamples miss the one game that x won.
     let games = Games::builder()
@@ -164,9 +194,10 @@ fn a_missing_level_is_held_at_its_full_data_rating() {
     }
     let refit = fit.refit(&counts, Method::Auto, false).unwrap().unwrap();
     let estimates = fit.readout.apply(&fit.point.theta);
-    let (_, reported) =
+    let (theta, held) =
         hold_missing_levels(fit, &estimates, refit.theta, &refit.lost, vec![missing]);
-    assert_eq!(reported.iter().filter(|value| value.is_nan()).count(), 1);
+    assert_eq!(held, [missing]);
+    let reported = fit.readout.apply(&theta);
     let others = attackers.params.iter().filter(|&&row| row != missing);
     let others: f64 = others.map(|&row| reported[row]).sum();
     assert!((others + estimates[missing]).abs() < 1e-9);

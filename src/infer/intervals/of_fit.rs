@@ -164,11 +164,18 @@ impl Intervals {
 
     /// Finds the interval of every rating, unless that has been done.
     pub(crate) fn with_ratings(self) -> Result<Self, Error> {
+        self.with_ratings_of(None)
+    }
+
+    /// The same for a result that shows at most one term.
+    pub(crate) fn with_ratings_of(self, term: Option<&str>) -> Result<Self, Error> {
         if !self.ratings.is_empty() {
             return Ok(self);
         }
         let fit = &*self.fit.inner;
-        let levels = fit.sections.iter().flat_map(|section| &section.levels);
+        let sections =
+            fit.sections.iter().filter(|section| term.is_none_or(|name| section.name == name));
+        let levels = sections.flat_map(|section| &section.levels);
         let rows: Vec<usize> =
             levels.filter(|level| level.status.has_interval()).map(|level| level.row).collect();
         let estimands: Vec<Estimand> = rows.iter().map(|&row| Estimand::Rating(row)).collect();

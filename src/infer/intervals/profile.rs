@@ -26,12 +26,49 @@ struct RootDeviance<'a> {
 }
 
 impl RootDeviance<'_> {
-    fn at(&self, distance: f64) -> Result<f64> {
+    /// The root deviance at this distance, and the θ that has it. The search begins from `near`,
+    /// which lies at the distance `from`.
+    fn solved(&self, near: &[f64], from: f64, distance: f64) -> Result<(f64, Vec<f64>)> {
         let objective = Objective { constraint: Some(self.a), ..self.fit.objective() };
-        let mut start = self.fit.point.theta.clone();
-        add_scaled(&mut start, distance, self.path);
-        let drop = -objective.gain(&self.fit.point, &objective.maximise(start)?);
-        Ok((2.0 * drop.max(0.0) / repeats(self.fit)).sqrt() - self.target)
+        let mut start = near.to_vec();
+        add_scaled(&mut start, distance - from, self.path);
+        let point = objective.maximise(start)?;
+        let drop = -objective.gain(&self.fit.point, &point);
+        Ok(((2.0 * drop.max(0.0) / repeats(self.fit)).sqrt(), point.theta))
+    }
+
+    fn at(&self, distance: f64) -> Result<f64> {
+        let (root, _) = self.solved(&self.fit.point.theta, 0.0, distance)?;
+        Ok(root - self.target)
+    }
+
+    /// Where the likelihood is nearly quadratic, distance over root deviance is nearly linear in
+    /// the root. Secants of it then close in from Wald's limit, each solve continuing the last.
+    fn near_wald(&self, se: f64) -> Option<f64> {
+        let mut theta = self.fit.point.theta.clone();
+        let mut from = 0.0;
+        let mut distance = self.target * se;
+        let mut last_root = 0.0;
+        let mut last_ratio = se;
+        for round in 0..6 {
+            let root;
+            (root, theta) = self.solved(&theta, from, distance).ok()?;
+            let ratio = distance / root;
+            let slope = (ratio - last_ratio) / (root - last_root);
+            let next = self.target * (ratio + slope * (self.target - root));
+            let change = ((next - distance) / se).abs();
+            if change.is_nan() || change > 0.5 {
+                return None;
+            }
+            if change < 1e-7 || (round > 0 && change < 1e-5) {
+                return Some(next);
+            }
+            from = distance;
+            distance = next;
+            last_root = root;
+            last_ratio = ratio;
+        }
+        None
     }
 
     /// Walks out from the estimate until the limit is passed, then closes in with Brent's method.
@@ -91,10 +128,12 @@ pub fn distances(fit: &Fitted, a: &[f64], se: f64, critical: f64) -> Result<Limi
     let path = path(fit, a);
     let deviance = RootDeviance { fit, a, path: &path, target: critical };
     let step = (1.1 * critical * se).min(5.0 * a.iter().map(|a| a.abs()).sum::<f64>());
-    Ok(Limits { lower: deviance.root(-step)?, upper: deviance.root(step)? })
+    let limit =
+        |sign: f64| deviance.near_wald(sign * se).map_or_else(|| deviance.root(sign * step), Ok);
+    Ok(Limits { lower: limit(-1.0)?, upper: limit(1.0)? })
 }
 
-/// Each interval takes some fifty Newton steps, which on a large table would be hours.
+/// Each interval takes ten to fifty Newton steps, which on a large table would be hours.
 pub fn check_size(fit: &Fitted, intervals: usize) -> Result<()> {
     let design = fit.design();
     let step = design.cells as f64 + (design.dense() as f64).powi(3) / 1e3;

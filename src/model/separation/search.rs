@@ -123,9 +123,7 @@ impl Search<'_> {
         let is_held = |&param: &u32| self.held[param as usize];
         // A held player with no games is merely unrated.
         let plays_held = |cell: usize| design.seats_of(cell).iter().any(is_held);
-        design.signs == [1.0, -1.0]
-            && design.numeric == 0
-            && design.block == 0
+        design.is_pool()
             && self.prior.is_empty()
             && !(self.held.contains(&true) && self.counts.played().any(plays_held))
     }
@@ -163,6 +161,14 @@ impl Search<'_> {
             Some(split) => Verdict::Separated(Evidence::Solved(split)),
             None => Verdict::Finite(Box::new(objective.maximise(trial.point.theta)?)),
         })
+    }
+
+    /// Whether a quick look shows that there is no maximum. Without one, there may be none either.
+    pub fn is_plainly_separated(&self) -> bool {
+        if self.is_plain_pool() {
+            return Components::of(self.design, self.counts).separated();
+        }
+        self.prior.is_empty() && self.peel().contains(&true)
     }
 
     /// Completes the evidence, unless strong components already say everything.

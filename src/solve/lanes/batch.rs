@@ -2,40 +2,73 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::vector::{Lanes, WIDTH};
+use super::vector::{Lanes, WIDTH, add_multiples, vectorised};
 use crate::solve::design::Design;
+
+/// Each pass reads every cell's games, so they are kept as small as they can be.
+enum Games {
+    Few(Vec<[u8; WIDTH]>),
+    /// Rounded to 24 bits, with the wins scaled to match. That reweights a cell by less than one
+    /// part in ten million.
+    Any(Vec<[f32; WIDTH]>),
+}
 
 /// The games of eight refits.
 pub struct Batch {
-    /// Rounded to 24 bits, with the wins scaled to match. That reweights a cell by less than
-    /// one part in ten million, and halves the memory that each pass reads.
-    pub games: Vec<[f32; WIDTH]>,
-    /// Xᵀwins, which is all that the gradient needs of the wins.
+    games: Games,
+    /// Xᵀwins, and the ties in the place of any tie parameter: all that the gradient needs.
     pub(super) wins: Vec<Lanes>,
 }
 
+/// One cell's games in each lane.
+#[derive(Clone, Copy, Default)]
+pub struct CellGames {
+    /// With a tie as half.
+    pub wins: Lanes,
+    /// They count only in a model with a tie parameter.
+    pub ties: Lanes,
+    pub games: Lanes,
+}
+
 impl Batch {
-    pub fn new(design: &Design) -> Self {
-        Self {
-            games: vec![[0.0; WIDTH]; design.cells],
-            wins: vec![Lanes::default(); design.params],
-        }
+    /// `has_few` promises that a cell's games are always a whole number below 256.
+    pub fn new(design: &Design, has_few: bool) -> Self {
+        let games = if has_few {
+            Games::Few(vec![[0; WIDTH]; design.cells])
+        } else {
+            Games::Any(vec![[0.0; WIDTH]; design.cells])
+        };
+        Self { games, wins: vec![Lanes::default(); design.params] }
     }
 
-    /// Asks `cell` for each cell's wins and games, in order. Mark it `#[inline(always)]`.
-    pub fn fill(&mut self, design: &Design, cell: impl FnMut(usize) -> (Lanes, Lanes)) {
+    /// Asks `cell` for each cell's games, in order. Mark it `#[inline(always)]`.
+    pub fn fill(&mut self, design: &Design, cell: impl FnMut(usize) -> CellGames) {
         Arch::new().dispatch(Fill { batch: self, design, cell });
+    }
+
+    #[inline(always)]
+    pub fn games(&self, cell: usize) -> Lanes {
+        match &self.games {
+            Games::Few(games) => Lanes::widened(games[cell]),
+            Games::Any(games) => Lanes::widened(games[cell]),
+        }
     }
 
     /// The games of each level's parameter.
     pub fn level_games(&self, design: &Design) -> Vec<Lanes> {
-        let mut totals = vec![Lanes::default(); design.first_number];
-        for (cell, &games) in self.games.iter().enumerate() {
-            for &param in design.seats_of(cell) {
-                totals[param as usize] += Lanes::widened(games);
-            }
-        }
-        totals
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut totals = vec![Lanes::default(); design.first_number];
+                for cell in 0..design.cells {
+                    let games = self.games(cell);
+                    for &param in design.seats_of(cell) {
+                        totals[param as usize] += games;
+                    }
+                }
+                totals
+            },
+        )
     }
 }
 
@@ -45,28 +78,40 @@ struct Fill<'a, F> {
     cell: F,
 }
 
-impl<F: FnMut(usize) -> (Lanes, Lanes)> WithSimd for Fill<'_, F> {
+impl<F: FnMut(usize) -> CellGames> WithSimd for Fill<'_, F> {
     type Output = ();
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, _: S) {
-        self.batch.wins.fill(Lanes::default());
-        for cell in 0..self.design.cells {
-            let (wins, games) = (self.cell)(cell);
-            self.batch.games[cell] = games.narrowed();
-            let kept = Lanes::widened(self.batch.games[cell]);
-            let wins = if kept == games {
-                wins
-            } else {
-                wins * kept.zip(games, |kept, games| if games > 0.0 { kept / games } else { 0.0 })
-            };
-            for (&param, &sign) in self.design.seats_of(cell).iter().zip(&self.design.signs) {
-                self.batch.wins[param as usize] += wins * sign;
+        let design = self.design;
+        let Batch { games: all_games, wins: sums } = self.batch;
+        sums.fill(Lanes::default());
+        let (levels, slopes) = sums.split_at_mut(design.first_number);
+        let mut all_ties = Lanes::default();
+        for (cell, seats) in design.seats.chunks_exact(design.signs.len()).enumerate() {
+            let CellGames { mut wins, mut ties, games } = (self.cell)(cell);
+            match all_games {
+                Games::Few(all) => all[cell] = games.as_bytes(),
+                Games::Any(all) => {
+                    let narrowed = games.narrowed();
+                    all[cell] = narrowed;
+                    let kept = Lanes::widened(narrowed);
+                    if kept.differs(games) {
+                        let scale = kept
+                            .zip(games, |kept, games| if games > 0.0 { kept / games } else { 0.0 });
+                        wins = wins * scale;
+                        ties = ties * scale;
+                    }
+                }
             }
-            let numeric = &mut self.batch.wins[self.design.first_number..];
-            for (sum, &value) in numeric.iter_mut().zip(self.design.numbers_of(cell)) {
-                *sum += wins * value;
+            all_ties += ties;
+            for (&param, &sign) in seats.iter().zip(&design.signs) {
+                levels[param as usize] += wins * sign;
             }
+            add_multiples(slopes, wins, design.numbers_of(cell));
+        }
+        if let Some(tie) = design.tie {
+            sums[tie] = all_ties;
         }
     }
 }

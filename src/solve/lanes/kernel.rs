@@ -1,16 +1,17 @@
-//! The refit kernel: eight binomial fits of one design in each pass over the cells.
+//! The refit kernel: eight fits of one design in each pass over the cells.
 //!
 //! ```text
-//! gradient = Xᵀwins − Xᵀ(games · p) − prior · θ + tilt      p = odds / (1 + odds)
+//! gradient = Xᵀwins − Xᵀ(games · p) − prior · θ + tilt
 //! ```
 //!
-//! A cell's odds are a product of per-level exponentials. Every lane starts at the full-data
-//! estimate and takes L-BFGS steps that begin from the full-data I⁻¹, with the lane's own
-//! diagonal for the eliminated term. A lane that does not converge is left to true Newton.
+//! Every lane starts at the full-data estimate and takes L-BFGS steps that begin from the
+//! full-data I⁻¹, with the lane's own diagonal for the eliminated term. A lane that does not
+//! converge is left to true Newton.
 
 use pulp::{Arch, Simd, WithSimd};
 
 use super::batch::Batch;
+use super::sweep::Sweep;
 use super::vector::{Lanes, WIDTH};
 use crate::solve::dense;
 use crate::solve::design::Design;
@@ -21,20 +22,43 @@ use crate::solve::vectors::add_scaled;
 /// A lane has converged when no parameter moves further than this, in logits. That is a
 /// thirtieth of 0.01 Elo, and the step is still taken.
 const TOLERANCE: f64 = 2e-6;
+/// So has one whose step is below this, and a tenth of the one before. What is left after such a
+/// step is a tenth of it again.
+const QUICK_TOLERANCE: f64 = 5e-5;
+
 /// A parameter this far from the full-data estimate may be on its way to infinity.
 const RUNAWAY: f64 = 8.0;
 const PASSES: usize = 60;
 const CURVATURE_PAIRS: usize = 5;
 
-impl Batch {
+/// What all the refits of one fit share.
+pub struct Solver<'a> {
+    pub(super) design: &'a Design,
+    /// The full data's estimate.
+    pub(super) start: &'a Point,
+    pub(super) prior: &'a [f64],
+    sweep: Sweep<'a>,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(design: &'a Design, start: &'a Point, prior: &'a [f64]) -> Self {
+        Self { design, start, prior, sweep: Sweep::new(design, &start.theta) }
+    }
+
     /// The maximum of each lane that converges. The lanes must have the full data's rank.
-    pub fn solve(
+    pub fn solve(&self, batch: &Batch) -> [Option<Vec<f64>>; WIDTH] {
+        self.solve_from(batch, [Some(&self.start.theta); WIDTH], QUICK_TOLERANCE)
+    }
+
+    /// The same for only the lanes that have somewhere to begin.
+    pub(super) fn solve_from(
         &self,
-        design: &Design,
-        start: &Point,
-        prior: &[f64],
+        batch: &Batch,
+        from: [Option<&[f64]>; WIDTH],
+        quick_tolerance: f64,
     ) -> [Option<Vec<f64>>; WIDTH] {
-        Arch::new().dispatch(Kernel { batch: self, design, start, prior })
+        let Self { design, start, prior, ref sweep } = *self;
+        Arch::new().dispatch(Kernel { batch, design, start, prior, sweep, from, quick_tolerance })
     }
 }
 
@@ -43,6 +67,9 @@ struct Kernel<'a> {
     design: &'a Design,
     start: &'a Point,
     prior: &'a [f64],
+    sweep: &'a Sweep<'a>,
+    from: [Option<&'a [f64]>; WIDTH],
+    quick_tolerance: f64,
 }
 
 /// A step whose curvature pair waits for the next gradient.
@@ -64,70 +91,12 @@ struct Progress {
 }
 
 impl Kernel<'_> {
-    /// Subtracts Xᵀ(games · p) from `gradient`, and sums the block's curvature into `diagonal`.
-    #[inline(always)]
-    fn sweep<const NUMERIC: bool>(
-        &self,
-        theta: &[Lanes],
-        gradient: &mut [Lanes],
-        diagonal: &mut [Lanes],
-    ) {
-        let design = self.design;
-        let one = Lanes::splat(1.0);
-        let levels = design.first_number;
-        // A level has two entries in `powers` and `expected`: one to add, and one to subtract.
-        let offsets: Vec<usize> =
-            design.signs.iter().map(|&sign| if sign > 0.0 { 0 } else { levels }).collect();
-        let mut powers = vec![one; 2 * levels];
-        for (param, theta) in theta[..levels].iter().enumerate() {
-            powers[param] = theta.exp();
-            powers[levels + param] = one / powers[param];
-        }
-        let mut expected = vec![Lanes::default(); 2 * levels];
-        let slopes = &theta[levels..];
-        let slope_gradient = &mut gradient[levels..];
-        let cells = design.seats.chunks_exact(offsets.len()).zip(&self.batch.games);
-        for (cell, (seats, &games)) in cells.enumerate() {
-            let mut odds = one;
-            if NUMERIC {
-                let mut eta = Lanes::default();
-                for (slope, &value) in slopes.iter().zip(design.numbers_of(cell)) {
-                    eta += *slope * value;
-                }
-                odds = eta.exp();
-            }
-            for (&param, &offset) in seats.iter().zip(&offsets) {
-                odds = odds * powers[param as usize + offset];
-            }
-            let loss = one / (one + odds);
-            let wins = Lanes::widened(games) * odds * loss;
-            for (&param, &offset) in seats.iter().zip(&offsets) {
-                expected[param as usize + offset] += wins;
-            }
-            if NUMERIC {
-                for (sum, &value) in slope_gradient.iter_mut().zip(design.numbers_of(cell)) {
-                    *sum -= wins * value;
-                }
-            }
-            if let Some(curvature) = diagonal.get_mut(seats[0] as usize) {
-                *curvature += wins * loss;
-            }
-        }
-        for (param, gradient) in gradient[..levels].iter_mut().enumerate() {
-            *gradient -= expected[param] - expected[levels + param];
-        }
-    }
-
     /// The gradient, and the block's diagonal of the penalised information.
     #[inline(always)]
     fn derivatives(&self, theta: &[Lanes]) -> (Vec<Lanes>, Vec<Lanes>) {
         let mut gradient = self.batch.wins.clone();
         let mut diagonal = vec![Lanes::default(); self.design.block];
-        if self.design.numeric > 0 {
-            self.sweep::<true>(theta, &mut gradient, &mut diagonal);
-        } else {
-            self.sweep::<false>(theta, &mut gradient, &mut diagonal);
-        }
+        self.sweep.run(self.batch, theta, &mut gradient, &mut diagonal);
         for (param, &precision) in self.prior.iter().enumerate() {
             gradient[param] -= theta[param] * precision;
             if let Some(curvature) = diagonal.get_mut(param) {
@@ -197,14 +166,16 @@ impl WithSimd for Kernel<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> Self::Output {
+        let from = self.from.map(|own| own.unwrap_or(&self.start.theta));
         let mut theta: Vec<Lanes> =
-            self.start.theta.iter().map(|&value| Lanes::splat(value)).collect();
+            (0..self.design.params).map(|param| Lanes(from.map(|own| own[param]))).collect();
         let mut solved = Self::Output::default();
-        let mut open = [true; WIDTH];
+        let mut open = self.from.map(|own| own.is_some());
         let mut memory = Lbfgs::<Lanes, CURVATURE_PAIRS>::default();
         let mut last: Option<Taken> = None;
         for _ in 0..PASSES {
             let (gradient, diagonal) = self.derivatives(&theta);
+            let enough = last.as_ref().map_or(Lanes::default(), |last| last.length * 0.1);
             if let Some(last) = last.take() {
                 let mut fall = last.gradient_before;
                 add_scaled(&mut fall, Lanes::splat(-1.0), &gradient);
@@ -221,7 +192,8 @@ impl WithSimd for Kernel<'_> {
             let Progress { length, distance, checksum } = self.take_step(&mut theta, &mut step);
             for lane in 0..WIDTH {
                 let lost = !checksum.0[lane].is_finite() || distance.0[lane] > RUNAWAY;
-                if open[lane] && !lost && length.0[lane] < TOLERANCE {
+                let tolerance = enough.0[lane].min(self.quick_tolerance).max(TOLERANCE);
+                if open[lane] && !lost && length.0[lane] < tolerance {
                     solved[lane] = Some(theta.iter().map(|value| value.0[lane]).collect());
                 }
                 open[lane] &= !lost && solved[lane].is_none();

@@ -5,9 +5,14 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
+use pulp::Arch;
+
 use crate::solve::vectors::Scalar;
 
 pub const WIDTH: usize = 8;
+
+/// Adding 1.5 · 2⁵² rounds to a whole number and leaves it in the low bits.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
@@ -20,10 +25,10 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn widened(values: [f32; WIDTH]) -> Self {
+    pub fn widened<T: Into<f64>>(values: [T; WIDTH]) -> Self {
         let mut wide = Self::default();
         for (wide, value) in wide.0.iter_mut().zip(values) {
-            *wide = f64::from(value);
+            *wide = value.into();
         }
         wide
     }
@@ -35,6 +40,26 @@ impl Lanes {
             *narrow = value as f32;
         }
         narrow
+    }
+
+    /// For whole numbers from 0 to 255.
+    #[inline(always)]
+    pub fn as_bytes(self) -> [u8; WIDTH] {
+        let mut bytes = [0; WIDTH];
+        for (byte, value) in bytes.iter_mut().zip(self.0) {
+            *byte = (value + ROUNDER).to_bits() as u8;
+        }
+        bytes
+    }
+
+    /// Whether any lane does. It has no branch for each.
+    #[inline(always)]
+    pub fn differs(self, other: Self) -> bool {
+        let mut differs = false;
+        for lane in 0..WIDTH {
+            differs |= self.0[lane] != other.0[lane];
+        }
+        differs
     }
 
     #[inline(always)]
@@ -50,11 +75,22 @@ impl Lanes {
         self.zip(self, |value, _| f(value))
     }
 
+    /// How far from zero [`Self::exp_near_zero`] holds.
+    pub const NEAR_ZERO: f64 = 0.15;
+
+    /// eˣ to a relative 2e-8 at the ends of its range, and far better within.
+    #[inline(always)]
+    pub fn exp_near_zero(self) -> Self {
+        let square = self * self;
+        let low = Self::splat(1.0) + self;
+        let middle = Self::splat(0.5) + self * (1.0 / 6.0);
+        let high = Self::splat(1.0 / 24.0) + self * (1.0 / 120.0);
+        low + square * (middle + square * high)
+    }
+
     /// eˣ to a relative 1e-14, for |x| up to 700 and saturating beyond.
     #[inline(always)]
     pub fn exp(self) -> Self {
-        // Adding 1.5 · 2⁵² rounds to a whole number and leaves it in the low bits.
-        const ROUNDER: f64 = 6_755_399_441_055_744.0;
         const TAYLOR: [f64; 12] = {
             let mut terms = [1.0; 12];
             let mut k = 1;
@@ -77,6 +113,27 @@ impl Lanes {
             odd = odd * square + Self::splat(TAYLOR[k + 1]);
         }
         (even + odd * r) * rounded.map(|k| f64::from_bits(k.to_bits().wrapping_add(1023) << 52))
+    }
+}
+
+/// Runs `work`, compiled for the widest vectors of this machine. Mark it `#[inline(always)]`.
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    Arch::new().dispatch(work)
+}
+
+/// Adds `lanes` times each value to its sum. Given one plain loop, the compiler would vectorise
+/// across the values, and spend its time on transposing.
+#[inline(always)]
+pub fn add_multiples(sums: &mut [Lanes], lanes: Lanes, values: &[f64]) {
+    let (fours, rest) = sums[..values.len()].as_chunks_mut::<4>();
+    let (value_fours, value_rest) = values.as_chunks::<4>();
+    for (sums, values) in fours.iter_mut().zip(value_fours) {
+        for k in 0..4 {
+            sums[k] += lanes * values[k];
+        }
+    }
+    for (sum, &value) in rest.iter_mut().zip(value_rest) {
+        *sum += lanes * value;
     }
 }
 

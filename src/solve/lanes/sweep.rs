@@ -1,0 +1,176 @@
+//! One pass over the cells, which sums what each lane's θ expects of them.
+//!
+//! A cell's odds are a product of per-level exponentials. In Davidson's model they are their square
+//! roots, and a cell's share is the chance of a win and half that of a tie.
+
+use super::batch::Batch;
+use super::vector::{Lanes, add_multiples};
+use crate::solve::design::Design;
+use crate::solve::parallel::map_cells;
+use crate::solve::vectors::dot;
+
+pub struct Sweep<'a> {
+    design: &'a Design,
+    /// The parameter that every cell has in its last seat, as it does an intercept.
+    shared: Option<usize>,
+    /// The full data's slopes, what they multiply each cell's odds by, and each covariate's
+    /// largest magnitude.
+    slopes: &'a [f64],
+    slope_odds: Vec<f64>,
+    reaches: Vec<f64>,
+}
+
+fn exponent(design: &Design) -> f64 {
+    if design.tie.is_some() { 0.5 } else { 1.0 }
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(design: &'a Design, start: &'a [f64]) -> Self {
+        let seats = design.signs.len();
+        let mut last_seats = design.seats.iter().skip(seats - 1).step_by(seats);
+        let shared = last_seats.next().filter(|&first| {
+            seats > 1 && design.signs[seats - 1] > 0.0 && last_seats.all(|other| other == first)
+        });
+        let slopes = &start[design.first_number..][..design.numeric];
+        let odds = |cell| {
+            (exponent(design) * dot(slopes, design.numbers_of(cell))).clamp(-700.0, 700.0).exp()
+        };
+        let reach = |q| {
+            design
+                .numbers
+                .iter()
+                .skip(q)
+                .step_by(design.numeric)
+                .fold(0.0, |most, x| x.abs().max(most))
+        };
+        Self {
+            design,
+            shared: shared.map(|&param| param as usize),
+            slopes,
+            slope_odds: map_cells(if design.numeric > 0 { design.cells } else { 0 }, odds),
+            reaches: (0..design.numeric).map(reach).collect(),
+        }
+    }
+
+    /// Subtracts Xᵀ(games · share) from `gradient`, and sums the block's curvature into `diagonal`.
+    #[inline(always)]
+    pub fn run(
+        &self,
+        batch: &Batch,
+        theta: &[Lanes],
+        gradient: &mut [Lanes],
+        diagonal: &mut [Lanes],
+    ) {
+        match (self.design.numeric > 0, self.design.tie.is_some()) {
+            (false, false) => self.over_cells::<false, false>(batch, theta, gradient, diagonal),
+            (true, false) => self.over_cells::<true, false>(batch, theta, gradient, diagonal),
+            (false, true) => self.over_cells::<false, true>(batch, theta, gradient, diagonal),
+            (true, true) => self.over_cells::<true, true>(batch, theta, gradient, diagonal),
+        }
+    }
+
+    /// How far each lane's slopes are from the full data's, and whether no cell's η is far for it.
+    #[inline(always)]
+    fn slope_changes(&self, theta: &[Lanes]) -> (Vec<Lanes>, bool) {
+        let mut changes = Vec::new();
+        let mut furthest = Lanes::default();
+        for ((&own, &start), &reach) in
+            theta[self.design.first_number..].iter().zip(self.slopes).zip(&self.reaches)
+        {
+            let change = (own - Lanes::splat(start)) * exponent(self.design);
+            furthest += change.map(f64::abs) * reach;
+            changes.push(change);
+        }
+        (changes, furthest.0.iter().all(|&change| change <= Lanes::NEAR_ZERO))
+    }
+
+    #[inline(always)]
+    fn over_cells<const NUMERIC: bool, const TIES: bool>(
+        &self,
+        batch: &Batch,
+        theta: &[Lanes],
+        gradient: &mut [Lanes],
+        diagonal: &mut [Lanes],
+    ) {
+        let design = self.design;
+        let one = Lanes::splat(1.0);
+        let levels = design.first_number;
+        // A level has two entries in `powers` and `expected`: one to add, and one to subtract.
+        let offsets: Vec<usize> =
+            design.signs.iter().map(|&sign| if sign > 0.0 { 0 } else { levels }).collect();
+        let inner = 1..offsets.len() - usize::from(self.shared.is_some());
+        let mut powers = vec![one; 2 * levels];
+        for (param, theta) in theta[..levels].iter().enumerate() {
+            powers[param] = (*theta * exponent(design)).exp();
+            powers[levels + param] = one / powers[param];
+        }
+        let tie_odds = design.tie.map_or(one, |tie| theta[tie].exp());
+        let (changes, is_near) = self.slope_changes(theta);
+        let mut expected = vec![Lanes::default(); 2 * levels];
+        let mut expected_ties = Lanes::default();
+        let slope_gradient = &mut gradient[levels..];
+        let mut cell = 0;
+        // Cells with the same first seat lie together, so its sums stay in registers.
+        while cell < design.cells {
+            let first = design.seats_of(cell)[0];
+            let lead = powers[first as usize + offsets[0]]
+                * self.shared.map_or(one, |param| powers[param]);
+            let mut run_wins = Lanes::default();
+            let mut run_variance = Lanes::default();
+            for seats in design.seats[cell * offsets.len()..].chunks_exact(offsets.len()) {
+                if seats[0] != first {
+                    break;
+                }
+                let others = || seats[inner.clone()].iter().zip(&offsets[inner.clone()]);
+                let mut odds = lead;
+                for (&param, &offset) in others() {
+                    odds = odds * powers[param as usize + offset];
+                }
+                if NUMERIC {
+                    let mut eta = Lanes::default();
+                    for (change, &value) in changes.iter().zip(design.numbers_of(cell)) {
+                        eta += *change * value;
+                    }
+                    odds = odds
+                        * self.slope_odds[cell]
+                        * if is_near { eta.exp_near_zero() } else { eta.exp() };
+                }
+                let games = batch.games(cell);
+                let wins = if TIES {
+                    let loss = one / (one + odds * (odds + tie_odds));
+                    let win = odds * odds * loss;
+                    let tie = odds * tie_odds * loss;
+                    expected_ties += games * tie;
+                    run_variance += games * (win * loss + tie * (win + loss) * 0.25);
+                    games * (win + tie * 0.5)
+                } else {
+                    let loss = one / (one + odds);
+                    let wins = games * odds * loss;
+                    run_variance += wins * loss;
+                    wins
+                };
+                run_wins += wins;
+                for (&param, &offset) in others() {
+                    expected[param as usize + offset] += wins;
+                }
+                if NUMERIC {
+                    add_multiples(slope_gradient, wins * -1.0, design.numbers_of(cell));
+                }
+                cell += 1;
+            }
+            expected[first as usize + offsets[0]] += run_wins;
+            if let Some(param) = self.shared {
+                expected[param] += run_wins;
+            }
+            if let Some(curvature) = diagonal.get_mut(first as usize) {
+                *curvature += run_variance;
+            }
+        }
+        if let Some(tie) = design.tie {
+            gradient[tie] -= expected_ties;
+        }
+        for (param, gradient) in gradient[..levels].iter_mut().enumerate() {
+            *gradient -= expected[param] - expected[levels + param];
+        }
+    }
+}
