@@ -3,6 +3,8 @@
 use super::job::Job;
 use crate::api::verbs::HeatmapQuestion;
 use crate::error::Result;
+use crate::infer::heatmap::Purpose;
+use crate::render::Format;
 
 /// Set predicted against actual safety for every matchup
 #[derive(clap::Args)]
@@ -26,8 +28,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let heatmap =
-            HeatmapQuestion { rows: self.rows, columns: self.columns, matrix: self.matrix };
+        let purpose = match self.job.output.format() {
+            Format::Csv | Format::Json => Purpose::Rows,
+            Format::Table | Format::ColouredTable => Purpose::Display,
+            _ => Purpose::Anything,
+        };
+        let heatmap = HeatmapQuestion {
+            rows: self.rows,
+            columns: self.columns,
+            matrix: self.matrix,
+            purpose,
+        };
         self.job.run(heatmap, None)
     }
 }

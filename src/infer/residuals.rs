@@ -11,12 +11,13 @@ use super::clusters;
 use super::covariance::{cluster_scores, repeats, residuals};
 use crate::data::{Clustering, Tally};
 use crate::model::Fitted;
-use crate::solve::{Counts, Information, Sparse, curvature, dot};
+use crate::solve::{Counts, Information, Sparse, curvature, densify, dot, merged, sparse_dot};
 
 pub struct Residuals<'a> {
     fit: &'a Fitted,
-    /// By cell.
-    pub tallies: Vec<Vec<&'a Tally>>,
+    tallies: Vec<&'a Tally>,
+    /// Where each cell's tallies start, and where the last one's end.
+    starts: Vec<u32>,
     squared_games: Vec<f64>,
     squared_information: Information,
     /// One for each clustering.
@@ -53,44 +54,63 @@ impl ClusterScores {
 /// Σ_A w_c and Σ_A w_c x_c.
 struct CurvatureSums {
     total: f64,
-    by_param: Vec<f64>,
+    by_param: Sparse,
 }
 
 impl CurvatureSums {
     fn over(fit: &Fitted, cells: &[(usize, f64)], games: impl Fn(usize) -> f64) -> Self {
         let design = fit.design();
         let mut total = 0.0;
-        let mut by_param = vec![0.0; design.params];
+        let mut by_param = Sparse::new();
         for &(cell, sign) in cells {
             let [_, in_eta, in_tau] = fit.safety(fit.point.eta[cell]);
             let games = games(cell);
             total += games * in_eta;
-            design.entries(cell, |param, x| by_param[param] += sign * games * in_eta * x);
+            design.entries(cell, |param, x| by_param.push((param, sign * games * in_eta * x)));
             if let Some(tie) = design.tie {
-                by_param[tie] += sign * games * in_tau;
+                by_param.push((tie, sign * games * in_tau));
             }
         }
-        Self { total, by_param }
+        Self { total, by_param: merged(by_param) }
     }
 }
 
 impl<'a> Residuals<'a> {
     pub fn new(fit: &'a Fitted) -> Self {
         let design = fit.design();
-        let mut tallies = vec![Vec::new(); fit.cells.len()];
+        let mut starts = vec![0; fit.cells.len() + 1];
         let mut squared = Counts::zeros(design.cells, design.tie.is_some());
         for tally in fit.tallies() {
-            tallies[tally.cell as usize].push(tally);
+            starts[tally.cell as usize + 1] += 1;
             squared.wins[tally.cell as usize] += tally.count * fit.weight(tally).powi(2);
+        }
+        for cell in 0..fit.cells.len() {
+            starts[cell + 1] += starts[cell];
         }
         let squared_curvature = curvature(design, &squared, &fit.point.eta, fit.point.tau);
         Self {
             fit,
-            tallies,
+            tallies: fit.tallies().collect(),
+            starts,
             squared_games: squared.wins,
             squared_information: Information::assemble(design, &squared_curvature, &[]),
             clusters: ClusterScores::all(fit),
         }
+    }
+
+    pub fn tallies_of(&self, cell: usize) -> &[&'a Tally] {
+        &self.tallies[self.starts[cell] as usize..self.starts[cell + 1] as usize]
+    }
+
+    /// With no weights, prior or clusters M is I, and the variance is Σ_A w_c − rᵀ I r. There is
+    /// none otherwise, or where that difference has lost too many digits.
+    fn plain_variance(&self, sums: &CurvatureSums) -> Option<f64> {
+        let fit = self.fit;
+        if fit.is_weighted() || !fit.prior.is_empty() || !self.clusters.is_empty() {
+            return None;
+        }
+        let variance = sums.total - fit.point.factor.variance(fit.design(), &sums.by_param);
+        (variance > 1e-3 * sums.total).then_some(variance * repeats(fit))
     }
 
     /// The residual of the cells over its standard error, or `None` if the model must match
@@ -99,11 +119,14 @@ impl<'a> Residuals<'a> {
         let fit = self.fit;
         let design = fit.design();
         let weighted = CurvatureSums::over(fit, cells, |cell| fit.counts.games(cell));
-        let squared = CurvatureSums::over(fit, cells, |cell| self.squared_games[cell]);
-        let response = fit.point.factor.solve(design, &weighted.by_param);
-        let model_variance = squared.total - 2.0 * dot(&response, &squared.by_param)
-            + dot(&response, &self.squared_information.times(design, &response));
         let residual: f64 = self.by_tally(cells).map(|(_, residual)| residual).sum();
+        if let Some(variance) = self.plain_variance(&weighted) {
+            return Some(residual / variance.sqrt());
+        }
+        let squared = CurvatureSums::over(fit, cells, |cell| self.squared_games[cell]);
+        let response = fit.point.factor.solve(design, &densify(&weighted.by_param, design.params));
+        let model_variance = squared.total - 2.0 * sparse_dot(&squared.by_param, &response)
+            + dot(&response, &self.squared_information.times(design, &response));
         let of_way = |way| self.clustered_variance(way, cells, &response, residual);
         let variance = match &self.clusters[..] {
             [] => model_variance * repeats(fit),
@@ -116,7 +139,7 @@ impl<'a> Residuals<'a> {
     /// The tallies of the cells, each with its signed residual.
     fn by_tally(&self, cells: &[(usize, f64)]) -> impl Iterator<Item = (&Tally, f64)> {
         cells.iter().flat_map(move |&(cell, sign)| {
-            self.tallies[cell].iter().map(move |&tally| {
+            self.tallies_of(cell).iter().map(move |&tally| {
                 let (per_game, _) = residuals(self.fit, tally);
                 (tally, sign * tally.count * per_game)
             })

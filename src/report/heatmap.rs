@@ -4,7 +4,7 @@ use super::chart::{Chart, Grid, Layer, Unit};
 use super::describe::{fit_words, title};
 use super::shown::{Block, Shown};
 use super::table::{Cell, Column, Table, Value, row};
-use crate::infer::heatmap::{Axis, Flag, Quantity, SafetyGrid, Square};
+use crate::infer::heatmap::{Axis, Flag, Purpose, Quantity, SafetyGrid, Square};
 use crate::words::{Named, amount, fixed, grouped, share_text};
 
 const COLUMNS: [Column; 12] = [
@@ -153,6 +153,9 @@ pub fn table(grid: &SafetyGrid) -> Table {
     };
     table.fact("row_term", grid.rows.term.clone().into());
     table.fact("column_term", grid.columns.term.clone().into());
+    if grid.purpose == Purpose::Rows {
+        return table;
+    }
     let quantities = match grid.matrix {
         Some(quantity) => vec![quantity],
         None => vec![Quantity::Actual, Quantity::Predicted, Quantity::Residual],

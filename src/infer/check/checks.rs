@@ -9,6 +9,7 @@ use crate::error::{Note, Result};
 use crate::infer::elo::Elo;
 use crate::infer::summary::FitSummary;
 use crate::model::{Fit, Fitted};
+use crate::progress::Stage;
 use crate::scale::Scale;
 
 const WORST_CELLS: usize = 10;
@@ -31,6 +32,7 @@ impl Checks {
     /// `seed` draws the cross-validation's folds.
     pub fn new(fit: &Fit, seed: u64, scale: Scale) -> Result<Self> {
         let fit = &*fit.inner;
+        let _stage = Stage::new("checking");
         let goodness = Goodness::of(fit);
         let terms = term_tests(fit)?;
         let validation = Validation::new(fit, seed)?;

@@ -12,9 +12,9 @@
 //! fewer games. n is the games so discounted and N the games as played, since a divisor that
 //! depends on who won would bias the sum. With no offsets the two are equal.
 
-use hashbrown::HashMap;
 use rayon::prelude::*;
 
+use super::screen::Screen;
 use super::strata::{Member, Strata};
 use crate::model::{Fitted, Term};
 
@@ -60,6 +60,19 @@ impl Record {
         self.losses += losses + ties / 2.0;
     }
 
+    /// The record as that of a pool's player against one rival.
+    fn against(&self, level: usize, rival: usize) -> Comparison {
+        Comparison {
+            level,
+            rival,
+            games: self.played,
+            share: self.wins / self.games(),
+            rival_share: self.losses / self.games(),
+            z: (self.wins - self.losses) / self.games().sqrt(),
+            adjusted: self.adjusted,
+        }
+    }
+
     fn games(&self) -> f64 {
         self.wins + self.losses
     }
@@ -72,27 +85,33 @@ fn is_below(rating: f64, other: f64) -> bool {
 /// The players of a pool who beat a higher-rated one with a z above `least_z`. The offset is
 /// all of the prediction but their two ratings: the advantage, covariates and other terms.
 pub fn head_to_head(fit: &Fitted, term: &Term, ratings: &[f64], least_z: f64) -> Vec<Comparison> {
-    let mut records: HashMap<(usize, usize), Record> = HashMap::new();
+    let seats = |cell: usize| [0, 1].map(|seat| term.seats[seat][cell] as usize);
+    let mut as_lower = vec![Vec::new(); ratings.len()];
     for cell in fit.counts.played() {
-        let a = term.seats[0][cell] as usize;
-        let b = term.seats[1][cell] as usize;
-        let offset = fit.point.eta[cell] - (ratings[a] - ratings[b]);
-        if is_below(ratings[a], ratings[b]) {
-            records.entry((a, b)).or_default().add(fit, cell, 1.0, offset);
-        } else if is_below(ratings[b], ratings[a]) {
-            records.entry((b, a)).or_default().add(fit, cell, -1.0, offset);
+        let [a, b] = seats(cell);
+        if is_below(ratings[a], ratings[b]) || is_below(ratings[b], ratings[a]) {
+            as_lower[if ratings[a] < ratings[b] { a } else { b }].push(cell as u32);
         }
     }
-    let compare = |((level, rival), record): ((usize, usize), Record)| Comparison {
-        level,
-        rival,
-        games: record.played,
-        share: record.wins / record.games(),
-        rival_share: record.losses / record.games(),
-        z: (record.wins - record.losses) / record.games().sqrt(),
-        adjusted: record.adjusted,
+    let compare = |records: &mut Vec<Record>, (level, cells): (usize, &Vec<u32>)| {
+        let rival_in = |cell: u32| seats(cell as usize).iter().sum::<usize>() - level;
+        for &cell in cells {
+            let [a, b] = seats(cell as usize);
+            let offset = fit.point.eta[cell as usize] - (ratings[a] - ratings[b]);
+            let sign = if a == level { 1.0 } else { -1.0 };
+            records[rival_in(cell)].add(fit, cell as usize, sign, offset);
+        }
+        let mut found = Vec::new();
+        for rival in cells.iter().map(|&cell| rival_in(cell)) {
+            let record = std::mem::take(&mut records[rival]);
+            if record.wins - record.losses > least_z * record.games().sqrt() {
+                found.push(record.against(level, rival));
+            }
+        }
+        found
     };
-    records.into_iter().map(compare).filter(|comparison| comparison.z > least_z).collect()
+    let levels = as_lower.par_iter().enumerate();
+    levels.map_init(|| vec![Record::default(); ratings.len()], compare).flatten_iter().collect()
 }
 
 /// The Mantel-Haenszel sums of one pair of levels.
@@ -200,6 +219,19 @@ impl Rivals {
     }
 }
 
+/// The sums of two levels, from the places of their entries.
+fn pair_sums(entries: &[Entry], own: &[usize], rival: &[usize]) -> PairSums {
+    let mut sums = PairSums::default();
+    let mut rival = rival.iter().map(|&place| &entries[place]).peekable();
+    for own in own.iter().map(|&place| &entries[place]) {
+        while rival.next_if(|other| other.stratum_end < own.stratum_end).is_some() {}
+        if let Some(other) = rival.next_if(|other| other.stratum_end == own.stratum_end) {
+            sums.add(&own.record, &other.record);
+        }
+    }
+    sums
+}
+
 /// The levels of a one-sided term that did better than a higher-rated one with a z above `least_z`.
 pub fn like_for_like(
     fit: &Fitted,
@@ -213,6 +245,22 @@ pub fn like_for_like(
     for (place, entry) in entries.iter().enumerate() {
         places[entry.level].push(place);
     }
+    let is_reversed = |comparison: &Comparison| {
+        comparison.z > least_z && is_below(ratings[comparison.level], ratings[comparison.rival])
+    };
+    let strata = || entries.chunk_by(|a, b| a.stratum_end == b.stratum_end);
+    if Screen::suits(ratings.len(), strata().count(), entries.len()) {
+        let mut screen = Screen::new(ratings, strata().count());
+        for (stratum, members) in strata().enumerate() {
+            for Entry { level, record, .. } in members {
+                screen.set(stratum, *level, [record.wins, record.losses, record.played]);
+            }
+        }
+        let exactly = |(level, rival): (usize, usize)| {
+            pair_sums(&entries, &places[level], &places[rival]).comparison(level, rival)
+        };
+        return screen.pairs(least_z).into_par_iter().map(exactly).filter(is_reversed).collect();
+    }
     let compare = |rivals: &mut Rivals, level: usize| -> Vec<Comparison> {
         for &place in &places[level] {
             let own = &entries[place];
@@ -220,10 +268,7 @@ pub fn like_for_like(
                 rivals.add(own, rival);
             }
         }
-        let reversed = |comparison: &Comparison| {
-            comparison.z > least_z && is_below(ratings[level], ratings[comparison.rival])
-        };
-        rivals.drain(level).filter(reversed).collect()
+        rivals.drain(level).filter(is_reversed).collect()
     };
     let levels = (0..ratings.len()).into_par_iter();
     levels.map_init(|| Rivals::new(ratings.len()), compare).flatten_iter().collect()

@@ -5,6 +5,7 @@ mod direct;
 mod goodness;
 mod interaction;
 mod reversals;
+mod screen;
 mod strata;
 mod terms;
 mod validation;

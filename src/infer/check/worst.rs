@@ -55,7 +55,7 @@ pub fn worst_cells(fit: &Fitted, most: usize) -> Vec<WorstCell> {
         let [predicted, ..] = fit.safety(fit.point.eta[cell]);
         WorstCell {
             name: fit.cells.describe(cell),
-            games: residuals.tallies[cell].iter().map(|tally| tally.count).sum(),
+            games: residuals.tallies_of(cell).iter().map(|tally| tally.count).sum(),
             actual: fit.counts.points(cell) / fit.counts.games(cell),
             predicted,
             z,

@@ -1,11 +1,9 @@
 //! The result of `heatmap`: every square of two terms.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 
 use super::held_out::{Members, held_out};
-use super::options::{Heatmap, Quantity};
+use super::options::{Heatmap, Purpose, Quantity, Wanted};
 use super::squares::{Flag, Square};
 use crate::data::Side;
 use crate::error::{Error, Note, Result};
@@ -15,6 +13,7 @@ use crate::infer::residuals::Residuals;
 use crate::infer::summary::Basis;
 use crate::limits;
 use crate::model::{Fitted, ReferenceGrid, Section, Term};
+use crate::progress::Stage;
 use crate::scale::Scale;
 use crate::words::{count, quoted};
 
@@ -34,6 +33,7 @@ pub struct SafetyGrid {
     pub pairwise: bool,
     /// The one quantity that was asked for, if any.
     pub matrix: Option<Quantity>,
+    pub purpose: Purpose,
     pub basis: Basis,
 }
 
@@ -43,7 +43,9 @@ impl SafetyGrid {
         let matrix = options.quantity()?;
         let [down, across] = options.sections(fit)?;
         let pairwise = down.side == Side::Both;
-        let found = squares(intervals, down.term.unwrap_or(0), across.term.unwrap_or(0))?;
+        let wanted = options.wanted()?;
+        let found = squares(intervals, down.term.unwrap_or(0), across.term.unwrap_or(0), wanted)?;
+        let at = |row: usize, column: usize| &found[row * across.levels.len() + column];
 
         let elo = Elo::new(fit, Scale::default());
         let rows = elo.rated(down);
@@ -52,15 +54,15 @@ impl SafetyGrid {
         for &row in &rows {
             for &column in &columns {
                 squares.push(if pairwise && row > column {
-                    found.get(&[column, row]).map(Square::mirrored)
+                    at(column, row).as_ref().map(Square::mirrored)
                 } else {
-                    found.get(&[row, column]).cloned()
+                    at(row, column).clone()
                 });
             }
         }
         let mut basis = Basis::new(intervals, Scale::default());
         let open = squares.iter().flatten().filter(|square| square.predicted.is_none()).count();
-        if open > 0 {
+        if open > 0 && wanted.prediction {
             let cells = count(open, "unplayed cell");
             let what = format!("the games do not determine a prediction for {cells}");
             basis.notes.push(Note::new("not_determined", what));
@@ -71,11 +73,21 @@ impl SafetyGrid {
         };
         let rows = axis(down, &rows);
         let columns = axis(across, &columns);
-        Ok(Self { rows, columns, squares, pairwise, matrix, basis })
+        Ok(Self { rows, columns, squares, pairwise, matrix, purpose: options.purpose, basis })
     }
 
     pub fn count(&self, flag: Flag) -> usize {
         self.squares.iter().flatten().filter(|square| square.flag() == flag).count()
+    }
+}
+
+impl Heatmap {
+    /// Refuses, before any interval is found, what cannot be drawn of this fit.
+    pub(crate) fn check(&self, fit: &Fitted) -> Result<()> {
+        self.quantity()?;
+        let [down, across] =
+            self.sections(fit)?.map(|section| &fit.terms[section.term.unwrap_or(0)]);
+        check_size(down, across).map(drop)
     }
 }
 
@@ -95,57 +107,95 @@ fn check_size(down: &Term, across: &Term) -> Result<usize> {
         .remedy("choose smaller terms with --rows and --columns, or narrow the table with --where"))
 }
 
-/// The played cells of each pair of levels. In a pool, the lower level of a pair comes first.
-fn members(fit: &Fitted, rows: usize, columns: usize) -> BTreeMap<[usize; 2], Members> {
-    let pairwise = rows == columns;
-    let mut members: BTreeMap<[usize; 2], Members> = BTreeMap::new();
-    for cell in fit.counts.played() {
-        let a = fit.terms[rows].seats[0][cell] as usize;
-        let b = fit.terms[columns].seats[usize::from(pairwise)][cell] as usize;
-        if pairwise && a > b {
-            members.entry([b, a]).or_default().push((cell, -1.0));
-        } else {
-            members.entry([a, b]).or_default().push((cell, 1.0));
-        }
-    }
-    members
+/// The played cells, square by square. In a pool, the lower level of a pair is the row.
+struct Cells {
+    members: Vec<(usize, f64)>,
+    /// Where each square's members start, and where the last one's end.
+    starts: Vec<usize>,
 }
 
-/// Every square of two terms. One pair term given twice has each pair of players once.
+impl Cells {
+    fn new(fit: &Fitted, rows: usize, columns: usize) -> Self {
+        let pairwise = rows == columns;
+        let width = fit.terms[columns].labels.len();
+        let place = |cell: usize| {
+            let a = fit.terms[rows].seats[0][cell] as usize;
+            let b = fit.terms[columns].seats[usize::from(pairwise)][cell] as usize;
+            if pairwise && a > b { (b * width + a, -1.0) } else { (a * width + b, 1.0) }
+        };
+        let mut starts = vec![0; fit.terms[rows].labels.len() * width + 1];
+        for (square, _) in fit.counts.played().map(place) {
+            starts[square + 1] += 1;
+        }
+        for square in 1..starts.len() {
+            starts[square] += starts[square - 1];
+        }
+        let mut next = starts.clone();
+        let mut members = vec![(0, 0.0); fit.counts.played().count()];
+        for cell in fit.counts.played() {
+            let (square, sign) = place(cell);
+            members[next[square]] = (cell, sign);
+            next[square] += 1;
+        }
+        Self { members, starts }
+    }
+
+    fn of(&self, square: usize) -> &Members {
+        &self.members[self.starts[square]..self.starts[square + 1]]
+    }
+}
+
+/// Every square of two terms, row by row. One pair term given twice has each pair of players once.
 fn squares(
     intervals: &Intervals,
     rows: usize,
     columns: usize,
-) -> Result<BTreeMap<[usize; 2], Square>> {
+    wanted: Wanted,
+) -> Result<Vec<Option<Square>>> {
     let fit = &*intervals.fit.inner;
-    let down = &fit.terms[rows];
-    let across = &fit.terms[columns];
     let pairwise = rows == columns;
-    intervals.check_size(check_size(down, across)?)?;
-
-    let members = members(fit, rows, columns);
-    let mut places = Vec::new();
-    for a in 0..down.labels.len() {
-        let first = if pairwise { a + 1 } else { 0 };
-        places.extend((first..across.labels.len()).map(|b| [a, b]));
+    let width = fit.terms[columns].labels.len();
+    let size = check_size(&fit.terms[rows], &fit.terms[columns])?;
+    if wanted.limits {
+        intervals.check_size(size)?;
     }
-    let reference = ReferenceGrid::new(fit, &[(rows, 0), (columns, usize::from(pairwise))], true);
+    let cells = Cells::new(fit, rows, columns);
+    let is_square = |square: usize| !pairwise || square / width < square % width;
+    let has_unplayed = (0..size).any(|square| is_square(square) && cells.of(square).is_empty());
+    let chosen = [(rows, 0), (columns, usize::from(pairwise))];
+    let reference =
+        (wanted.prediction && has_unplayed).then(|| ReferenceGrid::new(fit, &chosen, true));
     let residuals = Residuals::new(fit);
-    let square = |levels: [usize; 2]| {
-        crate::interrupt::check()?;
-        let square = match members.get(&levels) {
-            Some(members) => Square::played(intervals, members, &residuals)?,
-            None => Square::unplayed(intervals, &reference, levels, pairwise)?,
-        };
-        Ok((levels, square))
-    };
-    let mut squares: BTreeMap<[usize; 2], Square> =
-        places.into_par_iter().map(square).collect::<Result<_>>()?;
-
-    let tested: Vec<_> = squares.iter_mut().filter(|(_, square)| square.z.is_some()).collect();
-    let predictions = held_out(fit, tested.iter().map(|(levels, _)| &members[*levels]).collect())?;
-    for ((_, square), prediction) in tested.into_iter().zip(predictions) {
-        square.held_out = prediction;
+    fit.point.factor.expect_many(fit.design(), size);
+    let stage = Stage::new("predicting");
+    let mut squares = vec![None; size];
+    squares.par_iter_mut().enumerate().filter(|(place, _)| is_square(*place)).try_for_each(
+        |(place, square)| {
+            crate::interrupt::check()?;
+            *square = Some(match (cells.of(place), &reference) {
+                ([], None) => Square::default(),
+                ([], Some(reference)) => Square::unplayed(
+                    intervals,
+                    reference,
+                    [place / width, place % width],
+                    pairwise,
+                    wanted,
+                )?,
+                (members, _) => Square::played(intervals, members, &residuals, wanted)?,
+            });
+            Ok::<_, Error>(())
+        },
+    )?;
+    drop(stage);
+    if wanted.held_out {
+        let with_places = squares.iter_mut().enumerate();
+        let (members, tested): (Vec<&Members>, Vec<&mut Square>) = with_places
+            .filter_map(|(place, square)| Some((cells.of(place), square.as_mut()?)))
+            .filter(|(_, square)| square.z.is_some())
+            .unzip();
+        for (square, prediction) in tested.into_iter().zip(held_out(fit, &members)?) {
+            square.held_out = prediction;
+        }
     }
     Ok(squares)
 }

@@ -6,5 +6,5 @@ mod options;
 mod squares;
 
 pub use grid::{Axis, SafetyGrid};
-pub use options::{Heatmap, Quantity};
+pub use options::{Heatmap, Purpose, Quantity};
 pub use squares::{Flag, Square};

@@ -40,6 +40,27 @@ pub struct Heatmap {
     rows: Option<String>,
     columns: Option<String>,
     matrix: Option<String>,
+    pub(crate) purpose: Purpose,
+}
+
+/// What will be read of a result, so that nothing else need be found.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Purpose {
+    #[default]
+    Anything,
+    /// Only the rows, as in CSV.
+    Rows,
+    /// Only the layout for people, or the picture.
+    Display,
+}
+
+/// The parts of a square that take long to find.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub prediction: bool,
+    pub limits: bool,
+    pub z: bool,
+    pub held_out: bool,
 }
 
 impl Heatmap {
@@ -64,6 +85,18 @@ impl Heatmap {
         Quantity::from_name(name).map(Some).ok_or_else(|| {
             Error::usage(format!("--matrix {} is unknown", quoted(name)))
                 .remedy(format!("the choices are {choices}"))
+        })
+    }
+
+    pub(super) fn wanted(&self) -> Result<Wanted> {
+        let quantity = self.quantity()?;
+        let has_long_rows = quantity.is_none() && self.purpose != Purpose::Display;
+        let is_observed = matches!(quantity, Some(Quantity::Actual | Quantity::Games));
+        Ok(Wanted {
+            prediction: !is_observed,
+            limits: has_long_rows,
+            z: !(is_observed && self.purpose == Purpose::Rows),
+            held_out: has_long_rows || quantity == Some(Quantity::HeldOut),
         })
     }
 

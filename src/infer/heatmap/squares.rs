@@ -1,10 +1,10 @@
 //! One square of a heatmap: its games, and what the model says of them.
 
 use super::held_out::Members;
-use super::options::Quantity;
+use super::options::{Quantity, Wanted};
 use crate::error::Result;
 use crate::infer::estimand::{Estimand, MeanSafety};
-use crate::infer::intervals::{Intervals, Limits};
+use crate::infer::intervals::{Estimate, Intervals, Limits};
 use crate::infer::residuals::Residuals;
 use crate::model::ReferenceGrid;
 
@@ -29,33 +29,51 @@ pub struct Square {
     pub z: Option<f64>,
 }
 
+fn estimated(intervals: &Intervals, estimand: Estimand, wanted: Wanted) -> Result<Estimate> {
+    if wanted.limits {
+        return intervals.estimate(estimand);
+    }
+    let value = estimand.value(&[]).map(|logits| estimand.inverse_link(logits));
+    Ok(Estimate { value, ..Estimate::default() })
+}
+
 impl Square {
     pub(super) fn played(
         intervals: &Intervals,
         members: &Members,
         residuals: &Residuals,
+        wanted: Wanted,
     ) -> Result<Self> {
         let fit = &*intervals.fit.inner;
         let total: f64 = members.iter().map(|&(cell, _)| fit.counts.games(cell)).sum();
-        let mut mean = MeanSafety::new(fit);
         let mut square = Self::default();
         let mut weighted_safe = 0.0;
         for &(cell, sign) in members {
-            let weight = fit.counts.games(cell) / total;
-            mean.add(weight, fit.point.eta[cell], &fit.design().row(cell), sign);
-            for tally in &residuals.tallies[cell] {
+            for tally in residuals.tallies_of(cell) {
                 let safe = tally.count * (0.5 + sign * (tally.share - 0.5));
                 square.games += tally.count;
                 square.safe += safe;
                 weighted_safe += safe * fit.weight(tally);
             }
         }
-        let estimate = intervals.estimate(Estimand::Safety(&mean))?;
+        let mut estimate = Estimate::default();
+        if wanted.prediction {
+            let mut mean = MeanSafety::new(fit);
+            for &(cell, sign) in members {
+                mean.add(
+                    fit.counts.games(cell) / total,
+                    fit.point.eta[cell],
+                    &fit.design().row(cell),
+                    sign,
+                );
+            }
+            estimate = estimated(intervals, Estimand::Safety(&mean), wanted)?;
+        }
         Ok(Self {
             actual: Some(weighted_safe / total),
             predicted: estimate.value,
             limits: estimate.limits,
-            z: residuals.z(members),
+            z: wanted.z.then(|| residuals.z(members)).flatten(),
             ..square
         })
     }
@@ -65,6 +83,7 @@ impl Square {
         reference: &ReferenceGrid,
         [row, column]: [usize; 2],
         pairwise: bool,
+        wanted: Wanted,
     ) -> Result<Self> {
         let mut mean = MeanSafety::new(&intervals.fit.inner);
         // In a pool, each player takes side A half of the time.
@@ -78,7 +97,7 @@ impl Square {
             reference.visit(levels, add).is_some()
         });
         let estimand = if determined { Estimand::Safety(&mean) } else { Estimand::Undetermined };
-        let estimate = intervals.estimate(estimand)?;
+        let estimate = estimated(intervals, estimand, wanted)?;
         Ok(Self { predicted: estimate.value, limits: estimate.limits, ..Self::default() })
     }
 

@@ -28,7 +28,7 @@ impl Refits {
     pub fn draws(&self, scale: Scale) -> Vec<Vec<f64>> {
         let elo = Elo::new(&self.fit.inner, scale);
         let levels = in_order(&elo);
-        let draw = |readout: &[f64]| {
+        let draw = |readout: Vec<f64>| {
             let rating = |&(section, level): &(&Section, &Level)| match level.status {
                 Status::Unrated => f64::NAN,
                 Status::Anchor => elo.origin(section),
@@ -41,7 +41,7 @@ impl Refits {
 
     /// The sample covariance of some rows of the readout. A missing draw stands at its mean.
     fn covariance(&self, rows: &[usize]) -> Vec<Vec<f64>> {
-        let mut centred = DMatrix::zeros(self.readouts().count(), rows.len());
+        let mut centred = DMatrix::zeros(self.readouts().len(), rows.len());
         for (mut column, &row) in centred.column_iter_mut().zip(rows) {
             let values = self.values(row);
             let known = || values.iter().enumerate().filter(|(_, value)| !value.is_nan());

@@ -1,8 +1,6 @@
 //! The attacker against which each blue player really did worst. An additive model cannot see a
 //! single weak spot, so its prediction is held against these games.
 
-use hashbrown::HashMap;
-
 use crate::data::Side;
 use crate::error::Note;
 use crate::model::{Fitted, Section, Term};
@@ -24,18 +22,26 @@ fn players<'a>(fit: &'a Fitted, section: &Section) -> Option<[&'a Term; 2]> {
 pub fn weakest<'a>(fit: &'a Fitted, section: &Section) -> Vec<Option<Weakest<'a>>> {
     let mut weakest: Vec<Option<Weakest>> = vec![None; section.levels.len()];
     let Some([blue, red]) = players(fit, section) else { return weakest };
-    let mut matchups: HashMap<(u32, u32), [f64; 2]> = HashMap::new();
+    let mut by_attacker = vec![Vec::new(); red.labels.len()];
     for cell in fit.counts.played() {
-        let [wins, ties, losses] = fit.unbalanced(cell);
-        let sums = matchups.entry((blue.seats[0][cell], red.seats[0][cell])).or_default();
-        sums[0] += wins + ties / 2.0;
-        sums[1] += wins + ties + losses;
+        by_attacker[red.seats[0][cell] as usize].push(cell as u32);
     }
-    for ((player, level), [wins, games]) in matchups {
-        let safety = wins / games;
-        let so_far = &mut weakest[player as usize];
-        if so_far.is_none_or(|other| (safety, level) < (other.safety, other.level)) {
-            *so_far = Some(Weakest { level, attacker: &red.labels[level as usize], safety });
+    // Each player's wins and games against the attacker in hand.
+    let mut sums = vec![[0.0; 2]; blue.labels.len()];
+    for (cells, level) in by_attacker.iter().zip(0..) {
+        let player = |&cell: &u32| blue.seats[0][cell as usize] as usize;
+        for cell in cells {
+            let [wins, ties, losses] = fit.unbalanced(*cell as usize);
+            sums[player(cell)][0] += wins + ties / 2.0;
+            sums[player(cell)][1] += wins + ties + losses;
+        }
+        for player in cells.iter().map(player) {
+            let [wins, games] = std::mem::take(&mut sums[player]);
+            let safety = wins / games;
+            if games > 0.0 && weakest[player].is_none_or(|other| safety < other.safety) {
+                weakest[player] =
+                    Some(Weakest { level, attacker: &red.labels[level as usize], safety });
+            }
         }
     }
     weakest
