@@ -1,5 +1,7 @@
 //! The games of one category, as if only they had been read.
 
+use rayon::prelude::*;
+
 use super::cells::{Cells, Tally};
 use super::trajectories::{Attack, Trajectories};
 use crate::error::Note;
@@ -23,8 +25,22 @@ impl Cells {
         let Some(column) = self.layout.by else { return Vec::new() };
         let mut categories = Vec::new();
         let mut empty = Vec::new();
-        for (name, level) in self.levels[column].iter().zip(0..) {
-            let cells = self.subset(column, level);
+        let mut members = vec![Vec::new(); self.levels[column].len()];
+        for cell in 0..self.len() {
+            members[self.key(cell)[column] as usize].push(cell as u32);
+        }
+        let mut attacks = vec![Vec::new(); members.len()];
+        for attack in self.trajectories.iter().flat_map(|runs| &runs.attacks) {
+            for &cell in &attack.cells {
+                let own: &mut Vec<&Attack> = &mut attacks[self.key(cell as usize)[column] as usize];
+                if own.last().is_none_or(|last| !std::ptr::eq(*last, attack)) {
+                    own.push(attack);
+                }
+            }
+        }
+        let subset = |(cells, attacks): (&Vec<u32>, &Vec<&Attack>)| self.subset(cells, attacks);
+        let parts: Vec<Self> = members.par_iter().zip(&attacks).map(subset).collect();
+        for (name, cells) in self.levels[column].iter().zip(parts) {
             if cells.tallies.is_empty() {
                 empty.push(name);
             } else {
@@ -40,17 +56,15 @@ impl Cells {
         categories
     }
 
-    /// The cells in which `column` has `level`, with only the names and clusters that they use.
-    fn subset(&self, column: usize, level: u32) -> Self {
-        let new_cells = renumbering((0..self.len()).map(|cell| self.key(cell)[column] == level));
-        let moved = |tally: &Tally| Some(Tally { cell: new_cells[tally.cell as usize]?, ..*tally });
+    /// Some cells, which must be in order, with only the names and clusters that they use.
+    fn subset(&self, cells: &[u32], attacks: &[&Attack]) -> Self {
         let mut part = Self {
             layout: self.layout.clone(),
-            levels: self.levels.clone(),
+            levels: Vec::new(),
             keys: Vec::new(),
             numbers: Vec::new(),
-            tallies: self.tallies.iter().filter_map(moved).collect(),
-            trajectories: self.trajectories.as_ref().map(|runs| runs.subset(&new_cells)),
+            tallies: Vec::new(),
+            trajectories: self.trajectories.as_ref().map(|runs| runs.subset(cells, attacks)),
             clusterings: Vec::new(),
             rows: self.rows.clone(),
             notes: self.notes.clone(),
@@ -58,32 +72,39 @@ impl Cells {
             usefulness: self.usefulness.clone(),
         };
         part.layout.by = None;
-        for cell in (0..self.len()).filter(|&cell| new_cells[cell].is_some()) {
-            part.keys.extend(self.key(cell));
-            part.numbers.extend(self.covariates(cell));
+        for (&old, cell) in cells.iter().zip(0..) {
+            let old = old as usize;
+            part.keys.extend(self.key(old));
+            part.numbers.extend(self.covariates(old));
+            part.tallies.extend(self.tallies_of(old).iter().map(|tally| Tally { cell, ..*tally }));
         }
-        part.forget_unused_names();
+        part.take_used_names(&self.levels);
         let units = part.renumber_units();
         part.clusterings = self.clusterings.iter().map(|whole| whole.subset(&units)).collect();
         part
     }
 
-    fn forget_unused_names(&mut self) {
-        let width = self.levels.len();
+    /// Numbers the levels that are in use from zero. They stand for `names` until then.
+    fn take_used_names(&mut self, names: &[Vec<String>]) {
+        let width = names.len();
         let pools = self.layout.pools();
-        let mut used: Vec<Vec<bool>> =
-            self.levels.iter().map(|names| vec![false; names.len()]).collect();
+        let mut used = vec![Vec::new(); width];
         for key in self.keys.chunks(width) {
             for (&pool, &level) in pools.iter().zip(key) {
-                used[pool][level as usize] = true;
+                used[pool].push(level);
             }
         }
+        for levels in &mut used {
+            levels.sort_unstable();
+            levels.dedup();
+        }
         for (column, &pool) in pools.iter().enumerate() {
-            let new_levels = renumbering(used[pool].iter().copied());
             for level in self.keys.iter_mut().skip(column).step_by(width) {
-                *level = new_levels[*level as usize].unwrap_or_default();
+                *level = used[pool].partition_point(|other| other < level) as u32;
             }
-            self.levels[column] = kept(&self.levels[column], &new_levels);
+            self.levels.push(
+                used[pool].iter().map(|&level| names[column][level as usize].clone()).collect(),
+            );
         }
     }
 
@@ -105,20 +126,22 @@ impl Cells {
 }
 
 impl Trajectories {
-    /// The attacks, budgets and pools behind the cells that have a new number.
+    /// The attacks, budgets and pools behind some cells, which these attacks reach.
     ///
     /// A budget is part of its cells' game rules, so a category has either every budget of its
     /// attacks or the same one of each.
-    fn subset(&self, new_cells: &[Option<u32>]) -> Self {
+    fn subset(&self, kept_cells: &[u32], reaching: &[&Attack]) -> Self {
         let mut attacks = Vec::new();
         let mut budget_used = vec![false; self.budgets.len()];
         let mut pool_used = vec![false; self.pools.len()];
-        for attack in &self.attacks {
-            let moved = || attack.cells.iter().map(|&cell| new_cells[cell as usize]);
+        for &attack in reaching {
+            let moved = || {
+                attack
+                    .cells
+                    .iter()
+                    .map(|cell| kept_cells.binary_search(cell).ok().map(|new| new as u32))
+            };
             let cells: Vec<u32> = moved().flatten().collect();
-            if cells.is_empty() {
-                continue;
-            }
             for (used, cell) in budget_used.iter_mut().zip(moved()) {
                 *used |= cell.is_some();
             }

@@ -21,7 +21,7 @@ pub use cells::{Cells, TIE, Tally, Usefulness};
 pub use clusterings::Clustering;
 pub use games::Games;
 pub use layout::{Crossed, Layout, Side, TermColumns};
-pub use merge::{Merger, Outcome};
+pub use merge::{Dictionary, Merger, Outcome};
 pub use names::{SELF_MATCH, case_twins, clean};
 pub use portions::Portion;
 pub use rows::{Level, Loss, Reason, Rows};

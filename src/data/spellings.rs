@@ -14,13 +14,13 @@ pub struct Spellings<T> {
 fn short_key(raw: &[u8]) -> Option<(u128, u128)> {
     let word =
         |bytes: Option<&[u8; 8]>| u128::from(bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)));
-    let half =
-        |bytes: Option<&[u8; 4]>| u128::from(bytes.map_or(0, |bytes| u32::from_le_bytes(*bytes)));
     let length = raw.len();
     let (ends, middle) = match length {
         0 => (0, 0),
-        1..4 => (u128::from(u32::from_le_bytes([raw[0], raw[length / 2], raw[length - 1], 0])), 0),
-        4..8 => (half(raw.first_chunk()) << 32 | half(raw.last_chunk()), 0),
+        // Labels such as `red` and `blue` come in no order, so no branch may tell them apart.
+        1..8 => {
+            ((0..7).fold(0, |word, at| word << 8 | u64::from(raw[at.min(length - 1)])).into(), 0)
+        }
         8..=24 => (
             word(raw.first_chunk()) << 64 | word(raw.last_chunk()),
             word(raw[length / 2 - 4..].first_chunk()),

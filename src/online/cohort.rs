@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 
 use super::constants::{Settings, constants};
 use super::elo::expected;
+use super::medians::Ordered;
 use crate::data::events::{Attempt, Correction};
 
 constants! {
@@ -98,11 +99,6 @@ pub struct Agent {
     attempts_by_template: HashMap<u32, usize>,
 }
 
-struct LatestScore {
-    agent: u32,
-    score: f64,
-}
-
 /// An attempt that waits for its cohort to fill.
 struct Held {
     attempt: Attempt,
@@ -110,19 +106,63 @@ struct Held {
     number: usize,
 }
 
+/// The ratings of a cohort's members in one category.
+#[derive(Default)]
+struct Standings {
+    ratings: Ordered,
+    /// How many of the category's changes they show.
+    changes_seen: usize,
+}
+
 #[derive(Default)]
 struct Cohort {
-    latest: Vec<LatestScore>,
+    /// The agents, in the order of their first attempts, and each one's place in that list.
+    members: Vec<u32>,
+    places: HashMap<u32, usize>,
+    latest_scores: Ordered,
+    standings: HashMap<u32, Standings>,
     held: Vec<Held>,
 }
 
 impl Cohort {
     fn hold(&mut self, attempt: Attempt, number: usize) {
-        let Attempt { agent, score, .. } = attempt;
         self.held.push(Held { attempt, number });
-        match self.latest.iter_mut().find(|latest| latest.agent == agent) {
-            Some(latest) => latest.score = score,
-            None => self.latest.push(LatestScore { agent, score }),
+        let place = *self.places.entry(attempt.agent).or_insert(self.members.len());
+        if place == self.members.len() {
+            self.members.push(attempt.agent);
+        }
+        self.latest_scores.set(place, attempt.score);
+    }
+
+    /// The medians of the other members. `changed` lists each change so far in the
+    /// attempt's category, and `rating` gives an agent's rating there.
+    fn medians(
+        &mut self,
+        attempt: &Attempt,
+        changed: &[(u32, f64)],
+        rating: impl Fn(u32) -> f64,
+    ) -> Performance {
+        let Standings { ratings, changes_seen } =
+            self.standings.entry(attempt.category).or_default();
+        let unseen = &changed[*changes_seen..];
+        if unseen.len() + self.members.len() - ratings.len() > self.members.len() {
+            *ratings = Ordered::new(self.members.iter().map(|&agent| rating(agent)).collect());
+        } else {
+            for (agent, rating) in unseen {
+                if let Some(&place) = self.places.get(agent).filter(|&&place| place < ratings.len())
+                {
+                    ratings.set(place, *rating);
+                }
+            }
+            for (place, &agent) in self.members.iter().enumerate().skip(ratings.len()) {
+                ratings.set(place, rating(agent));
+            }
+        }
+        *changes_seen = changed.len();
+        let own = self.places[&attempt.agent];
+        Performance {
+            rating: ratings.median_without(own),
+            score: self.latest_scores.median_without(own),
         }
     }
 }
@@ -132,17 +172,8 @@ pub struct League {
     pub agents: Vec<Agent>,
     /// Attempts at a tier that was closed to their agent.
     pub closed: usize,
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    let even = values.len().is_multiple_of(2);
-    let half = values.len() / 2;
-    let (lower, &mut middle, _) = values.select_nth_unstable_by(half, f64::total_cmp);
-    if even {
-        (lower.iter().copied().fold(f64::NEG_INFINITY, f64::max) + middle) / 2.0
-    } else {
-        middle
-    }
+    /// By category, each change: the agent, and its new rating.
+    changed: HashMap<u32, Vec<(u32, f64)>>,
 }
 
 impl Rules {
@@ -221,7 +252,8 @@ impl Agent {
         *number
     }
 
-    fn rate(&mut self, rules: &Rules, held: Held, median: Performance, time: i64) {
+    /// Gives the new rating in the attempt's category.
+    fn rate(&mut self, rules: &Rules, held: Held, median: Performance, time: i64) -> f64 {
         let Held { attempt, number } = held;
         let k = rules.k_factor(self.updates.len(), number, attempt.featured);
         let newcomer = CategoryRating { rating: rules.initial.get(), attempts: 0 };
@@ -235,36 +267,38 @@ impl Agent {
         let overall = rules.overall(self);
         self.updates.push(Update { time, attempt, change, category_rating, overall });
         self.held -= 1;
+        category_rating
     }
 }
 
 impl League {
-    /// The medians of the cohort's other agents.
-    fn medians(&self, rules: &Rules, cohort: &Cohort, attempt: &Attempt) -> Performance {
-        let initial = rules.initial.get();
-        let others = || cohort.latest.iter().filter(|other| other.agent != attempt.agent);
-        let rating = |other: &LatestScore| {
-            let categories = &self.agents[other.agent as usize].categories;
-            categories.get(&attempt.category).map_or(initial, |category| category.rating)
-        };
-        Performance {
-            rating: median(others().map(rating).collect()),
-            score: median(others().map(|other| other.score).collect()),
-        }
-    }
-
     /// Rates a cohort's waiting attempts. Medians are taken first, for all of them.
     fn release(&mut self, rules: &Rules, cohort: &mut Cohort, time: i64) {
-        let medians: Vec<Performance> =
-            cohort.held.iter().map(|held| self.medians(rules, cohort, &held.attempt)).collect();
-        for (held, median) in cohort.held.drain(..).zip(medians) {
-            self.agents[held.attempt.agent as usize].rate(rules, held, median, time);
+        let initial = rules.initial.get();
+        let waiting = std::mem::take(&mut cohort.held);
+        let mut medians = Vec::new();
+        for Held { attempt, .. } in &waiting {
+            let rating = |agent: u32| {
+                let categories = &self.agents[agent as usize].categories;
+                categories.get(&attempt.category).map_or(initial, |category| category.rating)
+            };
+            medians.push(cohort.medians(
+                attempt,
+                self.changed.entry(attempt.category).or_default(),
+                rating,
+            ));
+        }
+        for (held, median) in waiting.into_iter().zip(medians) {
+            let Attempt { agent, category, .. } = held.attempt;
+            let rating = self.agents[agent as usize].rate(rules, held, median, time);
+            self.changed.entry(category).or_default().push((agent, rating));
         }
     }
 
     /// Takes the attempts in the order given.
     pub fn replay(rules: &Rules, names: usize, attempts: &[Attempt]) -> Self {
-        let mut league = Self { agents: vec![Agent::default(); names], closed: 0 };
+        let mut league =
+            Self { agents: vec![Agent::default(); names], closed: 0, changed: HashMap::new() };
         let mut cohorts: HashMap<(u32, u8), Cohort> = HashMap::new();
         for attempt in attempts {
             let agent = &mut league.agents[attempt.agent as usize];
@@ -280,7 +314,7 @@ impl League {
             }
             let cohort = cohorts.entry((attempt.template, attempt.tier)).or_default();
             cohort.hold(*attempt, agent.accept(attempt));
-            if cohort.latest.len() >= rules.min_cohort.get() {
+            if cohort.members.len() >= rules.min_cohort.get() {
                 league.release(rules, cohort, attempt.time);
             }
         }

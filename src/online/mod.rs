@@ -5,6 +5,7 @@ pub mod cohort;
 pub mod constants;
 pub mod elo;
 pub mod journal;
+mod medians;
 pub mod pairing;
 pub mod system;
 #[cfg(test)]

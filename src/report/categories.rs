@@ -25,6 +25,7 @@ impl Table {
             whole.facts.retain(|name, value| part.facts.get(name) == Some(value));
             whole.notes.retain(|note| part.notes.contains(note));
         }
+        let has_long_part = parts.iter().any(|(_, part)| part.long.is_some());
         let shared_notes = whole.notes.clone();
         let mut facts = Map::new();
         for (category, mut part) in parts {
@@ -34,13 +35,17 @@ impl Table {
                 whole.append(&category, part);
             }
         }
+        // A long part has no blocks, so people see the rows of all.
+        if has_long_part {
+            whole.blocks.clear();
+        }
         whole.fact("categories", facts.into());
         whole
     }
 
     fn append(&mut self, category: &str, part: Table) {
         let group = self.columns.iter().position(|name| name == "group");
-        for mut row in part.rows {
+        for mut row in part.long.map_or(part.rows, |long| long.collected()) {
             if let Some(group) = group {
                 row[group] = match row[group].as_str() {
                     Some(own) => format!("{category}/{own}").value(),
