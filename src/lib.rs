@@ -37,6 +37,7 @@ mod model;
 mod observed;
 mod online;
 mod plan;
+mod progress;
 #[cfg(feature = "python")]
 mod python;
 mod read;

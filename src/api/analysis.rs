@@ -2,13 +2,17 @@
 
 use std::path::PathBuf;
 
+use rayon::prelude::*;
+
 use super::modelling::{Modelling, Scaling};
 use super::refits::KeptRefits;
 use super::uncertainty::Uncertainty;
+use super::watch::watched;
 use crate::data::Games;
 use crate::error::{Error, Note, Result};
 use crate::ledger::Ledger;
 use crate::model::{Fit, Model};
+use crate::progress::Stage;
 use crate::read::{Columns, Input};
 use crate::scale::Scale;
 use crate::store::fit::{self as saved, Restored};
@@ -66,6 +70,10 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(request: FitRequest) -> Result<Self> {
+        watched(|| Self::fitted(request))
+    }
+
+    fn fitted(request: FitRequest) -> Result<Self> {
         let mut ledger = Ledger::default();
         let scale = request.scaling.scale(&mut ledger)?;
         let mut analysis =
@@ -89,12 +97,18 @@ impl Analysis {
 
     fn add_fits(&mut self, model: &Model, games: &Games) -> Result<()> {
         let categories = games.categories();
+        let stage = Stage::counted("fitting", categories.len());
         if categories.is_empty() {
             self.categories.push(Category::new(None, model.fit(games)?));
         }
-        for (name, games) in categories {
+        let fit = |(name, games): (String, Games)| {
             let fit = model.fit(&games).map_err(|error| in_category(&name, error))?;
-            self.categories.push(Category::new(Some(name), fit));
+            stage.advance();
+            Ok(Category::new(Some(name), fit))
+        };
+        // Collected in two steps, so that the error is that of the first category.
+        for category in categories.into_par_iter().map(fit).collect::<Vec<Result<_>>>() {
+            self.categories.push(category?);
         }
         Ok(())
     }

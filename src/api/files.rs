@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::render::Format;
 use crate::report::Table;
-use crate::store::{folder_of, write_file};
+use crate::store::{folder_of, stream_file};
 use crate::words::Named;
 
 /// The others follow from where the table goes: a terminal, a notebook or an `.html` file.
@@ -38,7 +38,7 @@ pub fn format_of(path: &Path) -> Option<Format> {
 /// Writes a second table beside the main one: CSV, unless the extension says otherwise.
 pub fn write_beside(path: &Path, table: &Table) -> Result<()> {
     let format = format_of(path).unwrap_or(Format::Csv);
-    write_file(path, table.render(format)?.as_bytes())
+    stream_file(path, &table.writing(format, false)?)
 }
 
 /// The file that a path names, whether or not it exists yet.

@@ -2,12 +2,12 @@
 //! so a verb need not say which options it ignores.
 
 use super::analysis::{Analysis, Category, in_category};
-use super::refits::run_with_progress;
 use super::uncertainty::Uncertainty;
 use crate::error::{Error, Note, Result};
 use crate::infer::{Interval, Intervals, Refits};
 use crate::ledger::Ledger;
 use crate::model::Fit;
+use crate::progress::Stage;
 use crate::report::Table;
 use crate::scale::Scale;
 
@@ -50,7 +50,9 @@ impl<'a> Inquiry<'a> {
         answer: impl Fn(&Subject) -> Result<T>,
     ) -> Result<Vec<(Option<&'a str>, T)>> {
         let mut answers = Vec::new();
+        let stage = Stage::counted("answering", self.analysis.categories.len());
         for category in &self.analysis.categories {
+            stage.advance();
             let name = category.name.as_deref();
             match (answer(&Subject { inquiry: self, category }), name) {
                 (Ok(found), _) => answers.push((name, found)),
@@ -118,7 +120,7 @@ impl Subject<'_> {
         // A refit that lacks the anchor says nothing of the levels that are measured from it.
         self.inquiry.analysis.ledger.mark("--anchor");
         let settings = self.inquiry.uncertainty.bootstrap();
-        self.category.refits.get_or_run(&settings, || run_with_progress(self.fit(), &settings))
+        self.category.refits.get_or_run(&settings, || self.fit().bootstrap(&settings))
     }
 
     pub fn intervals(&self) -> Result<Intervals> {

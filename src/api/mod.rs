@@ -15,6 +15,7 @@ mod request;
 pub mod syntax;
 mod uncertainty;
 pub mod verbs;
+pub mod watch;
 
 #[cfg(feature = "python")]
 pub use analysis::{Analysis, StoredCategory};

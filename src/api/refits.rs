@@ -3,11 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use indicatif::{ProgressBar, ProgressStyle};
-
 use crate::error::Result;
 use crate::infer::{Bootstrap, Refits};
-use crate::model::Fit;
 
 /// Refits are large, and a loop over seeds must not keep them all.
 const MOST_KEPT: usize = 3;
@@ -54,48 +51,5 @@ impl KeptRefits {
         kept.push_front(Kept { settings: settings.clone(), refits: refits.clone() });
         kept.truncate(MOST_KEPT);
         Ok(refits)
-    }
-}
-
-/// The bar shows only on a terminal.
-pub fn run_with_progress(fit: &Fit, settings: &Bootstrap) -> Result<Refits> {
-    let style = ProgressStyle::with_template("refitting {bar:30} {pos}/{len}, {eta} left")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(settings.replicates as u64).with_style(style);
-    let ticking = bar.clone();
-    let refits = fit.bootstrap(&settings.clone().on_refit(move || ticking.inc(1)));
-    bar.finish_and_clear();
-    refits
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::data::Games;
-    use crate::infer::Resample;
-    use crate::model::Model;
-    use crate::read::Columns;
-
-    #[test]
-    fn a_bootstrap_is_run_again_only_for_other_settings_or_once_forgotten() {
-        let games = Games::read(["tests/hard/two_players.csv"], &Columns::default()).unwrap();
-        let fit = Model::arena().fit(&games).unwrap();
-        let kept = KeptRefits::default();
-        let is_run = |settings: Bootstrap| {
-            let mut ran = false;
-            let run = || {
-                ran = true;
-                fit.bootstrap(&settings)
-            };
-            kept.get_or_run(&settings, run).unwrap();
-            ran
-        };
-        assert!(is_run(Bootstrap::new(8)));
-        assert!(is_run(Bootstrap::new(9)));
-        assert!(is_run(Bootstrap::new(8).seed(1)));
-        assert!(!is_run(Bootstrap::new(8)));
-        assert!(!is_run(Bootstrap::new(8).resample(Resample::Games)));
-        assert!(is_run(Bootstrap::new(8).resample(Resample::Parametric)));
-        assert!(is_run(Bootstrap::new(8)));
     }
 }

@@ -3,6 +3,7 @@
 use super::analysis::{Analysis, FitRequest};
 use super::inquiry::Inquiry;
 use super::uncertainty::Uncertainty;
+use super::watch::watched;
 use crate::error::{Note, Result};
 use crate::report::Table;
 
@@ -27,7 +28,7 @@ pub trait Question {
 impl Analysis {
     pub fn ask<Q: Question>(&self, question: Q, uncertainty: Uncertainty) -> Result<Q::Answer> {
         let inquiry = Inquiry::new(self, uncertainty);
-        let mut answer = question.answer(&inquiry)?;
+        let mut answer = watched(|| question.answer(&inquiry))?;
         answer.add_warnings(inquiry.unused());
         Ok(answer)
     }

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::named::named;
 use crate::api::files::{check_outputs, format_of};
+use crate::api::watch::watched;
 use crate::error::Result;
-use crate::store::write_file;
+use crate::render::Writing;
+use crate::store::{buffered, stream_file};
 use crate::words::{printable, printable_lines};
 use crate::{Error, Format, Note, Table};
 
@@ -35,7 +37,11 @@ fn say_notes(notes: &[Note]) {
 }
 
 pub fn print(bytes: &[u8]) -> Result<()> {
-    match io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()) {
+    print_with(&|out| out.write_all(bytes))
+}
+
+fn print_with(content: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    match buffered(io::stdout(), content) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::input(format!("cannot write the output: {cause}")))
         }
@@ -75,19 +81,22 @@ impl Output {
         self.format.is_some()
     }
 
-    pub fn write_text(&self, text: &str, notes: &[Note]) -> Result<()> {
+    fn send(&self, content: Writing, notes: &[Note]) -> Result<()> {
         match self.file() {
-            Some(path) => write_file(path, text.as_bytes())?,
-            None => print(text.as_bytes())?,
+            Some(path) => watched(|| stream_file(path, &content))?,
+            None => print_with(&content)?,
         }
         say_notes(notes);
         Ok(())
     }
 
+    pub fn write_text(&self, text: &str, notes: &[Note]) -> Result<()> {
+        self.send(Box::new(|out| out.write_all(text.as_bytes())), notes)
+    }
+
     pub fn write(&self, table: &Table) -> Result<()> {
         let to_terminal = self.file().is_none() && io::stdout().is_terminal();
-        let render = if to_terminal { Table::render_printable } else { Table::render };
-        self.write_text(&render(table, self.format())?, table.notes())?;
+        self.send(watched(|| table.writing(self.format(), to_terminal))?, table.notes())?;
         let Some(path) = self.file() else { return Ok(()) };
         let unknown_extension = path.extension().is_some() && format_of(path).is_none();
         if unknown_extension && !self.has_format() {

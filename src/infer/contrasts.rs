@@ -12,6 +12,10 @@ use crate::scale::Scale;
 use crate::stats::holm;
 use crate::words::{count, quoted, suggestion};
 
+pub const FEWER_PAIRS: &str =
+    "compare with one level by --against, or choose another term with --term";
+pub const FEWER_LEVELS: &str = "choose another term with --term, or narrow the table with --where";
+
 pub struct Contrast<'a> {
     pub level: &'a str,
     pub versus: &'a str,
@@ -112,8 +116,7 @@ pub fn pairs(elo: &Elo, section: &Section, against: Option<&str>) -> Result<Vec<
     let mut pairs = Vec::new();
     for set in elo.comparable(section) {
         let Some(name) = against else {
-            let remedy = "compare with one level by --against, or choose another term with --term";
-            check_size(section, &set, remedy)?;
+            check_size(section, &set, FEWER_PAIRS)?;
             pairs.extend(all_pairs(set.len()).map(|(a, b)| (set[a], set[b])));
             continue;
         };
@@ -140,6 +143,16 @@ pub fn check_size(section: &Section, set: &[usize], remedy: &str) -> Result<()> 
         count(COMPARED_LEVELS, "level")
     );
     Err(Error::input(what).remedy(remedy))
+}
+
+/// Refuses, before any interval is found, terms with too many levels to compare every pair.
+pub fn check_sizes(fit: &Fitted, term: Option<&str>, remedy: &str) -> Result<()> {
+    for section in chosen_sections(fit, term)? {
+        for (_, set) in &section.groups.sets {
+            check_size(section, set, remedy)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn groups_note(section: &Section) -> Option<Note> {

@@ -107,6 +107,7 @@ impl PyFit {
             "intervals" => self.ask(py, IntervalsQuestion, &keywords),
             "heatmap" => {
                 let heatmap = HeatmapQuestion {
+                    purpose: Default::default(),
                     rows: keywords.text("rows")?,
                     columns: keywords.text("columns")?,
                     matrix: keywords.text("matrix")?,

@@ -104,7 +104,7 @@ impl PyStandings {
     }
 
     fn snapshots(&self, py: Python) -> PyResult<PyTable> {
-        self.ask(py, |replayed| Ok(replayed.snapshots()?.snapshots_table()))
+        self.ask(py, crate::api::replay::snapshots)
     }
 
     fn export(&self, py: Python, path: PathBuf) -> PyResult<()> {

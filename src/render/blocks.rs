@@ -12,16 +12,31 @@ pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
     [as_block(table)].into_iter().chain(table.appendix.clone()).collect()
 }
 
-/// Enough decimals for the largest of a column's numbers, or none if all are whole.
-fn column_decimals(numbers: impl Iterator<Item = f64> + Clone) -> usize {
-    if numbers.clone().all(|number| number.fract() == 0.0) {
-        return 0;
-    }
-    match numbers.map(f64::abs).fold(0.0, f64::max) {
+/// For each column, enough decimals for the largest of its numbers, or none if all are whole.
+pub fn decimals(table: &Table) -> Vec<usize> {
+    let mut largest = vec![0.0f64; table.columns.len()];
+    let mut has_fraction = vec![false; table.columns.len()];
+    let look = |rows: &[Vec<Value>]| {
+        for (column, value) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+            let number = value.as_f64().unwrap_or(0.0);
+            largest[column] = largest[column].max(number.abs());
+            has_fraction[column] |= number.fract() != 0.0;
+        }
+        Ok(())
+    };
+    // Only what takes the rows can fail, and this does not.
+    drop(table.each_batch(look));
+    let of_column = |(largest, has_fraction): (f64, bool)| match largest {
+        _ if !has_fraction => 0,
         100.0.. => 1,
         10.0.. => 2,
         _ => 4,
-    }
+    };
+    largest.into_iter().zip(has_fraction).map(of_column).collect()
+}
+
+pub fn shown_row(row: &[Value], decimals: &[usize]) -> Vec<Shown> {
+    row.iter().zip(decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
 }
 
 fn rounded(value: &Value, decimals: usize) -> Shown {
@@ -30,18 +45,15 @@ fn rounded(value: &Value, decimals: usize) -> Shown {
             Shown::Figure(format!("{number:.1e}"))
         }
         Some(number) => Shown::number(number, decimals),
+        None if *value == Value::Bool(true) => Shown::text("yes"),
+        None if *value == Value::Bool(false) => Shown::text("no"),
         None => Shown::text(value.as_str().unwrap_or_default()),
     }
 }
 
 /// The rows as they are, rounded for reading.
 pub fn as_block(table: &Table) -> Block {
-    let numbers = |column: usize| table.rows.iter().filter_map(move |row| row[column].as_f64());
-    let decimals: Vec<usize> =
-        (0..table.columns.len()).map(|column| column_decimals(numbers(column))).collect();
-    let shown = |row: &Vec<Value>| {
-        row.iter().zip(&decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
-    };
-    let rows = table.rows.iter().map(shown).collect();
+    let decimals = decimals(table);
+    let rows = table.rows().map(|row| shown_row(row, &decimals)).collect();
     Block { heading: String::new(), columns: table.columns.clone(), rows }
 }

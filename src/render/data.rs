@@ -1,5 +1,7 @@
 //! CSV and JSON, for programs.
 
+use std::io::{self, Write};
+
 use rayon::prelude::*;
 use serde_json::{Map, json};
 
@@ -30,28 +32,34 @@ fn csv_field(value: &Value) -> String {
     }
 }
 
-fn csv_records(rows: &[Vec<Value>]) -> Vec<Vec<String>> {
-    rows.par_iter().with_min_len(256).map(|row| row.iter().map(csv_field).collect()).collect()
-}
-
-pub fn csv(table: &Table) -> String {
-    csv_of(table, |record| record)
-}
-
-/// CSV has no escapes, so for a terminal control characters are spelt out.
-pub fn printable_csv(table: &Table) -> String {
-    csv_of(table, |record| record.iter().map(|field| printable(field)).collect())
-}
-
-fn csv_of(table: &Table, spelt: fn(Vec<String>) -> Vec<String>) -> String {
+fn csv_lines(
+    rows: impl Iterator<Item = impl Iterator<Item = String>>,
+    for_terminal: bool,
+) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let header = table.columns.iter().map(|name| guarded(name)).collect();
-    for record in [header].into_iter().chain(table.rows.chunks(4096).flat_map(csv_records)) {
+    for row in rows {
+        // CSV has no escapes, so for a terminal control characters are spelt out.
         writer
-            .write_record(spelt(record))
-            .expect("rows are of one length, and memory takes any write");
+            .write_record(row.map(|field| if for_terminal { printable(&field) } else { field }))?;
     }
-    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    writer.into_inner().map_err(|cause| cause.into_error())
+}
+
+/// Rows that one thread spells at a time.
+fn share(table: &Table) -> usize {
+    (2048 / table.columns.len().max(1)).max(1)
+}
+
+pub fn csv(table: &Table, for_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
+    let header = table.columns.iter().map(|name| guarded(name));
+    out.write_all(&csv_lines([header].into_iter(), for_terminal)?)?;
+    table.each_batch(|rows| {
+        let lines = |rows: &[Vec<Value>]| {
+            csv_lines(rows.iter().map(|row| row.iter().map(csv_field)), for_terminal)
+        };
+        let parts: Vec<io::Result<Vec<u8>>> = rows.par_chunks(share(table)).map(lines).collect();
+        parts.into_iter().try_for_each(|part| out.write_all(&part?))
+    })
 }
 
 fn json_number(number: f64) -> serde_json::Value {
@@ -118,7 +126,7 @@ fn with_controls_escaped(json: &str) -> String {
 }
 
 /// The facts and notes with one row to a line below them.
-pub fn json(table: &Table) -> String {
+pub fn json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let mut facts = table.facts.clone();
     facts.insert("notes".to_owned(), table.notes.iter().map(json_note).collect());
     let mut facts = serde_json::Value::Object(facts);
@@ -129,8 +137,16 @@ pub fn json(table: &Table) -> String {
     let keys = json_keys(&table.columns);
     let line = |row: &Vec<Value>| {
         let members: Map<_, _> = keys.iter().cloned().zip(row.iter().map(json_value)).collect();
-        format!("\n    {}", serde_json::Value::Object(members))
+        with_controls_escaped(&serde_json::Value::Object(members).to_string())
     };
-    let rows = table.rows.iter().map(line).collect::<Vec<_>>().join(",");
-    with_controls_escaped(&format!("{unclosed},\n  \"rows\": [{rows}\n  ]\n}}\n"))
+    write!(out, "{},\n  \"rows\": [", with_controls_escaped(unclosed))?;
+    let mut comma = "";
+    table.each_batch(|rows| {
+        let lines: Vec<String> = rows.par_iter().with_min_len(share(table)).map(line).collect();
+        for line in lines {
+            write!(out, "{}\n    {line}", std::mem::replace(&mut comma, ","))?;
+        }
+        Ok(())
+    })?;
+    out.write_all(b"\n  ]\n}\n")
 }

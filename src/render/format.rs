@@ -1,6 +1,8 @@
 //! The output formats, and the writer of each.
 
-use super::{data, html, latex, markdown, svg, terminal};
+use std::io::{self, Write};
+
+use super::{data, html, latex, long, markdown, svg, terminal};
 use crate::error::Error;
 use crate::report::Table;
 
@@ -32,19 +34,20 @@ pub enum Format {
     Html,
 }
 
-impl Table {
-    /// [`Self::render`] for a terminal. Only CSV would otherwise hold a name's control characters.
-    pub(crate) fn render_printable(&self, format: Format) -> Result<String, Error> {
-        if format == Format::Csv { Ok(data::printable_csv(self)) } else { self.render(format) }
-    }
+/// Writes a result. Only its destination can make it fail.
+pub type Writing<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
 
-    /// The table as text. Only a picture can fail, when the result has none.
-    pub fn render(&self, format: Format) -> Result<String, Error> {
-        Ok(match format {
+impl Table {
+    /// On a terminal, CSV has a name's control characters spelt out.
+    pub(crate) fn writing(&self, format: Format, to_terminal: bool) -> Result<Writing<'_>, Error> {
+        let text = match format {
+            Format::Csv => return Ok(Box::new(move |out| data::csv(self, to_terminal, out))),
+            Format::Json => return Ok(Box::new(|out| data::json(self, out))),
+            Format::Table | Format::ColouredTable if self.long.is_some() => {
+                return Ok(Box::new(|out| long::text(self, out)));
+            }
             Format::Table => terminal::text(self, false),
             Format::ColouredTable => terminal::text(self, true),
-            Format::Csv => data::csv(self),
-            Format::Json => data::json(self),
             Format::Markdown => markdown::text(self),
             Format::Latex => latex::text(self),
             Format::Html => html::fragment(self),
@@ -55,6 +58,15 @@ impl Table {
                 };
                 svg::document(self.chart.as_ref().ok_or_else(none)?, &self.title)
             }
-        })
+        };
+        Ok(Box::new(move |out| out.write_all(text.as_bytes())))
+    }
+
+    /// The table as text. Only a picture can fail, when the result has none.
+    pub fn render(&self, format: Format) -> Result<String, Error> {
+        let mut bytes = Vec::new();
+        self.writing(format, false)?(&mut bytes)
+            .map_err(|cause| Error::input(cause.to_string()))?;
+        String::from_utf8(bytes).map_err(|cause| Error::input(cause.to_string()))
     }
 }

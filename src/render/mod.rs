@@ -5,11 +5,12 @@ mod data;
 mod format;
 mod html;
 mod latex;
+mod long;
 mod markdown;
 mod palette;
 mod svg;
 mod terminal;
 mod text;
 
-pub use format::Format;
+pub use format::{Format, Writing};
 pub use html::page;

@@ -1,10 +1,12 @@
 //! The arena's leaderboard, history and snapshots, and its own JSON.
 
+use std::io;
 use std::path::Path;
 
 use hashbrown::HashMap;
 
 use super::replayed::{Basis, Replayed};
+use crate::data::events::Game;
 use crate::error::Result;
 use crate::online::arena::{Career, Player, Pools, Role, Rules};
 use crate::online::elo::Record;
@@ -39,6 +41,46 @@ pub struct ArenaHistory<'a> {
     pub rows: Vec<RoundRating<'a>>,
 }
 
+/// Everyone at each snapshot and after the last round. They can be far more than fit in memory,
+/// so the rounds are played again whenever they are wanted.
+pub struct Snapshots {
+    rules: Rules,
+    every: usize,
+    start: Pools,
+    games: Vec<Game>,
+    names: Vec<String>,
+}
+
+impl Snapshots {
+    pub fn count(&self) -> usize {
+        self.games.len().div_ceil(self.every).saturating_mul(self.start.members().count())
+    }
+
+    pub fn try_each(&self, mut each: impl FnMut(RoundRating) -> io::Result<()>) -> io::Result<()> {
+        let mut pools = self.start.clone();
+        for (game, round) in self.games.iter().zip(1usize..) {
+            pools.play(&self.rules, game);
+            if round.is_multiple_of(self.every) || round == self.games.len() {
+                for (player, record) in pools.members() {
+                    each(RoundRating::new(
+                        round,
+                        player.role,
+                        &self.names[player.name as usize],
+                        record,
+                    ))?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> RoundRating<'a> {
+    fn new(round: usize, role: Role, id: &'a str, record: &Record) -> Self {
+        Self { round, role, id, rating: record.rating, games: record.games() }
+    }
+}
+
 impl Replayed {
     pub(super) fn arena_rules(&self) -> Rules {
         Rules::new(&self.journal.settings, &self.ledger)
@@ -65,13 +107,7 @@ impl Replayed {
     }
 
     fn round_rating(&self, round: usize, (player, record): (Player, &Record)) -> RoundRating<'_> {
-        RoundRating {
-            round,
-            role: player.role,
-            id: self.name(player.name),
-            rating: record.rating,
-            games: record.games(),
-        }
+        RoundRating::new(round, player.role, self.name(player.name), record)
     }
 
     /// Everyone at the start, and then the two sides of each round.
@@ -86,20 +122,17 @@ impl Replayed {
         ArenaHistory { basis: self.basis(), rows }
     }
 
-    /// Everyone at each snapshot and after the last round.
-    pub fn snapshots(&self) -> Result<ArenaHistory<'_>> {
+    pub fn snapshots(&self) -> Result<(Basis<'_>, Snapshots)> {
         self.require_system(System::Arena, "snapshots")?;
         let rules = self.arena_rules();
-        let every = rules.snapshot_every.get();
-        let mut pools = self.starting_pools(&rules);
-        let mut rows = Vec::new();
-        for (game, round) in self.games.iter().zip(1usize..) {
-            pools.play(&rules, game);
-            if round.is_multiple_of(every) || round == self.games.len() {
-                rows.extend(pools.members().map(|member| self.round_rating(round, member)));
-            }
-        }
-        Ok(ArenaHistory { basis: self.basis(), rows })
+        let snapshots = Snapshots {
+            every: rules.snapshot_every.get(),
+            start: self.starting_pools(&rules),
+            games: self.games.clone(),
+            names: self.journal.names.list.clone(),
+            rules,
+        };
+        Ok((self.basis(), snapshots))
     }
 
     fn careers(&self, rules: &Rules) -> Vec<Career> {

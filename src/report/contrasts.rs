@@ -1,8 +1,11 @@
 //! Differences between levels, with win probabilities and adjusted p-values.
 
+use hashbrown::HashMap;
+
 use super::describe::{ends, heading_words, title};
+use super::long::LongRows;
 use super::shown::{Block, Shown, decimals_for};
-use super::table::{Column, Table, Value, row};
+use super::table::{Cell, Column, Table, Value};
 use crate::infer::Limits;
 use crate::infer::contrasts::{Contrast, Contrasts};
 use crate::words::percent;
@@ -22,22 +25,46 @@ const COLUMNS: [Column; 12] = [
     Column::number("df"),
 ];
 
-fn values(term: &str, contrast: &Contrast) -> Vec<Value> {
-    let difference = &contrast.difference;
-    row![
-        term,
-        contrast.level,
-        contrast.versus,
-        difference.value,
-        difference.se,
-        difference.lower(),
-        difference.upper(),
-        contrast.win_probability,
-        difference.p_value,
-        contrast.p_holm,
-        contrast.group,
-        difference.df
-    ]
+/// A row in less room than its values take. A number that is missing is not a number.
+struct Packed {
+    /// The term, level, rival and group.
+    names: [Value; 4],
+    numbers: [f64; 8],
+}
+
+impl Packed {
+    fn values(&self) -> Vec<Value> {
+        let [term, level, versus, group] = self.names.clone();
+        let [numbers @ .., df] = self.numbers.map(|number| number.value());
+        [term, level, versus].into_iter().chain(numbers).chain([group, df]).collect()
+    }
+}
+
+fn rows(contrasts: &Contrasts) -> LongRows {
+    let mut texts: HashMap<&str, Value> = HashMap::new();
+    let mut packed = Vec::new();
+    for (heading, rows) in &contrasts.terms {
+        packed.reserve_exact(rows.len());
+        for contrast in rows {
+            let difference = &contrast.difference;
+            let names = [&heading.term[..], contrast.level, contrast.versus, contrast.group];
+            let numbers = [
+                difference.value,
+                difference.se,
+                difference.lower(),
+                difference.upper(),
+                contrast.win_probability,
+                difference.p_value,
+                contrast.p_holm,
+                difference.df,
+            ];
+            packed.push(Packed {
+                names: names.map(|text| texts.entry(text).or_insert_with(|| text.value()).clone()),
+                numbers: numbers.map(|number| number.unwrap_or(f64::NAN)),
+            });
+        }
+    }
+    LongRows::new(move |sink| packed.iter().try_for_each(|row| sink(row.values())))
 }
 
 fn shown(contrast: &Contrast, decimals: usize) -> Vec<Shown> {
@@ -56,16 +83,17 @@ fn shown(contrast: &Contrast, decimals: usize) -> Vec<Shown> {
 pub fn table(contrasts: &Contrasts) -> Table {
     let basis = &contrasts.basis;
     let mut table = Table::in_elo(title("Differences", basis), basis, &COLUMNS);
+    table.set_rows(contrasts.terms.iter().map(|(_, rows)| rows.len()).sum(), rows(contrasts));
+    if table.long.is_some() {
+        return table;
+    }
     let interval = format!("{} interval", percent(basis.confidence));
     let columns = ["", "versus", "difference", &interval, "wins", "Holm p", "", "group"];
     for (heading, rows) in &contrasts.terms {
         let limits = rows.iter().filter_map(|contrast| contrast.difference.limits);
         let decimals = decimals_for(limits.map(Limits::width));
         let mut block = Block::new(heading_words(heading), &columns);
-        for contrast in rows {
-            table.rows.push(values(&heading.term, contrast));
-            block.rows.push(shown(contrast, decimals));
-        }
+        block.rows.extend(rows.iter().map(|contrast| shown(contrast, decimals)));
         table.blocks.push(block.trimmed());
     }
     table.legend.push("Wins is the chance that the difference amounts to against an otherwise equal rival. Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together.".to_owned());

@@ -8,6 +8,7 @@ pub mod contrasts;
 mod describe;
 pub mod games;
 pub mod heatmap;
+mod long;
 pub mod observed;
 pub mod online;
 mod page;
@@ -18,11 +19,12 @@ pub mod ranks;
 pub mod ratings;
 mod shown;
 mod table;
+mod value;
 mod verdict;
 
 pub use chart::{Band, Bounded, Chart, Grid, Layer, Mark, Measure, Panel, TradeOff, Unit};
+pub use online::snapshots;
 pub use page::{Numbers, Page, Part};
 pub use shown::{Block, Shown};
-#[cfg(feature = "python")]
 pub use table::Kind;
 pub use table::{Table, Value};

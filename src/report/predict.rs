@@ -1,30 +1,33 @@
 //! The safety of new matchups, each beside its own names.
 
 use super::describe::title;
-use super::table::{Cell, Column, Table, Value, row};
+use super::long::LongRows;
+use super::table::{Cell, Column, Table, Value};
 use crate::infer::predictions::{Prediction, Predictions};
 
-fn values(prediction: &Prediction, with_ties: bool) -> Vec<Value> {
-    let safety = &prediction.safety;
-    let mut values: Vec<Value> = prediction.names.iter().map(Cell::value).collect();
-    values.extend(prediction.covariates.iter().map(Cell::value));
-    values.extend(row![safety.value, safety.lower(), safety.upper()]);
-    if with_ties {
-        values.extend((0..3).map(|i| prediction.outcomes.map(|chances| chances[i]).value()));
-    }
-    values
+fn values(prediction: Prediction) -> Vec<Value> {
+    let numbers = prediction
+        .covariates
+        .iter()
+        .chain(&prediction.safety)
+        .chain(prediction.outcomes.iter().flatten());
+    prediction.names.iter().map(Cell::value).chain(numbers.map(Cell::value)).collect()
 }
 
-pub fn table(predictions: &Predictions) -> Table {
+pub fn table(predictions: Predictions) -> Table {
     let mut columns: Vec<Column> =
         predictions.columns.iter().map(|name| Column::text(name)).collect();
     columns.extend(predictions.covariates.iter().map(|name| Column::number(name)));
     columns.extend(["predicted", "lower", "upper"].map(Column::number));
-    if predictions.with_ties {
+    if predictions.tau.is_some() {
         columns.extend(["win", "tie", "loss"].map(Column::number));
     }
     let basis = &predictions.basis;
     let mut table = Table::in_shares(title("Predicted safety", basis), basis, &columns);
-    table.rows = predictions.rows.iter().map(|row| values(row, predictions.with_ties)).collect();
+    let count = predictions.rows().len();
+    table.set_rows(
+        count,
+        LongRows::new(move |sink| predictions.rows().map(values).try_for_each(sink)),
+    );
     table
 }

@@ -1,48 +1,12 @@
 //! The one type that every result is given in.
 
-use std::sync::Arc;
+use std::io;
 
 use super::chart::Chart;
+use super::long::{LongRows, MOST_KEPT_ROWS};
 use super::shown::Block;
+pub use super::value::Value;
 use crate::error::Note;
-
-/// One cell of a [`Table`].
-///
-/// ```
-/// # use arenafit::Value;
-/// assert_eq!(Value::Integer(3).as_f64(), Some(3.0));
-/// assert_eq!(Value::Empty.as_str(), None);
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Value {
-    /// Unknown, or not determined by the games.
-    Empty,
-    /// A name or a word.
-    Text(Arc<str>),
-    /// A finite number.
-    Number(f64),
-    /// A rank, or a count that is always whole.
-    Integer(i64),
-    /// Yes or no.
-    Bool(bool),
-}
-
-impl Value {
-    /// The number, if the cell holds one.
-    pub fn as_f64(&self) -> Option<f64> {
-        match *self {
-            Self::Number(number) => Some(number),
-            Self::Integer(number) => Some(number as f64),
-            _ => None,
-        }
-    }
-
-    /// The text, if the cell holds some.
-    pub fn as_str(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
-    }
-}
 
 /// The type of a column's values, which holds even where they are all empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -148,6 +112,8 @@ pub struct Table {
     /// One for each column.
     pub(crate) kinds: Vec<Kind>,
     pub(crate) rows: Vec<Vec<Value>>,
+    /// They take the place of `rows`.
+    pub(crate) long: Option<LongRows>,
     pub(crate) notes: Vec<Note>,
     /// What JSON carries beside the rows.
     pub(crate) facts: serde_json::Map<String, serde_json::Value>,
@@ -185,13 +151,34 @@ impl Table {
 
     /// The rows, each with a value for every column.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[Value]> {
-        self.rows.iter().map(Vec::as_slice)
+        self.long.as_ref().map_or(&self.rows[..], LongRows::all).iter().map(Vec::as_slice)
+    }
+
+    /// Gives the table its rows, of which there are about `count`.
+    pub(crate) fn set_rows(&mut self, count: usize, rows: LongRows) {
+        if count <= MOST_KEPT_ROWS {
+            self.rows = rows.collected();
+        } else {
+            self.long = Some(rows);
+        }
+    }
+
+    /// The rows a few thousand at a time, which is all of a long table that is ever in memory.
+    pub(crate) fn each_batch(
+        &self,
+        mut each: impl FnMut(&[Vec<Value>]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        const SIZE: usize = 8192;
+        match &self.long {
+            Some(long) => long.each_batch(SIZE, &mut each),
+            None => self.rows.chunks(SIZE).try_for_each(each),
+        }
     }
 
     /// The values of one column, if there is one of this name.
     pub fn column(&self, name: &str) -> Option<Vec<&Value>> {
         let column = self.columns.iter().position(|known| known == name)?;
-        Some(self.rows.iter().map(|row| &row[column]).collect())
+        Some(self.rows().map(|row| &row[column]).collect())
     }
 
     /// Everything that the reader of the rows should know.

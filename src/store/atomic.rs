@@ -1,7 +1,7 @@
 //! Replacing a file so that a reader, or a crash, sees the old one or the new one whole.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 use tempfile::{NamedTempFile, TempPath};
@@ -22,11 +22,21 @@ fn draft<T>(
     tempfile::Builder::new().prefix(".arenafit-").make_in(folder, make)
 }
 
-fn fill(mut file: &File, bytes: &[u8], permissions: Option<&Permissions>) -> io::Result<()> {
+/// Writes a file's content, and may be asked to again.
+type Content<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+
+/// Writes through a buffer, and empties it.
+pub fn buffered(out: impl Write, content: Content) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    content(&mut out)?;
+    out.flush()
+}
+
+fn fill(file: &File, content: Content, permissions: Option<&Permissions>) -> io::Result<()> {
     if let Some(permissions) = permissions {
         file.set_permissions(permissions.clone())?;
     }
-    file.write_all(bytes)?;
+    buffered(file, content)?;
     file.sync_all()
 }
 
@@ -60,27 +70,29 @@ fn named_draft(folder: &Path, fill: impl Fn(&File) -> io::Result<()>) -> io::Res
     Ok(file.into_temp_path())
 }
 
-fn append(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn append(path: &Path, content: Content) -> io::Result<()> {
     let mut device = fs::OpenOptions::new().append(true).open(path)?;
     if device.is_terminal() {
-        return device.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes());
+        let mut bytes = Vec::new();
+        content(&mut bytes)?;
+        return device.write_all(printable_lines(&String::from_utf8_lossy(&bytes)).as_bytes());
     }
-    device.write_all(bytes)
+    buffered(device, content)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, content: Content) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     let is_special = existing.as_ref().is_some_and(|found| !found.is_file());
     let is_device = path.starts_with("/dev") && !path.starts_with("/dev/shm");
     // A device or a pipe, such as /dev/stdout, cannot be replaced.
     if is_special || is_device {
-        return append(path, bytes);
+        return append(path, content);
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let folder = folder_of(&target);
     fs::metadata(folder)?;
     let permissions = existing.map(|existing| existing.permissions());
-    let fill = |file: &File| fill(file, bytes, permissions.as_ref());
+    let fill = |file: &File| fill(file, content, permissions.as_ref());
     let draft = match unnamed_draft(folder, fill)? {
         Some(draft) => draft,
         None => named_draft(folder, fill)?,
@@ -90,7 +102,11 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    match replace(path, bytes) {
+    stream_file(path, &|out| out.write_all(bytes))
+}
+
+pub fn stream_file(path: &Path, content: Content) -> Result<()> {
+    match replace(path, content) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::input(format!(
             "cannot write {}: {cause}",
             printable(&path.to_string_lossy())

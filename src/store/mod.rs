@@ -13,4 +13,4 @@ mod runs;
 mod soundness;
 pub mod state;
 
-pub use atomic::{folder_of, write_file};
+pub use atomic::{buffered, folder_of, stream_file, write_file};

@@ -80,6 +80,6 @@ impl Fit {
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
         let matchups = Matchups::read(&self.inner, Input::Paths(owned_paths(paths)), columns)?;
-        Ok(report::predict::table(&Predictions::new(intervals, matchups)?))
+        Ok(report::predict::table(Predictions::new(intervals, matchups)?))
     }
 }

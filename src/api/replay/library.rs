@@ -140,7 +140,7 @@ impl Standings {
 
     /// Every rating of the arena after each tenth round and after the last.
     pub fn snapshots(&self) -> Result<Table, Error> {
-        Ok(self.replayed.snapshots()?.snapshots_table())
+        super::view::snapshots(&self.replayed)
     }
 
     /// Writes the arena's own JSON.

@@ -7,3 +7,5 @@ mod view;
 pub use library::{Replay, Standings};
 pub use requests::{PairRequest, ReplayRequest, SideOutputs};
 pub use view::View;
+#[cfg(feature = "python")]
+pub use view::snapshots;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::view::{View, history};
+use super::view::{View, history, snapshots};
 use crate::api::files::write_beside;
+use crate::api::watch::watched;
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::online::constants::Constant;
@@ -52,7 +53,7 @@ impl SideOutputs {
             replayed.export(path)?;
         }
         if let Some(path) = &self.snapshots {
-            write_beside(path, &replayed.snapshots()?.snapshots_table())?;
+            write_beside(path, &snapshots(replayed)?)?;
         }
         Ok(())
     }
@@ -70,7 +71,7 @@ impl ReplayRequest {
     /// The table is the only one that will be asked for, so it names every unused constant.
     pub fn run(self) -> Result<Table> {
         let ledger = ledger_of(self.setup.given());
-        self.run_with(ledger).map(|(_, table)| table)
+        watched(|| self.run_with(ledger)).map(|(_, table)| table)
     }
 
     /// Also gives the system, for further questions. Those may yet read the constants that only

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::ledger::Ledger;
 use crate::online::system::System;
 use crate::replay::Replayed;
-use crate::report::Table;
+use crate::report::{self, Table};
 
 const DEFAULT_SHUFFLES: usize = 1000;
 
@@ -30,6 +30,10 @@ pub fn history(replayed: &Replayed) -> Table {
         System::Tournament => replayed.tournament_history().table(),
         System::Cohort => replayed.cohort_history().table(),
     }
+}
+
+pub fn snapshots(replayed: &Replayed) -> Result<Table> {
+    replayed.snapshots().map(report::snapshots)
 }
 
 impl View {

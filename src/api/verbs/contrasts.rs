@@ -3,6 +3,7 @@
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
+use crate::infer::contrasts::{FEWER_PAIRS, check_sizes};
 use crate::report::Table;
 
 const ACROSS_CATEGORIES: &str = "Nothing here allows for the number of categories, so among many some stars will be chance. `arenafit compare` tests them all together.";
@@ -21,6 +22,9 @@ impl Question for ContrastsQuestion {
         let term = self.term.as_deref();
         let against = self.against.as_deref();
         let mut table = inquiry.joined(|subject| {
+            if against.is_none() {
+                check_sizes(&subject.fit().inner, term, FEWER_PAIRS)?;
+            }
             let intervals = subject.intervals_on_demand()?;
             subject.fit().contrasts(&intervals, term, against, subject.difference_scale())
         })?;

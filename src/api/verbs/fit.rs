@@ -36,7 +36,7 @@ impl Question for RatingsQuestion {
         inquiry.joined(|subject| {
             let fit = subject.fit();
             let term = self.term.as_ref().map(|name| term_named(fit, name)).transpose()?;
-            let intervals = subject.intervals()?;
+            let intervals = subject.intervals_on_demand()?.with_ratings_of(term)?;
             if let Some(path) = &self.save {
                 fit.save(path, &intervals)?;
             }

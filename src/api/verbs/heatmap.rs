@@ -3,7 +3,7 @@
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
-use crate::infer::heatmap::Heatmap;
+use crate::infer::heatmap::{Heatmap, Purpose};
 use crate::report::Table;
 
 pub struct HeatmapQuestion {
@@ -11,6 +11,7 @@ pub struct HeatmapQuestion {
     pub columns: Option<String>,
     /// The one quantity to give as a grid.
     pub matrix: Option<String>,
+    pub purpose: Purpose,
 }
 
 impl Question for HeatmapQuestion {
@@ -25,6 +26,8 @@ impl Question for HeatmapQuestion {
         if let Some(term) = self.columns {
             heatmap = heatmap.columns(term);
         }
+        heatmap.purpose = self.purpose;
+        heatmap.check(&subject.fit().inner)?;
         let Some(quantity) = self.matrix else {
             return subject.fit().heatmap(&subject.intervals_on_demand()?, &heatmap);
         };

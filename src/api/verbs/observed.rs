@@ -1,5 +1,6 @@
 //! The verbs that answer from the games alone.
 
+use crate::api::watch::watched;
 use crate::error::Result;
 use crate::observed::{Compare, Safety};
 use crate::read::{Columns, Input};
@@ -24,7 +25,7 @@ impl SafetyRequest {
         self.options.check()?;
         let mut columns = matched_by_category(self.columns);
         columns.read.wants_usefulness = true;
-        Ok(self.input.games(&columns)?.safety(&self.options)?.table())
+        watched(|| Ok(self.input.games(&columns)?.safety(&self.options)?.table()))
     }
 }
 
@@ -39,6 +40,6 @@ impl CompareRequest {
         self.options.check()?;
         let mut columns = matched_by_category(self.columns);
         columns.read.compared.extend(self.options.term.clone());
-        Ok(self.input.games(&columns)?.compare(&self.options)?.table())
+        watched(|| Ok(self.input.games(&columns)?.compare(&self.options)?.table()))
     }
 }

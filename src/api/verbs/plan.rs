@@ -1,5 +1,6 @@
 //! Which games to run next.
 
+use crate::api::watch::watched;
 use crate::error::Result;
 use crate::plan::{Candidates, Plan, read_candidates, read_costs};
 use crate::read::{Columns, Input};
@@ -22,6 +23,10 @@ fn means_all(input: &Input) -> bool {
 
 impl PlanRequest {
     pub fn run(self) -> Result<Table> {
+        watched(|| self.planned())
+    }
+
+    fn planned(self) -> Result<Table> {
         let mut options = self.options;
         options.check()?;
         let mut notes = Vec::new();

@@ -18,8 +18,8 @@ impl Question for PredictQuestion {
 
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let subject = inquiry.only()?;
-        let intervals = subject.intervals_on_demand()?;
         let matchups = Matchups::read(&subject.fit().inner, self.matchups, &self.columns)?;
-        Ok(report::predict::table(&Predictions::new(&intervals, matchups)?))
+        let intervals = subject.intervals_on_demand()?;
+        Ok(report::predict::table(Predictions::new(&intervals, matchups)?))
     }
 }

@@ -3,6 +3,7 @@
 use crate::api::inquiry::Inquiry;
 use crate::api::request::Question;
 use crate::error::Result;
+use crate::infer::contrasts::{FEWER_LEVELS, check_sizes};
 use crate::report::Table;
 
 pub struct RanksQuestion {
@@ -16,6 +17,7 @@ impl Question for RanksQuestion {
     fn answer(self, inquiry: &Inquiry) -> Result<Table> {
         let term = self.term.as_deref();
         inquiry.joined(|subject| {
+            check_sizes(&subject.fit().inner, term, FEWER_LEVELS)?;
             let intervals = subject.intervals_on_demand()?;
             subject.fit().ranks(&intervals, &subject.refits()?, term, subject.rating_scale())
         })

@@ -1,5 +1,6 @@
 //! The wins and losses that an input amounts to.
 
+use crate::api::watch::watched;
 use crate::error::Result;
 use crate::read::{Columns, Input};
 use crate::report::Table;
@@ -11,6 +12,6 @@ pub struct TableRequest {
 
 impl TableRequest {
     pub fn run(self) -> Result<Table> {
-        Ok(self.input.games(&self.columns)?.table())
+        watched(|| Ok(self.input.games(&self.columns)?.table()))
     }
 }

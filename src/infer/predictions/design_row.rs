@@ -14,9 +14,9 @@ fn level<'a>(
     fit: &Fitted,
     term: &'a Term,
     columns: &[usize],
-    names: &[Option<String>],
+    names: &[Option<&str>],
 ) -> Result<Option<usize>, Unseen<'a>> {
-    let own: Option<Vec<&str>> = columns.iter().map(|&column| names[column].as_deref()).collect();
+    let own: Option<Vec<&str>> = columns.iter().map(|&column| names[column]).collect();
     let Some(own) = own else { return Ok(None) };
     let number = |(&column, name): (&usize, &&str)| {
         let known = &fit.cells.levels[column];
@@ -41,7 +41,7 @@ fn seen_together(fit: &Fitted, term: &Term, level: usize, twin: &Term, with: usi
 /// determine the matchup.
 pub fn design_row<'a>(
     fit: &'a Fitted,
-    names: &[Option<String>],
+    names: &[Option<&str>],
     covariates: &[f64],
 ) -> Result<Option<Sparse>, Unseen<'a>> {
     let mut levels: Vec<Vec<Option<usize>>> = Vec::new();

@@ -1,6 +1,7 @@
 //! The safety of new matchups.
 
 mod design_row;
+mod distinct;
 mod reading;
 mod rows;
 

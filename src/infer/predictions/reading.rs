@@ -1,23 +1,17 @@
 //! The matchups of some tables, matched with a fit's terms.
 
 use super::design_row::{Unseen, design_row};
+use super::distinct::{Distinct, Matchup};
 use crate::error::{Note, Result};
 use crate::model::{Fitted, Term};
 use crate::read::{Columns, Input, Reject, Row, Source, scan_in_order};
-use crate::solve::Sparse;
 use crate::words::{quoted, suggestion};
-
-pub struct Matchup {
-    /// For each of the layout's columns, if the table has it.
-    pub names: Vec<Option<String>>,
-    pub covariates: Vec<f64>,
-    /// There is none if the games do not determine the matchup.
-    pub row: Option<Sparse>,
-}
 
 pub struct Matchups<'a> {
     fit: &'a Fitted,
-    pub found: Vec<Matchup>,
+    pub distinct: Distinct,
+    /// Each row's matchup.
+    pub order: Vec<u32>,
     pub notes: Vec<Note>,
 }
 
@@ -28,7 +22,8 @@ impl<'a> Matchups<'a> {
         let layout = &fit.cells.layout;
         let expected: Vec<&str> =
             layout.columns.iter().chain(&layout.covariates).map(String::as_str).collect();
-        let mut matchups = Self { fit, found: Vec::new(), notes: Vec::new() };
+        let mut matchups =
+            Self { fit, distinct: Distinct::new(layout), order: Vec::new(), notes: Vec::new() };
         let notes = input.read(&options, &expected, |source| matchups.add(source, &options))?;
         matchups.notes.extend(notes);
         matchups.notes.extend(options.unused());
@@ -57,32 +52,44 @@ impl<'a> Matchups<'a> {
         let covariates: Vec<usize> = covariates.collect::<Result<_>>()?;
         let wanted: Vec<usize> = places.iter().flatten().chain(&covariates).copied().collect();
         let account = scan_in_order(source, &wanted, options, |row| {
-            self.found.push(matchup(fit, row, &places, &covariates)?);
+            let matchup = self.matchup(row, &places, &covariates)?;
+            self.order.push(matchup);
             Ok(())
         })?;
         self.notes.extend(account.all_notes());
         Ok(())
     }
-}
 
-fn matchup(
-    fit: &Fitted,
-    row: &mut Row,
-    places: &[Option<usize>],
-    covariate_places: &[usize],
-) -> std::result::Result<Matchup, Reject> {
-    let mut names = Vec::new();
-    for place in places {
-        names.push(place.map(|place| row.name(place)).transpose()?);
+    /// The number of a row's matchup. A new one is held against the fit's levels.
+    fn matchup(
+        &mut self,
+        row: &mut Row,
+        places: &[Option<usize>],
+        covariate_places: &[usize],
+    ) -> std::result::Result<u32, Reject> {
+        let distinct = &mut self.distinct;
+        distinct.key.clear();
+        for (column, place) in places.iter().enumerate() {
+            let Some(place) = *place else {
+                distinct.key.push(Distinct::ABSENT);
+                continue;
+            };
+            let name = distinct.names[column].number(row.key(place), |_| row.text(place));
+            distinct.key.push(name.ok_or_else(|| row.missing(place))?);
+        }
+        for &place in covariate_places {
+            distinct.push_number(row.number(place)?);
+        }
+        if let Some(known) = distinct.find() {
+            return Ok(known);
+        }
+        let Matchup { names, covariates } = distinct.spelt(&distinct.key);
+        design_row(self.fit, &names, &covariates).map_err(|Unseen { term, name }| {
+            let known: Vec<&str> =
+                term.rated_levels().map(|level| &term.labels[level][..]).collect();
+            let what = format!("the fit has no games of {} {}", term.name(), quoted(&name));
+            Reject::Fault(what, suggestion(&name, &known))
+        })?;
+        Ok(distinct.add())
     }
-    let mut covariates = Vec::new();
-    for &place in covariate_places {
-        covariates.push(row.number(place)?);
-    }
-    let row = design_row(fit, &names, &covariates).map_err(|Unseen { term, name }| {
-        let known: Vec<&str> = term.rated_levels().map(|level| &term.labels[level][..]).collect();
-        let what = format!("the fit has no games of {} {}", term.name(), quoted(&name));
-        Reject::Fault(what, suggestion(&name, &known))
-    })?;
-    Ok(Matchup { names, covariates, row })
 }

@@ -4,7 +4,7 @@ use super::simultaneous::ranges;
 use crate::error::{Note, Result};
 use crate::infer::bootstrap::Refits;
 use crate::infer::check::Reversals;
-use crate::infer::contrasts::{check_size, groups_note};
+use crate::infer::contrasts::{FEWER_LEVELS, check_size, groups_note};
 use crate::infer::elo::{Elo, Heading, chosen_sections};
 use crate::infer::intervals::{Interval, Intervals};
 use crate::infer::summary::Basis;
@@ -66,8 +66,7 @@ impl Ranks {
         let sections = chosen_sections(fit, term)?;
         for &section in &sections {
             for set in elo.comparable(section) {
-                let remedy = "choose another term with --term, or narrow the table with --where";
-                check_size(section, &set, remedy)?;
+                check_size(section, &set, FEWER_LEVELS)?;
                 groups.push(ranked(&elo, intervals, refits, section, &set)?);
             }
             basis.notes.extend(groups_note(section));

@@ -4,7 +4,9 @@ use hashbrown::HashMap;
 
 use super::lines::{Point, chart};
 use crate::online::arena::Role;
-use crate::replay::arena::{ArenaBoard, ArenaHistory, ArenaStanding};
+use crate::replay::Basis;
+use crate::replay::arena::{ArenaBoard, ArenaHistory, ArenaStanding, Snapshots};
+use crate::report::long::LongRows;
 use crate::report::shown::{Block, Shown};
 use crate::report::table::{Cell, Column, Table, Value, row};
 use crate::words::{Named, count};
@@ -72,8 +74,8 @@ impl ArenaBoard<'_> {
 }
 
 impl ArenaHistory<'_> {
-    fn titled(&self, title: &str) -> Table {
-        let mut table = self.basis.table(title, &HISTORY);
+    pub fn table(&self) -> Table {
+        let mut table = self.basis.table("Ratings of the arena over time", &HISTORY);
         // A long history repeats a few names, so its rows share their text.
         let mut texts: HashMap<&str, Value> = HashMap::new();
         let mut shared = |text| texts.entry(text).or_insert_with(|| text.value()).clone();
@@ -86,11 +88,6 @@ impl ArenaHistory<'_> {
                 row.games.value(),
             ]);
         }
-        table
-    }
-
-    pub fn table(&self) -> Table {
-        let mut table = self.titled("Ratings of the arena over time");
         let points = self.rows.iter().map(|row| Point {
             id: row.id,
             role: Some(row.role.name()),
@@ -100,8 +97,15 @@ impl ArenaHistory<'_> {
         table.chart = Some(chart("round", points));
         table
     }
+}
 
-    pub fn snapshots_table(&self) -> Table {
-        self.titled("Snapshots of the arena")
-    }
+pub fn snapshots((basis, snapshots): (Basis, Snapshots)) -> Table {
+    let mut table = basis.table("Snapshots of the arena", &HISTORY);
+    let count = snapshots.count();
+    let rows = LongRows::new(move |sink| {
+        snapshots
+            .try_each(|own| sink(row![own.round, own.role.name(), own.id, own.rating, own.games]))
+    });
+    table.set_rows(count, rows);
+    table
 }

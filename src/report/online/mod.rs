@@ -6,3 +6,5 @@ mod cohort;
 mod compare;
 mod lines;
 mod tournament;
+
+pub use arena::snapshots;
