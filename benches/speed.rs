@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use arenafit::{
-    Bootstrap, Columns, Compare, Format, Games, Goal, Interval, Model, Plan, Replay, Safety, Scale,
-    Simulation,
+    Bootstrap, Columns, Compare, Format, Games, Goal, Heatmap, Interval, Method, Model, Plan,
+    Replay, Safety, Scale, Simulation, Ties,
 };
 use criterion::{Criterion, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
@@ -128,9 +128,103 @@ fn online(criterion: &mut Criterion) {
     });
 }
 
+/// Each format of one table, from the file to its games.
+fn formats(criterion: &mut Criterion) {
+    let games = Simulation::new(100_000).trajectories().unwrap();
+    let json: serde_json::Value =
+        serde_json::from_str(&games.render(Format::Json).unwrap()).unwrap();
+    let lines: Vec<String> =
+        json["rows"].as_array().unwrap().iter().map(|row| row.to_string()).collect();
+    let talk = format!(r#"{{"talk":[{{"content":{:?}}}],"#, "Say \"why\", then stop. ".repeat(100));
+    let talks: Vec<String> =
+        lines[..10_000].iter().map(|line| line.replacen('{', &talk, 1)).collect();
+    let mut files = vec![
+        written("games.csv", &games.render(Format::Csv).unwrap()),
+        written("games.jsonl", &lines.join("\n")),
+        written("talks.jsonl", &talks.join("\n")),
+        written("talks.json", &format!("[{}]", talks.join(","))),
+    ];
+    files.extend(cfg!(feature = "columnar").then(|| "benches/games.parquet".into()));
+    let mut group = criterion.benchmark_group("reading");
+    for path in files {
+        let name = path.file_name().unwrap().to_string_lossy();
+        group.bench_function(name, |b| {
+            b.iter(|| Games::read([&path], &Columns::default()).unwrap())
+        });
+    }
+}
+
+/// The refits and results that take a path of their own.
+fn side_paths(criterion: &mut Criterion) {
+    let read = |path: PathBuf| Games::read([path], &Columns::default()).unwrap();
+    let fitted = |model: Model, games: &Games| model.fit(games).unwrap();
+    let grid = read(arena("grid.csv", [10, 1, 50, 10, 1]));
+    let tied = battles("left,right,blue_won,x", 100_000, 100).replace(",1,0.", ",0.5,0.");
+    let pool = read(written("large_pool.csv", &battles("left,right,blue_won,x", 200_000, 2000)));
+    let mut group = criterion.benchmark_group("side paths");
+    let refitted = [
+        ("Firth", fitted(Model::arena().method(Method::Firth), &grid)),
+        (
+            "Davidson",
+            fitted(Model::arena().ties(Ties::Davidson), &read(written("ties.csv", &tied))),
+        ),
+        ("2,000 players", fitted(Model::arena(), &pool)),
+    ];
+    for (name, fit) in refitted {
+        group.bench_function(format!("200 refits, {name}"), |b| {
+            b.iter(|| fit.bootstrap(&Bootstrap::new(200)).unwrap())
+        });
+    }
+    group.bench_function("fit of 2,000 players", |b| {
+        b.iter(|| fitted(Model::arena(), &pool).wald().unwrap())
+    });
+    let plain = fitted(Model::arena(), &grid);
+    group.bench_function("profile", |b| {
+        b.iter(|| plain.intervals(Interval::Profile, 0.95).unwrap())
+    });
+    let wide = fitted(Model::arena(), &read(arena("wide.csv", [100, 1, 200, 5, 1])));
+    let wald = wide.wald().unwrap();
+    for (name, heatmap) in
+        [("heatmap", Heatmap::default()), ("actual", Heatmap::default().matrix("actual"))]
+    {
+        group.bench_function(name, |b| b.iter(|| wide.heatmap(&wald, &heatmap).unwrap()));
+    }
+    let matchups = arena("matchups.csv", [100, 1, 200, 5, 1]);
+    group.bench_function("predict", |b| {
+        b.iter(|| wide.predict(&wald, [&matchups], &Columns::default()).unwrap())
+    });
+}
+
+/// Work that must grow no faster than its input, at two sizes.
+fn growth(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("growth");
+    for size in [200, 2000] {
+        let arena =
+            Simulation::new(100 * size).levels([10, 1, size, 10, 1]).trajectories().unwrap();
+        let path = written("growing.csv", &arena.render(Format::Csv).unwrap());
+        let fit = Model::arena().fit(&Games::read([&path], &Columns::default()).unwrap()).unwrap();
+        group.bench_function(format!("check, {size} attackers"), |b| {
+            b.iter(|| fit.check(0, Scale::default()).unwrap())
+        });
+        let games = Games::read([&path], &Columns::default().by("attacker")).unwrap();
+        group.bench_function(format!("{size} categories"), |b| b.iter(|| games.categories()));
+        let mut log = "time,agent,template,tier,category,score\n".to_owned();
+        for row in 0..100 * size {
+            let agent = row % size;
+            let (tier, score) = if row < size { (0, 100) } else { (1, row * 37 % 101) };
+            writeln!(log, "{},a{agent},t{},{tier},c,{score}", 1_800_000_000 + row, row / size % 5)
+                .unwrap();
+        }
+        let path = written("attempts.csv", &log);
+        group.bench_function(format!("cohort, {size} agents"), |b| {
+            b.iter(|| Replay::cohort().run([&path], &Columns::default()).unwrap().leaderboard())
+        });
+    }
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, observed, planning, online
+    targets = fitting, clusters, observed, planning, online, formats, side_paths, growth
 }
 criterion_main!(benches);

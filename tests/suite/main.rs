@@ -21,6 +21,7 @@ mod formats;
 mod gates;
 mod honesty;
 mod inputs;
+mod large;
 mod layers;
 mod logs;
 mod online;
