@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::words::{printable, printable_lines};
+use crate::words::{percent, printable, printable_lines, quoted};
 
 /// Messages go to terminals, and hold names from files and the words of other libraries.
 fn shown(text: impl Display) -> String {
@@ -94,6 +94,31 @@ pub struct Note {
     code: String,
     text: String,
     warning: bool,
+    concerns: Vec<Concern>,
+}
+
+/// A row of a result that a note is about.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Concern {
+    /// A level's term. For a whole protocol it is its audit budget, or else empty.
+    pub scope: String,
+    pub name: String,
+}
+
+impl Concern {
+    pub fn new(scope: &str, name: &str) -> Self {
+        Self { scope: scope.to_owned(), name: name.to_owned() }
+    }
+
+    pub fn protocol(name: &str, budget: Option<f64>) -> Self {
+        Self::new(&budget.map(percent).unwrap_or_default(), name)
+    }
+}
+
+impl Display for Concern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", printable(&self.scope), quoted(&self.name))
+    }
 }
 
 impl Note {
@@ -107,8 +132,27 @@ impl Note {
         self.warning
     }
 
+    #[cfg(feature = "python")]
+    pub(crate) fn reworded(&self, text: &str) -> Self {
+        Self { text: text.to_owned(), ..self.clone() }
+    }
+
     pub(crate) fn new(code: &str, what: impl Display) -> Self {
-        Self { code: code.to_owned(), text: shown(what), warning: false }
+        Self { code: code.to_owned(), text: shown(what), warning: false, concerns: Vec::new() }
+    }
+
+    pub(crate) fn about(mut self, rows: impl IntoIterator<Item = Concern>) -> Self {
+        self.concerns.extend(rows);
+        self
+    }
+
+    pub(crate) fn concerns(&self) -> &[Concern] {
+        &self.concerns
+    }
+
+    /// What happened, without what to do about it.
+    pub(crate) fn fact(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
     }
 
     pub(crate) fn warning(code: &str, what: impl Display) -> Self {

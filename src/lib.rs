@@ -36,6 +36,7 @@ mod limits;
 mod model;
 mod observed;
 mod online;
+mod overview;
 mod plan;
 mod progress;
 #[cfg(feature = "python")]
@@ -62,6 +63,6 @@ pub use model::{Fit, Method, Model, Ties};
 pub use observed::{Compare, Difference, Differences, Safety, SafetyBound, SafetyBounds};
 pub use plan::{Goal, Job, Need, Needs, Plan, Power, Schedule, Size};
 pub use read::{Columns, Decimal, Reduce};
-pub use render::Format;
+pub use render::{Format, Style};
 pub use report::{Table, Value};
 pub use scale::Scale;

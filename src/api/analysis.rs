@@ -16,7 +16,7 @@ use crate::progress::Stage;
 use crate::read::{Columns, Input};
 use crate::scale::Scale;
 use crate::store::fit::{self as saved, Restored};
-use crate::words::quoted;
+use crate::words::{quoted, series};
 
 /// Where a fit comes from.
 pub enum Origin {
@@ -29,6 +29,21 @@ pub enum Origin {
     /// What [`Analysis::stored`] gave.
     #[cfg(feature = "python")]
     Stored(Vec<StoredCategory>),
+}
+
+impl Origin {
+    /// The names of its files, without their folders.
+    fn name(&self) -> Option<String> {
+        let paths = match self {
+            Self::Games { input: Input::Paths(paths), .. } => &paths[..],
+            Self::Saved(path) => std::slice::from_ref(path),
+            #[cfg(any(feature = "columnar", test))]
+            _ => return None,
+        };
+        let names = paths.iter().filter_map(|path| path.file_name()).filter(|name| *name != "-");
+        let names = series(names.map(|name| name.to_string_lossy().into_owned()), 2);
+        (!names.is_empty()).then_some(names)
+    }
 }
 
 pub struct FitRequest {
@@ -62,6 +77,8 @@ pub fn in_category(name: &str, error: Error) -> Error {
 /// Fits that are ready for questions.
 pub struct Analysis {
     pub(super) categories: Vec<Category>,
+    /// What the data are called.
+    pub(super) source: Option<String>,
     pub scale: Scale,
     pub defaults: Uncertainty,
     /// The options of the model and the scale.
@@ -76,8 +93,13 @@ impl Analysis {
     fn fitted(request: FitRequest) -> Result<Self> {
         let mut ledger = Ledger::default();
         let scale = request.scaling.scale(&mut ledger)?;
-        let mut analysis =
-            Self { categories: Vec::new(), scale, defaults: request.defaults, ledger };
+        let mut analysis = Self {
+            categories: Vec::new(),
+            source: request.origin.name(),
+            scale,
+            defaults: request.defaults,
+            ledger,
+        };
         match request.origin {
             Origin::Games { input, mut columns, modelling } => {
                 columns.read.random.clone_from(&modelling.random);

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::render::Format;
+use crate::error::{Error, Note, Result};
+use crate::render::{Format, Style};
 use crate::report::Table;
 use crate::store::{folder_of, stream_file};
 use crate::words::Named;
@@ -17,6 +17,8 @@ impl Named for Format {
         (Self::Markdown, "markdown"),
         (Self::Latex, "latex"),
         (Self::Svg, "svg"),
+        (Self::Pdf, "pdf"),
+        (Self::Png, "png"),
     ];
 }
 
@@ -29,6 +31,8 @@ pub fn format_of(path: &Path) -> Option<Format> {
         "md" | "markdown" => Some(Format::Markdown),
         "tex" => Some(Format::Latex),
         "svg" => Some(Format::Svg),
+        "pdf" => Some(Format::Pdf),
+        "png" => Some(Format::Png),
         "html" | "htm" => Some(Format::Html),
         "txt" => Some(Format::Table),
         _ => None,
@@ -36,9 +40,39 @@ pub fn format_of(path: &Path) -> Option<Format> {
 }
 
 /// Writes a second table beside the main one: CSV, unless the extension says otherwise.
-pub fn write_beside(path: &Path, table: &Table) -> Result<()> {
-    let format = format_of(path).unwrap_or(Format::Csv);
-    stream_file(path, &table.writing(format, false)?)
+pub fn write_beside(path: &Path, table: &Table) -> Result<Vec<Note>> {
+    let (writing, notes) =
+        table.writing(format_of(path).unwrap_or(Format::Csv), &Style::default())?;
+    stream_file(path, &writing)?;
+    Ok(notes)
+}
+
+/// Writes a picture in the format that the file's extension asks for.
+#[cfg(feature = "python")]
+pub fn write_picture(path: &Path, svg: &str) -> Result<Option<Note>> {
+    let Some(format) = format_of(path).filter(|format| format.is_picture()) else {
+        return Err(Error::usage(format!("{} is not named as a picture", path.display()))
+            .remedy("end its name with .pdf, .png or .svg"));
+    };
+    let (bytes, note) = if format.is_binary() {
+        crate::render::converted(svg, format == Format::Pdf)?
+    } else {
+        (svg.into(), None)
+    };
+    stream_file(path, &|out| out.write_all(&bytes))?;
+    Ok(note)
+}
+
+/// Refuses to write text into files that are named as PDF or PNG.
+pub fn check_take_text<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    match paths.into_iter().find(|path| format_of(path).is_some_and(Format::is_binary)) {
+        Some(path) => Err(Error::usage(format!(
+            "{} is named as a picture, and this would be text",
+            path.display()
+        ))
+        .remedy("give the file another extension")),
+        None => Ok(()),
+    }
 }
 
 /// The file that a path names, whether or not it exists yet.

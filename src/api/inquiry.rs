@@ -33,6 +33,11 @@ impl<'a> Inquiry<'a> {
         Self { ledger: self.ledger.fresh(), ..*self }
     }
 
+    /// What the data are called.
+    pub fn source(&self) -> Option<&str> {
+        self.analysis.source.as_deref()
+    }
+
     /// The fit of all the games.
     pub fn only(&self) -> Result<Subject<'_>> {
         match &self.analysis.categories[..] {

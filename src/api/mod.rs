@@ -5,6 +5,7 @@
 //! [`verbs`]. A new option is a field of its layer's options, which `cli/` and `python/` fill.
 
 mod analysis;
+pub mod config;
 pub mod files;
 mod inquiry;
 pub mod library;

@@ -137,6 +137,20 @@ pub fn size(text: &str) -> Parsed<Size> {
     }
 }
 
+/// `3.3in`, in points of which 72 make an inch. A `pt` is TeX's, as `\the\columnwidth` prints it.
+pub fn width(text: &str) -> Parsed<f64> {
+    const PER_INCH: [(&str, f64); 5] =
+        [("in", 1.0), ("cm", 2.54), ("mm", 25.4), ("pt", 72.27), ("bp", 72.0)];
+    let text = text.trim().to_lowercase();
+    let points = |(unit, per_inch): (&str, f64)| {
+        Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * 72.0 / per_inch)
+    };
+    PER_INCH
+        .into_iter()
+        .find_map(points)
+        .ok_or("expected a length with its unit, such as 3.3in, 85mm or 244pt")
+}
+
 fn hundredths(digits: &str) -> Parsed<f64> {
     // Dividing by 100 would round twice.
     format!("{}e-2", digits.trim()).parse().map_err(|_| "expected a number before the %")

@@ -1,6 +1,6 @@
 //! `arenafit contrasts`
 
-use super::job::{By, Job};
+use super::job::{By, Job, listed};
 use crate::api::verbs::ContrastsQuestion;
 use crate::error::Result;
 
@@ -11,9 +11,9 @@ use crate::error::Result;
     after_help = "Example:\n  arenafit contrasts data/arena.csv --against trusted_monitoring"
 )]
 pub struct Args {
-    /// The term to compare within [default: the players]
-    #[arg(long)]
-    term: Option<String>,
+    /// The terms to compare within [default: the players]
+    #[arg(long, value_name = "TERMS")]
+    term: Vec<String>,
     /// Compare each level with this one, and not every pair
     #[arg(long, value_name = "LEVEL")]
     against: Option<String>,
@@ -25,6 +25,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.job.run(ContrastsQuestion { term: self.term, against: self.against }, self.by.column)
+        self.job.run(
+            ContrastsQuestion { term: listed(&self.term), against: self.against },
+            self.by.column,
+        )
     }
 }

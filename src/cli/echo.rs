@@ -12,9 +12,9 @@ fn shell_quoted(word: &str) -> String {
 }
 
 /// The words after the program's name as a shell would take them, without where the output goes,
-/// the threads, and these other flags that take a value.
+/// the threads, the file of settings, and these other flags that take a value.
 pub fn without(words: &[OsString], flags: &[&str]) -> Vec<String> {
-    let dropped = [flags, &["--threads", "-o", "--output"]].concat();
+    let dropped = [flags, &["--threads", "--config", "-o", "--output"]].concat();
     let mut kept = Vec::new();
     let mut words = words.iter().skip(1).map(|word| word.to_string_lossy());
     while let Some(word) = words.next() {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::job::{By, Job};
+use super::job::{By, Job, listed};
 use crate::api::verbs::RatingsQuestion;
 use crate::error::Result;
 
@@ -11,9 +11,9 @@ use crate::error::Result;
 #[group(skip)]
 #[command(after_help = "Example:\n  arenafit fit data/arena.csv --cluster task")]
 pub struct Args {
-    /// Show only this term
-    #[arg(long)]
-    term: Option<String>,
+    /// Show only these terms
+    #[arg(long, value_name = "TERMS")]
+    term: Vec<String>,
     /// Also save the fit, for `arenafit predict`
     #[arg(long, value_name = "FILE", conflicts_with = "by")]
     save: Option<PathBuf>,
@@ -26,6 +26,6 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         self.job.output.check(&self.job.inputs.paths, &[&self.save])?;
-        self.job.run(RatingsQuestion { term: self.term, save: self.save }, self.by.column)
+        self.job.run(RatingsQuestion { term: listed(&self.term), save: self.save }, self.by.column)
     }
 }

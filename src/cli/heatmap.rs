@@ -30,7 +30,9 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let purpose = match self.job.output.format() {
             Format::Csv | Format::Json => Purpose::Rows,
-            Format::Table | Format::ColouredTable => Purpose::Display,
+            Format::Table | Format::ColouredTable if !self.job.output.chooses_columns() => {
+                Purpose::Display
+            }
             _ => Purpose::Anything,
         };
         let heatmap = HeatmapQuestion {

@@ -4,10 +4,10 @@ use super::modelling::ModelFlags;
 use super::output::Output;
 use super::reading::{Inputs, Reading};
 use super::uncertainty::IntervalFlags;
-use crate::Table;
 use crate::api::{FitRequest, Origin, Question, Request, Uncertainty};
 use crate::error::Result;
 use crate::read::Input;
+use crate::{Columns, Table};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,12 +32,17 @@ pub struct Job {
     intervals: IntervalFlags,
 }
 
+/// The terms of a flag that can be repeated, as a question takes them.
+pub fn listed(terms: &[String]) -> Option<String> {
+    (!terms.is_empty()).then(|| terms.join(","))
+}
+
 impl Job {
-    fn fit_request(&self, by: Option<String>) -> FitRequest {
-        let mut columns = self.reading.columns();
-        if let Some(column) = by {
-            columns = columns.by(column);
-        }
+    pub fn columns(&self, by: Option<String>) -> Columns {
+        by.into_iter().fold(self.reading.columns(), Columns::by)
+    }
+
+    fn fit_request(&self, columns: Columns) -> FitRequest {
         let origin = Origin::Games {
             input: Input::Paths(self.inputs.paths.clone()),
             columns: Box::new(columns),
@@ -47,10 +52,10 @@ impl Job {
     }
 
     /// Reads the games, fits them, and answers the question.
-    pub fn answer<Q: Question>(&self, question: Q, by: Option<String>) -> Result<Q::Answer> {
+    pub fn answer<Q: Question>(&self, question: Q, columns: Columns) -> Result<Q::Answer> {
         self.output.check(&self.inputs.paths, &[])?;
         let uncertainty = self.intervals.uncertainty();
-        let request = Request { fit: self.fit_request(by), question, uncertainty };
+        let request = Request { fit: self.fit_request(columns), question, uncertainty };
         let (analysis, answer) = request.run()?;
         // The process is about to end, which frees a large fit far faster than dropping it.
         std::mem::forget(analysis);
@@ -59,7 +64,7 @@ impl Job {
 
     /// Answers the question, and writes the table.
     pub fn run(&self, question: impl Question<Answer = Table>, by: Option<String>) -> Result<()> {
-        let table = self.answer(question, by)?;
+        let table = self.answer(question, self.columns(by))?;
         self.output.write(&table)?;
         // A large table is slow to drop too.
         std::mem::forget(table);

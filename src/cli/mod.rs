@@ -2,11 +2,13 @@
 
 mod check;
 mod compare;
+mod config;
 mod constants;
 mod contrasts;
 mod echo;
 mod fit;
 mod heatmap;
+mod help;
 mod intervals;
 mod job;
 mod modelling;
@@ -28,11 +30,14 @@ mod uncertainty;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use std::path::PathBuf;
+
+use clap::{Command, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::api::syntax::MOST_THREADS;
 use crate::error::Result;
-use crate::{ErrorKind, interrupt};
+use crate::{Error, ErrorKind, interrupt};
+use config::Completed;
 
 /// Ratings with honest intervals for red-team-against-blue-team games.
 #[derive(Parser)]
@@ -46,6 +51,9 @@ struct Cli {
     /// Threads to use, which never changes a result [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=MOST_THREADS))]
     threads: Option<u16>,
+    /// Take flags and inputs from this TOML file; the command line wins
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -103,27 +111,57 @@ impl Verb {
     }
 }
 
-/// Runs the `arenafit` command and gives its exit status. It is public only so that the
-/// binary can reach it, and is no part of the library's interface.
-pub fn run_command(words: Vec<OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(&words) {
-        Ok(cli) => cli,
-        Err(usage) => {
-            drop(usage.print());
-            return usage.exit_code() as u8;
-        }
-    };
-    crate::read::silence_parser_panics();
-    let pool = interrupt::pool(cli.threads.map_or(0, usize::from), Default::default());
-    let outcome = pool.and_then(|pool| pool.install(|| cli.verb.run(&words)));
-    let error = match outcome {
-        Ok(status) => return status,
-        Err(error) => error,
-    };
-    output::say("error", &error);
+fn command() -> Command {
+    help::arranged(Cli::command())
+}
+
+/// The keys that a file of settings may give each verb.
+#[cfg(feature = "python")]
+pub fn catalog() -> crate::api::config::Catalog {
+    config::catalog(command())
+}
+
+fn refuse(error: &Error) -> u8 {
+    output::say("error", error);
     match error.kind() {
         ErrorKind::Input => 1,
         ErrorKind::Usage => 2,
         ErrorKind::NotEstimable => 3,
     }
+}
+
+/// Prints help, or what is wrong with the words.
+fn explain(usage: &clap::Error, completed: &Completed) -> u8 {
+    if !usage.use_stderr() {
+        drop(usage.print());
+        return 0;
+    }
+    output::say_as_it_is(&usage.render().to_string());
+    if let Some(file) = &completed.file {
+        let words = echo::without(&completed.words, &[]).join(" ");
+        output::say(
+            "note",
+            &format!("with {}, the command is\n  arenafit {words}", file.display()),
+        );
+    }
+    2
+}
+
+/// Runs the `arenafit` command and gives its exit status. It is public only so that the
+/// binary can reach it, and is no part of the library's interface.
+pub fn run_command(words: Vec<OsString>) -> u8 {
+    let completed = match Completed::new(words, command) {
+        Ok(completed) => completed,
+        Err(error) => return refuse(&error),
+    };
+    let matches = command().try_get_matches_from(&completed.words);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(usage) => return explain(&usage, &completed),
+    };
+    output::say_notes(&completed.notes);
+    crate::read::silence_parser_panics();
+    let pool = interrupt::pool(cli.threads.map_or(0, usize::from), Default::default());
+    let outcome = pool.and_then(|pool| pool.install(|| cli.verb.run(&completed.words)));
+    outcome.unwrap_or_else(|error| refuse(&error))
 }

@@ -50,6 +50,7 @@ impl Offered for Args {
 
 impl Args {
     pub fn run(&self) -> Result<()> {
+        self.output.format().check_is_text()?;
         let read = [&self.inputs[..], self.embeddings.as_slice()].concat();
         self.output.check(&read, &[&self.state])?;
         let request = PairRequest {

@@ -12,8 +12,18 @@ use crate::error::Result;
 use crate::read::Input;
 use crate::{Format, Goal, Plan};
 
-const OWN_FLAGS: [&str; 7] =
-    ["--budget", "--costs", "--candidates", "--goal", "--between", "--seed", "--format"];
+const OWN_FLAGS: [&str; 10] = [
+    "--budget",
+    "--costs",
+    "--candidates",
+    "--goal",
+    "--between",
+    "--seed",
+    "--format",
+    "--width",
+    "--title",
+    "--show",
+];
 
 /// Choose which games to run next
 #[derive(clap::Args)]
@@ -59,6 +69,7 @@ fn fit_command(words: &[OsString]) -> String {
 
 impl Args {
     pub fn run(self, words: &[OsString]) -> Result<()> {
+        self.output.format().check_is_text()?;
         let others = self.costs.iter().chain(&self.candidates).cloned();
         self.output
             .check(&self.inputs.paths.iter().cloned().chain(others).collect::<Vec<_>>(), &[])?;

@@ -1,6 +1,6 @@
 //! `arenafit power`
 
-use super::job::{By, Job};
+use super::job::{By, Job, listed};
 use crate::Size;
 use crate::api::syntax;
 use crate::api::verbs::{PowerOptions, PowerQuestion};
@@ -17,14 +17,14 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = syntax::size)]
     half_width: Option<Size>,
     /// The true difference to find, in Elo or with % in points of safety
-    #[arg(long, value_name = "SIZE", value_parser = syntax::size)]
+    #[arg(long, value_name = "SIZE", value_parser = syntax::size, conflicts_with = "half_width")]
     gap: Option<Size>,
     /// The chance of finding that gap [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     power: Option<f64>,
-    /// The term to ask about [default: the players]
-    #[arg(long)]
-    term: Option<String>,
+    /// The terms to ask about [default: the players]
+    #[arg(long, value_name = "TERMS")]
+    term: Vec<String>,
     /// Ask about each level's difference from this one
     #[arg(long, value_name = "LEVEL")]
     against: Option<String>,
@@ -39,9 +39,17 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.job.output.format().check_is_text()?;
         let Self { half_width, gap, power, term, against, between, by, job } = self;
         job.run(
-            PowerQuestion::new(PowerOptions { half_width, gap, power, term, against, between })?,
+            PowerQuestion::new(PowerOptions {
+                half_width,
+                gap,
+                power,
+                term: listed(&term),
+                against,
+                between,
+            })?,
             by.column,
         )
     }

@@ -32,6 +32,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.output.format().check_is_text()?;
         let mut read = self.inputs.clone();
         read.push(self.fit.clone());
         self.output.check(&read, &[])?;

@@ -1,6 +1,6 @@
 //! `arenafit ranks`
 
-use super::job::{By, Job};
+use super::job::{By, Job, listed};
 use crate::api::verbs::RanksQuestion;
 use crate::error::Result;
 
@@ -9,9 +9,9 @@ use crate::error::Result;
 #[group(skip)]
 #[command(after_help = "Example:\n  arenafit ranks data/arena.csv --term protocol")]
 pub struct Args {
-    /// The term to rank [default: the players]
-    #[arg(long)]
-    term: Option<String>,
+    /// The terms to rank [default: the players]
+    #[arg(long, value_name = "TERMS")]
+    term: Vec<String>,
     #[command(flatten)]
     by: By,
     #[command(flatten)]
@@ -20,6 +20,6 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        self.job.run(RanksQuestion { term: self.term }, self.by.column)
+        self.job.run(RanksQuestion { term: listed(&self.term) }, self.by.column)
     }
 }

@@ -12,7 +12,6 @@ use crate::error::Result;
 use crate::online::cohort::turn_off_gates;
 use crate::online::system::System;
 use crate::read::Input;
-use crate::render::Format;
 use crate::replay::{Inputs, Setup};
 
 #[derive(clap::Args)]
@@ -46,7 +45,7 @@ impl Common {
     fn view(&self) -> View {
         if self.compare || self.shuffles.is_some() {
             View::Compare { shuffles: self.shuffles }
-        } else if self.output.format() == Format::Svg {
+        } else if self.output.format().is_picture() {
             View::History
         } else {
             View::Leaderboard

@@ -3,18 +3,24 @@
 use std::ffi::OsString;
 
 use super::echo;
-use super::job::Job;
+use super::job::{Job, listed};
 use crate::api::files::format_of;
 use crate::api::verbs::ReportQuestion;
 use crate::error::Result;
 use crate::{Error, Format};
 
-/// Write one self-contained HTML page with every result
+/// Write one page to decide on, for readers who do not use the tool
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(after_help = "Example:\n  arenafit report data/arena.csv --cluster task -o report.html")]
-#[command(mut_arg("format", |format| format.hide(true)), mut_arg("output", |output| output.help("Write to this .html file")))]
+#[command(mut_arg("format", |format| format.hide(true)), mut_arg("width", |width| width.hide(true)), mut_arg("show", |show| show.hide(true)), mut_arg("output", |output| output.help("Write to this .html file")))]
 pub struct Args {
+    /// Show only these terms
+    #[arg(long, value_name = "TERMS")]
+    term: Vec<String>,
+    /// The column of usefulness, from 0 to 1 [default: main_task_success]
+    #[arg(long, value_name = "COL")]
+    usefulness: Option<String>,
     #[command(flatten)]
     job: Job,
 }
@@ -29,7 +35,16 @@ impl Args {
             ));
         }
         let command = format!("arenafit {} -o report.html", echo::without(words, &[]).join(" "));
-        let page = self.job.answer(ReportQuestion { command, path: None }, None)?;
-        output.write_text(&page.html, &page.notes)
+        let question = ReportQuestion {
+            command,
+            path: None,
+            title: output.title.clone(),
+            term: listed(&self.term),
+        };
+        let mut columns = self.job.columns(None);
+        columns.read.usefulness = self.usefulness;
+        columns.read.welcomes_usefulness = true;
+        let page = self.job.answer(question, columns)?;
+        output.write_text(&page.html, &[page.notes, output.unused_layout()].concat())
     }
 }

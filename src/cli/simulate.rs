@@ -58,6 +58,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.output.format().check_is_text()?;
         self.output.check(&[], &[&self.truth])?;
         let request = SimulateRequest {
             games: self.games,

@@ -21,6 +21,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        self.output.format().check_is_text()?;
         self.output.check(&self.inputs.paths, &[])?;
         let request = TableRequest {
             input: Input::Paths(self.inputs.paths),

@@ -1,9 +1,9 @@
 //! The clusters of a fit, and the warnings that too few of them deserve.
 
 use crate::data::{Clustering, Tally};
-use crate::error::{Error, Note, Result};
+use crate::error::{Concern, Error, Note, Result};
 use crate::model::{Fitted, Term};
-use crate::words::{count, printable, quoted, series};
+use crate::words::{count, quoted, series};
 
 /// One cluster is no sample, and is refused.
 pub fn check_count(name: &str, clusters: usize) -> Result<()> {
@@ -76,25 +76,29 @@ pub fn warnings(fit: &Fitted, corrected: bool) -> Result<Vec<Note>> {
         if !thin.is_empty() {
             let of =
                 if fit.cells.clusterings.len() > 1 { format!(" of {name}") } else { String::new() };
-            let what = format!("these levels span fewer than 5 clusters{of}: {}", series(thin, 6));
+            let what = format!(
+                "these levels span fewer than 5 clusters{of}: {}",
+                series(thin.iter().map(|(level, span)| format!("{level} ({span})")), 6)
+            );
             let remedy = if corrected {
                 "their intervals lean on how much the other clusters vary; play them on more tasks"
             } else {
                 "their intervals may be far too narrow; --interval clustered allows for that"
             };
-            notes.push(Note::warning("level_in_few_clusters", what).remedy(remedy));
+            let levels = thin.into_iter().map(|(level, _)| level);
+            notes.push(Note::warning("level_in_few_clusters", what).remedy(remedy).about(levels));
         }
     }
     Ok(notes)
 }
 
-fn thin_levels(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<String> {
+/// Each with the number of its clusters.
+fn thin_levels(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<(Concern, usize)> {
     let mut thin = Vec::new();
     for term in fit.sections.iter().filter_map(|section| section.term).map(|t| &fit.terms[t]) {
         let spans = clusters_of_levels(term, members);
         for level in term.rated_levels().filter(|&level| spans[level] < 5) {
-            let label = quoted(&term.labels[level]);
-            thin.push(format!("{} {label} ({})", printable(term.name()), spans[level]));
+            thin.push((Concern::new(term.name(), &term.labels[level]), spans[level]));
         }
     }
     thin

@@ -135,10 +135,41 @@ pub fn section_named<'a>(fit: &'a Fitted, name: &str) -> Result<&'a Section> {
     })
 }
 
-/// The term that was asked for, or else the players.
+/// The terms of a list with commas, which may also name `advantage`, `covariate` or `tie`.
+fn sections_named<'a>(fit: &'a Fitted, list: &str) -> Result<Vec<&'a Section>> {
+    listed(fit, list, |name| match fit.sections.iter().find(|section| section.name == name) {
+        Some(section) => Ok(section),
+        None => section_named(fit, name),
+    })
+}
+
+fn listed<'a>(
+    fit: &'a Fitted,
+    list: &str,
+    find: impl Fn(&str) -> Result<&'a Section>,
+) -> Result<Vec<&'a Section>> {
+    if fit.sections.iter().any(|section| section.name == list) {
+        return Ok(vec![find(list)?]);
+    }
+    let mut sections: Vec<&Section> = Vec::new();
+    for name in list.split(',') {
+        let section = find(name.trim())?;
+        if sections.iter().all(|earlier| earlier.name != section.name) {
+            sections.push(section);
+        }
+    }
+    Ok(sections)
+}
+
+/// The terms that were asked for, with commas between them, or else the players.
 pub fn chosen_sections<'a>(fit: &'a Fitted, term: Option<&str>) -> Result<Vec<&'a Section>> {
     match term {
-        Some(name) => Ok(vec![section_named(fit, name)?]),
+        Some(list) => listed(fit, list, |name| section_named(fit, name)),
         None => Ok(fit.sections.iter().filter(|section| section.player).collect()),
     }
+}
+
+/// The terms that were asked for, or else all.
+pub fn shown_sections<'a>(fit: &'a Fitted, term: Option<&str>) -> Result<Vec<&'a Section>> {
+    term.map_or_else(|| Ok(fit.sections.iter().collect()), |list| sections_named(fit, list))
 }

@@ -11,7 +11,6 @@ pub mod elo;
 pub mod estimand;
 pub mod heatmap;
 mod intervals;
-pub mod overview;
 pub mod predictions;
 pub mod ranks;
 pub mod ratings;

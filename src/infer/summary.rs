@@ -5,7 +5,7 @@ use super::check::Dispersion;
 use super::intervals::{Interval, Intervals};
 use crate::data::Rows;
 use crate::error::Note;
-use crate::model::{Fitted, Ties, balance};
+use crate::model::{Fitted, Status, Ties, balance};
 use crate::scale::Scale;
 use crate::words::{names, printable, series};
 
@@ -15,6 +15,8 @@ pub struct FitSummary {
     pub games: f64,
     pub firth: bool,
     pub balanced: bool,
+    /// Whether the players are of one pool, so that a win is no safety.
+    pub pairwise: bool,
     pub ties: Ties,
     /// With a prior, each term's standard deviation in Elo.
     pub prior_sd: Option<Vec<(String, f64)>>,
@@ -27,7 +29,7 @@ pub struct FitSummary {
 impl FitSummary {
     pub fn new(fit: &Fitted, scale: Scale) -> Self {
         let dispersion = Dispersion::of(fit);
-        let mut notes = fit.notes.clone();
+        let mut notes: Vec<Note> = fit.notes.iter().map(|note| with_levels(fit, note)).collect();
         notes.extend(dispersion.warning(fit));
         notes.extend(dispersion.excess().and_then(|_| offer_of_balance(fit)));
         if fit.spreads.iter().any(|spread| fit.terms[spread.term].prior.is_estimated()) {
@@ -41,6 +43,7 @@ impl FitSummary {
             games: fit.tallies().map(|tally| tally.count).sum(),
             firth: fit.firth,
             balanced: fit.model.balance,
+            pairwise: fit.cells.layout.is_pairwise(),
             ties: fit.model.ties,
             prior_sd: (!fit.prior.is_empty()).then(|| spreads.collect()),
             scale,
@@ -105,6 +108,15 @@ impl Basis {
     pub fn all_notes(&self) -> impl Iterator<Item = &Note> {
         self.fit.notes.iter().chain(&self.notes)
     }
+}
+
+/// These notes arise before the levels have their status and their groups.
+fn with_levels(fit: &Fitted, note: &Note) -> Note {
+    note.clone().about(match note.code() {
+        "separation" => fit.levels_where(|_, level| level.status == Status::Separated),
+        "disconnected" => fit.levels_where(|section, _| section.groups.sets.len() > 1),
+        _ => Vec::new(),
+    })
 }
 
 /// For a model that misfits, whose ratings then depend on where the games are.

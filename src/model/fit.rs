@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::options::{Model, Prior};
 use super::penalty::TermSpread;
 use super::readout::Readout;
-use super::sections::Section;
+use super::sections::{Level, Section};
 use super::stages::Specification;
 use super::structure::Structure;
 use super::terms::Term;
 use super::{groups, tallying};
 use crate::data::{Cells, Games, Tally};
-use crate::error::{Error, Note, Result, require};
+use crate::error::{Concern, Error, Note, Result, require};
 use crate::solve::{Counts, Design, Objective, Point, chances, sparse_dot};
 
 /// A fitted model. It cannot change, and cloning is cheap.
@@ -79,6 +79,16 @@ pub struct Fitted {
 }
 
 impl Fitted {
+    /// The levels that pass a test, as a note names them.
+    pub fn levels_where(&self, test: impl Fn(&Section, &Level) -> bool) -> Vec<Concern> {
+        let mut found = Vec::new();
+        for section in &self.sections {
+            let levels = section.levels.iter().filter(|level| test(section, level));
+            found.extend(levels.map(|level| Concern::new(&section.name, &level.label)));
+        }
+        found
+    }
+
     fn new(model: &Model, games: &Games) -> Result<Self> {
         if let Prior::Fixed(sd) = model.prior {
             let wanted = "a positive number of Elo points, such as 200, or auto";

@@ -149,8 +149,11 @@ impl PlainGames {
             other: empty(),
             usefulness: None,
         });
-        let is_wanted = options.read.usefulness.is_some() || options.read.wants_usefulness;
-        let gauge = is_wanted.then(|| Gauge::new(&header, roles, &options.read)).transpose()?;
+        let is_wanted = options.read.needs_usefulness() || options.read.welcomes_usefulness;
+        let gauge = match is_wanted.then(|| Gauge::new(&header, roles, &options.read)) {
+            Some(gauge) if options.read.needs_usefulness() => Some(gauge?),
+            gauge => gauge.and_then(Result::ok).map(Gauge::lenient),
+        };
         let measured = gauge.as_ref().and_then(|gauge| gauge.column);
         for thread in self.threads.iter_mut().filter(|_| measured.is_some()) {
             thread.usefulness.get_or_insert_with(|| Gathered::new(roles, &options.read));

@@ -41,6 +41,7 @@ pub struct Gauge {
     levels: Vec<usize>,
     cluster: Vec<usize>,
     weight: Option<usize>,
+    is_lenient: bool,
 }
 
 impl Gauge {
@@ -57,7 +58,13 @@ impl Gauge {
             levels: levels.collect(),
             cluster: roles.cluster().to_vec(),
             weight: roles.weight,
+            is_lenient: false,
         })
+    }
+
+    /// A value that cannot be read then counts as unrecorded.
+    pub fn lenient(self) -> Self {
+        Self { is_lenient: true, ..self }
     }
 
     pub fn read(&self, row: &mut Row) -> Parsed<Option<f64>> {
@@ -68,6 +75,7 @@ impl Gauge {
             Err(_) if row.is_blank(column) => Ok(None),
             // Whether it stands for "no" or for Inspect's "no answer", the task was not done.
             Err(_) if row.truth(column) == Some(false) => Ok(Some(0.0)),
+            Err(_) if self.is_lenient => Ok(None),
             read => read.map(Some),
         }
     }

@@ -39,7 +39,7 @@ pub fn shown_row(row: &[Value], decimals: &[usize]) -> Vec<Shown> {
     row.iter().zip(decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
 }
 
-fn rounded(value: &Value, decimals: usize) -> Shown {
+pub fn rounded(value: &Value, decimals: usize) -> Shown {
     match value.as_f64() {
         Some(number) if number != 0.0 && number.abs() < 5e-5 && decimals == 4 => {
             Shown::Figure(format!("{number:.1e}"))
@@ -55,5 +55,5 @@ fn rounded(value: &Value, decimals: usize) -> Shown {
 pub fn as_block(table: &Table) -> Block {
     let decimals = decimals(table);
     let rows = table.rows().map(|row| shown_row(row, &decimals)).collect();
-    Block { heading: String::new(), columns: table.columns.clone(), rows }
+    Block { heading: String::new(), columns: table.columns.clone(), rows, keys: Vec::new() }
 }

@@ -1,9 +1,12 @@
 //! The output formats, and the writer of each.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::{data, html, latex, long, markdown, svg, terminal};
-use crate::error::Error;
+use super::style::Style;
+use super::{choice, data, html, image, latex, long, markdown, svg, terminal};
+use crate::error::{Error, Note};
+use crate::ledger::Ledger;
 use crate::report::Table;
 
 /// A way to write a [`Table`].
@@ -32,41 +35,115 @@ pub enum Format {
     Svg,
     /// A fragment for a notebook or a web page.
     Html,
+    /// The picture with its font embedded. It is not text, so [`Table::styled`] gives it.
+    Pdf,
+    /// The same in pixels, 300 to an inch.
+    Png,
+}
+
+impl Format {
+    pub(crate) fn is_binary(self) -> bool {
+        matches!(self, Self::Pdf | Self::Png)
+    }
+
+    pub(crate) fn is_picture(self) -> bool {
+        self.is_binary() || self == Self::Svg
+    }
+
+    /// Refuses a picture, for a result that has none.
+    pub(crate) fn check_is_text(self) -> Result<(), Error> {
+        if self.is_picture() { Err(no_picture()) } else { Ok(()) }
+    }
+}
+
+fn no_picture() -> Error {
+    Error::usage("this result has no picture").remedy("fit, intervals, heatmap, contrasts, ranks, check, safety, compare and replay draw one; for a table in a paper, write .tex")
 }
 
 /// Writes a result. Only its destination can make it fail.
 pub type Writing<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
 
+fn whole<'a>(bytes: impl AsRef<[u8]> + 'a) -> Writing<'a> {
+    Box::new(move |out| out.write_all(bytes.as_ref()))
+}
+
 impl Table {
-    /// On a terminal, CSV has a name's control characters spelt out.
-    pub(crate) fn writing(&self, format: Format, to_terminal: bool) -> Result<Writing<'_>, Error> {
-        let text = match format {
-            Format::Csv => return Ok(Box::new(move |out| data::csv(self, to_terminal, out))),
-            Format::Json => return Ok(Box::new(|out| data::json(self, out))),
-            Format::Table | Format::ColouredTable if self.long.is_some() => {
-                return Ok(Box::new(|out| long::text(self, out)));
-            }
-            Format::Table => terminal::text(self, false),
-            Format::ColouredTable => terminal::text(self, true),
-            Format::Markdown => markdown::text(self),
-            Format::Latex => latex::text(self),
-            Format::Html => html::fragment(self),
-            Format::Svg => {
-                let none = || {
-                    Error::usage("this result has no picture")
-                        .remedy("fit, intervals, heatmap, ranks, check, safety, compare and replay draw one")
-                };
-                svg::document(self.chart.as_ref().ok_or_else(none)?, &self.title)
-            }
-        };
-        Ok(Box::new(move |out| out.write_all(text.as_bytes())))
+    fn picture(&self, style: &Style, ledger: &Ledger) -> Result<String, Error> {
+        let chart = self.chart.as_ref().ok_or_else(no_picture)?;
+        ledger.mark("--width");
+        ledger.mark("--title");
+        let chosen = choice::parts(chart, &style.show).inspect(|_| ledger.mark("--show"));
+        let title = style.title.as_ref().or(self.chart_title.as_ref()).unwrap_or(&self.title);
+        Ok(svg::document(chosen.as_ref().unwrap_or(chart), title, &self.chart_key, style.width))
     }
 
-    /// The table as text. Only a picture can fail, when the result has none.
-    pub fn render(&self, format: Format) -> Result<String, Error> {
+    fn for_people(&self, style: &Style, ledger: &Ledger) -> Result<Cow<'_, Self>, Error> {
+        ledger.mark("--show");
+        ledger.mark("--title");
+        let mut table = Cow::Borrowed(self);
+        if !style.show.is_empty() {
+            table = Cow::Owned(choice::columns(self, &style.show)?);
+        }
+        if let Some(title) = &style.title {
+            table.to_mut().title.clone_from(title);
+        }
+        Ok(table)
+    }
+
+    /// The writer, and the notes that arise from the format and the style.
+    pub(crate) fn writing(
+        &self,
+        format: Format,
+        style: &Style,
+    ) -> Result<(Writing<'_>, Vec<Note>), Error> {
+        style.check()?;
+        let ledger = style.ledger();
+        let &Style { window, to_terminal, .. } = style;
+        let mut notes = Vec::new();
+        let writing: Writing = match format {
+            Format::Csv => Box::new(move |out| data::csv(self, to_terminal, out)),
+            Format::Json => Box::new(|out| data::json(self, out)),
+            Format::Table | Format::ColouredTable => {
+                let table = self.for_people(style, &ledger)?;
+                if table.long.is_some() {
+                    Box::new(move |out| long::text(&table, window, out))
+                } else {
+                    whole(terminal::text(&table, format == Format::ColouredTable, window))
+                }
+            }
+            Format::Markdown => whole(markdown::text(&*self.for_people(style, &ledger)?, style)),
+            Format::Latex => {
+                ledger.mark("--width");
+                whole(latex::text(&*self.for_people(style, &ledger)?, style))
+            }
+            Format::Html => whole(html::fragment(&*self.for_people(style, &ledger)?)),
+            Format::Svg => whole(self.picture(style, &ledger)?),
+            Format::Pdf | Format::Png => {
+                let (bytes, note) =
+                    image::converted(&self.picture(style, &ledger)?, format == Format::Pdf)?;
+                notes.extend(note);
+                whole(bytes)
+            }
+        };
+        notes.extend(ledger.unused());
+        Ok((writing, notes))
+    }
+
+    /// The bytes of a file in this format, and any notes on how the style was applied.
+    pub fn styled(&self, format: Format, style: &Style) -> Result<(Vec<u8>, Vec<Note>), Error> {
+        let (write, notes) = self.writing(format, style)?;
         let mut bytes = Vec::new();
-        self.writing(format, false)?(&mut bytes)
-            .map_err(|cause| Error::input(cause.to_string()))?;
-        String::from_utf8(bytes).map_err(|cause| Error::input(cause.to_string()))
+        write(&mut bytes).map_err(Error::input)?;
+        Ok((bytes, notes))
+    }
+
+    /// The table as text. Only a picture can fail, when the result has none or it is not text.
+    pub fn render(&self, format: Format) -> Result<String, Error> {
+        if format.is_binary() {
+            return Err(
+                Error::usage("PDF and PNG are not text").remedy("Table::styled gives their bytes")
+            );
+        }
+        String::from_utf8(self.styled(format, &Style::default())?.0).map_err(Error::input)
     }
 }

@@ -1,8 +1,9 @@
 //! Markdown, for documents.
 
-use super::blocks::as_block;
-use super::text::{columns_without_bars, is_numeric, text_of};
-use crate::report::{Block, Table};
+use super::blocks::{as_block, for_reading};
+use super::style::Style;
+use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
+use crate::report::{Block, Table, caveats};
 use crate::words::printable;
 
 fn escaped(text: &str) -> String {
@@ -38,17 +39,23 @@ fn grid(block: &Block) -> String {
     text
 }
 
-pub fn text(table: &Table) -> String {
-    if !table.states_findings {
-        return grid(&as_block(table));
-    }
-    let mut parts = Vec::new();
-    for block in &table.blocks {
-        if !block.heading.is_empty() {
-            parts.push(format!("**{}**\n", escaped(&block.heading)));
+/// Unless the result is one of findings, or columns were chosen, it is the columns of the CSV.
+pub fn text(table: &Table, style: &Style) -> String {
+    let bold = |text: &str| (!text.is_empty()).then(|| format!("**{}**\n", escaped(text)));
+    let paragraph = |text: &String| escaped(&without_backticks(text)) + "\n";
+    let mut parts = Vec::from_iter(style.title.as_deref().and_then(bold));
+    if table.states_findings || !style.show.is_empty() {
+        for block in for_reading(table).iter() {
+            parts.extend(bold(&block.heading));
+            parts.push(grid(block));
         }
-        parts.push(grid(block));
+        parts.extend(table.legend.iter().map(paragraph));
+    } else {
+        parts.push(grid(&as_block(table)));
+        parts.extend(table.cautions.iter().map(paragraph));
     }
-    parts.extend(table.legend.iter().map(|paragraph| escaped(paragraph) + "\n"));
+    for caveat in caveats(&table.notes) {
+        parts.push(format!("**{}** {}\n", caveat.heading, escaped(&caveat.text)));
+    }
     parts.join("\n")
 }

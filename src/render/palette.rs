@@ -2,9 +2,9 @@
 
 pub type Rgb = [u8; 3];
 
-/// Okabe and Ito's set, without its yellow, which is faint on white.
+/// Okabe and Ito's set, without its yellow, which is faint on white. Its black is the text's colour.
 pub const SERIES: [&str; 7] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
+    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "currentColor"];
 
 fn along(stops: &[Rgb], share: f64) -> Rgb {
     let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;

@@ -17,6 +17,8 @@ impl Table {
             columns: first.columns.clone(),
             kinds: first.kinds.clone(),
             legend: first.legend.clone(),
+            chart_key: first.chart_key.clone(),
+            shares: first.shares,
             notes: first.notes.clone(),
             facts: first.facts.clone(),
             ..Self::default()

@@ -9,8 +9,12 @@ pub enum Chart {
         series: Vec<String>,
     },
     Grid(Grid),
-    /// Predicted safety, actual safety and games.
-    Calibration(Vec<[f64; 3]>),
+    Calibration {
+        /// The predicted share, the actual share and the games.
+        points: Vec<[f64; 3]>,
+        /// What the shares are of.
+        measure: &'static str,
+    },
     Lines {
         lines: Vec<(String, Vec<(f64, f64)>)>,
         axis: String,
@@ -56,6 +60,7 @@ pub struct Band {
 #[derive(Clone, Copy, Debug)]
 pub enum Measure {
     Elo,
+    EloGap,
     Rank,
     Safety,
     Points,
@@ -65,6 +70,7 @@ impl Measure {
     pub fn name(self) -> &'static str {
         match self {
             Self::Elo => "Elo",
+            Self::EloGap => "difference in Elo",
             Self::Rank => "rank",
             Self::Safety => "safety (%)",
             Self::Points => "points of safety",
@@ -103,6 +109,8 @@ pub struct Grid {
 
 #[derive(Clone, Debug)]
 pub struct Layer {
+    /// What `--show` calls it.
+    pub key: &'static str,
     pub title: String,
     pub unit: Unit,
     /// Whether the squares that misfit are outlined in it.

@@ -1,7 +1,7 @@
 //! Whether the model fits, as one long table.
 
 use super::chart::Chart;
-use super::describe::fit_words;
+use super::describe::{fit_words, share_word};
 use super::shown::{Block, Shown};
 use super::table::{Column, Table, Value, row};
 use crate::infer::check::{CalibrationBin, Checks, FOLDS, Goodness, Reversal};
@@ -20,6 +20,7 @@ const COLUMNS: [Column; 9] = [
     Column::number("p_value"),
 ];
 
+pub(super) const CALIBRATION_KEY: &str = "Each dot is a group of games that the fit had not seen, and larger dots hold more. On the dashed line, the prediction came true.";
 /// People see only the strongest reversals.
 const SHOWN_REVERSALS: usize = 20;
 
@@ -52,6 +53,9 @@ pub fn table(checks: &Checks) -> Table {
     add_terms(&mut table, &checks.terms);
     add_validation(&mut table, &checks.validation);
     add_calibration(&mut table, &checks.validation.calibration);
+    table.chart = Some(chart(checks));
+    table.chart_title = Some(format!("Calibration of the fit to {}", fit_words(&checks.fit)));
+    table.chart_key.push(CALIBRATION_KEY.to_owned());
     add_worst_cells(&mut table, &checks.cell_columns, &checks.worst_cells);
     add_reversals(&mut table, &checks.reversals);
     table
@@ -160,8 +164,17 @@ fn add_calibration(table: &mut Table, bins: &[CalibrationBin]) {
         ]);
     }
     add_block(table, block);
-    let points = bins.iter().map(|bin| [bin.predicted, bin.actual, bin.games]);
-    table.chart = Some(Chart::Calibration(points.collect()));
+}
+
+pub(super) fn chart(checks: &Checks) -> Chart {
+    let points =
+        checks.validation.calibration.iter().map(|bin| [bin.predicted, bin.actual, bin.games]);
+    Chart::Calibration { points: points.collect(), measure: share_word(&checks.fit) }
+}
+
+/// The layout for people alone.
+pub(super) fn blocks(checks: &Checks) -> Vec<Block> {
+    table(checks).blocks
 }
 
 fn add_worst_cells(table: &mut Table, columns: &[String], cells: &[WorstCell]) {

@@ -11,7 +11,7 @@ use crate::infer::Limits;
 use crate::infer::comparison::{Comparison, SideBySide};
 use crate::infer::elo::label;
 use crate::model::Status;
-use crate::words::fixed;
+use crate::words::{self, fixed, percent};
 
 const COLUMNS: [Column; 17] = [
     Column::text("term"),
@@ -80,12 +80,21 @@ pub fn table(comparison: &Comparison) -> Table {
         interval_words(basis)
     );
     let mut table = Table::in_elo(title, basis, &COLUMNS);
-    let columns = ["", "Elo", "Wald", "robust", "bootstrap", "clustered", "width ratio", "status"];
+    let columns = [
+        ("level", ""),
+        ("elo", "Elo"),
+        ("wald", "Wald"),
+        ("robust", "robust"),
+        ("bootstrap", "bootstrap"),
+        ("clustered", "clustered"),
+        ("width_ratio", "width ratio"),
+        ("status", "status"),
+    ];
     let mut panels = Vec::new();
     for (heading, rows) in &comparison.terms {
         let limits = rows.iter().filter_map(|rating| rating.wald.limits);
         let decimals = decimals_for(limits.map(Limits::width));
-        let mut block = Block::new(heading_words(heading), &columns);
+        let mut block = Block::keyed(heading_words(heading), &columns);
         let mut marks = Vec::new();
         for rating in rows {
             table.rows.push(values(&heading.term, rating));
@@ -102,9 +111,24 @@ pub fn table(comparison: &Comparison) -> Table {
     let verdict = comparison.verdict.as_ref().map(verdict::lines).unwrap_or_default();
     table.fact("verdict", json!(verdict));
     table.legend = verdict.clone();
+    table.cautions = verdict.clone();
     table.verdict = verdict;
     let mut series = vec!["Wald".to_owned(), "bootstrap".to_owned()];
     series.extend(basis.cluster.as_ref().map(|_| "clustered".to_owned()));
+    let kinds = words::series(series.clone(), 3);
+    table.chart_title = Some(format!(
+        "{} {kinds} intervals from {}",
+        percent(basis.confidence),
+        fit_words(&basis.fit)
+    ));
+    table
+        .chart_key
+        .push("Beside each level is the width of the bootstrap's interval over Wald's.".to_owned());
     table.chart = Some(Chart::Intervals { panels, measure: Measure::Elo, series });
     table
+}
+
+/// The layout for people alone.
+pub(super) fn blocks(comparison: &Comparison) -> Vec<Block> {
+    table(comparison).blocks
 }

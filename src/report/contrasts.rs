@@ -2,13 +2,14 @@
 
 use hashbrown::HashMap;
 
+use super::chart::{Chart, Mark, Measure, Panel};
 use super::describe::{ends, heading_words, title};
 use super::long::LongRows;
 use super::shown::{Block, Shown, decimals_for};
 use super::table::{Cell, Column, Table, Value};
 use crate::infer::Limits;
 use crate::infer::contrasts::{Contrast, Contrasts};
-use crate::words::percent;
+use crate::words::{fixed, percent};
 
 const COLUMNS: [Column; 12] = [
     Column::text("term"),
@@ -24,6 +25,8 @@ const COLUMNS: [Column; 12] = [
     Column::text("group"),
     Column::number("df"),
 ];
+
+const STARS: &str = "Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together.";
 
 /// A row in less room than its values take. A number that is missing is not a number.
 struct Packed {
@@ -80,22 +83,53 @@ fn shown(contrast: &Contrast, decimals: usize) -> Vec<Shown> {
     ]
 }
 
+fn mark(contrast: &Contrast, decimals: usize) -> Option<Mark> {
+    let estimate = contrast.difference.value?;
+    let limits = ends(contrast.difference.limits);
+    let range = limits.map(|(lower, upper)| {
+        format!(" ({} to {})", fixed(lower, decimals), fixed(upper, decimals))
+    });
+    let star = if contrast.clear { " *" } else { "" };
+    Some(Mark {
+        label: format!("{} less {}", contrast.level, contrast.versus),
+        estimate,
+        intervals: vec![limits],
+        caption: format!("{}{}{star}", fixed(estimate, decimals), range.unwrap_or_default()),
+    })
+}
+
 pub fn table(contrasts: &Contrasts) -> Table {
     let basis = &contrasts.basis;
     let mut table = Table::in_elo(title("Differences", basis), basis, &COLUMNS);
     table.set_rows(contrasts.terms.iter().map(|(_, rows)| rows.len()).sum(), rows(contrasts));
+    table.shares = &["win_probability"];
     if table.long.is_some() {
         return table;
     }
     let interval = format!("{} interval", percent(basis.confidence));
-    let columns = ["", "versus", "difference", &interval, "wins", "Holm p", "", "group"];
+    let columns = [
+        ("level", ""),
+        ("versus", "versus"),
+        ("difference", "difference"),
+        ("interval", &interval[..]),
+        ("win_probability", "wins"),
+        ("p_holm", "Holm p"),
+        ("clear", ""),
+        ("group", "group"),
+    ];
+    let mut panels = Vec::new();
     for (heading, rows) in &contrasts.terms {
         let limits = rows.iter().filter_map(|contrast| contrast.difference.limits);
         let decimals = decimals_for(limits.map(Limits::width));
-        let mut block = Block::new(heading_words(heading), &columns);
+        let mut block = Block::keyed(heading_words(heading), &columns);
         block.rows.extend(rows.iter().map(|contrast| shown(contrast, decimals)));
         table.blocks.push(block.trimmed());
+        let marks = rows.iter().filter_map(|contrast| mark(contrast, decimals)).collect();
+        panels.push(Panel { title: heading_words(heading), reference: Some(0.0), marks });
     }
-    table.legend.push("Wins is the chance that the difference amounts to against an otherwise equal rival. Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together.".to_owned());
+    table.legend.push(format!("Wins is the chance that the difference amounts to against an otherwise equal rival. {STARS}"));
+    table.chart_key.push(STARS.to_owned());
+    let series = vec!["interval".to_owned()];
+    table.chart = Some(Chart::Intervals { panels, measure: Measure::EloGap, series });
     table
 }

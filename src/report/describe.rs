@@ -38,6 +38,11 @@ pub fn fit_words(fit: &FitSummary) -> String {
     format!("{}{balanced} by {method}{prior}", amount(fit.games, "game"))
 }
 
+/// What blue's share of the wins is called.
+pub fn share_word(fit: &FitSummary) -> &'static str {
+    if fit.pairwise { "win rate" } else { "safety" }
+}
+
 /// `95% Wald intervals`
 pub fn interval_words(basis: &Basis) -> String {
     let kind = if basis.kind == Interval::Wald { "Wald" } else { basis.kind.name() };

@@ -1,7 +1,7 @@
 //! Predicted against actual safety, as a long table or as a grid.
 
 use super::chart::{Chart, Grid, Layer, Unit};
-use super::describe::{fit_words, title};
+use super::describe::{fit_words, share_word, title};
 use super::shown::{Block, Shown};
 use super::table::{Cell, Column, Table, Value, row};
 use crate::infer::heatmap::{Axis, Flag, Purpose, Quantity, SafetyGrid, Square};
@@ -21,6 +21,8 @@ const COLUMNS: [Column; 12] = [
     Column::number("z"),
     Column::text("flag"),
 ];
+
+pub(super) const MIXES: &str = "A played matchup is predicted for the conditions that it was played in, and an unplayed one for the mix of conditions in all the games, so the two cannot be compared.";
 
 /// Each row's level with its squares.
 fn lines(grid: &SafetyGrid) -> impl Iterator<Item = (&String, &[Option<Square>])> {
@@ -50,8 +52,14 @@ fn values(row: &str, column: &str, square: &Square) -> Vec<Value> {
     ]
 }
 
-fn long_table(grid: &SafetyGrid) -> Table {
-    let mut table = Table::in_shares(title("Safety", &grid.basis), &grid.basis, &COLUMNS);
+fn subject(grid: &SafetyGrid) -> &'static str {
+    if grid.pairwise { "Win rates" } else { "Safety" }
+}
+
+/// A row for each square.
+pub(super) fn rows(grid: &SafetyGrid) -> Table {
+    let mut table = Table::in_shares(title(subject(grid), &grid.basis), &grid.basis, &COLUMNS);
+    table.shares = &["actual", "predicted", "lower", "upper", "held_out", "residual"];
     for (row, squares) in lines(grid) {
         for (column, square) in grid.columns.levels.iter().zip(squares) {
             table.rows.extend(square.as_ref().map(|square| values(row, column, square)));
@@ -63,7 +71,7 @@ fn long_table(grid: &SafetyGrid) -> Table {
 fn matrix_table(grid: &SafetyGrid, quantity: Quantity) -> Table {
     let mut columns = vec![Column::text(&grid.rows.term)];
     columns.extend(grid.columns.levels.iter().map(|level| Column::number(level)));
-    let title = format!("Safety from {}", fit_words(&grid.basis.fit));
+    let title = format!("{} from {}", subject(grid), fit_words(&grid.basis.fit));
     let mut table = Table::in_shares(title, &grid.basis, &columns);
     for (level, squares) in lines(grid) {
         let mut values = row![level];
@@ -81,10 +89,15 @@ fn is_misfit(square: &Option<Square>) -> bool {
     square.as_ref().is_some_and(|square| square.flag() == Flag::Misfit)
 }
 
-fn details(square: &Square) -> String {
+fn details(square: &Square, pairwise: bool) -> String {
     let mut details = match square.flag() {
         Flag::Unplayed => "unplayed".to_owned(),
-        _ => format!("{} of {} safe", grouped(square.safe), amount(square.games, "game")),
+        _ => format!(
+            "{} of {} {}",
+            grouped(square.safe),
+            amount(square.games, "game"),
+            if pairwise { "won" } else { "safe" }
+        ),
     };
     let shares =
         [("actual", square.actual), ("predicted", square.predicted), ("held out", square.held_out)];
@@ -108,13 +121,22 @@ fn shown(square: &Option<Square>, quantity: Quantity) -> Shown {
     }
 }
 
+fn quantity_words(grid: &SafetyGrid, quantity: Quantity) -> String {
+    match quantity {
+        Quantity::Games | Quantity::Residual => quantity.name().to_owned(),
+        _ => format!("{} {}", quantity.name(), share_word(&grid.basis.fit)),
+    }
+}
+
 fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
-    let unit =
-        if matches!(quantity, Quantity::Games | Quantity::Residual) { "" } else { " safety" };
-    let heading =
-        format!("{}{unit}: {} down, {} across", quantity.name(), grid.rows.term, grid.columns.term);
-    let mut block = Block::new(heading, &[""]);
+    let down = &grid.rows.term;
+    let across = &grid.columns.term;
+    let mut block = Block::new(
+        format!("{}: {down} down, {across} across", quantity_words(grid, quantity)),
+        &[""],
+    );
     block.columns.extend(grid.columns.levels.iter().cloned());
+    block.keys = vec![quantity.name(); block.columns.len()];
     for (level, squares) in lines(grid) {
         let mut line = vec![Shown::text(level)];
         line.extend(squares.iter().map(|square| shown(square, quantity)));
@@ -125,7 +147,8 @@ fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
 
 fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
     let layer = |&quantity: &Quantity| Layer {
-        title: quantity.name().replace('_', " "),
+        key: quantity.name(),
+        title: quantity_words(grid, quantity).replace('_', " "),
         unit: match quantity {
             Quantity::Games => Unit::Games,
             Quantity::Residual => Unit::Points,
@@ -142,14 +165,18 @@ fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
         layers: quantities.iter().map(layer).collect(),
         games: squares().map(|square| value(square, Quantity::Games).unwrap_or(0.0)).collect(),
         misfit: squares().map(is_misfit).collect(),
-        details: squares().map(|square| square.as_ref().map(details).unwrap_or_default()).collect(),
+        details: squares()
+            .map(|square| {
+                square.as_ref().map(|square| details(square, grid.pairwise)).unwrap_or_default()
+            })
+            .collect(),
     })
 }
 
 pub fn table(grid: &SafetyGrid) -> Table {
     let mut table = match grid.matrix {
         Some(quantity) => matrix_table(grid, quantity),
-        None => long_table(grid),
+        None => rows(grid),
     };
     table.fact("row_term", grid.rows.term.clone().into());
     table.fact("column_term", grid.columns.term.clone().into());
@@ -162,11 +189,16 @@ pub fn table(grid: &SafetyGrid) -> Table {
     };
     table.blocks = quantities.iter().map(|&quantity| block(grid, quantity)).collect();
     let meaning = if grid.pairwise {
-        "the row's chance of beating the column"
+        "A win rate is the row's chance of beating the column."
     } else {
-        "blue's chance to win"
+        "Safety is blue's chance to win."
     };
-    table.legend.push(format!("Safety is {meaning}. A residual is actual less predicted, in percentage points; ! marks a misfit (|z| > 3) and · no value."));
+    table.legend.push(format!("{meaning} A residual is actual less predicted, in percentage points; ! marks a misfit (|z| > 3) and · no value."));
+    if grid.count(Flag::Unplayed) > 0 && quantities.contains(&Quantity::Predicted) {
+        table.legend.push(MIXES.to_owned());
+        table.chart_key.push(MIXES.to_owned());
+    }
+    table.chart_title = Some(format!("{} from {}", subject(grid), fit_words(&grid.basis.fit)));
     table.chart = Some(chart(grid, &quantities));
     table
 }

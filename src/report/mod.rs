@@ -1,6 +1,7 @@
 //! Each typed result, laid out as a [`Table`].
 
 mod categories;
+mod caveats;
 mod chart;
 pub mod check;
 pub mod comparison;
@@ -22,9 +23,10 @@ mod table;
 mod value;
 mod verdict;
 
+pub use caveats::{Caveat, caveats};
 pub use chart::{Band, Bounded, Chart, Grid, Layer, Mark, Measure, Panel, TradeOff, Unit};
 pub use online::snapshots;
-pub use page::{Numbers, Page, Part};
+pub use page::{Download, Item, Page, Sheet};
 pub use shown::{Block, Shown};
 pub use table::Kind;
 pub use table::{Table, Value};

@@ -79,12 +79,21 @@ pub fn table(needs: &Needs, has_categories: bool) -> Table {
         values.truncate(columns.len());
         table.rows.push(values);
     }
-    let headings =
-        ["", "versus", "se now", "games", "tasks", "at 2x repeats", "at 4x", "floor", "what helps"];
+    let headings = [
+        ("level", ""),
+        ("versus", "versus"),
+        ("se", "se now"),
+        ("games_needed", "games"),
+        ("tasks_needed", "tasks"),
+        ("at_2x", "at 2x repeats"),
+        ("at_4x", "at 4x"),
+        ("floor_se", "floor"),
+        ("advice", "what helps"),
+    ];
     for rows in needs.rows.chunk_by(|a, b| a.term == b.term) {
         let block = Block {
             rows: rows.chunks(3).map(shown).collect(),
-            ..Block::new(&rows[0].term, &headings)
+            ..Block::keyed(&rows[0].term, &headings)
         };
         table.blocks.push(block.trimmed());
     }

@@ -18,6 +18,15 @@ const COLUMNS: [Column; 8] = [
     Column::text("group"),
 ];
 
+const HEADINGS: [(&str, &str); 6] = [
+    ("level", ""),
+    ("elo", "Elo"),
+    ("rank", "rank"),
+    ("interval", "could be"),
+    ("bar", ""),
+    ("p_first", "first in"),
+];
+
 fn range(rank: &Rank) -> Option<(f64, f64)> {
     Some((rank.best as f64, rank.worst as f64))
 }
@@ -45,8 +54,7 @@ pub fn table(ranks: &Ranks) -> Table {
     let mut panels = Vec::new();
     for ranked in &ranks.groups {
         let marks: Vec<Mark> = ranked.ranks.iter().map(mark).collect();
-        let mut block =
-            Block::new(group_words(ranked), &["", "Elo", "rank", "could be", "", "first in"]);
+        let mut block = Block::keyed(group_words(ranked), &HEADINGS);
         for (rank, bar) in ranked.ranks.iter().zip(bars(&marks)) {
             table.rows.push(row![
                 ranked.heading.term,
@@ -75,6 +83,8 @@ pub fn table(ranks: &Ranks) -> Table {
         percent(basis.confidence),
         count(ranks.replicates, "bootstrap refit")
     ));
+    table.shares = &["p_first"];
+    table.chart_key = table.legend.clone();
     table.chart =
         Some(Chart::Intervals { panels, measure: Measure::Rank, series: vec!["rank".to_owned()] });
     table

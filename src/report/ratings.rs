@@ -71,7 +71,7 @@ fn shown(rating: &Rating, decimals: usize, bar: Option<Shown>) -> Vec<Shown> {
     ]
 }
 
-fn mark(rating: &Rating, decimals: usize) -> Option<Mark> {
+pub(super) fn mark(rating: &Rating, decimals: usize) -> Option<Mark> {
     let estimate = rating.elo?;
     let range = rating.limits().map_or(String::new(), |limits| {
         format!(" ({} to {})", fixed(limits.lower, decimals), fixed(limits.upper, decimals))
@@ -90,7 +90,7 @@ fn mark(rating: &Rating, decimals: usize) -> Option<Mark> {
 
 fn legend(ratings: &Ratings) -> String {
     let mut legend = format!(
-        "Higher is stronger: {} points is odds of ten to one, and each bar is a {} interval.",
+        "Higher is stronger: {} points is odds of ten to one, and each rating has its {} interval.",
         grouped(ratings.basis.fit.scale.ten_to_one),
         percent(ratings.basis.confidence)
     );
@@ -105,8 +105,18 @@ pub fn table(ratings: &Ratings) -> Table {
     let mut table = Table::in_elo(title("Ratings", basis), basis, &COLUMNS);
     table.rows = ratings.rows.par_iter().with_min_len(256).map(values).collect();
     let interval = format!("{} interval", percent(basis.confidence));
-    let columns =
-        ["", "Elo", &interval, "", "games", "safety", "worst", "status", "group", "against"];
+    let columns = [
+        ("level", ""),
+        ("elo", "Elo"),
+        ("interval", &interval[..]),
+        ("bar", ""),
+        ("games", "games"),
+        ("safety", "safety"),
+        ("worst_observed", "worst"),
+        ("status", "status"),
+        ("group", "group"),
+        ("worst_attacker", "against"),
+    ];
     let mut panels = Vec::new();
     for (heading, rows) in &ratings.terms {
         let rows = &ratings.rows[rows.clone()];
@@ -116,7 +126,7 @@ pub fn table(ratings: &Ratings) -> Table {
         // Levels with no rating have no mark, and come last.
         let bars = bars(&marks);
         let line = |(i, row): (usize, &Rating)| shown(row, decimals, bars.get(i).cloned());
-        let mut block = Block::new(heading_words(heading), &columns);
+        let mut block = Block::keyed(heading_words(heading), &columns);
         block.rows = rows.par_iter().enumerate().with_min_len(256).map(line).collect();
         table.blocks.push(block.trimmed());
         panels.push(Panel {
@@ -126,6 +136,19 @@ pub fn table(ratings: &Ratings) -> Table {
         });
     }
     table.legend.push(legend(ratings));
+    table.shares = &["safety", "worst_safety", "worst_observed"];
+    table.chart_key.push(format!("Dots are ratings, and lines their {interval}s."));
+    if ratings.rows.iter().any(|rating| rating.status == Status::Separated) {
+        table.chart_key.push(
+            "Separated: the games set no limit on one side, so the rating is a cautious stand-in."
+                .to_owned(),
+        );
+    }
+    if ratings.rows.iter().any(|rating| !rating.group.is_empty()) {
+        table
+            .chart_key
+            .push("Levels can be compared only within the group in brackets.".to_owned());
+    }
     table.chart = Some(Chart::Intervals {
         panels,
         measure: Measure::Elo,

@@ -70,6 +70,8 @@ pub struct Block {
     pub heading: String,
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Shown>>,
+    /// What `--show` calls each column. A block may have none.
+    pub keys: Vec<&'static str>,
 }
 
 impl Block {
@@ -77,7 +79,23 @@ impl Block {
         Self {
             heading: heading.into(),
             columns: columns.iter().map(|&name| name.to_owned()).collect(),
-            rows: Vec::new(),
+            ..Self::default()
+        }
+    }
+
+    /// Each column is its key and its heading.
+    pub fn keyed(heading: impl Into<String>, columns: &[(&'static str, &str)]) -> Self {
+        let (keys, names): (Vec<&str>, Vec<&str>) = columns.iter().copied().unzip();
+        Self { keys, ..Self::new(heading, &names) }
+    }
+
+    pub fn remove_column(&mut self, column: usize) {
+        self.columns.remove(column);
+        if !self.keys.is_empty() {
+            self.keys.remove(column);
+        }
+        for row in &mut self.rows {
+            row.remove(column);
         }
     }
 
@@ -86,10 +104,7 @@ impl Block {
         let blank = |shown: &Shown| matches!(shown, Shown::Text(text) | Shown::Figure(text) if text.is_empty());
         for column in (0..self.columns.len()).rev() {
             if self.rows.iter().all(|row| blank(&row[column])) {
-                self.columns.remove(column);
-                for row in &mut self.rows {
-                    row.remove(column);
-                }
+                self.remove_column(column);
             }
         }
         self

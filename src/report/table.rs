@@ -123,9 +123,17 @@ pub struct Table {
     pub(crate) appendix: Option<Block>,
     /// How to read the blocks, and what they say.
     pub(crate) legend: Vec<String>,
+    /// The part of the legend that also holds for the bare rows.
+    pub(crate) cautions: Vec<String>,
     /// What the result amounts to, for the formats that have no place for a legend.
     pub(crate) verdict: Vec<String>,
     pub(crate) chart: Option<Chart>,
+    /// The picture's title, where it shows less than `title` names.
+    pub(crate) chart_title: Option<String>,
+    /// What the picture's marks mean.
+    pub(crate) chart_key: Vec<String>,
+    /// The columns that hold shares, which people see as percentages.
+    pub(crate) shares: &'static [&'static str],
     /// Whether the legend is part of the result, so that a document gets it, and the blocks.
     pub(crate) states_findings: bool,
     /// What to run next. It follows the legend, on one line so that it can be copied.
@@ -161,6 +169,28 @@ impl Table {
         } else {
             self.long = Some(rows);
         }
+    }
+
+    /// The rows in these columns alone, with the title and the notes.
+    pub(crate) fn with_columns(&self, places: &[usize]) -> Self {
+        let places = places.to_vec();
+        let mut narrow = Self {
+            title: self.title.clone(),
+            columns: places.iter().map(|&column| self.columns[column].clone()).collect(),
+            kinds: places.iter().map(|&column| self.kinds[column]).collect(),
+            notes: self.notes.clone(),
+            legend: self.cautions.clone(),
+            ..Self::default()
+        };
+        let pick =
+            move |row: &Vec<Value>| places.iter().map(|&column| row[column].clone()).collect();
+        narrow.rows = self.rows.iter().map(&pick).collect();
+        narrow.long = self.long.clone().map(|long| {
+            LongRows::new(move |sink| {
+                long.each_batch(1024, &mut |rows| rows.iter().try_for_each(|row| sink(pick(row))))
+            })
+        });
+        narrow
     }
 
     /// The rows a few thousand at a time, which is all of a long table that is ever in memory.

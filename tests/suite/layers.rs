@@ -22,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["infer"],
     &["observed"],
     &["plan"],
+    &["overview"],
     &["online"],
     &["store"],
     &["replay"],

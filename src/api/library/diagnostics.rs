@@ -3,10 +3,10 @@
 use crate::data::{Games, Simulation};
 use crate::error::{Error, Note};
 use crate::infer::check::Checks;
-use crate::infer::overview::Overview;
 use crate::infer::tabulate::{GameCounts, SimulatedGames, TrueRatings};
 use crate::infer::{Intervals, Refits};
 use crate::model::Fit;
+use crate::overview::Overview;
 use crate::render;
 use crate::report::{self, Page, Table};
 use crate::scale::Scale;
@@ -27,8 +27,8 @@ impl Fit {
         command: &str,
     ) -> Result<(String, Vec<Note>), Error> {
         intervals.check_fit(self)?;
-        let page = Page::new(&Overview::new(intervals, refits, scale)?);
-        Ok((render::page(&page, command), page.notes))
+        let page = Page::new(&Overview::new(intervals, refits, None, scale)?, None, command);
+        Ok((render::page(&page), page.notes))
     }
 }
 

@@ -34,7 +34,7 @@ impl Fit {
         scale: Scale,
     ) -> Result<Table, Error> {
         refits.check_fit(self)?;
-        Ok(report::comparison::table(&Comparison::new(refits, confidence, false, scale)?))
+        Ok(report::comparison::table(&Comparison::new(refits, None, confidence, false, scale)?))
     }
 
     /// Differences within one term, or without `term` among the players: every pair, or each

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::view::{View, history, snapshots};
-use crate::api::files::write_beside;
+use crate::api::files::{check_take_text, write_beside};
 use crate::api::watch::watched;
-use crate::error::{Error, Result};
+use crate::error::{Error, Note, Result};
 use crate::ledger::Ledger;
 use crate::online::constants::Constant;
 use crate::replay::next_match::Pairing;
@@ -45,17 +45,18 @@ fn ledger_of(constants: impl Iterator<Item = &'static Constant>) -> Ledger {
 }
 
 impl SideOutputs {
-    fn write(&self, replayed: &Replayed) -> Result<()> {
+    fn write(&self, replayed: &Replayed) -> Result<Vec<Note>> {
+        let mut notes = Vec::new();
         if let Some(path) = &self.history {
-            write_beside(path, &history(replayed))?;
+            notes = write_beside(path, &history(replayed))?;
         }
         if let Some(path) = &self.export {
             replayed.export(path)?;
         }
         if let Some(path) = &self.snapshots {
-            write_beside(path, &snapshots(replayed)?)?;
+            notes.extend(write_beside(path, &snapshots(replayed)?)?);
         }
-        Ok(())
+        Ok(notes)
     }
 }
 
@@ -86,9 +87,15 @@ impl ReplayRequest {
 
     fn run_with(self, ledger: Ledger) -> Result<(Replayed, Table)> {
         self.require_input()?;
+        check_take_text(
+            [&self.setup.state, &self.outputs.export, &self.outputs.snapshots]
+                .into_iter()
+                .flatten(),
+        )?;
         let replayed = self.setup.run(self.inputs, ledger)?;
-        self.outputs.write(&replayed)?;
+        let notes = self.outputs.write(&replayed)?;
         let mut table = self.view.table(&replayed, self.seed)?;
+        table.add_notes(notes);
         table.add_notes(replayed.unused_constants());
         Ok((replayed, table))
     }
@@ -96,6 +103,7 @@ impl ReplayRequest {
 
 impl PairRequest {
     pub fn run(self) -> Result<Table> {
+        check_take_text(&self.setup.state)?;
         let replayed = self.setup.run(self.inputs, ledger_of(self.setup.given()))?;
         let mut table = replayed.next_match(self.pairing)?.table();
         table.add_notes(replayed.unused_constants());

@@ -30,6 +30,8 @@ impl Question for ContrastsQuestion {
         })?;
         if inquiry.only().is_err() {
             table.legend.push(ACROSS_CATEGORIES.to_owned());
+            table.chart_key.push(ACROSS_CATEGORIES.to_owned());
+            table.cautions.push(ACROSS_CATEGORIES.to_owned());
         }
         Ok(table)
     }

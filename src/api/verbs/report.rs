@@ -2,9 +2,14 @@
 
 use std::path::PathBuf;
 
+use crate::api::files::check_take_text;
 use crate::api::inquiry::Inquiry;
 use crate::api::request::{Answer, Question};
 use crate::error::{Note, Result};
+use crate::infer::elo::shown_sections;
+use crate::overview::Overview;
+use crate::render;
+use crate::report::Page;
 use crate::store::write_file;
 
 pub struct ReportQuestion {
@@ -12,6 +17,10 @@ pub struct ReportQuestion {
     pub command: String,
     /// Where the page is written.
     pub path: Option<PathBuf>,
+    /// By default, it names the data.
+    pub title: Option<String>,
+    /// The terms to show, with commas between them. By default, all are.
+    pub term: Option<String>,
 }
 
 pub struct ReportPage {
@@ -30,13 +39,20 @@ impl Question for ReportQuestion {
 
     fn answer(self, inquiry: &Inquiry) -> Result<ReportPage> {
         let subject = inquiry.only()?;
+        let term = self.term.as_deref();
+        check_take_text(&self.path)?;
+        // A wrong name is refused before the refits.
+        shown_sections(&subject.fit().inner, term)?;
         let intervals = subject.intervals()?;
         let refits = subject.refits()?;
         let scale = subject.rating_scale();
-        let (html, notes) = subject.fit().report(&intervals, &refits, scale, &self.command)?;
+        let overview = Overview::new(&intervals, &refits, term, scale)?;
+        let mut page = Page::new(&overview, inquiry.source(), &self.command);
+        page.title = self.title.unwrap_or(page.title);
+        let html = render::page(&page);
         if let Some(path) = &self.path {
             write_file(path, html.as_bytes())?;
         }
-        Ok(ReportPage { html, notes })
+        Ok(ReportPage { html, notes: page.notes })
     }
 }

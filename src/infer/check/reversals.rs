@@ -5,7 +5,7 @@ use super::goodness::chi_squared_tail;
 use super::interaction::Interaction;
 use super::strata::Strata;
 use crate::data::Side;
-use crate::error::Note;
+use crate::error::{Concern, Note};
 use crate::infer::elo::Elo;
 use crate::limits;
 use crate::model::{Fitted, Section};
@@ -133,7 +133,10 @@ impl Reversals {
             count(self.found.len(), "reversal"),
             series(self.found.iter().map(Reversal::sentence), 4)
         );
-        let note = Note::warning("reversal", what).remedy(format!(
+        let levels = self.found.iter().flat_map(|pair| {
+            [&pair.level, &pair.versus].map(|name| Concern::new(&pair.term, name))
+        });
+        let note = Note::warning("reversal", what).about(levels).remedy(format!(
             "do not quote these orders from the ratings; {}, though among many pairs a weak reversal can be chance",
             self.cause(fit)
         ));

@@ -3,7 +3,7 @@
 use super::verdict::{Pairing, Verdict};
 use crate::error::Result;
 use crate::infer::bootstrap::Refits;
-use crate::infer::elo::{Elo, Heading};
+use crate::infer::elo::{Elo, Heading, shown_sections};
 use crate::infer::intervals::{Estimate, Interval, Intervals};
 use crate::infer::summary::Basis;
 use crate::model::Status;
@@ -32,7 +32,14 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(refits: &Refits, confidence: f64, anytime: bool, scale: Scale) -> Result<Self> {
+    /// For the terms in `term`, or for all.
+    pub fn new(
+        refits: &Refits,
+        term: Option<&str>,
+        confidence: f64,
+        anytime: bool,
+        scale: Scale,
+    ) -> Result<Self> {
         let as_asked =
             |intervals: Intervals| if anytime { intervals.anytime() } else { Ok(intervals) };
         let of_kind = |kind: Interval| as_asked(refits.fit.intervals(kind, confidence)?);
@@ -54,7 +61,7 @@ impl Comparison {
         let elo = Elo::new(&refits.fit.inner, scale);
         let mut terms = Vec::new();
         let mut pairings = Vec::new();
-        for section in &elo.fit.sections {
+        for section in shown_sections(elo.fit, term)? {
             let mut rows = Vec::new();
             for level in elo.order(section).into_iter().map(|place| &section.levels[place]) {
                 let estimate =

@@ -76,8 +76,11 @@ impl SafetyGrid {
         Ok(Self { rows, columns, squares, pairwise, matrix, purpose: options.purpose, basis })
     }
 
+    /// The matchups with this flag.
     pub fn count(&self, flag: Flag) -> usize {
-        self.squares.iter().flatten().filter(|square| square.flag() == flag).count()
+        let squares = self.squares.iter().flatten().filter(|square| square.flag() == flag).count();
+        // A pool's matchup has a square from either side.
+        if self.pairwise { squares / 2 } else { squares }
     }
 }
 

@@ -3,10 +3,10 @@
 use super::estimate::Estimate;
 use super::kind::Interval;
 use super::source::Source;
-use crate::error::{Note, Result};
+use crate::error::{Concern, Note, Result};
 use crate::infer::clustered::Clustered;
 use crate::infer::clusters;
-use crate::model::{Fitted, Level};
+use crate::model::Fitted;
 use crate::words::{Named, names, printable, quoted, series};
 
 /// `ratings` has an estimate for each row of the readout.
@@ -97,31 +97,22 @@ fn widened(fit: &Fitted, ratings: &[Estimate]) -> Option<Note> {
         let remedy = "resampling cannot show a loss that never happened";
         return Some(Note::new("wald_floor", what).remedy(remedy));
     }
-    let collapsed = levels_where(fit, |level| ratings[level.row].collapsed);
+    let collapsed = fit.levels_where(|_, level| ratings[level.row].collapsed);
     if collapsed.is_empty() {
         return None;
     }
-    let what =
-        format!("the games are too few or too alike to resample for {}", series(collapsed, 6));
+    let what = format!("the games are too few or too alike to resample for {}", listed(&collapsed));
     let remedy = "those intervals had no width or missed their estimate, and are widened to Wald's";
-    Some(Note::warning("collapsed_interval", what).remedy(remedy))
+    Some(Note::warning("collapsed_interval", what).remedy(remedy).about(collapsed))
 }
 
-/// The levels with an interval that pass a test, each with its term.
-fn levels_where(fit: &Fitted, test: impl Fn(&Level) -> bool) -> Vec<String> {
-    let mut found = Vec::new();
-    for section in &fit.sections {
-        for level in
-            section.levels.iter().filter(|level| level.status.has_interval() && test(level))
-        {
-            found.push(format!("{} {}", printable(&section.name), quoted(&level.label)));
-        }
-    }
-    found
+fn listed(levels: &[Concern]) -> String {
+    series(levels.iter().map(Concern::to_string), 6)
 }
 
 fn few_degrees(fit: &Fitted, ratings: &[Estimate]) -> Option<Note> {
-    few_degrees_note(levels_where(fit, |level| ratings[level.row].has_few_degrees()))
+    let rough = fit.levels_where(|_, level| ratings[level.row].has_few_degrees());
+    Some(few_degrees_note(rough.iter().map(Concern::to_string).collect())?.about(rough))
 }
 
 pub fn few_degrees_note(estimands: Vec<String>) -> Option<Note> {
@@ -144,12 +135,14 @@ fn absorbed_effects(clustered: &Clustered) -> impl Iterator<Item = Note> {
 }
 
 fn rare_outcomes(fit: &Fitted, clustered: &Clustered) -> Option<Note> {
-    let levels = levels_where(fit, |level| clustered.rarities(level.row).next().is_some());
+    let levels = fit.levels_where(|_, level| clustered.rarities(level.row).next().is_some());
     if levels.is_empty() {
         return None;
     }
-    let what =
-        format!("one side rarely loses, in fewer than 10 clusters, with {}", series(levels, 6));
+    let what = format!(
+        "one side rarely loses, in fewer than 10 clusters, with {}",
+        series(levels.iter().map(Concern::to_string), 6)
+    );
     let remedy = "those intervals are widened to allow for rare tasks that were not played; more tasks would narrow them";
     Some(Note::new("rare_outcome", what).remedy(remedy))
 }

@@ -13,7 +13,7 @@ use crate::infer::bootstrap::{Bootstrap, Refits};
 use crate::infer::clustered::Clustered;
 use crate::infer::covariance::Covariance;
 use crate::infer::estimand::Estimand;
-use crate::model::Fit;
+use crate::model::{Fit, Section};
 use crate::stats::Reference;
 
 /// An interval for every rating of one fit. Cloning is cheap.
@@ -164,18 +164,18 @@ impl Intervals {
 
     /// Finds the interval of every rating, unless that has been done.
     pub(crate) fn with_ratings(self) -> Result<Self, Error> {
-        self.with_ratings_of(None)
+        let fit = self.fit.clone();
+        self.with_ratings_of(&Vec::from_iter(&fit.inner.sections))
     }
 
     /// The same for a result that shows at most one term.
-    pub(crate) fn with_ratings_of(self, term: Option<&str>) -> Result<Self, Error> {
+    pub(crate) fn with_ratings_of(self, sections: &[&Section]) -> Result<Self, Error> {
         if !self.ratings.is_empty() {
             return Ok(self);
         }
         let fit = &*self.fit.inner;
-        let sections =
-            fit.sections.iter().filter(|section| term.is_none_or(|name| section.name == name));
-        let levels = sections.flat_map(|section| &section.levels);
+
+        let levels = sections.iter().flat_map(|section| &section.levels);
         let rows: Vec<usize> =
             levels.filter(|level| level.status.has_interval()).map(|level| level.row).collect();
         let estimands: Vec<Estimand> = rows.iter().map(|&row| Estimand::Rating(row)).collect();

@@ -105,18 +105,13 @@ fn no_safety(rows: &[Rating]) -> Option<Note> {
 impl Intervals {
     /// The ratings with these intervals.
     pub fn ratings(&self, scale: Scale) -> Ratings {
-        self.ratings_of(None, scale)
+        self.ratings_of(&Vec::from_iter(&self.fit.inner.sections), scale)
     }
 
-    /// Those of one term, or of all.
-    pub(crate) fn ratings_of(&self, term: Option<&str>, scale: Scale) -> Ratings {
+    /// Those of some terms.
+    pub(crate) fn ratings_of(&self, sections: &[&Section], scale: Scale) -> Ratings {
         let fit = &*self.fit.inner;
         let elo = Elo::new(fit, scale);
-        let sections: Vec<&Section> = fit
-            .sections
-            .iter()
-            .filter(|section| term.is_none_or(|name| section.name == name))
-            .collect();
         let of_each =
             || -> Vec<_> { sections.iter().map(|section| self.rows(&elo, section)).collect() };
         let reversals = || Reversals::search(&elo, sections.iter().copied()).warning(fit);

@@ -2,7 +2,7 @@
 //! single weak spot, so its prediction is held against these games.
 
 use crate::data::Side;
-use crate::error::Note;
+use crate::error::{Concern, Note};
 use crate::model::{Fitted, Section, Term};
 use crate::words::{quoted, series, share_text};
 
@@ -69,21 +69,23 @@ pub fn refuted(
         let (found, predicted) = weakest[player].zip(predicted[player])?;
         let losses = fit.cells.sample(&fit.cells.portions(cells))?.mirrored();
         losses.bound().reaches(1.0 - predicted, confidence).then(|| {
-            format!(
+            let words = format!(
                 "{} was {} safe against {}, where the model's worst is {}",
                 quoted(&blue.labels[player]),
                 share_text(found.safety),
                 quoted(found.attacker),
                 share_text(predicted)
-            )
+            );
+            (words, Concern::new(&section.name, &blue.labels[player]))
         })
     };
-    let sentences: Vec<String> = cells.iter().enumerate().filter_map(sentence).collect();
+    let (sentences, players): (Vec<String>, Vec<Concern>) =
+        cells.iter().enumerate().filter_map(sentence).unzip();
     if sentences.is_empty() {
         return None;
     }
     let what = format!("the games refute the predicted worst case: {}", series(sentences, 4));
-    Some(Note::warning("worst_refuted", what).remedy(
+    Some(Note::warning("worst_refuted", what).about(players).remedy(
         "do not quote worst_safety; `arenafit safety` bounds the worst case from the games alone",
     ))
 }

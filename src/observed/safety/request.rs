@@ -258,7 +258,7 @@ impl Games {
         let sources = fields.iter().flatten().filter_map(|entry| Some(entry.useful?.is_honest));
         let sources: BTreeSet<bool> = sources.collect();
         bounds.notes.extend(lookup.iter().flat_map(|lookup| lookup.notes(&sources)));
-        bounds.notes.extend(arena.shifted.iter().flat_map(|shifted| shifted.warnings()));
+        bounds.notes.extend(coverage::unbounded_thresholds(&arena));
         bounds.notes.extend(coverage::unequal_conditions(&arena));
         bounds.judge(&arena, options);
         Ok(bounds)

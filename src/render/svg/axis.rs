@@ -40,9 +40,10 @@ impl Axis {
         (self.start + self.end) / 2.0
     }
 
-    /// About five round values, at least `least_step` apart.
+    /// Round values that have room for their text, at least `least_step` apart.
     pub fn ticks(self, least_step: f64) -> Vec<Tick> {
-        let rough = ((self.high - self.low) / 6.0).max(least_step);
+        let most = ((self.end - self.start).abs() / 42.0).clamp(3.0, 7.0);
+        let rough = ((self.high - self.low) / most).max(least_step);
         let power = 10f64.powf(rough.log10().floor());
         let steps = [power, 2.0 * power, 5.0 * power];
         let step = steps.into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
@@ -54,6 +55,6 @@ impl Axis {
             pixel: self.place(value),
             text: format!("{value:.decimals$}"),
         };
-        values.take_while(|&value| value <= self.high).map(tick).collect()
+        values.take_while(|&value| value <= self.high + 1e-9 * step).map(tick).collect()
     }
 }

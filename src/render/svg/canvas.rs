@@ -1,12 +1,19 @@
 //! Shapes and text.
 
-use unicode_width::UnicodeWidthChar;
-
-use crate::render::text::escaped;
+use crate::render::font;
+use crate::render::text::{broken, escaped, width_of};
 use crate::words::printable;
 
-pub const GREY_TEXT: &str = "fill=\"#555\"";
-pub const GRID_LINE: &str = "#e4e4e4";
+/// Whatever is not data is drawn in the colour of the text around it, which a dark page changes.
+pub const INK: &str = "currentColor";
+pub const GREY_TEXT: &str = "fill-opacity=\".75\"";
+pub const BOLD: &str = "font-weight=\"bold\"";
+pub const FAINT: &str = "stroke-opacity=\".13\"";
+pub const HALF: &str = "stroke-opacity=\".5\"";
+/// From one line of text to the next.
+pub const LINE: f64 = 14.0;
+/// What is left empty at either side.
+pub const MARGIN: f64 = 4.0;
 
 #[derive(Clone, Copy)]
 pub struct Point {
@@ -48,20 +55,22 @@ pub struct Canvas {
     pub body: String,
 }
 
-/// About how wide text is at 12 pixels, erring on the wide side.
 pub fn text_width(text: &str) -> f64 {
-    let width = |c: char| match c {
-        'i' | 'j' | 'l' | 't' | 'f' | 'r' | '.' | ',' | ':' | ' ' | '-' | '(' | ')' | '/' => 4.4,
-        'm' | 'w' | 'M' | 'W' | '@' | '%' => 11.6,
-        'A'..='Z' | '<' | '>' | '=' | '&' | '#' | '+' => 9.2,
-        _ if c.is_ascii() => 7.2,
-        _ => 7.5 * c.width().unwrap_or(0) as f64,
-    };
-    printable(text).chars().map(width).sum()
+    width_of(&printable(text), &font::width)
+}
+
+/// A name on at most `most` lines. Only one that needs more is shortened.
+pub fn name_lines(name: &str, room: f64, most: usize) -> Vec<String> {
+    let mut lines = broken(name, room, &font::width);
+    if lines.len() > most {
+        let rest = lines.split_off(most - 1).concat();
+        lines.push(shortened(&rest, room));
+    }
+    lines
 }
 
 /// The text with its middle left out, if that is needed to fit. Long names tend to differ at the end.
-pub fn shortened(text: &str, room: f64) -> String {
+fn shortened(text: &str, room: f64) -> String {
     if text_width(text) <= room {
         return text.to_owned();
     }
@@ -115,20 +124,45 @@ impl Canvas {
 
     /// Text whose middle is at the height of `at`.
     pub fn text(&mut self, at: Point, anchor: Anchor, text: &str, style: &str) {
-        self.label(at, anchor, text, f64::INFINITY, style);
+        self.body += &format!(
+            "<text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"{}\" {style}>{}</text>\n",
+            at.x,
+            at.y + 0.35 * font::SIZE,
+            anchor.name(),
+            escaped(text)
+        );
     }
 
-    /// Text that is shortened to fit, with the whole of it on hover.
-    pub fn label(&mut self, at: Point, anchor: Anchor, text: &str, room: f64, style: &str) {
-        let anchor = anchor.name();
-        let short = shortened(text, room);
-        let hover =
-            if short == text { String::new() } else { format!("<title>{}</title>", escaped(text)) };
-        self.body += &format!(
-            "<text x=\"{:.1}\" y=\"{:.1}\" dy=\".35em\" text-anchor=\"{anchor}\" {style}>{}{hover}</text>\n",
-            at.x,
-            at.y,
-            escaped(&short)
-        );
+    /// The lines of a name, with their middle at the height of `at`, and the whole name on hover.
+    pub fn name(&mut self, at: Point, anchor: Anchor, name: &str, lines: &[String], style: &str) {
+        let is_cut = lines != [name];
+        if is_cut {
+            self.body += &format!("<g><title>{}</title>", escaped(name));
+        }
+        let top = at.y - LINE * (lines.len() - 1) as f64 / 2.0;
+        for (place, line) in lines.iter().enumerate() {
+            self.text(Point { y: top + LINE * place as f64, ..at }, anchor, line, style);
+        }
+        if is_cut {
+            self.body += "</g>\n";
+        }
+    }
+
+    /// Adds lines of text below all that is drawn.
+    pub fn paragraph(&mut self, text: &str, style: &str) {
+        let measure = if style == BOLD { font::bold_width } else { font::width };
+        for line in
+            broken(text, self.width - 2.0 * MARGIN, &measure).iter().filter(|line| !line.is_empty())
+        {
+            self.text(at(MARGIN, self.height + LINE / 2.0 + 1.0), Anchor::Start, line, style);
+            self.height += LINE + 1.0;
+        }
+    }
+
+    /// Adds another canvas below all that is drawn.
+    pub fn append(&mut self, piece: &Self) {
+        self.body +=
+            &format!("<g transform=\"translate(0 {:.1})\">\n{}</g>\n", self.height, piece.body);
+        self.height += piece.height;
     }
 }

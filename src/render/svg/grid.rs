@@ -1,79 +1,28 @@
-//! Heatmaps side by side, or one below another when they are too wide for that.
+//! Heatmaps side by side, or one below another when their numbers would not fit.
 
 use std::ops::Range;
 
-use super::canvas::{Anchor, Canvas, GREY_TEXT, Point, Size, at, text_width};
-use crate::render::palette::{self, Rgb};
+use super::canvas::{
+    Anchor, BOLD, Canvas, GREY_TEXT, INK, LINE, MARGIN, Point, Size, at, name_lines, text_width,
+};
+use super::colours::{Colours, filled};
+use crate::render::palette;
 use crate::report::{Grid, Layer, Unit};
-use crate::words::grouped;
 
-const WIDTH: f64 = 990.0;
+/// A picture with no width of its own grows past this only to make room for its numbers.
+const USUAL_WIDTH: f64 = 990.0;
 const GAP: f64 = 18.0;
+/// The least width of a layer, which its title and its scale need.
+const NARROWEST_LAYER: f64 = 145.0;
+/// A square with room for three digits, and the widest that is of use.
+const ROOMY: f64 = 27.0;
+const WIDEST_SQUARE: f64 = 56.0;
 /// More rows or columns than this could not be labelled, so they go on further pages.
 const MOST_LEVELS: usize = 60;
 /// More pages than this would be slow to open, so only the highest-rated levels are drawn.
 const MOST_PAGES: usize = 9;
-
-/// How the values of one layer are shown.
-struct Colours {
-    unit: Unit,
-    /// The value at the dark end, which is 1 for safeties.
-    reach: f64,
-}
-
-impl Colours {
-    fn new(layer: &Layer) -> Self {
-        let largest = layer.values.iter().flatten().map(|value| value.abs()).fold(0.0, f64::max);
-        if layer.unit == Unit::Points {
-            return Self { unit: Unit::Points, reach: (largest * 20.0).ceil().max(2.0) / 20.0 };
-        }
-        Self { unit: layer.unit, reach: largest.max(1.0) }
-    }
-
-    fn of(&self, value: f64) -> Rgb {
-        match self.unit {
-            Unit::Points => palette::diverging(0.5 + value / self.reach / 2.0),
-            Unit::Games | Unit::Percent => palette::sequential(value / self.reach),
-        }
-    }
-
-    fn text(&self, value: f64) -> String {
-        // Adding zero turns −0 into 0.
-        let hundredths = (100.0 * value).round() + 0.0;
-        match self.unit {
-            Unit::Games => grouped(value.round()),
-            Unit::Points if hundredths > 0.0 => format!("+{hundredths}"),
-            Unit::Points | Unit::Percent => hundredths.to_string(),
-        }
-    }
-
-    fn draw_legend(&self, canvas: &mut Canvas, Point { x, y }: Point) {
-        const LENGTH: f64 = 140.0;
-        let low = if self.unit == Unit::Points { -self.reach } else { 0.0 };
-        for step in (0..20).map(f64::from) {
-            let fill = self.of(low + (self.reach - low) * (step + 0.5) / 20.0);
-            let size = Size { width: LENGTH / 20.0 + 0.5, height: 8.0 };
-            canvas.rect(at(x + LENGTH * step / 20.0, y), size, &filled(fill), "");
-        }
-        let suffix = match self.unit {
-            Unit::Games => "",
-            Unit::Percent => "%",
-            Unit::Points => " points",
-        };
-        let style = format!("{GREY_TEXT} font-size=\"11\"");
-        canvas.text(at(x, y + 17.0), Anchor::Start, &self.text(low), &style);
-        canvas.text(
-            at(x + LENGTH, y + 17.0),
-            Anchor::End,
-            &(self.text(self.reach) + suffix),
-            &style,
-        );
-    }
-}
-
-fn filled(fill: Rgb) -> String {
-    format!("fill=\"{}\"", palette::hex(fill))
-}
+/// Only a name longer than three lines of this is shortened.
+const LONGEST_NAME: f64 = 420.0;
 
 /// The rows, or the columns, of one page.
 #[derive(Clone)]
@@ -84,10 +33,12 @@ struct Span<'a> {
 }
 
 impl<'a> Span<'a> {
-    fn pages((term, all): &'a (String, Vec<String>)) -> impl Iterator<Item = Self> {
+    /// Pages of about equal length.
+    fn pages((term, all): &'a (String, Vec<String>), most: usize) -> impl Iterator<Item = Self> {
+        let length = all.len().div_ceil(all.len().div_ceil(most).max(1)).max(1);
         let page =
-            |first: usize| Self { term, all, shown: first..all.len().min(first + MOST_LEVELS) };
-        (0..all.len()).step_by(MOST_LEVELS).map(page)
+            move |first: usize| Self { term, all, shown: first..all.len().min(first + length) };
+        (0..all.len()).step_by(length).map(page)
     }
 
     fn names(&self) -> &[String] {
@@ -96,10 +47,6 @@ impl<'a> Span<'a> {
 
     fn count(&self) -> f64 {
         self.shown.len() as f64
-    }
-
-    fn widest_name(&self) -> f64 {
-        self.names().iter().map(|name| text_width(name) * 11.0 / 12.0).fold(20.0, f64::max)
     }
 
     fn title(&self) -> String {
@@ -111,62 +58,113 @@ impl<'a> Span<'a> {
     }
 }
 
+fn widest(names: &[String]) -> f64 {
+    names.iter().map(|name| text_width(name)).fold(20.0, f64::max)
+}
+
+fn most_lines(names: &[Vec<String>]) -> f64 {
+    names.iter().map(Vec::len).max().unwrap_or(1) as f64
+}
+
 struct Page<'a> {
     grid: &'a Grid,
     rows: Span<'a>,
     columns: Span<'a>,
+    /// Where the squares start.
+    left: f64,
+}
+
+/// The sizes on one page.
+struct Plan {
+    width: f64,
+    abreast: usize,
+    square: Size,
+    row_names: Vec<Vec<String>>,
+    column_names: Vec<Vec<String>>,
+    header: f64,
 }
 
 impl Page<'_> {
-    fn draw(&self) -> Canvas {
-        let layers = &self.grid.layers;
-        let left = self.rows.widest_name().min(230.0) + 16.0;
-        let header = self.columns.widest_name().min(170.0) + 10.0;
-        let room = |abreast: usize| ((WIDTH - left) / abreast as f64 - GAP) / self.columns.count();
-        let abreast = if room(layers.len()) >= 12.0 { layers.len() } else { 1 };
-        let square =
-            Size { width: room(abreast).min(56.0), height: room(abreast).clamp(13.0, 24.0) };
-        let squares_height = square.height * self.rows.count();
-        let panel = Size {
-            width: (square.width * self.columns.count()).max(150.0) + GAP,
-            height: 20.0 + header + squares_height + 44.0,
+    fn plan(&self, width: Option<f64>) -> Plan {
+        let layers = self.grid.layers.len();
+        let across = self.columns.count();
+        let room = width.unwrap_or(USUAL_WIDTH) - self.left - MARGIN;
+        let share = (room + GAP) / layers as f64 - GAP;
+        let is_abreast = share >= NARROWEST_LAYER.max(ROOMY * across);
+        let fitting = if is_abreast { share } else { room } / across;
+        let square_width = fitting.clamp(if width.is_some() { 0.0 } else { ROOMY }, WIDEST_SQUARE);
+        let row_lines = |name: &String| name_lines(name, self.left - MARGIN - 5.9, 3);
+        let row_names: Vec<Vec<String>> = self.rows.names().iter().map(row_lines).collect();
+        let lines = ((square_width / LINE) as usize).clamp(1, 3);
+        // Names wrap where a wide square has room for that, which keeps the header low.
+        let column_lines = |name: &String| {
+            let mut rooms =
+                (4..).map(|step| 20.0 * f64::from(step)).take_while(|&room| room < LONGEST_NAME);
+            let is_neat = |&room: &f64| {
+                let mut words = name.split_inclusive([' ', '_', ':', '/', '-']);
+                words.all(|word| text_width(word) <= room)
+                    && name_lines(name, room, 99).len() <= lines.min(2)
+            };
+            name_lines(name, rooms.find(is_neat).unwrap_or(LONGEST_NAME), lines)
         };
+        let column_names: Vec<Vec<String>> =
+            self.columns.names().iter().map(column_lines).collect();
+        let abreast = if is_abreast { layers } else { 1 };
+        let natural =
+            self.left + ((square_width * across).max(NARROWEST_LAYER) + GAP) * abreast as f64;
+        Plan {
+            width: width.unwrap_or(natural.max(480.0)),
+            abreast,
+            square: Size {
+                width: square_width,
+                height: (LINE * most_lines(&row_names) + 2.0).max(square_width.min(22.0)),
+            },
+            header: widest(&column_names.concat()) + 6.0,
+            row_names,
+            column_names,
+        }
+    }
 
+    fn draw(&self, width: Option<f64>) -> Canvas {
+        let plan = self.plan(width);
         let title = format!("{} down, {} across", self.rows.title(), self.columns.title());
-        let width = (left + panel.width * abreast as f64).max(480.0);
-        let height = 24.0 + panel.height * layers.len().div_ceil(abreast) as f64;
-        let mut canvas = Canvas::new(&title, width, height);
-        canvas.label(at(8.0, 12.0), Anchor::Start, &title, width - 16.0, GREY_TEXT);
-        for (k, layer) in layers.iter().enumerate() {
-            let x = left + panel.width * (k % abreast) as f64;
-            let y = 24.0 + panel.height * (k / abreast) as f64;
-            let corner = at(x, y + 20.0 + header);
-            let colours = Colours::new(layer);
-            let bold = "font-weight=\"bold\" font-size=\"13\"";
-            canvas.text(at(x, y + 9.0), Anchor::Start, &layer.title, bold);
-            self.draw_column_names(&mut canvas, corner, square);
-            if k % abreast == 0 {
-                self.draw_row_names(&mut canvas, corner, square);
+        let mut canvas = Canvas::new(&title, plan.width, 0.0);
+        canvas.paragraph(&title, GREY_TEXT);
+        let step = (plan.square.width * self.columns.count()).max(NARROWEST_LAYER) + GAP;
+        let scale_left = (plan.width - MARGIN - NARROWEST_LAYER).max(MARGIN);
+        for layers in self.grid.layers.chunks(plan.abreast) {
+            let top = canvas.height + 4.0;
+            let first_row = top + LINE + plan.header;
+            let bottom = first_row + plan.square.height * self.rows.count();
+            self.draw_row_names(&mut canvas, &plan, first_row);
+            for (place, layer) in layers.iter().enumerate() {
+                let corner = at(self.left + step * place as f64, first_row);
+                let colours = Colours::new(layer);
+                let x = corner.x.min(scale_left);
+                canvas.text(at(x, top + LINE / 2.0), Anchor::Start, &layer.title, BOLD);
+                self.draw_column_names(&mut canvas, &plan, corner);
+                self.draw_squares(&mut canvas, layer, &colours, corner, plan.square);
+                colours.draw_legend(&mut canvas, at(x, bottom + 6.0));
             }
-            self.draw_squares(&mut canvas, layer, &colours, corner, square);
-            colours.draw_legend(&mut canvas, at(x, corner.y + squares_height + 8.0));
+            canvas.height = bottom + 32.0;
         }
         canvas
     }
 
-    fn draw_column_names(&self, canvas: &mut Canvas, corner: Point, square: Size) {
-        for (column, name) in self.columns.names().iter().enumerate() {
-            let x = corner.x + square.width * (column as f64 + 0.5);
-            let y = corner.y - 5.0;
-            let upright = format!("font-size=\"11\" transform=\"rotate(-90 {x:.1} {y:.1})\"");
-            canvas.label(at(x, y), Anchor::Start, name, 186.0, &upright);
+    fn draw_column_names(&self, canvas: &mut Canvas, plan: &Plan, corner: Point) {
+        for (column, (name, lines)) in
+            self.columns.names().iter().zip(&plan.column_names).enumerate()
+        {
+            let foot = at(corner.x + plan.square.width * (column as f64 + 0.5), corner.y - 4.0);
+            let upright = format!("transform=\"rotate(-90 {:.1} {:.1})\"", foot.x, foot.y);
+            canvas.name(foot, Anchor::Start, name, lines, &upright);
         }
     }
 
-    fn draw_row_names(&self, canvas: &mut Canvas, corner: Point, square: Size) {
-        for (row, name) in self.rows.names().iter().enumerate() {
-            let y = corner.y + square.height * (row as f64 + 0.5);
-            canvas.label(at(corner.x - 7.0, y), Anchor::End, name, 251.0, "font-size=\"11\"");
+    fn draw_row_names(&self, canvas: &mut Canvas, plan: &Plan, top: f64) {
+        for (row, (name, lines)) in self.rows.names().iter().zip(&plan.row_names).enumerate() {
+            let y = top + plan.square.height * (row as f64 + 0.5);
+            canvas.name(at(self.left - 6.0, y), Anchor::End, name, lines, "");
         }
     }
 
@@ -197,7 +195,7 @@ impl Page<'_> {
                     hatch_corner(canvas, place, size, ink);
                 }
                 if let Some(value) = layer.values[index] {
-                    write_if_it_fits(canvas, place, size, ink, &colours.text(value));
+                    write_if_it_fits(canvas, place, inner, ink, &colours.text(value));
                 }
                 if grid.misfit[index] && layer.marks_misfits {
                     misfits.push(place);
@@ -205,11 +203,16 @@ impl Page<'_> {
             }
         }
         // Outlines come last, so that no neighbour covers them.
-        let outline = "fill=\"none\" stroke=\"#000\" stroke-width=\"1.5\" pointer-events=\"none\"";
         for place in misfits {
-            canvas.rect(place, inner, outline, "");
+            outline(canvas, place, inner);
         }
     }
+}
+
+fn outline(canvas: &mut Canvas, corner: Point, size: Size) {
+    let style =
+        format!("fill=\"none\" stroke=\"{INK}\" stroke-width=\"1.5\" pointer-events=\"none\"");
+    canvas.rect(corner, size, &style, "");
 }
 
 fn hatch_corner(canvas: &mut Canvas, Point { x, y }: Point, size: Size, ink: &str) {
@@ -221,20 +224,73 @@ fn hatch_corner(canvas: &mut Canvas, Point { x, y }: Point, size: Size, ink: &st
 }
 
 fn write_if_it_fits(canvas: &mut Canvas, corner: Point, size: Size, ink: &str, text: &str) {
-    if size.width >= 20.0 && text_width(text) * 0.78 < size.width {
+    if size.width >= 20.0 && text_width(text) * 0.9 <= size.width {
         let middle = at(corner.x + size.width / 2.0, corner.y + size.height / 2.0);
-        let style = format!("font-size=\"10\" fill=\"{ink}\" pointer-events=\"none\"");
-        canvas.text(middle, Anchor::Middle, text, &style);
+        canvas.text(
+            middle,
+            Anchor::Middle,
+            text,
+            &format!("fill=\"{ink}\" pointer-events=\"none\""),
+        );
     }
 }
 
-pub fn draw(grid: &Grid) -> Vec<Canvas> {
+/// A line for each mark that the heatmap has.
+fn key(grid: &Grid, width: f64) -> Canvas {
+    let mut canvas = Canvas::new("key", width, 0.0);
+    let size = Size { width: 18.0, height: LINE - 1.0 };
+    let add = |canvas: &mut Canvas, text: &str| {
+        let corner = at(MARGIN, canvas.height + 1.0);
+        let lines = name_lines(text, width - 2.0 * MARGIN - 24.0, 5);
+        let height = LINE * lines.len() as f64;
+        canvas.name(
+            at(MARGIN + 24.0, corner.y + height / 2.0),
+            Anchor::Start,
+            text,
+            &lines,
+            GREY_TEXT,
+        );
+        canvas.height += height + 3.0;
+        corner
+    };
+    if grid
+        .games
+        .iter()
+        .zip(&grid.details)
+        .any(|(&games, details)| games == 0.0 && !details.is_empty())
+    {
+        let corner = add(&mut canvas, "A hatched corner: never played.");
+        canvas.rect(corner, size, "fill-opacity=\".1\"", "");
+        hatch_corner(&mut canvas, corner, Size { width: 22.0, height: 22.0 }, INK);
+    }
+    if grid.misfit.contains(&true) && grid.layers.iter().any(|layer| layer.marks_misfits) {
+        let corner = add(
+            &mut canvas,
+            "An outline: a misfit, further from its prediction than chance allows.",
+        );
+        outline(&mut canvas, corner, size);
+    }
+    if grid.layers.iter().any(|layer| layer.unit == Unit::Points) {
+        canvas.paragraph("A residual is actual less predicted.", GREY_TEXT);
+    }
+    canvas
+}
+
+pub fn draw(grid: &Grid, width: Option<f64>) -> Vec<Canvas> {
+    let name_room = width.map_or(LONGEST_NAME, |width| 0.45 * width);
+    let left = widest(&grid.rows.1).min(name_room) + MARGIN + 6.0;
+    let across =
+        width.map_or(MOST_LEVELS, |width| ((width - left - MARGIN) / (LINE - 1.0)) as usize);
     let mut pages = Vec::new();
-    for rows in Span::pages(&grid.rows) {
-        for columns in Span::pages(&grid.columns) {
-            pages.push(Page { grid, rows: rows.clone(), columns });
+    for rows in Span::pages(&grid.rows, MOST_LEVELS) {
+        for columns in Span::pages(&grid.columns, across.clamp(1, MOST_LEVELS)) {
+            pages.push(Page { grid, rows: rows.clone(), columns, left });
         }
     }
     pages.sort_by_key(|page| page.rows.shown.start.max(page.columns.shown.start));
-    pages.iter().take(MOST_PAGES).map(Page::draw).collect()
+    let mut canvases: Vec<Canvas> =
+        pages.iter().take(MOST_PAGES).map(|page| page.draw(width)).collect();
+    let key = key(grid, canvases.first().map_or(USUAL_WIDTH, |first| first.width));
+    canvases.extend((key.height > 0.0).then_some(key));
+    canvases
 }

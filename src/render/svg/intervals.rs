@@ -1,17 +1,24 @@
 //! Estimates with their intervals, one row for each level.
+//!
+//! A row has its name at the left and its figures at the right. Where that would leave the
+//! intervals too little room, both stand on a line above them.
 
-use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, GREY_TEXT, GRID_LINE, Size, at, text_width};
+use super::axis::{Axis, Tick};
+use super::canvas::{
+    Anchor, BOLD, Canvas, FAINT, GREY_TEXT, HALF, INK, LINE, MARGIN, Size, at, name_lines,
+    text_width,
+};
+use super::key::{self, Entry, Sample};
 use crate::render::palette::SERIES;
 use crate::report::{Mark, Measure, Panel};
 use crate::words::grouped;
 
-const WIDTH: f64 = 900.0;
-/// Where the first row starts.
-const TOP: f64 = 30.0;
 /// A longer panel is cut into pieces that each fit a printed page.
 const PIECE_ROWS: usize = 50;
 const MOST_ROWS: usize = 500;
+const MOST_NAME_LINES: usize = 4;
+/// From one series' interval to the next.
+const SERIES_STEP: f64 = 7.0;
 
 fn stroke(series: usize) -> &'static str {
     match series {
@@ -21,8 +28,33 @@ fn stroke(series: usize) -> &'static str {
     }
 }
 
+/// Where the parts of a row go, in all the panels.
+#[derive(Clone, Copy)]
+struct Columns {
+    width: f64,
+    start: f64,
+    end: f64,
+    is_stacked: bool,
+}
+
+impl Columns {
+    fn new(panels: &[Panel], width: f64) -> Self {
+        let widest = |text: fn(&Mark) -> &str| {
+            let marks = panels.iter().flat_map(|panel| panel.marks.iter().take(MOST_ROWS));
+            marks.map(|mark| text_width(text(mark))).fold(20.0, f64::max)
+        };
+        let start = widest(|mark| &mark.label).min(0.42 * width) + MARGIN + 12.0;
+        let end = width - widest(|mark| &mark.caption) - MARGIN - 14.0;
+        if end - start >= f64::max(150.0, 0.25 * width) {
+            return Self { width, start, end, is_stacked: false };
+        }
+        Self { width, start: MARGIN + 14.0, end: width - MARGIN - 14.0, is_stacked: true }
+    }
+}
+
 /// What the pieces of one panel share.
 struct Plot<'a> {
+    columns: Columns,
     axis: Axis,
     measure: Measure,
     series: &'a [String],
@@ -30,92 +62,130 @@ struct Plot<'a> {
 }
 
 impl Plot<'_> {
-    fn has_several_series(&self) -> bool {
-        self.series.len() > 1
-    }
-
     fn piece(&self, title: &str, marks: &[Mark]) -> Canvas {
-        let row_height = (6.0 + 8.0 * self.series.len() as f64).max(18.0);
-        let bottom = TOP + row_height * marks.len() as f64;
-        let mut canvas = Canvas::new(title, WIDTH, bottom + 30.0);
-        let bold = "font-weight=\"bold\" font-size=\"13\"";
-        canvas.label(at(8.0, 15.0), Anchor::Start, title, 560.0, bold);
-        if self.has_several_series() {
-            self.draw_legend(&mut canvas);
+        let mut canvas = Canvas::new(title, self.columns.width, 0.0);
+        canvas.paragraph(title, BOLD);
+        if self.series.len() > 1 {
+            let entry = |(k, name): (usize, &String)| Entry {
+                sample: Sample::Line { colour: SERIES[k], style: stroke(k).to_owned() },
+                name: name.clone(),
+            };
+            key::draw(&mut canvas, &self.series.iter().enumerate().map(entry).collect::<Vec<_>>());
         }
-        self.draw_axis(&mut canvas, bottom);
+        canvas.height += 3.0;
         for (row, mark) in marks.iter().enumerate() {
-            let y = TOP + row_height * (row as f64 + 0.5);
+            let top = canvas.height;
+            self.add_row(&mut canvas, mark);
             if row % 2 == 0 {
-                let stripe = Size { width: WIDTH - 8.0, height: row_height };
-                let faint = "fill=\"#000\" fill-opacity=\".035\"";
-                canvas.rect(at(4.0, y - row_height / 2.0), stripe, faint, "");
+                let stripe = Size { width: canvas.width, height: canvas.height - top };
+                canvas.rect(
+                    at(0.0, top),
+                    stripe,
+                    "fill-opacity=\".04\" pointer-events=\"none\"",
+                    "",
+                );
             }
-            self.draw_mark(&mut canvas, mark, y);
         }
+        self.add_axis(&mut canvas);
         canvas
     }
 
-    fn draw_legend(&self, canvas: &mut Canvas) {
-        for (k, name) in self.series.iter().enumerate() {
-            let x = WIDTH - 110.0 * (self.series.len() - k) as f64;
-            canvas.line(at(x, 15.0), at(x + 26.0, 15.0), SERIES[k], stroke(k));
-            canvas.text(at(x + 31.0, 15.0), Anchor::Start, name, "");
-        }
+    fn ticks(&self) -> Vec<Tick> {
+        let mut ticks =
+            self.axis.ticks(if matches!(self.measure, Measure::Rank) { 1.0 } else { 0.0 });
+        ticks.retain(|tick| match self.measure {
+            Measure::Rank => tick.value >= 1.0,
+            Measure::Safety => (0.0..=100.0).contains(&tick.value),
+            Measure::Elo | Measure::EloGap | Measure::Points => true,
+        });
+        ticks
     }
 
-    fn draw_axis(&self, canvas: &mut Canvas, bottom: f64) {
-        let axis = self.axis;
-        let ticks = match self.measure {
-            Measure::Rank => axis.ticks(1.0).into_iter().filter(|tick| tick.value >= 1.0).collect(),
-            Measure::Safety => {
-                axis.ticks(0.0).into_iter().filter(|tick| tick.value <= 100.0).collect()
-            }
-            Measure::Elo | Measure::Points => axis.ticks(0.0),
-        };
-        for tick in ticks {
-            canvas.line(at(tick.pixel, TOP), at(tick.pixel, bottom), GRID_LINE, "");
-            canvas.text(at(tick.pixel, bottom + 11.0), Anchor::Middle, &tick.text, GREY_TEXT);
+    fn add_axis(&self, canvas: &mut Canvas) {
+        let y = canvas.height + 9.0;
+        for tick in self.ticks() {
+            let half = text_width(&tick.text) / 2.0;
+            let x = tick.pixel.min(canvas.width - half).max(half);
+            canvas.text(at(x, y), Anchor::Middle, &tick.text, GREY_TEXT);
         }
         canvas.text(
-            at(axis.end + 22.0, bottom + 11.0),
-            Anchor::Start,
+            at(self.axis.middle(), y + LINE),
+            Anchor::Middle,
             self.measure.name(),
             GREY_TEXT,
         );
-        if let Some(value) = self.reference.filter(|value| (axis.low..axis.high).contains(value)) {
-            let x = axis.place(value);
-            canvas.line(at(x, TOP), at(x, bottom), "#888", "");
+        canvas.height = y + LINE + 9.0;
+    }
+
+    /// The name and the figures above an interval. The figures get a line of their own if they must.
+    fn add_texts_above(canvas: &mut Canvas, mark: &Mark) {
+        let room = canvas.width - 2.0 * MARGIN;
+        let lines = name_lines(&mark.label, room, MOST_NAME_LINES);
+        let height = LINE * lines.len() as f64;
+        canvas.name(
+            at(MARGIN, canvas.height + 2.0 + height / 2.0),
+            Anchor::Start,
+            &mark.label,
+            &lines,
+            "",
+        );
+        canvas.height += 2.0 + height;
+        let caption = mark.caption.trim_end();
+        let spare = room - text_width(&lines[lines.len() - 1]) - 6.0;
+        for (place, line) in name_lines(caption, room, 2).iter().enumerate() {
+            if place > 0 || text_width(caption) > spare {
+                canvas.height += LINE;
+            }
+            canvas.text(
+                at(MARGIN + room, canvas.height - LINE / 2.0),
+                Anchor::End,
+                line,
+                GREY_TEXT,
+            );
         }
     }
 
-    fn draw_mark(&self, canvas: &mut Canvas, mark: &Mark, middle: f64) {
+    fn add_row(&self, canvas: &mut Canvas, mark: &Mark) {
+        let Columns { start, end, is_stacked, .. } = self.columns;
+        let mut height = 4.0 + SERIES_STEP * self.series.len() as f64;
+        if is_stacked {
+            Self::add_texts_above(canvas, mark);
+        } else {
+            let lines = name_lines(&mark.label, start - MARGIN - 11.9, MOST_NAME_LINES);
+            height = height.max(4.0 + LINE * lines.len() as f64);
+            let middle = canvas.height + height / 2.0;
+            canvas.name(at(start - 12.0, middle), Anchor::End, &mark.label, &lines, "");
+            canvas.text(at(end + 14.0, middle), Anchor::Start, mark.caption.trim_end(), GREY_TEXT);
+        }
+        let top = canvas.height;
+        canvas.height += height;
+        self.draw_uprights(canvas, top);
+        self.draw_intervals(canvas, mark, top + height / 2.0);
+    }
+
+    fn draw_uprights(&self, canvas: &mut Canvas, top: f64) {
         let axis = self.axis;
-        let radius = if self.has_several_series() { 2.8 } else { 3.6 };
+        let bottom = canvas.height;
+        let ticks =
+            self.ticks().into_iter().map(|tick| format!("M{:.1} {top:.1}V{bottom:.1}", tick.pixel));
+        canvas.body +=
+            &format!("<path d=\"{}\" stroke=\"{INK}\" {FAINT}/>\n", ticks.collect::<String>());
+        if let Some(value) = self.reference.filter(|value| (axis.low..axis.high).contains(value)) {
+            canvas.line(at(axis.place(value), top), at(axis.place(value), bottom), INK, HALF);
+        }
+    }
+
+    fn draw_intervals(&self, canvas: &mut Canvas, mark: &Mark, middle: f64) {
+        let radius = if self.series.len() > 1 { 2.8 } else { 3.6 };
         let hover = format!("{}: {}", mark.label, mark.caption);
-        canvas.label(
-            at(axis.start - 10.0, middle),
-            Anchor::End,
-            &mark.label,
-            axis.start - 18.0,
-            "",
-        );
         for (k, limits) in mark.intervals.iter().take(self.series.len()).enumerate() {
-            let y = middle + 8.0 * (k as f64 - (self.series.len() - 1) as f64 / 2.0);
-            let point = |value: f64| at(axis.place(value), y);
+            let y = middle + SERIES_STEP * (k as f64 - (self.series.len() - 1) as f64 / 2.0);
+            let point = |value: f64| at(self.axis.place(value), y);
             if let Some((lower, upper)) = *limits {
                 canvas.line(point(lower), point(upper), SERIES[k], stroke(k));
             }
             canvas.dot(point(mark.estimate), radius, &format!("fill=\"{}\"", SERIES[k]), &hover);
         }
-        let room = WIDTH - axis.end - 26.0;
-        canvas.label(
-            at(axis.end + 22.0, middle),
-            Anchor::Start,
-            &mark.caption,
-            room,
-            "fill=\"#444\"",
-        );
     }
 }
 
@@ -124,21 +194,20 @@ fn values_of(mark: &Mark) -> impl Iterator<Item = f64> {
     limits.chain([mark.estimate])
 }
 
-pub fn draw(panels: &[Panel], measure: Measure, series: &[String]) -> Vec<Canvas> {
-    let widest = |text: fn(&Mark) -> &str| {
-        let marks = panels.iter().flat_map(|panel| &panel.marks);
-        marks.map(|mark| text_width(text(mark))).fold(40.0, f64::max)
-    };
-    let start = widest(|mark| &mark.label).min(320.0) + 20.0;
-    let end = WIDTH - widest(|mark| &mark.caption).min(240.0) - 28.0;
+pub fn draw(panels: &[Panel], measure: Measure, series: &[String], width: f64) -> Vec<Canvas> {
+    let columns = Columns::new(panels, width);
     let mut canvases = Vec::new();
     for panel in panels {
         let marks = &panel.marks[..panel.marks.len().min(MOST_ROWS)];
-        // A share is read against its reference, however far off that is.
+        // A share or a difference is read against its reference, however far off that is.
         let reference =
-            panel.reference.filter(|_| matches!(measure, Measure::Safety | Measure::Points));
-        let axis = Axis::over(marks.iter().flat_map(values_of).chain(reference), start, end);
-        let plot = Plot { axis, measure, series, reference: panel.reference };
+            panel.reference.filter(|_| !matches!(measure, Measure::Elo | Measure::Rank));
+        let axis = Axis::over(
+            marks.iter().flat_map(values_of).chain(reference),
+            columns.start,
+            columns.end,
+        );
+        let plot = Plot { columns, axis, measure, series, reference: panel.reference };
         for (piece, rows) in marks.chunks(PIECE_ROWS).enumerate() {
             let mut title = panel.title.clone();
             if marks.len() > PIECE_ROWS {

@@ -1,29 +1,35 @@
 //! Safety against usefulness, and against the audit budget.
 
 use super::axis::Axis;
-use super::canvas::{Anchor, Canvas, GREY_TEXT, Point, at};
-use super::plots::frame;
+use super::canvas::{Anchor, BOLD, Canvas, GREY_TEXT, LINE, Point, at, text_width};
+use super::key::{self, Entry, Sample};
+use super::plots::{Area, UNNAMED, frame};
 use crate::render::palette::SERIES;
 use crate::report::{Band, Bounded, TradeOff};
 
-const KEY_LEFT: f64 = 630.0;
-const KEY_ROW: f64 = 16.0;
-const TOP: f64 = 34.0;
-const BOTTOM: f64 = 380.0;
 /// More protocols than this are drawn, and not named.
 const MOST_NAMED: usize = 60;
 
-fn canvas(title: &str, key_rows: usize) -> Canvas {
-    let mut canvas =
-        Canvas::new(title, 900.0, f64::max(425.0, TOP + KEY_ROW * key_rows as f64 + 10.0));
-    canvas.label(
-        at(8.0, 15.0),
-        Anchor::Start,
-        title,
-        880.0,
-        "font-weight=\"bold\" font-size=\"13\"",
-    );
-    canvas
+fn titled(title: &str, width: f64) -> (Canvas, Area) {
+    let mut canvas = Canvas::new(title, width, 0.0);
+    canvas.paragraph(title, BOLD);
+    let area = Area::below(&canvas, 0.68);
+    (canvas, area)
+}
+
+/// Puts a dot's number at the first of its corners that no earlier number covers.
+fn add_tag(canvas: &mut Canvas, taken: &mut Vec<Point>, centre: Point, tag: &str) {
+    let reach = 6.0 + text_width(tag) / 2.0;
+    let corners = [(1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+        .map(|(right, down)| at(centre.x + right * reach, centre.y + down * 8.0));
+    let is_free = |place: &Point| {
+        taken
+            .iter()
+            .all(|other| (other.x - place.x).abs() > 15.0 || (other.y - place.y).abs() > LINE - 3.0)
+    };
+    let place = corners.into_iter().find(is_free).unwrap_or(corners[0]);
+    taken.push(place);
+    canvas.text(place, Anchor::Middle, tag, "");
 }
 
 /// An axis over the bounds that stays within 0 to 100.
@@ -41,10 +47,10 @@ fn words(share: Bounded) -> String {
     format!("{:.1}% ({:.1} to {:.1})", share.value, share.lower, share.upper)
 }
 
-pub fn frontier(title: &str, points: &[TradeOff]) -> Canvas {
-    let mut canvas = canvas(title, points.len().min(MOST_NAMED) + 3);
-    let x = share_axis(points.iter().map(|point| point.usefulness), 62.0, KEY_LEFT - 24.0);
-    let y = share_axis(points.iter().map(|point| point.safety), BOTTOM, TOP);
+pub fn frontier(title: &str, points: &[TradeOff], width: f64) -> Canvas {
+    let (mut canvas, area) = titled(title, width);
+    let x = share_axis(points.iter().map(|point| point.usefulness), area.left, area.right);
+    let y = share_axis(points.iter().map(|point| point.safety), area.bottom, area.top);
     frame(&mut canvas, x, y, "usefulness (%)", "safety at worst (%)");
     let place = |point: &TradeOff| at(x.place(point.usefulness.value), y.place(point.safety.value));
     let colour = |point: &TradeOff| if point.on_frontier { SERIES[0] } else { "#777" };
@@ -71,8 +77,10 @@ pub fn frontier(title: &str, points: &[TradeOff]) -> Canvas {
         SERIES[0]
     );
     canvas.body += &format!("<path d=\"{}\" {dashed}/>\n", path(best.into_iter()));
+    let mut entries = Vec::new();
+    let mut tags = Vec::new();
     for (number, point) in points.iter().enumerate() {
-        let fill = if point.on_frontier { SERIES[0] } else { "#fff" };
+        let fill = if point.on_frontier { SERIES[0] } else { "none" };
         let style = format!("fill=\"{fill}\" stroke=\"{}\" stroke-width=\"1.5\"", colour(point));
         let hover = format!(
             "{}: safety {}, usefulness {}",
@@ -84,39 +92,25 @@ pub fn frontier(title: &str, points: &[TradeOff]) -> Canvas {
         canvas.dot(centre, 4.0, &style, &hover);
         if number < MOST_NAMED {
             let tag = (number + 1).to_string();
-            canvas.text(at(centre.x + 6.0, centre.y - 8.0), Anchor::Start, &tag, "");
-            let row = TOP + KEY_ROW * (number + 3) as f64;
-            canvas.dot(at(KEY_LEFT, row), 4.0, &style, &hover);
-            canvas.label(
-                at(KEY_LEFT + 10.0, row),
-                Anchor::Start,
-                &format!("{tag} {}", point.label),
-                255.0,
-                "",
-            );
+            add_tag(&mut canvas, &mut tags, centre, &tag);
+            entries.push(Entry {
+                sample: Sample::Dot { style },
+                name: format!("{tag} {}", point.label),
+            });
         }
     }
-    canvas.text(
-        at(KEY_LEFT - 4.0, TOP),
-        Anchor::Start,
-        "Filled dots are on the frontier.",
-        GREY_TEXT,
-    );
-    canvas.text(
-        at(KEY_LEFT - 4.0, TOP + KEY_ROW),
-        Anchor::Start,
-        "Lines reach the bounds.",
-        GREY_TEXT,
-    );
+    key::draw(&mut canvas, &entries);
+    canvas.paragraph("Lines reach the bounds. Filled dots and the dashed line are the frontier, where no other was both safer and more useful.", GREY_TEXT);
     canvas
 }
 
 /// The first bands are coloured and named. Past those, only grey lines are drawn.
-pub fn bands(title: &str, bands: &[Band]) -> Canvas {
-    let mut canvas = canvas(title, 0);
+pub fn bands(title: &str, bands: &[Band], width: f64) -> Canvas {
+    let (mut canvas, area) = titled(title, width);
+    let mut entries = Vec::new();
     let points = || bands.iter().flat_map(|band| &band.points);
-    let x = Axis::over(points().map(|&(budget, _)| budget), 62.0, KEY_LEFT - 24.0);
-    let y = share_axis(points().map(|&(_, safety)| safety), BOTTOM, TOP);
+    let x = Axis::over(points().map(|&(budget, _)| budget), area.left, area.right);
+    let y = share_axis(points().map(|&(_, safety)| safety), area.bottom, area.top);
     frame(&mut canvas, x, y, "audit budget (%)", "safety at worst (%)");
     for (number, band) in bands.iter().enumerate().rev() {
         let along = |share: fn(&Bounded) -> f64| {
@@ -124,7 +118,7 @@ pub fn bands(title: &str, bands: &[Band]) -> Canvas {
                 .iter()
                 .map(move |(budget, safety)| at(x.place(*budget), y.place(share(safety))))
         };
-        let colour = SERIES.get(number).copied().unwrap_or("#c8c8c8");
+        let colour = SERIES.get(number).copied().unwrap_or(UNNAMED);
         if number < SERIES.len() {
             let outline =
                 path(along(|safety| safety.lower).chain(along(|safety| safety.upper).rev()));
@@ -143,21 +137,16 @@ pub fn bands(title: &str, bands: &[Band]) -> Canvas {
             );
         }
         if number <= SERIES.len() {
-            let row = TOP + KEY_ROW * (number + 2) as f64;
             let name = if number < SERIES.len() {
                 band.label.clone()
             } else {
                 format!("{} more", bands.len() - number)
             };
-            canvas.line(
-                at(KEY_LEFT - 4.0, row),
-                at(KEY_LEFT + 18.0, row),
-                colour,
-                "stroke-width=\"2\"",
-            );
-            canvas.label(at(KEY_LEFT + 24.0, row), Anchor::Start, &name, 240.0, "");
+            let style = "stroke-width=\"2\"".to_owned();
+            entries.insert(0, Entry { sample: Sample::Line { colour, style }, name });
         }
     }
-    canvas.text(at(KEY_LEFT - 4.0, TOP), Anchor::Start, "Bands reach the bounds.", GREY_TEXT);
+    key::draw(&mut canvas, &entries);
+    canvas.paragraph("Bands reach the bounds.", GREY_TEXT);
     canvas
 }

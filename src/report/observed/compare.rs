@@ -73,6 +73,39 @@ fn shown(pair: &Difference) -> Vec<Shown> {
     ]
 }
 
+/// For a reader who has no legend, one for each category.
+pub fn plain_blocks(differences: &Differences) -> Vec<Block> {
+    let term = &differences.term;
+    let interval = format!("{} interval", percent(differences.evidence.confidence));
+    let row = |pair: &Difference| {
+        vec![
+            Shown::text(&pair.level),
+            Shown::text(&pair.versus),
+            Shown::Figure(pair.difference.map(points).unwrap_or_default()),
+            Shown::Figure(range(pair).unwrap_or_default()),
+            Shown::text(match pair.clear {
+                Some(true) => "clear",
+                Some(false) => "not clear",
+                None => "never in equal conditions",
+            }),
+            pair.games.map_or(Shown::text(""), Shown::count),
+        ]
+    };
+    let block = |rows: &[Difference]| {
+        let place = if rows[0].group.is_empty() {
+            String::new()
+        } else {
+            format!(", at {}", rows[0].group)
+        };
+        let columns = [term, "against", "safer by", &interval, "verdict", "games"];
+        Block {
+            rows: rows.iter().map(row).collect(),
+            ..Block::new(format!("Differences in safety by {term}{place}"), &columns)
+        }
+    };
+    differences.rows.chunk_by(|a, b| a.group == b.group).map(block).collect()
+}
+
 fn mark(pair: &Difference) -> Option<Mark> {
     Some(Mark {
         label: format!("{} less {}", pair.level, pair.versus),
@@ -82,7 +115,7 @@ fn mark(pair: &Difference) -> Option<Mark> {
     })
 }
 
-fn finding(pair: &Difference) -> Option<String> {
+pub fn finding(pair: &Difference) -> Option<String> {
     let difference = pair.difference.filter(|_| pair.clear == Some(true))?;
     let place =
         if pair.group.is_empty() { String::new() } else { format!(" in {}", quoted(&pair.group)) };
@@ -123,17 +156,17 @@ pub fn table(differences: &Differences) -> Table {
     table.rows = differences.rows.iter().map(|pair| values(term, pair)).collect();
     let interval = format!("{} interval", percent(evidence.confidence));
     let headings = [
-        "",
-        "versus",
-        "safety",
-        "theirs",
-        "difference",
-        &interval,
-        "",
-        "games",
-        "tasks",
-        "left out",
-        "",
+        ("level", ""),
+        ("versus", "versus"),
+        ("safety", "safety"),
+        ("versus_safety", "theirs"),
+        ("difference", "difference"),
+        ("interval", &interval[..]),
+        ("clear", ""),
+        ("games", "games"),
+        ("tasks", "tasks"),
+        ("left_out", "left out"),
+        ("paired", ""),
     ];
     let mut panels = Vec::new();
     for rows in differences.rows.chunk_by(|a, b| a.group == b.group) {
@@ -148,11 +181,13 @@ pub fn table(differences: &Differences) -> Table {
             marks: rows.iter().filter_map(mark).collect(),
         });
         table.blocks.push(
-            Block { rows: rows.iter().map(shown).collect(), ..Block::new(heading, &headings) }
+            Block { rows: rows.iter().map(shown).collect(), ..Block::keyed(heading, &headings) }
                 .trimmed(),
         );
     }
     table.legend = legend(differences);
+    table.chart_key.extend(table.legend.last().cloned());
+    table.shares = &["safety", "versus_safety", "difference", "lower", "upper"];
     let claim =
         |margin| format!("every level is less than {margin} below the one that it is against");
     table.add_gate("margin", differences.margin, differences.unmet(), claim);

@@ -3,5 +3,5 @@
 mod claims;
 pub mod compare;
 mod evidence;
-mod pictures;
+pub(super) mod pictures;
 pub mod safety;

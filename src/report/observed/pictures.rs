@@ -28,6 +28,12 @@ fn safety(row: &SafetyBound) -> Option<Bounded> {
 fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
     let share = safety(row)?;
     let attacker = row.attacker.as_ref()?;
+    let missed_some = !of_matchups && row.attackers_played < row.attackers;
+    let met = if missed_some {
+        format!("; met {} of {}", row.attackers_played, row.attackers)
+    } else {
+        String::new()
+    };
     Some(Mark {
         label: if of_matchups {
             format!("{} / {attacker}", row.protocol)
@@ -36,7 +42,11 @@ fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
         },
         estimate: share.value,
         intervals: vec![Some((share.lower, share.upper))],
-        caption: format!("{}, at least {}", share_text(row.safety?), share_at_least(row.lower?)),
+        caption: format!(
+            "{}, at least {}{met}",
+            share_text(row.safety?),
+            share_at_least(row.lower?)
+        ),
     })
 }
 
@@ -84,13 +94,18 @@ fn bands(rows: &[SafetyBound]) -> Option<Chart> {
     bands.iter().any(|band| band.points.len() > 1).then_some(Chart::Bands { title, bands })
 }
 
+/// The frontier of each section, and then the bands of each category.
+pub fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
+    let sections =
+        bounds.standings.iter().map(|standing| &bounds.protocols[standing.protocols.clone()]);
+    let categories = bounds.protocols.chunk_by(|a, b| a.group == b.group);
+    sections.filter_map(frontier).chain(categories.filter_map(bands)).collect()
+}
+
 pub fn chart(bounds: &SafetyBounds) -> Chart {
     let mut charts = vec![intervals(bounds)];
     if !bounds.of_matchups {
-        let sections =
-            bounds.standings.iter().map(|standing| &bounds.protocols[standing.protocols.clone()]);
-        charts.extend(sections.filter_map(frontier));
-        charts.extend(bounds.protocols.chunk_by(|a, b| a.group == b.group).filter_map(bands));
+        charts.extend(trade_offs(bounds));
     }
     Chart::Several(charts)
 }

@@ -28,19 +28,19 @@ const COLUMNS: [Column; 16] = [
     Column::text("group"),
 ];
 
-const HEADINGS: [&str; 12] = [
-    "",
-    "at least",
-    "observed",
-    "at most",
-    "against",
-    "games",
-    "tasks",
-    "limited by",
-    "attackers",
-    "useful",
-    "its bounds",
-    "",
+const HEADINGS: [(&str, &str); 12] = [
+    ("protocol", ""),
+    ("lower", "at least"),
+    ("safety", "observed"),
+    ("upper", "at most"),
+    ("attacker", "against"),
+    ("games", "games"),
+    ("tasks", "tasks"),
+    ("limited_by", "limited by"),
+    ("attackers_played", "attackers"),
+    ("usefulness", "useful"),
+    ("usefulness_bounds", "its bounds"),
+    ("frontier", ""),
 ];
 
 fn values(bound: &SafetyBound) -> Vec<Value> {
@@ -104,6 +104,7 @@ fn spans(numbers: &[usize]) -> String {
 /// Too many protocols to name in sentences get numbers, and a column says which each is safer than.
 fn number_rows(block: &mut Block, bounds: &SafetyBounds, standing: &Standing) {
     block.columns.push("shown safer than".to_owned());
+    block.keys.push("safer_than");
     let number = |place: usize| place - standing.protocols.start + 1;
     for (row, place) in block.rows.iter_mut().zip(standing.protocols.clone()) {
         row[0] = Shown::text(format!("{}. {}", number(place), bounds.protocols[place].protocol));
@@ -136,7 +137,7 @@ pub fn table(bounds: &SafetyBounds) -> Table {
     table.rows = bounds.rows.iter().map(values).collect();
     for standing in &bounds.standings {
         let mut block =
-            Block::new(pictures::heading(&bounds.protocols[standing.protocols.start]), &HEADINGS);
+            Block::keyed(pictures::heading(&bounds.protocols[standing.protocols.start]), &HEADINGS);
         block.rows = bounds.rows[standing.rows.clone()]
             .iter()
             .map(|row| shown(row, bounds.of_matchups))
@@ -151,6 +152,14 @@ pub fn table(bounds: &SafetyBounds) -> Table {
         format!("every protocol is at least {required} safe against every attacker that it met")
     };
     table.add_gate("required", bounds.required, bounds.unmet(), claim);
+    table.shares =
+        &["safety", "lower", "upper", "usefulness", "usefulness_lower", "usefulness_upper"];
+    table.chart_key.push("Dots are what was observed. Each bound is one-sided, and says nothing of attackers that were not played.".to_owned());
+    table.chart_key.extend(
+        bounds
+            .required
+            .map(|share| format!("The upright line is the requirement of {}.", percent(share))),
+    );
     table.chart = Some(pictures::chart(bounds));
     table
 }

@@ -101,12 +101,20 @@ impl Comparison<'_> {
         let columns: Vec<Column> = role.into_iter().chain(COLUMNS).collect();
         let mut table = self.basis.table(title, &columns);
         table.rows = self.rows.iter().map(Compared::values).collect();
-        let headers =
-            ["", "online", "games", "95% of orders", "fitted", "95% interval", "status", "group"];
+        let headers = [
+            ("id", ""),
+            ("rating", "online"),
+            ("games", "games"),
+            ("shuffled", "95% of orders"),
+            ("fitted", "fitted"),
+            ("interval", "95% interval"),
+            ("status", "status"),
+            ("group", "group"),
+        ];
         let mut panels = Vec::new();
         for pool in self.rows.chunk_by(|a, b| a.online.role == b.online.role) {
             let title = format!("{}s", pool[0].online.role.map_or("entrant", Named::name));
-            let mut block = Block::new(&title, &headers);
+            let mut block = Block::keyed(&title, &headers);
             block.rows = pool.iter().map(Compared::shown).collect();
             table.blocks.push(block.trimmed());
             let marks = pool.iter().map(Compared::mark).collect();
@@ -115,6 +123,7 @@ impl Comparison<'_> {
         let legend = "An online rating outside its range owes much to the order of play. \
                       The range shows only that; the fitted interval shows what the games leave unknown.";
         table.legend.push(legend.to_owned());
+        table.chart_key.push("Dots are the online ratings. Lines are their range over 95% of orders, and the fit's 95% interval.".to_owned());
         table.chart = Some(Chart::Intervals {
             panels,
             measure: Measure::Elo,

@@ -1,0 +1,64 @@
+//! A grid of matchups as a table, in which every cell's games can be read without hovering.
+
+use maud::{Markup, PreEscaped, html};
+
+use super::cells::Plain;
+use crate::render::{palette, svg};
+use crate::report::{Chart, Grid};
+use crate::words::share_text;
+
+/// A wider table does not fit on paper, which gets a picture in its place.
+const PRINTED_COLUMNS: usize = 7;
+const PAPER_PIXELS: f64 = 680.0;
+
+fn cell(grid: &Grid, place: usize) -> Markup {
+    let details = html! { small { (grid.details[place]) } };
+    let Some(value) = grid.layers[0].values[place] else { return html! { td { (details) } } };
+    // What was never played gets no colour, so that it is not taken for a result.
+    if grid.games[place] == 0.0 {
+        return html! { td { em { (share_text(value)) } " " (details) } };
+    }
+    let fill = palette::sequential(value);
+    let ink = if palette::is_dark(fill) { "#fff" } else { "#111" };
+    html! {
+        td class=[grid.misfit[place].then_some("misfit")] style={ "background:" (palette::hex(fill)) ";color:" (ink) } {
+            (share_text(value))
+            @if grid.misfit[place] { "!" }
+            " "
+            (details)
+        }
+    }
+}
+
+pub fn matchups(grid: &Grid) -> Markup {
+    let (down, rows) = &grid.rows;
+    let (across, columns) = &grid.columns;
+    let title = format!("{}: {down} down, {across} across", grid.layers[0].title);
+    let is_wide = columns.len() > PRINTED_COLUMNS;
+    html! {
+        div.screen[is_wide] {
+            p.caption { (Plain(&title)) }
+            div.scroll.long tabindex="0" role="region" aria-label=(Plain(&title)) {
+                table.grid {
+                    thead {
+                        tr {
+                            th scope="col" { (Plain(down)) }
+                            @for name in columns { th scope="col" { (Plain(name)) } }
+                        }
+                    }
+                    tbody {
+                        @for (row, name) in rows.iter().enumerate() {
+                            tr {
+                                th scope="row" { (Plain(name)) }
+                                @for column in 0..columns.len() { (cell(grid, row * columns.len() + column)) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        @if is_wide {
+            figure.paper { (PreEscaped(svg::pieces(&Chart::Grid(grid.clone()), Some(PAPER_PIXELS)).concat())) }
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Text as LaTeX must be given it.
+
+use crate::render::text::text_of;
+use crate::report::Shown;
+use crate::words::printable;
+
+pub fn escaped(text: &str) -> String {
+    let mut out = String::new();
+    // The NUL keeps two hyphens from joining into a dash. Printable text has none of its own.
+    for c in printable(text).replace("--", "-\0-").chars() {
+        match c {
+            '\0' => out += "{}",
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => out.extend(['\\', c]),
+            '\\' => out += "\\textbackslash{}",
+            '~' => out += "\\textasciitilde{}",
+            '^' => out += "\\textasciicircum{}",
+            '<' => out += "\\textless{}",
+            '>' => out += "\\textgreater{}",
+            '|' => out += "\\textbar{}",
+            '×' => out += "$\\times$",
+            '−' => out += "$-$",
+            '…' => out += "\\ldots{}",
+            '·' => out += "--",
+            // After the \\ that ends a row, these would be read as its argument.
+            '[' | ']' | '*' | '`' => out.extend(['{', c, '}']),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+fn with_minus_sign(word: &str) -> String {
+    match word.strip_prefix('-') {
+        Some(rest) if rest != "-" => format!("$-${rest}"),
+        _ => word.to_owned(),
+    }
+}
+
+pub fn cell(shown: &Shown) -> String {
+    if let Shown::Text(name) = shown {
+        return escaped(name);
+    }
+    let figure = escaped(text_of(shown).trim_end());
+    figure.split(' ').map(with_minus_sign).collect::<Vec<_>>().join(" ")
+}
+
+/// Sentences, with quotation marks that face the right way and long names free to break.
+pub fn prose(text: &str) -> String {
+    const LONGEST_UNBROKEN: usize = 20;
+    let word = |word: &str| {
+        let chars: Vec<char> = word.chars().collect();
+        let pieces = chars.chunks(if chars.len() > LONGEST_UNBROKEN + 8 {
+            LONGEST_UNBROKEN / 2
+        } else {
+            chars.len().max(1)
+        });
+        let pieces: Vec<String> = pieces.map(|piece| escaped(&String::from_iter(piece))).collect();
+        let joined = pieces.join("\\allowbreak{}");
+        match joined.strip_prefix('"') {
+            Some(rest) => format!("``{}", rest.replace('"', "''")),
+            None => joined.replace('"', "''"),
+        }
+    };
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}

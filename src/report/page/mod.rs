@@ -1,0 +1,12 @@
+//! The content of the report, for a reader who has never used the tool: the decision first.
+
+mod content;
+mod decision;
+mod diagnostics;
+mod doubts;
+mod layout;
+mod matchups;
+mod ratings;
+mod safety;
+
+pub use content::{Download, Item, Page, Sheet};
