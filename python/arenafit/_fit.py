@@ -1,9 +1,11 @@
 """A fit, and the questions that can be asked of it."""
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike
-from typing import Any, Literal
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
+from ._config import completed, configured, of_methods
 from ._errors import UsageError
 from ._frames import Library, frame, library, native_input, numbers_frame, paths
 from ._keywords import checked, given, taken_by
@@ -12,7 +14,7 @@ from ._native import Note, Table
 from ._native import fit as native_fit
 from ._native import load as native_load
 from ._notes import UNUSED_OPTION, say
-from ._picture import Picture
+from ._picture import Picture, as_latex, as_picture
 from ._types import (
     AuditRule,
     Conditions,
@@ -30,10 +32,16 @@ from ._types import (
     Recodes,
     Reduce,
     Resample,
+    Result,
     Ties,
 )
 
-_PICTURES = ("ratings", "intervals", "heatmap", "ranks", "check")
+_PICTURES = ("ratings", "intervals", "heatmap", "contrasts", "ranks", "check")
+# The verb whose settings each method takes.
+_VERBS = {name: name for name in (*_PICTURES, "power", "report")} | {"ratings": "fit"}
+_STYLE = ("width", "title", "show")
+# The settings of the verb `fit` that only methods take.
+_FOR_METHODS = ("term", *_STYLE)
 # A method that has no use for one of these warns, so that one dict can serve them all.
 _SHARED = (
     "term",
@@ -49,6 +57,24 @@ _SHARED = (
     "anytime",
 )
 _question = checked(ignored=_SHARED)
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def _with_settings(
+    method: Callable[Concatenate["Fit", _Parameters], _Result],
+) -> Callable[Concatenate["Fit", _Parameters], _Result]:
+    """Gives a method the settings of its verb, from the `config` of the fit."""
+    call: Callable[..., _Result] = method
+
+    @functools.wraps(call)
+    def with_settings(
+        self: "Fit", /, *args: _Parameters.args, **keywords: _Parameters.kwargs
+    ) -> _Result:
+        found = self._settings.get(method.__name__, {})
+        return call(self, *args, **completed(method, (self, *args), keywords, found, _STYLE))
+
+    return with_settings
 
 
 def _written(keywords: Mapping[str, object]) -> list[str]:
@@ -76,6 +102,7 @@ class Fit:
     _call: str
     _library: Library
     _said: set[str]
+    _settings: dict[str, dict[str, Any]]
 
     def __init__(self, data: Data, options: Mapping[str, Any]) -> None:
         """The same as `arenafit.fit(data, **options)`."""
@@ -87,6 +114,7 @@ class Fit:
         self._native, self._ratings = fitted
         self._call = call
         self._library = kind
+        self._settings = {}
         self._said = {note.text for note in self._ratings.notes}
         say(self._ratings.notes)
         return self
@@ -112,9 +140,10 @@ class Fit:
         return frame(table, self._library)
 
     @_question
+    @_with_settings
     def ratings(
         self,
-        term: str | None = None,
+        term: Names | None = None,
         *,
         interval: Interval | None = None,
         confidence: float | None = None,
@@ -127,13 +156,14 @@ class Fit:
         return self._frame(self._table("ratings", given(locals())))
 
     @_question
+    @_with_settings
     def power(
         self,
         *,
         half_width: float | str | None = None,
         gap: float | str | None = None,
         power: float | None = None,
-        term: str | None = None,
+        term: Names | None = None,
         against: str | None = None,
         between: tuple[str, str] | None = None,
         interval: Interval | None = None,
@@ -147,8 +177,10 @@ class Fit:
         return self._frame(self._table("power", given(locals())))
 
     @_question
+    @_with_settings
     def intervals(
         self,
+        term: Names | None = None,
         *,
         confidence: float | None = None,
         replicates: int | None = None,
@@ -160,6 +192,7 @@ class Fit:
         return self._frame(self._table("intervals", given(locals())))
 
     @_question
+    @_with_settings
     def heatmap(
         self,
         rows: str | None = None,
@@ -177,9 +210,10 @@ class Fit:
         return self._frame(self._table("heatmap", given(locals())))
 
     @_question
+    @_with_settings
     def contrasts(
         self,
-        term: str | None = None,
+        term: Names | None = None,
         against: str | None = None,
         *,
         interval: Interval | None = None,
@@ -193,9 +227,10 @@ class Fit:
         return self._frame(self._table("contrasts", given(locals())))
 
     @_question
+    @_with_settings
     def ranks(
         self,
-        term: str | None = None,
+        term: Names | None = None,
         *,
         interval: Interval | None = None,
         confidence: float | None = None,
@@ -208,6 +243,7 @@ class Fit:
         return self._frame(self._table("ranks", given(locals())))
 
     @_question
+    @_with_settings
     def check(self, *, seed: int | None = None) -> Frame:
         """Whether the model fits, and what each term adds."""
         return self._frame(self._table("check", given(locals())))
@@ -276,12 +312,28 @@ class Fit:
         self._say(table.notes)
         return frame(table, self._library if paths(data) else library(data))
 
+    def _styled(self, what: str, keywords: Mapping[str, object]) -> tuple[Table, list[Any]]:
+        """The table of the method called `what`, and the values of `_STYLE`."""
+        if what not in _PICTURES:
+            raise UsageError(f"{what!r} has no picture\n  the choices are {', '.join(_PICTURES)}")
+        method = getattr(self, what)
+        found = self._settings.get(what, {})
+        question = {name: value for name, value in keywords.items() if name not in _STYLE}
+        question = completed(method, (), taken_by(method, question, _SHARED), found, _STYLE)
+        table = self._table(what, question)
+        self._say(table.notes)
+        return table, [keywords.get(name, found.get(name)) for name in _STYLE]
+
     @_question
     def plot(
         self,
-        what: Literal["ratings", "intervals", "heatmap", "ranks", "check"] = "ratings",
+        what: Result = "ratings",
         *,
-        term: str | None = None,
+        width: str | None = None,
+        title: str | None = None,
+        show: Names | None = None,
+        term: Names | None = None,
+        against: str | None = None,
         rows: str | None = None,
         columns: str | None = None,
         matrix: Quantity | None = None,
@@ -292,19 +344,45 @@ class Fit:
         resample: Resample | None = None,
         anytime: bool = False,
     ) -> Picture:
-        """The picture of the method called `what`, which takes the same keywords."""
-        keywords = given(locals(), "what")
-        if what not in _PICTURES:
-            raise UsageError(f"{what!r} has no picture\n  the choices are {', '.join(_PICTURES)}")
-        table = self._table(what, taken_by(getattr(self, what), keywords, ignored=_SHARED))
-        self._say(table.notes)
-        return Picture(table.svg())
+        """The picture of the method called `what`, which takes the same keywords.
+
+        With a `width` such as `"3.3in"`, it is laid out for a column that wide.
+        """
+        table, style = self._styled(what, given(locals(), "what"))
+        return as_picture(table, *style)
 
     @_question
+    def latex(
+        self,
+        what: Result = "ratings",
+        *,
+        width: str | None = None,
+        title: str | None = None,
+        show: Names | None = None,
+        term: Names | None = None,
+        against: str | None = None,
+        rows: str | None = None,
+        columns: str | None = None,
+        matrix: Quantity | None = None,
+        interval: Interval | None = None,
+        confidence: float | None = None,
+        replicates: int | None = None,
+        seed: int | None = None,
+        resample: Resample | None = None,
+        anytime: bool = False,
+    ) -> str:
+        """The table of the method called `what` as LaTeX. The keywords are those of `plot`."""
+        table, style = self._styled(what, given(locals(), "what"))
+        return as_latex(table, *style)
+
+    @_question
+    @_with_settings
     def report(
         self,
         path: Path | None = None,
         *,
+        term: Names | None = None,
+        title: str | None = None,
         interval: Interval | None = None,
         confidence: float | None = None,
         replicates: int | None = None,
@@ -312,7 +390,7 @@ class Fit:
         resample: Resample | None = None,
         anytime: bool = False,
     ) -> str | None:
-        """Writes one self-contained HTML page with every result, or with no path returns it."""
+        """Writes one self-contained HTML page to decide on, or with no path returns it."""
         keywords = given(locals(), "path")
         call = f"{self._call}.report({', '.join(_written(keywords))})"
         page, notes = self._native.report(path, call, keywords)
@@ -342,8 +420,9 @@ class Fit:
 
 
 @checked()
+@configured("fit", _FOR_METHODS)
 def fit(
-    data: Data,
+    data: Data = (),
     *,
     blue: Names | None = None,
     red: Names | None = None,
@@ -382,6 +461,7 @@ def fit(
     run: str | None = None,
     verdict: str | None = None,
     by: str | None = None,
+    usefulness: str | None = None,
     method: Method | None = None,
     ties: Ties | None = None,
     prior_sd: float | Literal["auto"] | None = None,
@@ -397,6 +477,7 @@ def fit(
     resample: Resample | None = None,
     anytime: bool = False,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> Fit:
     """Fits ratings to a path, a list of paths, or a pandas or polars frame.
 
@@ -406,10 +487,16 @@ def fit(
     `where=["suite!=slack"]`, `pair=("model_a", "model_b")`. So do `wide`, `only` and `recode`:
     `only={"protocol": ["audit", "defer"]}`, `recode={"outcome": {"success": "red"}}`. The
     interval keywords become the defaults of the fit's methods.
+
+    `config` is a TOML file of settings, as for `--config`. It may name the data as `inputs`, and
+    each method takes the table of its verb.
     """
-    keywords = given(locals(), "data")
+    keywords = given(locals(), "data", "config")
     call = _call("fit", data, keywords)
-    return Fit._of(native_fit(native_input(data), keywords), call, library(data))
+    fitted = Fit._of(native_fit(native_input(data), keywords), call, library(data))
+    if config is not None:
+        fitted._settings = of_methods(config, _VERBS, _FOR_METHODS)
+    return fitted
 
 
 @checked()

@@ -66,7 +66,12 @@ def native_input(data: Any) -> object:
 def _polars_frame(table: Table) -> Frame:
     import polars
 
-    types = {"text": polars.String, "number": polars.Float64, "integer": polars.Int64, "bool": polars.Boolean}
+    types = {
+        "text": polars.String,
+        "number": polars.Float64,
+        "integer": polars.Int64,
+        "bool": polars.Boolean,
+    }
     columns = enumerate(zip(table.names, table.kinds, strict=True))
     return polars.DataFrame(
         [polars.Series(name, table.values(place), types[kind]) for place, (name, kind) in columns]

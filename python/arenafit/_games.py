@@ -1,5 +1,6 @@
 """Games without a fit: the counts that an input amounts to, and simulated arenas."""
 
+from ._config import configured
 from ._frames import frame, library, native_input
 from ._keywords import checked, given
 from ._native import simulate as native_simulate
@@ -15,14 +16,16 @@ from ._types import (
     Lists,
     Names,
     Pairs,
+    Path,
     Recodes,
     Reduce,
 )
 
 
 @checked()
+@configured("table")
 def table(
-    data: Data,
+    data: Data = (),
     *,
     blue: Names | None = None,
     red: Names | None = None,
@@ -61,6 +64,7 @@ def table(
     run: str | None = None,
     verdict: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> Frame:
     """The wins and losses that the data amounts to. The keywords are those of `fit`."""
     keywords = given(locals(), "data")
@@ -70,6 +74,7 @@ def table(
 
 
 @checked()
+@configured("simulate")
 def simulate(
     games: int | None = None,
     *,
@@ -85,6 +90,7 @@ def simulate(
     density: float | None = None,
     safety: float | None = None,
     truth: bool = False,
+    config: Path | None = None,
 ) -> Frame:
     """A pandas frame of simulated games, or with `truth=True` of the ratings behind them.
 

@@ -1,12 +1,13 @@
 """Bounds and comparisons from the games alone, with no model."""
 
+from ._config import configured
 from ._frames import Library, frame, library, native_input
 from ._keywords import checked, given
 from ._native import Table
 from ._native import compare as native_compare
 from ._native import safety as native_safety
 from ._notes import say
-from ._picture import Picture
+from ._picture import Picture, as_latex, as_picture
 from ._types import (
     AuditRule,
     Conditions,
@@ -17,6 +18,7 @@ from ._types import (
     Lists,
     Names,
     Pairs,
+    Path,
     Recodes,
     Reduce,
 )
@@ -38,9 +40,19 @@ class Findings:
         """The rows, with the columns of the command's CSV."""
         return frame(self._table, self._library)
 
-    def plot(self) -> Picture:
-        """The pictures that the command draws as SVG."""
-        return Picture(self._table.svg())
+    @checked()
+    def plot(
+        self, *, width: str | None = None, title: str | None = None, show: Names | None = None
+    ) -> Picture:
+        """The pictures that the command draws."""
+        return as_picture(self._table, width, title, show)
+
+    @checked()
+    def latex(
+        self, *, width: str | None = None, title: str | None = None, show: Names | None = None
+    ) -> str:
+        """The table as LaTeX. With a `width` such as `"3.3in"`, it fits a column that wide."""
+        return as_latex(self._table, width, title, show)
 
     @property
     def unmet(self) -> list[str]:
@@ -58,8 +70,9 @@ class Findings:
 
 
 @checked()
+@configured("safety")
 def safety(
-    data: Data,
+    data: Data = (),
     *,
     require: str | None = None,
     allow_unplayed: bool = False,
@@ -104,6 +117,7 @@ def safety(
     run: str | None = None,
     verdict: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> Findings:
     """How safe each protocol is against the worst attacker that it met.
 
@@ -114,8 +128,9 @@ def safety(
 
 
 @checked()
+@configured("compare")
 def compare(
-    data: Data,
+    data: Data = (),
     *,
     term: str | None = None,
     against: str | None = None,
@@ -159,6 +174,7 @@ def compare(
     run: str | None = None,
     verdict: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> Findings:
     """The levels of the column `term`, like for like, in points of safety.
 

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any, Literal
 
+from ._config import configured
 from ._errors import UsageError
 from ._frames import frame, library, native_input
 from ._keywords import checked, given, taken_by
 from ._native import Table
 from ._native import replay as native_replay
 from ._notes import UNUSED_OPTION, say
-from ._picture import Picture
+from ._picture import Picture, as_latex, as_picture
 from ._types import (
     Conditions,
     Data,
@@ -78,9 +79,12 @@ class Standings:
         *,
         shuffles: int | None = None,
         seed: int | None = None,
+        width: str | None = None,
+        title: str | None = None,
+        show: Names | None = None,
     ) -> Picture:
         """The picture of the method called `what`, which takes the same keywords."""
-        keywords = given(locals(), "what")
+        keywords = given(locals(), "what", "width", "title", "show")
         if what == "compare":
             table = self._native.compare(keywords)
         elif what == "history":
@@ -89,7 +93,14 @@ class Standings:
         else:
             raise UsageError(f'there is no picture of {what!r}\n  choose "history" or "compare"')
         self._say(table)
-        return Picture(table.svg())
+        return as_picture(table, width, title, show)
+
+    @checked()
+    def latex(
+        self, *, width: str | None = None, title: str | None = None, show: Names | None = None
+    ) -> str:
+        """The leaderboard as LaTeX. With a `width`, it fits a column that wide."""
+        return as_latex(self._leaderboard, width, title, show)
 
     def __repr__(self) -> str:
         return self._leaderboard.text()
@@ -139,6 +150,7 @@ class CohortStandings(Standings):
 
 
 @checked()
+@configured("replay.arena")
 def replay_arena(
     data: Data = (),
     *,
@@ -161,6 +173,7 @@ def replay_arena(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> ArenaStandings:
     """Replays rounds of `attacker`, `defender` and `attacker_won`, from paths or a frame.
 
@@ -171,6 +184,7 @@ def replay_arena(
 
 
 @checked()
+@configured("replay.tournament")
 def replay_tournament(
     data: Data = (),
     *,
@@ -211,6 +225,7 @@ def replay_tournament(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> TournamentStandings:
     """Replays matches of `hyp_a`, `hyp_b` and `winner`, from paths or a frame.
 
@@ -221,6 +236,7 @@ def replay_tournament(
 
 
 @checked()
+@configured("replay.cohort")
 def replay_cohort(
     data: Data = (),
     *,
@@ -259,6 +275,7 @@ def replay_cohort(
     decimal: Decimal | None = None,
     sheet: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> CohortStandings:
     """Replays attempts of `time`, `agent`, `template`, `tier`, `category` and `score`.
 

@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from ._config import configured
 from ._frames import Library, frame, library, native_input
 from ._keywords import checked, given
 from ._native import Table
 from ._native import plan as native_plan
 from ._notes import say
+from ._picture import as_latex
 from ._types import (
     AuditRule,
     Conditions,
@@ -17,6 +19,7 @@ from ._types import (
     Lists,
     Names,
     Pairs,
+    Path,
     Recodes,
     Reduce,
 )
@@ -35,13 +38,21 @@ class Schedule:
         """The jobs, with the columns of the command's CSV."""
         return frame(self._table, self._library)
 
+    @checked()
+    def latex(
+        self, *, width: str | None = None, title: str | None = None, show: Names | None = None
+    ) -> str:
+        """The table as LaTeX. With a `width` such as `"3.3in"`, it fits a column that wide."""
+        return as_latex(self._table, width, title, show)
+
     def __repr__(self) -> str:
         return self._table.text()
 
 
 @checked()
+@configured("plan")
 def plan(
-    data: Data,
+    data: Data = (),
     *,
     budget: float,
     costs: Data | None = None,
@@ -87,6 +98,7 @@ def plan(
     run: str | None = None,
     verdict: str | None = None,
     threads: int | None = None,
+    config: Path | None = None,
 ) -> Schedule:
     """The games to run next, for at most `budget`. Fit them with `balance=True`.
 

@@ -36,9 +36,4 @@ impl PyNote {
         };
         notes.iter().map(reworded).collect()
     }
-
-    pub fn to_note(&self) -> Note {
-        let Self { code, is_warning, text } = self;
-        if *is_warning { Note::warning(code, text) } else { Note::new(code, text) }
-    }
 }

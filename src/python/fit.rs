@@ -49,7 +49,9 @@ fn fit_and_ratings(py: Python, origin: Origin, keywords: &Keywords) -> PyResult<
 
 #[pyfunction]
 pub fn fit(py: Python, data: Data, keywords: Keywords) -> PyResult<(PyFit, PyTable)> {
-    let columns = Box::new(options::columns(&keywords)?);
+    let mut columns = Box::new(options::columns(&keywords)?);
+    // A report may be asked for later.
+    columns.read.welcomes_usefulness = true;
     let modelling = options::modelling(&keywords)?;
     fit_and_ratings(py, Origin::Games { input: data.input()?, columns, modelling }, &keywords)
 }
@@ -104,7 +106,7 @@ impl PyFit {
         let term = keywords.text("term")?;
         let table = match what {
             "ratings" => self.ask(py, RatingsQuestion { term, save: None }, &keywords),
-            "intervals" => self.ask(py, IntervalsQuestion, &keywords),
+            "intervals" => self.ask(py, IntervalsQuestion { term }, &keywords),
             "heatmap" => {
                 let heatmap = HeatmapQuestion {
                     purpose: Default::default(),
@@ -157,7 +159,13 @@ impl PyFit {
         command: String,
         keywords: Keywords,
     ) -> PyResult<(String, Vec<PyNote>)> {
-        let page = self.ask(py, ReportQuestion { command, path }, &keywords)?;
+        let question = ReportQuestion {
+            command,
+            path,
+            title: keywords.text("title")?,
+            term: keywords.text("term")?,
+        };
+        let page = self.ask(py, question, &keywords)?;
         Ok((page.html, PyNote::all(&page.notes)))
     }
 

@@ -1,6 +1,7 @@
 //! The extension module behind the Python package. It fills the requests of `api/` from keywords.
 
 mod advice;
+mod config;
 mod errors;
 mod fit;
 mod games;
@@ -39,5 +40,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(games::compare, module)?)?;
     module.add_function(wrap_pyfunction!(games::plan, module)?)?;
     module.add_function(wrap_pyfunction!(online::replay, module)?)?;
+    module.add_function(wrap_pyfunction!(config::settings, module)?)?;
+    module.add_function(wrap_pyfunction!(table::save_picture, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

@@ -5,12 +5,12 @@ use pyo3::types::{PyMapping, PyString};
 
 use super::errors::{UsageError, raised};
 use super::keywords::{Entry, Keywords, parse};
-use crate::Columns;
 use crate::api::syntax::{self, MOST_THREADS, Pair};
 use crate::api::{Modelling, Scaling, Uncertainty};
 use crate::error::require;
 use crate::shape::comparison::Comparison;
 use crate::shape::options::{Recode, Wide};
+use crate::{Columns, Style};
 
 type Setter<T> = fn(Columns, T) -> Columns;
 
@@ -191,6 +191,15 @@ pub fn uncertainty(keywords: &Keywords) -> PyResult<Uncertainty> {
         seed: keywords.whole("seed")?,
         resample: keywords.named("resample")?,
         anytime: keywords.switch("anytime")?,
+    })
+}
+
+pub fn style(keywords: &Keywords) -> PyResult<Style> {
+    Ok(Style {
+        width: keywords.parsed("width", syntax::width)?,
+        title: keywords.text("title")?,
+        show: keywords.list("show", syntax::name)?.unwrap_or_default(),
+        ..Style::default()
     })
 }
 

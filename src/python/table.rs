@@ -1,10 +1,15 @@
 //! A result, as `_frames.frame` takes it.
 
+use std::path::PathBuf;
+
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use super::advice::with_keywords;
 use super::errors::{PyNote, raised};
+use super::keywords::Keywords;
+use super::options;
+use crate::api::files;
 use crate::report::Kind;
 use crate::{Format, Table, Value};
 
@@ -20,8 +25,9 @@ impl PyTable {
     /// The table, with its advice in Python's terms wherever it is shown.
     pub fn new(mut table: Table) -> Self {
         let mut notes = PyNote::all(&table.notes);
-        table.notes = notes.iter().map(PyNote::to_note).collect();
-        for line in &mut table.legend {
+        table.notes =
+            table.notes.iter().zip(&notes).map(|(note, own)| note.reworded(&own.text)).collect();
+        for line in table.legend.iter_mut().chain(&mut table.cautions).chain(&mut table.chart_key) {
             *line = with_keywords(line);
         }
         if !table.verdict.is_empty() {
@@ -29,6 +35,12 @@ impl PyTable {
             notes.push(PyNote { code: "verdict".to_owned(), is_warning: false, text });
         }
         Self { table, notes }
+    }
+
+    fn styled(&self, format: Format, keywords: &Keywords) -> PyResult<(String, Vec<PyNote>)> {
+        let (bytes, notes) =
+            self.table.styled(format, &options::style(keywords)?).map_err(raised)?;
+        Ok((String::from_utf8(bytes)?, PyNote::all(&notes)))
     }
 }
 
@@ -75,7 +87,17 @@ impl PyTable {
         self.table.render(Format::Html).map_err(raised)
     }
 
-    fn svg(&self) -> PyResult<String> {
-        self.table.render(Format::Svg).map_err(raised)
+    fn svg(&self, keywords: Keywords) -> PyResult<(String, Vec<PyNote>)> {
+        self.styled(Format::Svg, &keywords)
     }
+
+    fn latex(&self, keywords: Keywords) -> PyResult<(String, Vec<PyNote>)> {
+        self.styled(Format::Latex, &keywords)
+    }
+}
+
+#[pyfunction]
+pub fn save_picture(py: Python, svg: &str, path: PathBuf) -> PyResult<Vec<PyNote>> {
+    let note = py.detach(|| files::write_picture(&path, svg)).map_err(raised)?;
+    Ok(PyNote::all(note.as_slice()))
 }
