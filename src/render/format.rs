@@ -63,18 +63,35 @@ fn no_picture() -> Error {
 /// Writes a result. Only its destination can make it fail.
 pub type Writing<'a> = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + 'a>;
 
+fn too_tall(points: f64) -> Option<Note> {
+    const PAGE_INCHES: f64 = 9.0;
+    let inches = points / 72.0;
+    let what =
+        format!("the picture is {inches:.1} inches high, which is more than most pages hold");
+    let remedy = "draw less with --term, --show, --against or --only, or give it a larger --width";
+    (inches > PAGE_INCHES).then(|| Note::new("tall_picture", what).remedy(remedy))
+}
+
 fn whole<'a>(bytes: impl AsRef<[u8]> + 'a) -> Writing<'a> {
     Box::new(move |out| out.write_all(bytes.as_ref()))
 }
 
 impl Table {
-    fn picture(&self, style: &Style, ledger: &Ledger) -> Result<String, Error> {
+    fn picture(
+        &self,
+        style: &Style,
+        ledger: &Ledger,
+        notes: &mut Vec<Note>,
+    ) -> Result<String, Error> {
         let chart = self.chart.as_ref().ok_or_else(no_picture)?;
         ledger.mark("--width");
         ledger.mark("--title");
         let chosen = choice::parts(chart, &style.show).inspect(|_| ledger.mark("--show"));
         let title = style.title.as_ref().or(self.chart_title.as_ref()).unwrap_or(&self.title);
-        Ok(svg::document(chosen.as_ref().unwrap_or(chart), title, &self.chart_key, style.width))
+        let document =
+            svg::document(chosen.as_ref().unwrap_or(chart), title, &self.chart_key, style.width);
+        notes.extend(document.height.and_then(too_tall));
+        Ok(document.svg)
     }
 
     fn for_people(&self, style: &Style, ledger: &Ledger) -> Result<Cow<'_, Self>, Error> {
@@ -117,10 +134,12 @@ impl Table {
                 whole(latex::text(&*self.for_people(style, &ledger)?, style))
             }
             Format::Html => whole(html::fragment(&*self.for_people(style, &ledger)?)),
-            Format::Svg => whole(self.picture(style, &ledger)?),
+            Format::Svg => whole(self.picture(style, &ledger, &mut notes)?),
             Format::Pdf | Format::Png => {
-                let (bytes, note) =
-                    image::converted(&self.picture(style, &ledger)?, format == Format::Pdf)?;
+                let (bytes, note) = image::converted(
+                    &self.picture(style, &ledger, &mut notes)?,
+                    format == Format::Pdf,
+                )?;
                 notes.extend(note);
                 whole(bytes)
             }

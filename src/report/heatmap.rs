@@ -193,7 +193,14 @@ pub fn table(grid: &SafetyGrid) -> Table {
     } else {
         "Safety is blue's chance to win."
     };
-    table.legend.push(format!("{meaning} A residual is actual less predicted, in percentage points; ! marks a misfit (|z| > 3) and · no value."));
+    let residual = if quantities.contains(&Quantity::Residual) {
+        " A residual is actual less predicted, in percentage points."
+    } else {
+        ""
+    };
+    table
+        .legend
+        .push(format!("{meaning}{residual} The mark ! is a misfit (|z| > 3), and · is no value."));
     if grid.count(Flag::Unplayed) > 0 && quantities.contains(&Quantity::Predicted) {
         table.legend.push(MIXES.to_owned());
         table.chart_key.push(MIXES.to_owned());

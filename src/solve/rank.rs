@@ -71,8 +71,8 @@ impl Rank {
         let players = design.first_number;
         // One more node stands for whatever is fixed.
         let mut components = UnionFind::<usize>::new(players + 1);
-        for player in 0..players {
-            if held[player] || prior.get(player).is_some_and(|&precision| precision > 0.0) {
+        for (player, &is_held) in held[..players].iter().enumerate() {
+            if is_held || prior.get(player).is_some_and(|&precision| precision > 0.0) {
                 components.union(player, players);
             }
         }

@@ -4,7 +4,7 @@ use maud::{Markup, PreEscaped, html};
 
 use super::cells::Plain;
 use crate::render::{palette, svg};
-use crate::report::{Chart, Grid};
+use crate::report::{Chart, Grid, Layer};
 use crate::words::share_text;
 
 /// A wider table does not fit on paper, which gets a picture in its place.
@@ -28,6 +28,32 @@ fn cell(grid: &Grid, place: usize) -> Markup {
             (details)
         }
     }
+}
+
+/// The grid in pictures that each fit a sheet of paper, under a heading.
+fn for_paper(grid: &Grid) -> String {
+    let (term, names) = &grid.rows;
+    let has_long_names = names.iter().any(|name| name.chars().count() > 36);
+    let step = if has_long_names { 16 } else { 30 };
+    let width = grid.columns.1.len();
+    let mut pictures = String::new();
+    for (part, names) in names.chunks(step).enumerate() {
+        let cells = part * step * width..(part * step + names.len()) * width;
+        let layer = Layer {
+            values: grid.layers[0].values[cells.clone()].to_vec(),
+            ..grid.layers[0].clone()
+        };
+        let rows = Grid {
+            rows: (term.clone(), names.to_vec()),
+            columns: grid.columns.clone(),
+            layers: vec![layer],
+            games: grid.games[cells.clone()].to_vec(),
+            misfit: grid.misfit[cells.clone()].to_vec(),
+            details: grid.details[cells].to_vec(),
+        };
+        pictures.extend(svg::pieces(&Chart::Grid(rows), Some(PAPER_PIXELS)));
+    }
+    pictures
 }
 
 pub fn matchups(grid: &Grid) -> Markup {
@@ -58,7 +84,7 @@ pub fn matchups(grid: &Grid) -> Markup {
             }
         }
         @if is_wide {
-            figure.paper { (PreEscaped(svg::pieces(&Chart::Grid(grid.clone()), Some(PAPER_PIXELS)).concat())) }
+            figure.paper { (PreEscaped(for_paper(grid))) }
         }
     }
 }

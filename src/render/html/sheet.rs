@@ -9,14 +9,10 @@ use crate::report::{Sheet, Shown};
 /// A longer table scrolls in a box of its own.
 const ROWS_IN_VIEW: usize = 60;
 
-fn bar([lower, value, upper]: [f64; 3]) -> Markup {
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-    html! {
-        span.bar aria-hidden="true" {
-            i style={ "left:" (percent(lower)) ";width:" (percent(upper - lower)) } {}
-            b style={ "left:" (percent(value)) } {}
-        }
-    }
+/// The style sheet draws it, so that nothing of it is copied as text.
+fn bar(shares: [f64; 3]) -> Markup {
+    let [lower, value, upper] = shares.map(|share| format!("{:.1}%", 100.0 * share));
+    html! { span.bar style={ "--lower:" (lower) ";--value:" (value) ";--upper:" (upper) } {} }
 }
 
 fn references(numbers: &[usize]) -> Markup {

@@ -126,9 +126,12 @@ fn fitted(blocks: &[Block], above: Option<String>, below: &[String], width: f64)
 pub fn text(table: &Table, style: &Style) -> String {
     let title = style.title.as_deref().filter(|title| !title.is_empty());
     let above = title.map(|title| format!("\\textbf{{{}}}", prose(title)));
-    let legend = table.legend.iter().filter(|_| table.command.is_none());
+    // Findings belong in a paper's own text, and what to run next has no place in it.
+    let has_findings = table.states_findings && !table.cautions.is_empty();
+    let legend =
+        if has_findings || table.command.is_some() { &table.cautions } else { &table.legend };
     let mut below: Vec<String> =
-        legend.map(|paragraph| prose(&without_backticks(paragraph))).collect();
+        legend.iter().map(|paragraph| prose(&without_backticks(paragraph))).collect();
     for caveat in caveats(&table.notes) {
         below.push(format!("\\emph{{{}}} {}", caveat.heading, prose(&caveat.text)));
     }

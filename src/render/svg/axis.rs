@@ -42,7 +42,9 @@ impl Axis {
 
     /// Round values that have room for their text, at least `least_step` apart.
     pub fn ticks(self, least_step: f64) -> Vec<Tick> {
-        let most = ((self.end - self.start).abs() / 42.0).clamp(3.0, 7.0);
+        let is_upright = self.start > self.end;
+        let spacing = if is_upright { 26.0 } else { 42.0 };
+        let most = ((self.end - self.start).abs() / spacing).clamp(3.0, 7.0);
         let rough = ((self.high - self.low) / most).max(least_step);
         let power = 10f64.powf(rough.log10().floor());
         let steps = [power, 2.0 * power, 5.0 * power];

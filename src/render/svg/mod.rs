@@ -64,8 +64,14 @@ fn text_points(width: f64) -> f64 {
     if width < 360.0 { 7.5 } else { 8.5 }
 }
 
+pub struct Document {
+    pub svg: String,
+    /// In points, if it was given a width.
+    pub height: Option<f64>,
+}
+
 /// One picture, with its title above and its key below. The width is in points.
-pub fn document(chart: &Chart, title: &str, key: &[String], width: Option<f64>) -> String {
+pub fn document(chart: &Chart, title: &str, key: &[String], width: Option<f64>) -> Document {
     let points_per_unit = width.map(|width| text_points(width) / font::SIZE);
     let units = width.zip(points_per_unit).map(|(width, scale)| width / scale);
     let pieces = canvases(chart, units);
@@ -95,5 +101,9 @@ pub fn document(chart: &Chart, title: &str, key: &[String], width: Option<f64>) 
         ),
         None => in_pixels(&whole),
     };
-    element(&whole, &format!("xmlns=\"http://www.w3.org/2000/svg\" {size} color=\"#1a1a1a\""))
+    let attributes = format!("xmlns=\"http://www.w3.org/2000/svg\" {size} color=\"#1a1a1a\"");
+    Document {
+        svg: element(&whole, &attributes),
+        height: points_per_unit.map(|scale| whole.height * scale),
+    }
 }

@@ -115,7 +115,7 @@ fn mark(pair: &Difference) -> Option<Mark> {
     })
 }
 
-pub fn finding(pair: &Difference) -> Option<String> {
+fn finding(pair: &Difference) -> Option<String> {
     let difference = pair.difference.filter(|_| pair.clear == Some(true))?;
     let place =
         if pair.group.is_empty() { String::new() } else { format!(" in {}", quoted(&pair.group)) };

@@ -57,7 +57,11 @@ impl Table {
         if let Some(limit) = limit {
             let verdict = if unmet.is_empty() { "Passed" } else { "Failed: it is not shown that" };
             let joint = if unmet.is_empty() { ": " } else { " " };
-            self.legend.insert(0, format!("{verdict}{joint}{}.", claim(percent(limit))));
+            let verdict = format!("{verdict}{joint}{}.", claim(percent(limit)));
+            if !self.cautions.is_empty() {
+                self.cautions.insert(0, verdict.clone());
+            }
+            self.legend.insert(0, verdict);
         }
     }
 }

@@ -148,6 +148,11 @@ pub fn table(bounds: &SafetyBounds) -> Table {
         table.blocks.push(block.trimmed());
     }
     table.legend = [claims::claims(bounds), claims::order(bounds), vec![key(bounds)]].concat();
+    table.cautions.push(format!(
+        "{}, each for a protocol that was chosen beforehand. {}",
+        table.title,
+        key(bounds)
+    ));
     let claim = |required| {
         format!("every protocol is at least {required} safe against every attacker that it met")
     };

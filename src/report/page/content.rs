@@ -32,7 +32,7 @@ pub enum Item {
     /// Its first layer colours the cells, and its details stand under the values.
     Matchups(Grid),
     /// The numbers of what stands above.
-    Download(Download),
+    Download(Box<Download>),
     Command(String),
 }
 
@@ -59,7 +59,7 @@ impl Item {
     }
 
     pub fn download(name: impl Into<String>, table: Table) -> Self {
-        Self::Download(Download { name: name.into(), table })
+        Self::Download(Box::new(Download { name: name.into(), table }))
     }
 
     pub fn unmarked(block: Block) -> Self {

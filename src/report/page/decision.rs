@@ -3,11 +3,12 @@
 use super::content::Item;
 use super::doubts::Doubts;
 use super::ratings;
-use crate::observed::{BlueTerm, Choice, SafetyBound, SafetyBounds, Survey};
+use crate::observed::{BlueTerm, Choice, Difference, SafetyBound, SafetyBounds, Survey};
 use crate::overview::Overview;
 use crate::report::caveats::sentence;
-use crate::report::observed::compare::finding;
-use crate::words::{amount, count, grouped, percent, quoted, series, share_at_least, share_text};
+use crate::words::{
+    amount, count, fixed, grouped, percent, quoted, series, share_at_least, share_text,
+};
 
 /// Past this many budgets, the chart says the rest.
 const MOST_BUDGETS: usize = 6;
@@ -24,8 +25,9 @@ fn met(row: &SafetyBound) -> String {
     match (row.attackers_played, row.attackers) {
         (1, 1) => "the one attacker".to_owned(),
         (played, all) if played == all => format!("each of the {} attackers", grouped(all as f64)),
+        (1, all) => format!("the one attacker that it met, of {}", grouped(all as f64)),
         (played, all) => format!(
-            "the {} of {} attackers that it met",
+            "each of the {} attackers that it met, of {}",
             grouped(played as f64),
             grouped(all as f64)
         ),
@@ -118,6 +120,19 @@ fn alternatives(bounds: &SafetyBounds, choice: &Choice) -> Vec<String> {
     found
 }
 
+fn safer_first(pair: &Difference) -> String {
+    let difference = pair.difference.unwrap_or_default();
+    let [safer, other] =
+        if difference > 0.0 { [&pair.level, &pair.versus] } else { [&pair.versus, &pair.level] };
+    let budget = if pair.group.is_empty() { String::new() } else { format!(" at {}", pair.group) };
+    format!(
+        "{} is {} points safer than {}{budget}",
+        quoted(safer),
+        fixed(100.0 * difference.abs(), 1),
+        quoted(other)
+    )
+}
+
 fn of_term(term: &BlueTerm) -> Option<String> {
     let name = &term.name;
     let Some(differences) = &term.differences else {
@@ -130,29 +145,28 @@ fn of_term(term: &BlueTerm) -> Option<String> {
         );
         return Some(opening(row, &rest));
     };
-    let mut clear: Vec<_> =
+    let size = |pair: &Difference| pair.difference.unwrap_or_default().abs();
+    let mut clear: Vec<&Difference> =
         differences.rows.iter().filter(|pair| pair.clear == Some(true)).collect();
-    clear.sort_by(|a, b| {
-        b.difference
-            .map(f64::abs)
-            .partial_cmp(&a.difference.map(f64::abs))
-            .unwrap_or(std::cmp::Ordering::Equal)
-    });
+    clear.sort_by(|a, b| size(b).total_cmp(&size(a)));
     Some(if clear.is_empty() {
         format!(
             "With all else equal, no {name} is clearly safer on average than another. That does not show that they are alike."
         )
     } else {
-        let largest = series(clear.into_iter().filter_map(finding), 3);
-        format!("By {name}, on average and with all else equal: {largest}.")
+        let largest = series(clear.into_iter().map(safer_first), 3);
+        format!("The clear differences by {name}, on average and with all else equal: {largest}.")
     })
 }
 
 fn safety_findings(survey: &Survey) -> Vec<String> {
     let mut findings = Vec::new();
     for choice in survey.choices.iter().take(MOST_BUDGETS) {
-        findings.push(lead(&survey.bounds, choice));
-        findings.extend(alternatives(&survey.bounds, choice));
+        let mut own = alternatives(&survey.bounds, choice);
+        // A protocol that alone met the most attackers has beaten none of the others.
+        let place = if choice.peers == 1 { own.len() } else { 0 };
+        own.insert(place, lead(&survey.bounds, choice));
+        findings.extend(own);
     }
     if survey.choices.len() > MOST_BUDGETS {
         findings.push(format!(
