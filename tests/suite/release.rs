@@ -96,8 +96,8 @@ fn fixture(name: &str) -> String {
 }
 
 #[track_caller]
-fn assert_gives_fixture(ran: &Ran, name: &str) {
-    let expected = rows_of(&read(&fixture(&format!("{name}.csv"))));
+fn assert_gives(ran: &Ran, name: &str) {
+    let expected = rows_of(&read(&format!("{name}.csv")));
     assert!(!ran.err.contains("differently"), "{name}: {}", ran.err);
     assert_eq!(ran.rows().len(), expected.len(), "{name}");
     for (found, expected) in ran.rows().iter().zip(&expected) {
@@ -115,11 +115,30 @@ fn files_of_format_version_1_open_whole() {
     let folder = Folder::new();
     for name in SAVED_FITS {
         let stem = fixture(name);
-        assert_gives_fixture(&folder.csv(&format!("predict {stem}.json {stem}.csv")), name);
+        assert_gives(&folder.csv(&format!("predict {stem}.json {stem}.csv")), &stem);
     }
     for system in ["arena", "tournament", "cohort"] {
         folder.write("s.json", read(&fixture(&format!("{system}.json"))));
-        assert_gives_fixture(&folder.csv(&format!("replay {system} --state s.json")), system);
+        assert_gives(&folder.csv(&format!("replay {system} --state s.json")), &fixture(system));
+    }
+}
+
+/// Between them, they hold all that version 2 added. Nor must these be written again.
+#[test]
+fn fits_of_format_version_2_open_whole() {
+    for name in ["crossed_fit", "random_fit", "balanced_fit"] {
+        let stem = format!("tests/fixtures/v2/{name}");
+        assert_gives(&Folder::new().csv(&format!("predict {stem}.json {stem}.csv")), &stem);
+    }
+}
+
+#[test]
+fn states_that_were_saved_beside_them_open_whole() {
+    let folder = Folder::new();
+    for system in ["arena", "tournament", "cohort"] {
+        let stem = format!("tests/fixtures/v2/{system}");
+        folder.write("s.json", read(&format!("{stem}.json")));
+        assert_gives(&folder.csv(&format!("replay {system} --state s.json")), &stem);
     }
 }
 
