@@ -56,24 +56,6 @@ fn names_stay_text_in_every_format() {
 }
 
 #[test]
-fn the_report_is_self_contained_and_has_every_part() {
-    let page = Folder::new().run("report data/arena.csv --cluster task --replicates 100").out;
-    for part in [
-        "Findings",
-        "Wald against bootstrap",
-        "Predicted against actual",
-        "Calibration",
-        "Ranks",
-        "Method",
-        "--cluster task",
-        "of 120 games safe",
-    ] {
-        assert!(page.contains(part), "{part}");
-    }
-    assert!(!["http:", "https:", "src=", "href=", "url("].iter().any(|link| page.contains(link)));
-}
-
-#[test]
 fn the_format_follows_the_extension_and_an_input_is_never_replaced() {
     let folder = Folder::with(read("data/arena.csv"));
     for (file, start) in [

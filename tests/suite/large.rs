@@ -14,7 +14,7 @@ fn records() -> Vec<String> {
         format!(
             r#"{{"protocol":"p{}","attacker":"a","safe":{},"note":"{padding}"}}"#,
             row % 2,
-            row % 3 > 0
+            !row.is_multiple_of(3)
         )
     };
     (0..2700).map(record).collect()
