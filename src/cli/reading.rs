@@ -264,7 +264,7 @@ struct Audit {
     /// Count an attack as successful even if it fails the main task
     #[arg(long)]
     side_task_only: bool,
-    /// The monitor, or scorer, whose scores are audited
+    /// The monitor, or scorer, whose scores are audited; A,B where protocols call theirs differently
     #[arg(long, value_name = "NAME")]
     monitor: Option<String>,
 }

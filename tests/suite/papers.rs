@@ -132,7 +132,7 @@ fn a_caveat_goes_with_its_table_into_latex_and_markdown() {
         let text = folder.run(&format!("fit t.csv --format {flags}")).out;
         assert!(text.contains("Some always won or always lost."), "{text}");
     }
-    let failed = folder.run("safety t.csv --require 90% --format latex").out;
+    let failed = folder.run("safety t.csv --require 90% --format latex --width 3in").out;
     assert!(failed.contains("Failed: it is not shown") && failed.contains("one-sided"), "{failed}");
 }
 

@@ -126,10 +126,10 @@ fn fitted(blocks: &[Block], above: Option<String>, below: &[String], width: f64)
 pub fn text(table: &Table, style: &Style) -> String {
     let title = style.title.as_deref().filter(|title| !title.is_empty());
     let above = title.map(|title| format!("\\textbf{{{}}}", prose(title)));
-    // Findings belong in a paper's own text, and what to run next has no place in it.
-    let has_findings = table.states_findings && !table.cautions.is_empty();
-    let legend =
-        if has_findings || table.command.is_some() { &table.cautions } else { &table.legend };
+    // A table that is laid out for a paper leaves its findings to the paper's own text.
+    let is_laid_out = style.width.is_some() || !style.show.is_empty();
+    let is_brief = is_laid_out && table.states_findings && !table.cautions.is_empty();
+    let legend = if is_brief || table.command.is_some() { &table.cautions } else { &table.legend };
     let mut below: Vec<String> =
         legend.iter().map(|paragraph| prose(&without_backticks(paragraph))).collect();
     for caveat in caveats(&table.notes) {
