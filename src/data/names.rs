@@ -23,13 +23,23 @@ pub fn clean(raw: &[u8]) -> String {
         .collect()
 }
 
-/// A warning about names within any one list that differ only in case.
+/// A name without its case, the width of its letters and any full stop at its end.
+fn gist(name: &str) -> String {
+    let name = name.strip_suffix('.').unwrap_or(name);
+    if name.is_ascii() {
+        name.to_lowercase()
+    } else {
+        name.nfkc().collect::<String>().to_lowercase()
+    }
+}
+
+/// A warning about names within any one list that differ only in those.
 pub fn case_twins<'a>(lists: impl IntoIterator<Item = &'a [String]>) -> Option<Note> {
     let mut twins = Vec::new();
     for list in lists {
         let mut spellings: BTreeMap<String, Vec<&str>> = BTreeMap::new();
         for name in list {
-            spellings.entry(name.to_lowercase()).or_default().push(name);
+            spellings.entry(gist(name)).or_default().push(name);
         }
         twins.extend(spellings.into_values().filter(|spellings| spellings.len() > 1).map(names));
     }
@@ -37,6 +47,8 @@ pub fn case_twins<'a>(lists: impl IntoIterator<Item = &'a [String]>) -> Option<N
         return None;
     }
     let twins = series(twins.into_iter().map(|twins| format!("[{twins}]")), 5);
-    let what = format!("these names differ only in case, and are rated apart: {twins}");
+    let what = format!(
+        "these names differ only in case, width or a last full stop, and are rated apart: {twins}"
+    );
     Some(Note::warning("case_twins", what).remedy("if they are one, spell them alike"))
 }

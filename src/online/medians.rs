@@ -6,7 +6,9 @@ pub struct Ordered {
     by_member: Vec<f64>,
     /// The least and the greatest number of the window, once there is one.
     ends: Option<[f64; 2]>,
-    /// In order, the numbers within those ends.
+    /// How many numbers equal each end. Newcomers tie, and can be most of them.
+    at_ends: [usize; 2],
+    /// In order, the numbers between those ends.
     window: Vec<f64>,
     below: usize,
 }
@@ -28,16 +30,31 @@ impl Ordered {
             None => self.by_member.push(value),
         }
         let Some([low, high]) = self.ends else { return };
-        if let Some(old) = old {
-            self.below -= usize::from(old < low);
-            if (low..=high).contains(&old) {
+        match old {
+            None => {}
+            Some(old) if old > high => {}
+            Some(old) if old < low => self.below -= 1,
+            Some(old) if old == low || old == high => self.at_ends[usize::from(old > low)] -= 1,
+            Some(old) => {
                 self.window.remove(self.window.partition_point(|&other| other <= old) - 1);
             }
         }
-        self.below += usize::from(value < low);
-        if (low..=high).contains(&value) {
+        if value < low {
+            self.below += 1;
+        } else if value == low || value == high {
+            self.at_ends[usize::from(value > low)] += 1;
+        } else if value < high {
             self.window.insert(self.window.partition_point(|&other| other <= value), value);
         }
+    }
+
+    /// The number at this rank, if it is in the window or at one of its ends.
+    fn at(&self, rank: usize) -> Option<f64> {
+        let [low, high] = self.ends?;
+        let rank = rank.checked_sub(self.below)?;
+        let Some(place) = rank.checked_sub(self.at_ends[0]) else { return Some(low) };
+        let is_high = place < self.window.len() + self.at_ends[1];
+        self.window.get(place).copied().or(is_high.then_some(high))
     }
 
     fn centre_window(&mut self) {
@@ -47,7 +64,9 @@ impl Ordered {
             [(self.len() / 2).saturating_sub(reach), (self.len() / 2 + reach).min(self.len() - 1)];
         let [low, high] = ranks.map(|rank| *all.select_nth_unstable_by(rank, f64::total_cmp).1);
         self.below = all.iter().filter(|&&value| value < low).count();
-        all.retain(|value| (low..=high).contains(value));
+        let equal_to = |end: f64| all.iter().filter(|&&value| value == end).count();
+        self.at_ends = [equal_to(low), if high > low { equal_to(high) } else { 0 }];
+        all.retain(|&value| low < value && value < high);
         all.sort_unstable_by(f64::total_cmp);
         self.window = all;
         self.ends = Some([low, high]);
@@ -57,10 +76,10 @@ impl Ordered {
     pub fn median_without(&mut self, member: usize) -> f64 {
         let others = self.len() - 1;
         let ranks = [(others - 1) / 2, others / 2];
-        if ranks[0] < self.below || ranks[1] + 1 >= self.below + self.window.len() {
+        if self.at(ranks[0]).is_none() || self.at(ranks[1] + 1).is_none() {
             self.centre_window();
         }
-        let at = |rank: usize| self.window[rank - self.below];
+        let at = |rank: usize| self.at(rank).unwrap_or_default();
         let [lower, upper] =
             ranks.map(|rank| at(rank + usize::from(self.by_member[member] <= at(rank))));
         if ranks[0] == ranks[1] { lower } else { (lower + upper) / 2.0 }

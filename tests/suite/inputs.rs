@@ -483,3 +483,14 @@ fn a_folder_is_read_once_whatever_its_links() {
     let table = folder.csv("table all");
     assert_eq!(table.says(&["left out 3 files"]).number("p x", "games"), 2.0);
 }
+
+#[test]
+fn names_that_look_like_one_are_rated_apart_with_a_warning() {
+    for twin in ["AUDIT", "audit.", "ａｕｄｉｔ"] {
+        let table = format!("protocol,attacker,blue_wins,red_wins\naudit,x,3,1\n{twin},x,2,2\n");
+        assert_eq!(
+            Folder::with(table).csv("table t.csv").says(&["rated apart", twin]).rows().len(),
+            2
+        );
+    }
+}
