@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from ._errors import UsageError
 from ._native import settings
-from ._notes import say, say_unused
+from ._notes import say, say_replaced, say_unused
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
@@ -40,6 +40,9 @@ def completed(
             added[name] = value
         elif name not in signature.parameters and name not in used_later:
             say_unused(name)
+    for name in ("where", "only"):
+        if name in added and keywords.get(name) is not None:
+            say_replaced(name, added[name])
     return added | dict(keywords)
 
 

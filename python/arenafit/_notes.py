@@ -30,3 +30,8 @@ def say(notes: Iterable[Note]) -> None:
 def say_unused(keyword: str) -> None:
     text = f"{keyword}= has no effect here\n  the result is the same without it"
     _warn(ArenafitWarning(text, UNUSED_OPTION))
+
+
+def say_replaced(keyword: str, old: object) -> None:
+    text = f"{keyword}= replaces the file's {old!r} whole\n  to keep a condition, give it again"
+    _warn(ArenafitWarning(text, "filter_replaced"))

@@ -8,7 +8,7 @@ use encoding_rs_io::DecodeReaderBytes;
 use toml::{Table, Value};
 
 use crate::error::{Error, Note, Result};
-use crate::words::{printable, quoted, suggestion};
+use crate::words::{folded, names, printable, quoted, suggestion};
 
 /// The keys of each verb. One below another is named as in `replay.arena`.
 pub type Catalog = BTreeMap<String, BTreeSet<String>>;
@@ -41,7 +41,7 @@ pub enum Setting {
 #[derive(Default)]
 pub struct Settings {
     pub given: BTreeMap<String, Setting>,
-    /// On the keys that the verb does not have.
+    /// On the keys that have no effect.
     pub notes: Vec<Note>,
 }
 
@@ -89,6 +89,22 @@ fn setting(key: &str, value: &Value, folder: &Path) -> Setting {
         }
     }
     Setting::Values(values)
+}
+
+/// A warning if `new` takes the place of filters on other columns, and so lets more rows through.
+pub fn lost_filters(key: &str, old: &Setting, new: &[String]) -> Option<Note> {
+    let (Setting::Values(old), "where" | "only") = (old, key) else { return None };
+    let column =
+        |filter: &String| folded(filter.split(['=', '!', '<', '>']).next().unwrap_or_default());
+    let lost: Vec<&String> = old
+        .iter()
+        .filter(|&filter| new.iter().all(|other| column(other) != column(filter)))
+        .collect();
+    let what = format!("the file's {key} is replaced whole, so {} no longer applies", names(&lost));
+    (!lost.is_empty()).then(|| {
+        Note::warning("filter_replaced", what)
+            .remedy("to keep a condition, give it again beside the new one")
+    })
 }
 
 /// Whether a table of this name speaks to the verb. The top of the file has no name.
@@ -148,7 +164,11 @@ impl Reader<'_> {
     fn add(&mut self, key: String, value: &Value) {
         if self.catalog.get(self.verb).is_some_and(|keys| keys.contains(&key)) {
             let folder = self.file.parent().unwrap_or(Path::new(""));
-            self.settings.given.insert(key.clone(), setting(&key, value, folder));
+            let new = setting(&key, value, folder);
+            if let (Some(old), Setting::Values(values)) = (self.settings.given.get(&key), &new) {
+                self.settings.notes.extend(lost_filters(&key, old, values));
+            }
+            self.settings.given.insert(key, new);
             return;
         }
         let what = format!(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use crate::api::config::{Catalog, Setting, Settings};
+use crate::api::config::{Catalog, Setting, Settings, lost_filters};
 use crate::api::files::format_of;
 use crate::error::{Error, Note, Result};
 
@@ -60,6 +60,11 @@ impl<'a> Typed<'a> {
 
     fn has(&self, arg: &Arg) -> bool {
         self.matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+    }
+
+    fn values(&self, arg: &Arg) -> Vec<String> {
+        let raw = self.matches.get_raw(arg.get_id().as_str()).into_iter().flatten();
+        raw.map(|value| value.to_string_lossy().into_owned()).collect()
     }
 
     /// Whether the command line has this flag, or one that rules it out.
@@ -118,10 +123,16 @@ impl Completed {
     fn add(&mut self, typed: &Typed, file: &Path, catalog: &Catalog) -> Result<()> {
         let settings = Settings::read(file, &typed.name, catalog)?;
         let mut added = Vec::new();
-        for arg in typed.command.get_arguments().filter(|arg| !typed.overrides(arg)) {
-            if let Some((key, setting)) =
+        self.notes = settings.notes;
+        for arg in typed.command.get_arguments() {
+            let Some((key, setting)) =
                 key_of(arg).and_then(|key| settings.given.get_key_value(key))
-            {
+            else {
+                continue;
+            };
+            if typed.overrides(arg) {
+                self.notes.extend(lost_filters(key, setting, &typed.values(arg)));
+            } else {
                 added.extend(
                     words_of(key, setting, arg).map_err(|error| error.within(file.display()))?,
                 );
@@ -129,7 +140,6 @@ impl Completed {
         }
         let end = self.words.iter().position(|word| word == "--").unwrap_or(self.words.len());
         self.words.splice(end..end, added.into_iter().map(OsString::from));
-        self.notes = settings.notes;
         self.file = Some(file.to_owned());
         Ok(())
     }

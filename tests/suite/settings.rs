@@ -96,3 +96,16 @@ fn a_key_that_the_verb_lacks_gets_a_warning() {
         .csv("fit data/arena.csv --config team/a.toml")
         .says(&["\"require\" in team/a.toml has no effect"]);
 }
+
+#[test]
+fn a_filter_that_is_replaced_by_one_on_another_column_gets_a_warning() {
+    let folder = team(
+        "inputs = 'runs/arena.csv'\nwhere = 'environment=devops'\n[safety]\nwhere = 'protocol=resampling'\n",
+    );
+    let lost = "\"environment=devops\" no longer applies";
+    folder.csv("safety --config team/a.toml").says(&[lost]);
+    folder.csv("table --config team/a.toml --where protocol=resampling").says(&[lost]);
+    assert!(
+        !folder.csv("table --config team/a.toml --where environment=coding").err.contains(lost)
+    );
+}
