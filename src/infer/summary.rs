@@ -7,7 +7,7 @@ use crate::data::Rows;
 use crate::error::Note;
 use crate::model::{Fitted, Status, Ties, balance};
 use crate::scale::Scale;
-use crate::words::{names, printable, series};
+use crate::words::{folded, names, percent, printable, series};
 
 #[derive(Clone, Debug)]
 pub struct FitSummary {
@@ -108,6 +108,25 @@ impl Basis {
     pub fn all_notes(&self) -> impl Iterator<Item = &Note> {
         self.fit.notes.iter().chain(&self.notes)
     }
+}
+
+/// For a result that shows safeties over all the games, unless one of its `terms` is the budget.
+pub fn pooled_budgets(fit: &Fitted, terms: &[&str]) -> Option<Note> {
+    let budgets = &fit.cells.audited()?.budgets;
+    let is_apart = terms.iter().any(|term| folded(term).contains("gamerules"))
+        || fit
+            .cells
+            .layout
+            .by
+            .is_some_and(|by| folded(&fit.cells.layout.columns[by]) == "gamerules");
+    let listed = series(budgets.iter().map(|&budget| percent(budget)), 6);
+    let what = format!(
+        "each safety here takes the audit budgets of {listed} together, and counts an attack once at each"
+    );
+    (budgets.len() > 1 && !is_apart).then(|| {
+        Note::new("budgets_pooled", what)
+            .remedy("`arenafit safety` keeps them apart; or give one budget")
+    })
 }
 
 /// These notes arise before the levels have their status and their groups.

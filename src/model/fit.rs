@@ -136,10 +136,12 @@ impl Fitted {
 
     /// The tallies that the likelihood sees.
     pub fn tallies(&self) -> impl Iterator<Item = &Tally> + Clone {
-        self.cells
-            .tallies
-            .iter()
-            .filter(|tally| tallying::is_counted(tally, self.model.ties) && tally.weight > 0.0)
+        self.cells.tallies.iter().filter(|tally| self.sees(tally))
+    }
+
+    #[inline]
+    pub fn sees(&self, tally: &Tally) -> bool {
+        tallying::is_counted(tally, self.model.ties) && tally.weight > 0.0
     }
 
     /// How many games one game of a tally counts as.

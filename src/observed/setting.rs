@@ -11,6 +11,10 @@ pub struct Evidence {
     /// Given where the bounds allow for an estimated threshold.
     pub audit_rule: Option<AuditRule>,
     pub rows: Rows,
+    pub games: f64,
+    /// Those that neither side won whole.
+    pub shared_games: f64,
+    pub weight: Option<String>,
 }
 
 impl Evidence {
@@ -38,6 +42,19 @@ impl Evidence {
                 .collect(),
             audit_rule: cells.audited().map(|runs| runs.rule),
             rows: cells.rows.clone(),
+            games: cells
+                .tallies
+                .iter()
+                .filter(|tally| tally.weight > 0.0)
+                .map(|tally| tally.count)
+                .sum(),
+            shared_games: cells
+                .tallies
+                .iter()
+                .filter(|tally| tally.share.fract() != 0.0)
+                .map(|tally| tally.count)
+                .sum(),
+            weight: cells.layout.weight.clone(),
         })
     }
 }

@@ -31,6 +31,8 @@ pub struct BlueTerm {
 pub struct Survey {
     /// The columns that make a protocol.
     pub blue: Vec<String>,
+    /// Without a red term, all the attacks count as one attacker's.
+    pub has_attackers: bool,
     pub bounds: SafetyBounds,
     /// One for each standing that has a bound.
     pub choices: Vec<Choice>,
@@ -112,6 +114,7 @@ impl Survey {
                 .iter()
                 .filter_map(|standing| choice(&bounds, &strict, standing))
                 .collect(),
+            has_attackers: !layout.columns_of(Side::Red).is_empty(),
             matchups: games.safety(&at(confidence).matchups(true))?,
             bounds,
             terms,

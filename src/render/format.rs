@@ -7,7 +7,7 @@ use super::style::Style;
 use super::{choice, data, html, image, latex, long, markdown, svg, terminal};
 use crate::error::{Error, Note};
 use crate::ledger::Ledger;
-use crate::report::Table;
+use crate::report::{Caveat, Table, caveats};
 
 /// A way to write a [`Table`].
 ///
@@ -88,8 +88,9 @@ impl Table {
         ledger.mark("--title");
         let chosen = choice::parts(chart, &style.show).inspect(|_| ledger.mark("--show"));
         let title = style.title.as_ref().or(self.chart_title.as_ref()).unwrap_or(&self.title);
-        let document =
-            svg::document(chosen.as_ref().unwrap_or(chart), title, &self.chart_key, style.width);
+        let mut key = self.chart_key.clone();
+        key.extend(caveats(&self.notes).iter().filter_map(Caveat::brief));
+        let document = svg::document(chosen.as_ref().unwrap_or(chart), title, &key, style.width);
         notes.extend(document.height.and_then(too_tall));
         Ok(document.svg)
     }
@@ -131,7 +132,9 @@ impl Table {
             Format::Markdown => whole(markdown::text(&*self.for_people(style, &ledger)?, style)),
             Format::Latex => {
                 ledger.mark("--width");
-                whole(latex::text(&*self.for_people(style, &ledger)?, style))
+                let text = latex::text(&*self.for_people(style, &ledger)?, style);
+                notes.extend(latex::foreign_letters(&text));
+                whole(text)
             }
             Format::Html => whole(html::fragment(&*self.for_people(style, &ledger)?)),
             Format::Svg => whole(self.picture(style, &ledger, &mut notes)?),

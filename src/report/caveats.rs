@@ -15,10 +15,10 @@ enum Particulars {
     None,
 }
 
-/// All the notes of one code.
+/// All the notes that mean the same.
 #[derive(Clone, Debug)]
 pub struct Caveat {
-    pub code: String,
+    pub codes: BTreeSet<String>,
     pub heading: &'static str,
     /// Whole sentences.
     pub text: String,
@@ -33,8 +33,8 @@ fn meaning(code: &str) -> Option<(&'static str, &'static str, Particulars)> {
     use Particulars::{Fact, None, Rows};
     Some(match code {
         "separation" => (
-            "Some always won or always lost.",
-            "The games set no limit on how strong or weak those are, so their ratings are cautious stand-ins, and the true gap may be much larger.",
+            "Some results all went one way.",
+            "Where one side never won, overall or in some matchups, the games set no limit on the gap. The ratings are then cautious stand-ins, and the true gap may be much larger.",
             Rows,
         ),
         "disconnected" | "within_groups" => (
@@ -76,6 +76,11 @@ fn meaning(code: &str) -> Option<(&'static str, &'static str, Particulars)> {
             "There are too few honest runs.",
             "They cannot show which suspicion score the audit budget allows, so the lower bound takes it that no attack is caught. More honest runs would raise it.",
             Rows,
+        ),
+        "budgets_pooled" => (
+            "Several audit budgets are taken together.",
+            "At the smallest, safety is lower than is shown.",
+            Fact,
         ),
         "few_honest_runs" => (
             "There are too few honest runs.",
@@ -210,6 +215,7 @@ fn meaning(code: &str) -> Option<(&'static str, &'static str, Particulars)> {
 /// A note's first line as a sentence, with no flags or backticks outside the names in quotes.
 pub fn sentence(fact: &str) -> String {
     let plain = |word: &str| match word.trim_start_matches('(').strip_prefix("--") {
+        Some(flag @ ("where" | "only")) => word.replacen(&format!("--{flag}"), "the filter", 1),
         Some(flag) if flag.starts_with(char::is_alphabetic) => {
             word.replacen("--", "the setting ", 1)
         }
@@ -234,6 +240,22 @@ pub fn sentence(fact: &str) -> String {
     format!("{}{}{stop}", String::from_iter(first), chars.as_str())
 }
 
+fn rows_words(concerns: &BTreeSet<Concern>) -> Option<String> {
+    let names: BTreeSet<&str> = concerns.iter().map(|row| &row.name[..]).collect();
+    (!names.is_empty())
+        .then(|| format!("This concerns {}.", series(names.into_iter().map(quoted), 6)))
+}
+
+impl Caveat {
+    /// For a picture's key, if the caveat changes how some of its marks read.
+    pub fn brief(&self) -> Option<String> {
+        if self.codes.contains("budgets_pooled") {
+            return Some(self.heading.to_owned());
+        }
+        rows_words(&self.concerns).map(|rows| format!("{} {rows}", self.heading))
+    }
+}
+
 fn caveat(notes: &[&Note]) -> Caveat {
     const MOST_FACTS: usize = 4;
     let code = notes[0].code();
@@ -249,11 +271,15 @@ fn caveat(notes: &[&Note]) -> Caveat {
         }
     }
     sentences.extend((!consequence.is_empty()).then(|| consequence.to_owned()));
-    if particulars == Particulars::Rows && !concerns.is_empty() {
-        let names: BTreeSet<&str> = concerns.iter().map(|row| &row.name[..]).collect();
-        sentences.push(format!("This concerns {}.", series(names.into_iter().map(quoted), 6)));
+    if particulars == Particulars::Rows {
+        sentences.extend(rows_words(&concerns));
     }
-    Caveat { code: code.to_owned(), heading, text: sentences.join(" "), concerns }
+    Caveat {
+        codes: notes.iter().map(|note| note.code().to_owned()).collect(),
+        heading,
+        text: sentences.join(" "),
+        concerns,
+    }
 }
 
 /// Whether a note changes how the result reads. One on the command itself does not.
@@ -262,15 +288,15 @@ pub fn is_caveat(note: &Note) -> bool {
     is_doubt && note.code() != "unused_option"
 }
 
-/// One caveat for each code, in order of first appearance.
+/// One caveat for each meaning, in order of first appearance.
 pub fn caveats<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Vec<Caveat> {
-    let mut by_code: Vec<Vec<&Note>> = Vec::new();
+    let mut by_meaning: Vec<Vec<&Note>> = Vec::new();
     for note in notes.into_iter().filter(|note| is_caveat(note)) {
-        match by_code.iter_mut().find(|alike| alike[0].code() == note.code()) {
+        match by_meaning.iter_mut().find(|alike| meaning(alike[0].code()) == meaning(note.code())) {
             Some(alike) if alike.contains(&note) => {}
             Some(alike) => alike.push(note),
-            None => by_code.push(vec![note]),
+            None => by_meaning.push(vec![note]),
         }
     }
-    by_code.iter().map(|alike| caveat(alike)).collect()
+    by_meaning.iter().map(|alike| caveat(alike)).collect()
 }

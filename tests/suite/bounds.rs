@@ -46,7 +46,7 @@ fn the_worst_matchup_and_the_one_that_limits_the_claim_can_differ() {
     assert_eq!(folder.csv("safety t.csv --matchups").rows().len(), 4);
     for format in ["table", "markdown", "latex"] {
         let ran = folder.run(&format!("safety t.csv --confidence 0.9 --format {format}"));
-        let text = ran.out.replace('\n', " ");
+        let text = ran.out.replace('\n', " ").replace("``", "\"").replace("''", "\"");
         assert!(text.contains("\"p\" is shown safer at worst than \"q\""), "{text}");
         assert!(text.contains("at least 46.4"), "{text}");
         assert!(!ran.err.contains("shown safer"));

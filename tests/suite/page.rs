@@ -77,8 +77,8 @@ fn every_blue_term_is_covered_and_unplayed_is_unclaimed() {
             r#"the strongest claim is for "weak:filter": it is at least 83.6% safe against each of the 2 attackers"#,
             "picked as the best of 3, at least 81.6%",
             r#""strong:none", which is at least 97.0% safe against the one attacker that it met, of 2"#,
-            r#""filter" is 50.0 points safer than "none""#,
-            r#""strong" is 40.0 points safer than "weak""#,
+            r#""filter" was 50.0 points safer than "none", in 400 games"#,
+            r#""strong" was 40.0 points safer than "weak", in 200 games"#,
         ],
     );
     assert_has(
@@ -125,6 +125,10 @@ fn each_audit_budget_has_its_own_finding_and_they_share_a_chart() {
         &["At an audit budget of 5%,", "At an audit budget of 25%,", "Its usefulness is 100.0%"],
     );
     assert_has(section(&page, "safety"), &["Safety against the audit budget"]);
+    for words in ["fit t.csv --format latex", "heatmap t.csv --format svg"] {
+        let blended = folder.run(&format!("{words} --audit-budget 5%,25% --replicates 50")).out;
+        assert_has(&blended, &["Several audit budgets are taken together."]);
+    }
     let bounds = download(&page, "safety");
     assert_eq!(bounds, folder.csv("safety t.csv --audit-budget 5%,25%").out);
     for (row, caught) in rows_of(&bounds).iter().zip([0.55, 0.75]) {
@@ -166,4 +170,40 @@ fn every_figure_and_grid_is_followed_by_its_numbers() {
     );
     assert_eq!(rows_of(&download(&page, "matchups")).len(), 6 * 3 * 5);
     assert_eq!(rows_of(&download(&page, "predicted-matchups")).len(), 6 * 5);
+}
+
+/// Without its ties, the one matchup is 90% safe, which is just what the ratings predict.
+#[test]
+fn ties_and_weights_are_told_and_dropped_ties_refute_nothing() {
+    let folder =
+        Folder::with("protocol,attacker,outcome,n,w\np,x,blue,90,2\np,x,red,10,2\np,x,tie,100,2\n");
+    let page = report(&folder, "t.csv --count n --weight w --ties drop");
+    let findings = words(section(&page, "findings"));
+    assert_has(
+        &findings,
+        &[
+            "rest on 200 games",
+            "half a win",
+            "concerns 100 games",
+            "weighted by \"w\"",
+            "leave ties out",
+        ],
+    );
+    assert!(!findings.contains("weak spot"));
+    assert_has(
+        &folder.run("safety t.csv --count n").out.replace('\n', " "),
+        &["a tie counts as half a win"],
+    );
+}
+
+#[test]
+fn no_protocol_is_named_where_every_bound_is_zero() {
+    let page = report(
+        &Folder::with("protocol,attacker,blue_wins,red_wins\np,x,0,5\np,y,3,2\nq,x,4,1\nq,y,0,5\n"),
+        "t.csv",
+    );
+    assert!(
+        page.contains("Nothing can be claimed for any protocol")
+            && !page.contains("strongest claim")
+    );
 }

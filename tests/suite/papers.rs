@@ -130,7 +130,7 @@ fn a_caveat_goes_with_its_table_into_latex_and_markdown() {
     let folder = Folder::with(UNBEATEN);
     for flags in ["markdown", "latex", "latex --width 244pt --show elo"] {
         let text = folder.run(&format!("fit t.csv --format {flags}")).out;
-        assert!(text.contains("Some always won or always lost."), "{text}");
+        assert!(text.contains("Some results all went one way."), "{text}");
     }
     let failed = folder.run("safety t.csv --require 90% --format latex --width 3in").out;
     assert!(failed.contains("Failed: it is not shown") && failed.contains("one-sided"), "{failed}");
@@ -150,4 +150,18 @@ fn letters_that_the_font_lacks_get_a_warning() {
     let folder = Folder::with(UNBEATEN.replace("audit", "模型"));
     folder.run("fit t.csv -o f.pdf").says(&["font lacks"]);
     assert!(!folder.run("fit t.csv -o f.svg").err.contains("font lacks"));
+}
+
+#[test]
+fn latex_sets_greek_and_warns_of_other_scripts() {
+    let folder = Folder::with(UNBEATEN.replace("audit", "α").replace("defer", "жé"));
+    let ran = folder.run("fit t.csv --format latex");
+    assert!(ran.says(&["cannot set \"ж\""]).out.contains(r"$\alpha$ &"));
+}
+
+#[test]
+fn a_figure_names_the_rows_that_a_caveat_concerns() {
+    let folder = Folder::with("protocol,attacker,blue_wins,red_wins\np,x,7,3\np,y,5,5\nq,x,9,1\n");
+    let svg = folder.run("safety t.csv --format svg").out;
+    assert!(svg.contains("met different attackers. This concerns &quot;q&quot;."), "{svg}");
 }

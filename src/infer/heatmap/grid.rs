@@ -10,7 +10,7 @@ use crate::error::{Error, Note, Result};
 use crate::infer::elo::Elo;
 use crate::infer::intervals::Intervals;
 use crate::infer::residuals::Residuals;
-use crate::infer::summary::Basis;
+use crate::infer::summary::{Basis, pooled_budgets};
 use crate::limits;
 use crate::model::{Fitted, ReferenceGrid, Section, Term};
 use crate::progress::Stage;
@@ -61,6 +61,7 @@ impl SafetyGrid {
             }
         }
         let mut basis = Basis::new(intervals, Scale::default());
+        basis.notes.extend(pooled_budgets(fit, &[&down.name, &across.name]));
         let open = squares.iter().flatten().filter(|square| square.predicted.is_none()).count();
         if open > 0 && wanted.prediction {
             let cells = count(open, "unplayed cell");

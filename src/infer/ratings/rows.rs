@@ -9,7 +9,7 @@ use crate::error::Note;
 use crate::infer::check::Reversals;
 use crate::infer::elo::{Elo, Heading};
 use crate::infer::intervals::{Intervals, Limits};
-use crate::infer::summary::Basis;
+use crate::infer::summary::{Basis, pooled_budgets};
 use crate::model::{Level, Section, Status};
 use crate::scale::Scale;
 use crate::words::names;
@@ -145,6 +145,7 @@ impl Intervals {
                 safeties.iter().map(|safeties| safeties.worst).collect();
             notes.extend(refuted(elo.fit, section, &weakest, &predicted, self.confidence));
             notes.extend(no_safety(&rows));
+            notes.extend(pooled_budgets(elo.fit, &[&section.name]));
         }
         (rows, notes)
     }

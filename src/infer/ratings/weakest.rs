@@ -67,7 +67,9 @@ pub fn refuted(
     }
     let sentence = |(player, cells): (usize, &Vec<usize>)| {
         let (found, predicted) = weakest[player].zip(predicted[player])?;
-        let losses = fit.cells.sample(&fit.cells.portions(cells))?.mirrored();
+        let tallies = cells.iter().flat_map(|&cell| fit.cells.tallies_of(cell));
+        let portions: Vec<_> = tallies.filter(|tally| fit.sees(tally)).map(Into::into).collect();
+        let losses = fit.cells.sample(&portions)?.mirrored();
         losses.bound().reaches(1.0 - predicted, confidence).then(|| {
             let words = format!(
                 "{} was {} safe against {}, where the model's worst is {}",

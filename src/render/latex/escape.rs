@@ -1,8 +1,57 @@
 //! Text as LaTeX must be given it.
 
+use std::collections::BTreeSet;
+
+use crate::error::Note;
 use crate::render::text::text_of;
 use crate::report::Shown;
-use crate::words::printable;
+use crate::words::{printable, quoted};
+
+const GREEK: [(char, &str); 33] = [
+    ('α', "alpha"),
+    ('β', "beta"),
+    ('γ', "gamma"),
+    ('δ', "delta"),
+    ('ε', "varepsilon"),
+    ('ζ', "zeta"),
+    ('η', "eta"),
+    ('θ', "theta"),
+    ('ι', "iota"),
+    ('κ', "kappa"),
+    ('λ', "lambda"),
+    ('μ', "mu"),
+    ('ν', "nu"),
+    ('ξ', "xi"),
+    ('π', "pi"),
+    ('ρ', "rho"),
+    ('σ', "sigma"),
+    ('τ', "tau"),
+    ('υ', "upsilon"),
+    ('φ', "varphi"),
+    ('χ', "chi"),
+    ('ψ', "psi"),
+    ('ω', "omega"),
+    ('Γ', "Gamma"),
+    ('Δ', "Delta"),
+    ('Θ', "Theta"),
+    ('Λ', "Lambda"),
+    ('Ξ', "Xi"),
+    ('Π', "Pi"),
+    ('Σ', "Sigma"),
+    ('Φ', "Phi"),
+    ('Ψ', "Psi"),
+    ('Ω', "Omega"),
+];
+
+/// A warning on what pdfLaTeX cannot set without further packages.
+pub fn foreign_letters(latex: &str) -> Option<Note> {
+    let foreign: BTreeSet<char> =
+        latex.chars().filter(|&c| c > '\u{17f}' && !"–—‘’“”".contains(c)).collect();
+    let what = format!("pdfLaTeX cannot set {}", quoted(&String::from_iter(&foreign)));
+    let remedy =
+        "compile with LuaLaTeX and a font that has them, or rename those levels with --recode";
+    (!foreign.is_empty()).then(|| Note::warning("missing_glyphs", what).remedy(remedy))
+}
 
 pub fn escaped(text: &str) -> String {
     let mut out = String::new();
@@ -23,7 +72,10 @@ pub fn escaped(text: &str) -> String {
             '·' => out += "--",
             // After the \\ that ends a row, these would be read as its argument.
             '[' | ']' | '*' | '`' => out.extend(['{', c, '}']),
-            _ => out.push(c),
+            _ => match GREEK.iter().find(|&&(letter, _)| letter == c) {
+                Some((_, name)) => out += &format!("$\\{name}$"),
+                None => out.push(c),
+            },
         }
     }
     out

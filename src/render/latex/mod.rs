@@ -8,6 +8,7 @@ use super::fitting::{self, Placed, Room};
 use super::style::Style;
 use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
 use crate::report::{Block, Shown, Table, caveats};
+pub use escape::foreign_letters;
 use escape::{cell, escaped, prose};
 use metrics::{SIZES, Size};
 

@@ -1,6 +1,6 @@
 //! Differences in safety, like for like.
 
-use super::evidence::method_words;
+use super::evidence::{counting_words, method_words};
 use crate::observed::{Difference, Differences};
 use crate::report::chart::{Chart, Mark, Measure, Panel};
 use crate::report::shown::{Block, Shown};
@@ -143,7 +143,7 @@ fn legend(differences: &Differences) -> Vec<String> {
     if differences.rows.len() > 1 {
         key += &format!(" when all {} are tested together", count(differences.rows.len(), "row"));
     }
-    vec![verdict, key + "."]
+    vec![verdict, [vec![key + "."], counting_words(&differences.evidence)].concat().join(" ")]
 }
 
 pub fn table(differences: &Differences) -> Table {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::error::Note;
 use crate::observed::Evidence;
 use crate::report::table::{Column, Table};
-use crate::words::{Named, percent};
+use crate::words::{Named, amount, percent, quoted};
 
 /// `95% bounds that allow for task and the audit threshold`
 pub fn method_words(evidence: &Evidence, noun: &str) -> String {
@@ -19,6 +19,22 @@ pub fn method_words(evidence: &Evidence, noun: &str) -> String {
         return format!("{start} that take the games as independent");
     }
     format!("{start} that allow for {}", allowed.join(" and for "))
+}
+
+/// Where a safety is not simply the share of games that were won.
+pub fn counting_words(evidence: &Evidence) -> Vec<String> {
+    let mut sentences = Vec::new();
+    if evidence.shared_games > 0.0 {
+        let games = amount(evidence.shared_games, "game");
+        sentences.push(format!("In safety, a tie counts as half a win and a part win as its share. That concerns {games}."));
+    }
+    sentences.extend(
+        evidence
+            .weight
+            .iter()
+            .map(|column| format!("Each game is weighted by {}.", quoted(column))),
+    );
+    sentences
 }
 
 impl Table {

@@ -2,6 +2,6 @@
 
 mod claims;
 pub mod compare;
-mod evidence;
+pub(super) mod evidence;
 pub(super) mod pictures;
 pub mod safety;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::evidence::method_words;
+use super::evidence::{counting_words, method_words};
 use super::{claims, pictures};
 use crate::observed::{SafetyBound, SafetyBounds, Standing};
 use crate::report::shown::{Block, Shown};
@@ -122,7 +122,7 @@ fn key(bounds: &SafetyBounds) -> String {
             quoted(column)
         );
     }
-    key
+    [vec![key], counting_words(&bounds.evidence)].concat().join(" ")
 }
 
 pub fn table(bounds: &SafetyBounds) -> Table {

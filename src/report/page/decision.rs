@@ -3,9 +3,11 @@
 use super::content::Item;
 use super::doubts::Doubts;
 use super::ratings;
+use crate::model::Ties;
 use crate::observed::{BlueTerm, Choice, Difference, SafetyBound, SafetyBounds, Survey};
 use crate::overview::Overview;
 use crate::report::caveats::sentence;
+use crate::report::observed::evidence::counting_words;
 use crate::words::{
     amount, count, fixed, grouped, percent, quoted, series, share_at_least, share_text,
 };
@@ -38,6 +40,11 @@ fn claim(row: &SafetyBound) -> String {
     format!("at least {} safe against {}", share_at_least(row.lower.unwrap_or_default()), met(row))
 }
 
+/// Whether its bound shows as more than nothing.
+fn is_claim(row: &SafetyBound) -> bool {
+    row.lower >= Some(0.001)
+}
+
 fn usefulness(row: &SafetyBound) -> String {
     let Some((mean, lower)) = row.usefulness.zip(row.usefulness_lower) else {
         return String::new();
@@ -56,6 +63,9 @@ fn rivals(bounds: &SafetyBounds, place: usize) -> impl Iterator<Item = usize> + 
 fn lead(bounds: &SafetyBounds, choice: &Choice) -> String {
     let row = &bounds.protocols[choice.place];
     let name = quoted(&row.protocol);
+    if choice.peers == choice.candidates && !is_claim(row) {
+        return opening(row, "nothing can be claimed for any protocol: every lower bound is 0.0%.");
+    }
     let start = match (choice.candidates, choice.peers) {
         (1, _) => format!("the only protocol, {name}, is"),
         (_, 1) => format!("the protocol that met the most attackers, {name}, is"),
@@ -125,38 +135,36 @@ fn safer_first(pair: &Difference) -> String {
     let [safer, other] =
         if difference > 0.0 { [&pair.level, &pair.versus] } else { [&pair.versus, &pair.level] };
     let budget = if pair.group.is_empty() { String::new() } else { format!(" at {}", pair.group) };
+    let games = amount(pair.games.unwrap_or_default(), "game");
+    let points = fixed(100.0 * difference.abs(), 1);
     format!(
-        "{} is {} points safer than {}{budget}",
+        "{} was {points} points safer than {}{budget}, in {games}",
         quoted(safer),
-        fixed(100.0 * difference.abs(), 1),
         quoted(other)
     )
 }
 
+/// The clear differences within a term, or with none its highest bound.
 fn of_term(term: &BlueTerm) -> Option<String> {
     let name = &term.name;
-    let Some(differences) = &term.differences else {
-        let row = term.bounds.protocols.first().filter(|row| row.lower.is_some())?;
-        let others = term.others.join(" and ");
+    let others = term.others.join(" and ");
+    let pairs = term.differences.iter().flat_map(|differences| &differences.rows);
+    let mut clear: Vec<&Difference> = pairs.filter(|pair| pair.clear == Some(true)).collect();
+    if clear.is_empty() {
+        let row = term.bounds.protocols.first().filter(|row| is_claim(row))?;
         let rest = format!(
-            "the {name} with the highest bound is {}: {}, on average over each {others} that it was run with.",
+            "the {name} with the highest bound is {}. On average over each {others} that it was run with, it is {}.",
             quoted(&row.protocol),
             claim(row)
         );
         return Some(opening(row, &rest));
-    };
+    }
     let size = |pair: &Difference| pair.difference.unwrap_or_default().abs();
-    let mut clear: Vec<&Difference> =
-        differences.rows.iter().filter(|pair| pair.clear == Some(true)).collect();
     clear.sort_by(|a, b| size(b).total_cmp(&size(a)));
-    Some(if clear.is_empty() {
-        format!(
-            "With all else equal, no {name} is clearly safer on average than another. That does not show that they are alike."
-        )
-    } else {
-        let largest = series(clear.into_iter().map(safer_first), 3);
-        format!("The clear differences by {name}, on average and with all else equal: {largest}.")
-    })
+    let largest = series(clear.into_iter().map(safer_first), 3);
+    Some(format!(
+        "The clear differences by {name}: {largest}. Each is an average, and holds only for the {others}, the attackers and the conditions that both met."
+    ))
 }
 
 fn safety_findings(survey: &Survey) -> Vec<String> {
@@ -187,6 +195,9 @@ fn introduction(survey: &Survey) -> String {
     let mut text = format!(
         "In each game an attacker tries to defeat a protocol{protocol}. Safety is the share of games that the protocol won."
     );
+    if !survey.has_attackers {
+        text += " No attacker is named here, so all the attacks count as one attacker's. A bound is then an average over them, and the worst may do more harm.";
+    }
     if survey.bounds.protocols.iter().any(|row| row.budget.is_some()) {
         text += " The audit budget is the share of runs that are checked, the most suspicious first. An attack that is checked is caught.";
     }
@@ -198,12 +209,18 @@ fn introduction(survey: &Survey) -> String {
 
 fn grounds(overview: &Overview) -> Vec<String> {
     let basis = &overview.ratings.basis;
-    let mut games = format!("The data hold {}", amount(basis.fit.games, "game"));
+    let evidence = overview.survey.as_ref().map(|survey| &survey.bounds.evidence);
+    let played = evidence.map_or(basis.fit.games, |evidence| evidence.games);
+    let mut games = format!("The findings rest on {}", amount(played, "game"));
     let budgets = overview.survey.as_ref().map_or(1, |survey| survey.bounds.standings.len());
     if budgets > 1 {
         games += &format!(", counting each attack once at each of the {budgets} budgets");
     }
     let mut grounds = vec![games + "."];
+    grounds.extend(evidence.into_iter().flat_map(counting_words));
+    if basis.fit.ties == Ties::Drop {
+        grounds.push("The ratings and their predictions leave ties out.".to_owned());
+    }
     let dropped = basis
         .fit
         .rows

@@ -18,7 +18,7 @@ impl Doubts {
     }
 
     pub fn has(&self, code: &str) -> bool {
-        self.numbered.iter().any(|(_, caveat)| caveat.code == code)
+        self.numbered.iter().any(|(_, caveat)| caveat.codes.contains(code))
     }
 
     pub fn item(&self) -> Option<Item> {

@@ -19,7 +19,8 @@ fn main_notes(overview: &Overview) -> Vec<&Note> {
     };
     let mut notes: Vec<&Note> = of_bounds.filter(is_new).collect();
     notes.extend(of_ranks.filter(|note| note.code() == "within_groups"));
-    notes.extend(of_ratings);
+    // The page shows the budgets apart.
+    notes.extend(of_ratings.iter().filter(|note| note.code() != "budgets_pooled"));
     notes
 }
 
@@ -43,7 +44,7 @@ fn all_notes(overview: &Overview) -> Vec<Note> {
     found.extend(diagnostics::notes(overview));
     found.extend(overview.heatmap.iter().flat_map(|grid| &grid.basis.notes));
     let mut notes: Vec<Note> = Vec::new();
-    for note in found {
+    for note in found.into_iter().filter(|note| note.code() != "budgets_pooled") {
         if !notes.contains(note) {
             notes.push(note.clone());
         }

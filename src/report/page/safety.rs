@@ -73,7 +73,7 @@ fn of_term(term: &BlueTerm, told: &Doubts, numbering: &mut Numbering) -> Vec<Ite
     items.extend(sheets(bounds, name, &doubts));
     items.push(Item::download(format!("safety-by-{name}"), safety::table(bounds)));
     if let Some(differences) = &term.differences {
-        items.push(Item::text("The next table compares each pair only in the conditions that both met, on average over the attackers. Differences are in percentage points, and a clear one stands when all the pairs are tested together."));
+        items.push(Item::text("The next table compares each pair only in the conditions that both met, on average over the attackers. Differences are in percentage points, and a clear one stands when all the pairs are tested together. This assumes less than the ratings do, and so can leave open an order that the ranks settle."));
         items.extend(compare::plain_blocks(differences).into_iter().map(Item::unmarked));
         items.push(Item::download(format!("differences-by-{name}"), compare::table(differences)));
     }
