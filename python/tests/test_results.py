@@ -38,7 +38,7 @@ def test_the_covariance_is_the_closed_form_in_the_order_of_the_ratings(library):
 
 
 def test_the_covariance_gives_the_errors_of_ratings_and_contrasts():
-    fit = arenafit.fit(ARENA, cluster="task", scale=200)
+    fit = arenafit.fit(ARENA, cluster="task", scale=200, interval="robust")
     covariance = fit.covariance()
     np.testing.assert_allclose(np.sqrt(np.diag(covariance)), fit.ratings()["se"], rtol=1e-8)
     for row in fit.contrasts().itertuples():

@@ -37,7 +37,8 @@ fn is_everyday(arg: &Arg) -> bool {
         || arg.get_long().is_some_and(|long| EVERYDAY.contains(&long))
 }
 
-fn shortened(verb: Command) -> Command {
+/// With no flag hidden, `--help` keeps the same compact layout, so only `-h` takes this.
+pub fn shortened(verb: Command) -> Command {
     verb.mut_args(|arg| if is_everyday(&arg) { arg } else { arg.hide_short_help(true) })
         .mut_subcommands(shortened)
 }
@@ -63,5 +64,5 @@ pub fn arranged(command: Command) -> Command {
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{verbs}Options:\n{{options}}{{after-help}}"
     );
-    command.help_template(template).mut_subcommands(shortened)
+    command.help_template(template)
 }

@@ -154,7 +154,9 @@ pub fn run_command(words: Vec<OsString>) -> u8 {
         Ok(completed) => completed,
         Err(error) => return refuse(&error),
     };
-    let matches = command().try_get_matches_from(&completed.words);
+    let is_brief = completed.words.iter().any(|word| word == "-h");
+    let parser = if is_brief { command().mut_subcommands(help::shortened) } else { command() };
+    let matches = parser.try_get_matches_from(&completed.words);
     let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => return explain(&usage, &completed),

@@ -455,7 +455,7 @@ fn every_constant_in_the_help_is_consulted_by_its_verb() {
     ] {
         let help = folder.run(&format!("{command} --help")).out;
         let (_, constants) = help.split_once("Constants:").unwrap();
-        let (constants, _) = constants.split_once("Example:").unwrap();
+        let (constants, _) = constants.split_once("\n\n").unwrap();
         let mut words = command.to_owned();
         for entry in constants.split("  --").skip(1) {
             let (name, _) = entry.split_once(' ').unwrap();
