@@ -88,7 +88,9 @@ impl<'a> Elo<'a> {
                 let level = &section.levels[place];
                 // Ratings that are equal but for rounding stay in alphabetical order.
                 let rounded = (self.logits[level.row] * 1e9).round() as i64;
-                (level.status == Status::Unrated, &level.group, -rounded)
+                // Comparing empty strings is slow on some processors.
+                let group = Some(&level.group).filter(|group| !group.is_empty());
+                (level.status == Status::Unrated, group, -rounded)
             });
         }
         order

@@ -119,7 +119,19 @@ struct Stratum {
 /// A value of η without the touched seats, and its share of the games.
 struct Offset {
     eta: f64,
+    odds_against: f64,
     weight: f64,
+}
+
+/// Within limits at which a product of two is still a number.
+fn odds_against(eta: f64) -> f64 {
+    (-eta).clamp(-350.0, 350.0).exp()
+}
+
+impl Offset {
+    fn new(eta: f64, weight: f64) -> Self {
+        Self { eta, odds_against: odds_against(eta), weight }
+    }
 }
 
 pub struct ReferenceGrid<'a> {
@@ -299,8 +311,13 @@ impl<'a> ReferenceGrid<'a> {
                 return None;
             }
             let own = sparse_dot(&row, &self.fit.point.theta);
-            let weighted = |offset: &Offset| offset.weight * self.safety_at(own + offset.eta);
-            mean += setting.share * offsets.iter().map(weighted).sum::<f64>();
+            let own_odds = odds_against(own);
+            let safety = |offset: &Offset| match self.fit.point.tau {
+                None => 1.0 / (1.0 + own_odds * offset.odds_against),
+                Some(_) => self.safety_at(own + offset.eta),
+            };
+            mean += setting.share
+                * offsets.iter().map(|offset| offset.weight * safety(offset)).sum::<f64>();
         }
         Some(mean)
     }
@@ -312,7 +329,7 @@ impl<'a> ReferenceGrid<'a> {
         let high = etas().fold(f64::NEG_INFINITY, f64::max);
         let bins = ((high - low) / BIN).min(1e12) as usize + 2;
         if self.strata.len() * uses < 1_000_000 || bins >= self.strata.len() {
-            let own = |stratum: &Stratum| Offset { eta: stratum.eta, weight: stratum.weight };
+            let own = |stratum: &Stratum| Offset::new(stratum.eta, stratum.weight);
             return self.strata.iter().map(own).collect();
         }
         let mut weights = vec![0.0; bins];
@@ -323,7 +340,7 @@ impl<'a> ReferenceGrid<'a> {
             weights[bin] += stratum.weight * (1.0 - above);
             weights[bin + 1] += stratum.weight * above;
         }
-        let offset = |(bin, weight): (usize, f64)| Offset { eta: low + bin as f64 * BIN, weight };
+        let offset = |(bin, weight): (usize, f64)| Offset::new(low + bin as f64 * BIN, weight);
         sparsify(weights).into_iter().map(offset).collect()
     }
 }

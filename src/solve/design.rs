@@ -75,18 +75,21 @@ impl Design {
 
     fn block_border(&self) -> Lists {
         let mut border = Lists { starts: vec![0], items: Vec::new() };
-        let mut last_seen = vec![usize::MAX; self.dense()];
+        // A bit for each dense parameter, from which they come out in order.
+        let mut seen = vec![0u64; self.dense().div_ceil(64)];
         for j in 0..self.block {
-            let start = border.items.len();
             for &cell in self.members.get(j) {
                 for &param in &self.seats_of(cell as usize)[1..] {
-                    let i = param - self.block as u32;
-                    if std::mem::replace(&mut last_seen[i as usize], j) != j {
-                        border.items.push(i);
-                    }
+                    let i = param as usize - self.block;
+                    seen[i / 64] |= 1 << (i % 64);
                 }
             }
-            border.items[start..].sort_unstable();
+            for (first, bits) in (0..).step_by(64).zip(&mut seen) {
+                while *bits != 0 {
+                    border.items.push(first + bits.trailing_zeros());
+                    *bits &= *bits - 1;
+                }
+            }
             border.items.extend((self.first_number - self.block..self.dense()).map(|i| i as u32));
             border.starts.push(border.items.len());
         }

@@ -34,6 +34,7 @@ pub use likelihood::{
 pub use newton::Climb;
 pub use objective::{Objective, Point};
 pub use outer_sum::OuterSum;
+pub use parallel::map_cells;
 pub use parallel::sum_in_parts;
 pub use patch::Patch;
 pub use rank::Rank;

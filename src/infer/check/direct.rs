@@ -21,6 +21,8 @@ use crate::model::{Fitted, Term};
 /// An offset below this is rounding error.
 const NO_OFFSET: f64 = 1e-9;
 
+const FEW_LEVELS: usize = 300;
+
 /// How a level fared against one that is rated higher.
 pub struct Comparison {
     pub level: usize,
@@ -160,28 +162,54 @@ struct Entry {
     stratum_end: usize,
 }
 
-/// The entries of every stratum with two levels or more, each stratum's from the lowest rated.
-fn entries(fit: &Fitted, term: &Term, strata: &Strata, ratings: &[f64]) -> Vec<Entry> {
+/// Adds a stratum's entries, from the lowest rated, if it has two levels or more.
+fn add_entries(
+    fit: &Fitted,
+    term: &Term,
+    strata: &Strata,
+    stratum: &[Member],
+    ratings: &[f64],
+    entries: &mut Vec<Entry>,
+) {
+    let by_level = || stratum.chunk_by(|a, b| a.level == b.level);
+    let levels = by_level().count();
+    if levels < 2 {
+        return;
+    }
+    let start = entries.len();
+    let centre = mean_offset(fit, strata, stratum);
+    for members in by_level() {
+        let mut record = Record::default();
+        for cell in members.iter().map(|member| member.cell as usize) {
+            record.add(fit, cell, term.sign(), strata.offset(cell) - centre);
+        }
+        let level = members[0].level as usize;
+        entries.push(Entry { level, record, stratum_end: start + levels });
+    }
+    entries[start..].sort_unstable_by(|a, b| ratings[a.level].total_cmp(&ratings[b.level]));
+}
+
+/// With few levels, every pair's sums fit in the cache, and the strata can pass by once.
+fn all_pairs(
+    fit: &Fitted,
+    term: &Term,
+    strata: &Strata,
+    ratings: &[f64],
+) -> impl Iterator<Item = Comparison> {
+    let levels = ratings.len();
+    let mut sums = vec![PairSums::default(); levels * levels];
     let mut entries = Vec::new();
     for stratum in strata.iter() {
-        let by_level = || stratum.chunk_by(|a, b| a.level == b.level);
-        let levels = by_level().count();
-        if levels < 2 {
-            continue;
-        }
-        let start = entries.len();
-        let centre = mean_offset(fit, strata, stratum);
-        for members in by_level() {
-            let mut record = Record::default();
-            for cell in members.iter().map(|member| member.cell as usize) {
-                record.add(fit, cell, term.sign(), strata.offset(cell) - centre);
+        entries.clear();
+        add_entries(fit, term, strata, stratum, ratings, &mut entries);
+        for (place, own) in entries.iter().enumerate() {
+            for rival in &entries[place + 1..] {
+                sums[own.level * levels + rival.level].add(&own.record, &rival.record);
             }
-            let level = members[0].level as usize;
-            entries.push(Entry { level, record, stratum_end: start + levels });
         }
-        entries[start..].sort_unstable_by(|a, b| ratings[a.level].total_cmp(&ratings[b.level]));
     }
-    entries
+    let met = sums.into_iter().enumerate().filter(|(_, sums)| sums.played > 0.0);
+    met.map(move |(pair, sums)| sums.comparison(pair / levels, pair % levels))
 }
 
 fn mean_offset(fit: &Fitted, strata: &Strata, stratum: &[Member]) -> f64 {
@@ -240,14 +268,22 @@ pub fn like_for_like(
     ratings: &[f64],
     least_z: f64,
 ) -> Vec<Comparison> {
-    let entries = entries(fit, term, strata, ratings);
+    let is_reversed = |comparison: &Comparison| {
+        comparison.z > least_z && is_below(ratings[comparison.level], ratings[comparison.rival])
+    };
+    let pairs: usize =
+        strata.iter().map(|stratum| stratum.len().min(ratings.len()).pow(2) / 2).sum();
+    if ratings.len() <= FEW_LEVELS && pairs <= 4 * fit.design().cells {
+        return all_pairs(fit, term, strata, ratings).filter(is_reversed).collect();
+    }
+    let mut entries = Vec::new();
+    for stratum in strata.iter() {
+        add_entries(fit, term, strata, stratum, ratings, &mut entries);
+    }
     let mut places = vec![Vec::new(); ratings.len()];
     for (place, entry) in entries.iter().enumerate() {
         places[entry.level].push(place);
     }
-    let is_reversed = |comparison: &Comparison| {
-        comparison.z > least_z && is_below(ratings[comparison.level], ratings[comparison.rival])
-    };
     let strata = || entries.chunk_by(|a, b| a.stratum_end == b.stratum_end);
     if Screen::suits(ratings.len(), strata().count(), entries.len()) {
         let mut screen = Screen::new(ratings, strata().count());

@@ -5,6 +5,7 @@
 
 use crate::data::Side;
 use crate::model::{Fitted, Term};
+use crate::solve::map_cells;
 
 /// A term with more pairs of levels than this is too large to advise.
 const MOST_PAIRS: usize = 1 << 20;
@@ -23,7 +24,7 @@ fn residuals(fit: &Fitted) -> Vec<[f64; 2]> {
         let [safety, slope, _] = fit.safety(fit.point.eta[cell]);
         [wins + ties / 2.0 - games * safety, games * slope]
     };
-    (0..fit.design().cells).map(of_cell).collect()
+    map_cells(fit.design().cells, of_cell)
 }
 
 fn explained(a: &Term, b: &Term, residuals: &[[f64; 2]]) -> f64 {

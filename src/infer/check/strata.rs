@@ -44,10 +44,20 @@ impl<'a> Strata<'a> {
             nested: Vec::new(),
             continuous: Vec::new(),
         };
-        strata.hold_terms(index);
+        let leading = strata.hold_terms(index);
         strata.hold_covariates();
         strata.hold_group(section);
-        strata.members.par_sort_unstable();
+        // Cells are in order of their widest column. Where that leads, only its short runs need sorting.
+        if let Some(column) = leading {
+            let value = |member: &Member| fit.cells.key(member.cell as usize)[column];
+            strata
+                .members
+                .par_chunk_by_mut(|a, b| value(a) == value(b))
+                .for_each(<[Member]>::sort_unstable);
+        }
+        if !strata.members.is_sorted() {
+            strata.members.par_sort_unstable();
+        }
         strata
     }
 
@@ -69,7 +79,8 @@ impl<'a> Strata<'a> {
         offset
     }
 
-    fn hold_terms(&mut self, index: usize) {
+    /// Gives the column whose value leads a stratum's number.
+    fn hold_terms(&mut self, index: usize) -> Option<usize> {
         let fit = self.fit;
         let term = &fit.terms[index];
         let mut columns: Vec<usize> = Vec::new();
@@ -87,12 +98,15 @@ impl<'a> Strata<'a> {
                 columns.extend(others);
             }
         }
-        columns.sort_unstable();
+        columns.sort_unstable_by_key(|&column| {
+            (std::cmp::Reverse(fit.cells.levels[column].len()), column)
+        });
         columns.dedup();
-        for column in columns {
+        for &column in &columns {
             let values = fit.cells.levels[column].len();
             self.split(values, |member| fit.cells.key(member.cell as usize)[column] as usize);
         }
+        columns.first().copied()
     }
 
     fn hold_covariates(&mut self) {
