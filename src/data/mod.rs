@@ -22,6 +22,7 @@ pub use clusterings::Clustering;
 pub use games::Games;
 pub use layout::{Crossed, Layout, Side, TermColumns};
 pub use merge::{Dictionary, Merger, Outcome};
+pub use merge::{KnownGames, UNKNOWN};
 pub use names::{SELF_MATCH, case_twins, clean};
 pub use portions::Portion;
 pub use rows::{Level, Loss, Reason, Rows};

@@ -45,6 +45,18 @@ impl<T: Copy> Spellings<T> {
         }
     }
 
+    /// Fills `found` with the value of each spelling.
+    #[inline(always)]
+    pub fn get_all<'a>(
+        &self,
+        spellings: impl Iterator<Item = &'a [u8]>,
+        unknown: T,
+        found: &mut Vec<T>,
+    ) {
+        found.clear();
+        found.extend(spellings.map(|raw| self.get(raw).unwrap_or(unknown)));
+    }
+
     pub fn insert(&mut self, raw: &[u8], value: T) {
         match short_key(raw) {
             Some(key) => self.short.insert(key, value),

@@ -2,7 +2,7 @@
 
 use super::datum::Datum;
 use super::findings::Findings;
-use super::record::{Record, RecordSink, Span};
+use super::record::{Record, RecordSink, Run, Span};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::words::printable;
@@ -72,11 +72,17 @@ impl Batch {
         let width = self.columns.len();
         let filled: Vec<usize> = (0..width).filter(|&c| !self.columns[c].is_empty()).collect();
         let mut spans = vec![Span::default(); width];
-        for (row, &line) in self.lines.iter().enumerate() {
+        let mut left = Vec::new();
+        if sink.takes_runs() {
+            sink.run(self, &mut left, findings);
+        } else {
+            left.extend(0..self.lines.len());
+        }
+        for row in left {
             for &column in &filled {
                 spans[column] = self.columns[column][row];
             }
-            sink.record(Record::new(line, &self.data, &spans), findings)?;
+            sink.record(Record::new(self.lines[row], &self.data, &spans), findings)?;
         }
         for column in filled {
             self.columns[column].clear();
@@ -84,6 +90,18 @@ impl Batch {
         self.lines.clear();
         self.data.truncate(self.shared);
         Ok(())
+    }
+}
+
+impl Run for Batch {
+    fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    #[inline(always)]
+    fn column(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>> {
+        let spans = self.columns.get(column)?.get(..self.lines.len())?;
+        Some(spans.iter().map(|span| span.of(&self.data)))
     }
 }
 

@@ -53,9 +53,30 @@ impl<'a> Record<'a> {
     }
 }
 
+/// A few hundred rows that can be read a column at a time, in loops with nothing else to do.
+pub trait Run {
+    fn rows(&self) -> usize;
+
+    /// Each row's [`Record::bytes`], if the run has the column.
+    fn column(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>>;
+}
+
 /// Takes one thread's share of a table's rows, and accounts for each.
 pub trait RecordSink: Send {
     fn record(&mut self, record: Record, findings: &mut Findings) -> Result<()>;
+
+    /// Whether [`Self::run`] can take any rows.
+    fn takes_runs(&self) -> bool {
+        false
+    }
+
+    /// Takes the rows that hold nothing new, and lists the others, which go to [`Self::record`].
+    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, _findings: &mut Findings)
+    where
+        Self: Sized,
+    {
+        left.extend(0..run.rows());
+    }
 
     /// Hears of a row that a filter has dropped, and has already counted under `reason`.
     fn skipped(&mut self, _record: Record, _reason: &str) {}

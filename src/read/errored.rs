@@ -183,6 +183,10 @@ impl Errored {
         suspects.chain(candidates.map(|&(_, column)| column))
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.suspects.is_empty()
+    }
+
     #[inline(always)]
     pub fn watch(&mut self, record: Record) {
         for suspect in 0..self.suspects.len() {

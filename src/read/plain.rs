@@ -12,9 +12,10 @@ use super::roles::Roles;
 use super::row::{Parsed, Reject, Row, Sink};
 use super::source::Source;
 use super::usefulness::{Gathered, Gauge};
-use crate::data::{Cells, Layout, Merger, SELF_MATCH};
+use crate::data::{Cells, KnownGames, Layout, Merger, SELF_MATCH};
 use crate::error::{Error, Note, Result};
 use crate::formats::account::Account;
+use crate::formats::record::Run;
 use crate::limits;
 use crate::words::{count, quoted};
 
@@ -42,6 +43,7 @@ struct GameSink<'a> {
     outcome: OutcomeReader,
     mergers: &'a mut Mergers,
     gauge: Option<&'a Gauge>,
+    known: KnownGames,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +82,20 @@ impl CellReader<'_> {
 }
 
 impl GameSink<'_> {
+    /// Adds the games whose names and result have all been seen, or else none.
+    fn add_known(&mut self, run: &impl Run, left: &mut Vec<usize>) -> Option<()> {
+        let merger = &mut self.mergers.sure;
+        let known = &mut self.known;
+        for ((levels, dictionary), &column) in
+            known.levels.iter_mut().zip(&merger.dictionaries).zip(&self.cell.roles.labels)
+        {
+            dictionary.known_numbers(run.column(column)?, levels);
+        }
+        self.outcome.known_results(run, merger, &mut known.half_points)?;
+        merger.add_known(known, self.cell.mirrors.first().copied(), left);
+        Some(())
+    }
+
     #[inline(never)]
     fn add_usefulness(&mut self, gauge: &Gauge, row: &mut Row) -> Parsed<()> {
         let Some(gathered) = &mut self.mergers.usefulness else { return Ok(()) };
@@ -110,6 +126,16 @@ impl Sink for GameSink<'_> {
             self.keep_both_readings(row)?;
         }
         self.gauge.map_or(Ok(()), |gauge| self.add_usefulness(gauge, row))
+    }
+
+    fn takes_runs(&self) -> bool {
+        self.gauge.is_none() && self.mergers.sure.takes_singles() && self.outcome.is_one_game()
+    }
+
+    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>) {
+        if self.add_known(run, left).is_none() {
+            left.extend(0..run.rows());
+        }
     }
 }
 
@@ -164,7 +190,13 @@ impl PlainGames {
         let wording = Wording::new(&header, roles, &spec);
         self.mirror_remedy = mirrored::remedy(&header, &spec);
         let outcome = OutcomeReader::new(&header, roles, spec, &wording);
-        let sink = |mergers| GameSink { cell, outcome: outcome.clone(), mergers, gauge };
+        let sink = |mergers| GameSink {
+            cell,
+            outcome: outcome.clone(),
+            mergers,
+            gauge,
+            known: KnownGames::new(roles.labels.len()),
+        };
         let mut sinks: Vec<GameSink> = self.threads.iter_mut().map(sink).collect();
         let mut account = source.scan(&wanted, options, &mut sinks)?;
         let readers: Vec<OutcomeReader> = sinks.into_iter().map(|sink| sink.outcome).collect();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::number::{Numbers, Place, Quantity};
 use crate::error::Error;
 use crate::formats::datum::{Datum, is_typed};
-use crate::formats::record::{Record, Span};
+use crate::formats::record::{Record, Run, Span};
 use crate::shape::header::Header;
 use crate::words::{printable, quoted};
 
@@ -24,6 +24,15 @@ pub type Parsed<T> = Result<T, Reject>;
 
 pub trait Sink: Send {
     fn row(&mut self, row: &mut Row) -> Parsed<()>;
+
+    /// As for a [`RecordSink`](crate::formats::record::RecordSink).
+    fn takes_runs(&self) -> bool {
+        false
+    }
+
+    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>) {
+        left.extend(0..run.rows());
+    }
 }
 
 impl<F: FnMut(&mut Row) -> Parsed<()> + Send> Sink for F {

@@ -12,7 +12,7 @@ use crate::formats::account::Account;
 #[cfg(any(feature = "python", test))]
 use crate::formats::datum::Datum;
 use crate::formats::findings::{Fault, Findings};
-use crate::formats::record::{Record, RecordSink};
+use crate::formats::record::{Record, RecordSink, Run};
 use crate::formats::sqlite::Database;
 use crate::formats::table::{Notation, RawTable};
 use crate::shape::filters::Leniency;
@@ -178,6 +178,17 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
             Err(reject) => self.reject(record, reject, findings)?,
         }
         Ok(())
+    }
+
+    fn takes_runs(&self) -> bool {
+        self.sink.takes_runs()
+            && self.errored.is_idle()
+            && self.confounders.columns().next().is_none()
+    }
+
+    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
+        self.sink.run(run, left);
+        findings.account.rows.used += run.rows() - left.len();
     }
 
     fn skipped(&mut self, record: Record, reason: &str) {

@@ -12,7 +12,7 @@ use super::projection::{Pick, Projection};
 use super::step::Step;
 use crate::error::Result;
 use crate::formats::findings::Findings;
-use crate::formats::record::{Record, RecordSink};
+use crate::formats::record::{Record, RecordSink, Run};
 use crate::formats::table::Body;
 
 pub struct Pipeline {
@@ -107,6 +107,14 @@ impl<S: Outlet> RecordSink for Inlet<'_, S> {
             return self.sink.record(record, findings);
         }
         Remaining { steps: &mut self.steps, sink: self.sink }.record(record, findings)
+    }
+
+    fn takes_runs(&self) -> bool {
+        self.steps.is_empty() && self.sink.takes_runs()
+    }
+
+    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
+        self.sink.run(run, left, findings);
     }
 }
 

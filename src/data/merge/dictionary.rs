@@ -6,11 +6,15 @@ use foldhash::fast::FixedState;
 
 use crate::data::spellings::Spellings;
 
+/// Stands for the number of a name, or for a result, that must be read the slow way.
+pub const UNKNOWN: u32 = u32::MAX;
+
 /// The names seen in one column, looked up by the bytes that spelt them.
 #[derive(Clone, Debug, Default)]
 #[repr(align(128))]
 pub struct Dictionary {
-    by_spelling: Spellings<Option<u32>>,
+    /// An empty name is [`UNKNOWN`].
+    by_spelling: Spellings<u32>,
     pub names: Vec<String>,
     /// A hash of each name, which tells nearly all unequal names apart at once.
     pub(super) hashes: Vec<u64>,
@@ -22,9 +26,19 @@ impl Dictionary {
     #[inline(always)]
     pub fn number(&mut self, raw: &[u8], clean: impl FnOnce(&[u8]) -> String) -> Option<u32> {
         match self.by_spelling.get(raw) {
-            Some(known) => known,
+            Some(known) => (known != UNKNOWN).then_some(known),
             None => self.add(raw, clean(raw)),
         }
+    }
+
+    /// The number of each spelling, or [`UNKNOWN`].
+    #[inline(never)]
+    pub fn known_numbers<'a>(
+        &self,
+        spellings: impl Iterator<Item = &'a [u8]>,
+        numbers: &mut Vec<u32>,
+    ) {
+        self.by_spelling.get_all(spellings, UNKNOWN, numbers);
     }
 
     pub fn name(&self, number: u32) -> Option<&str> {
@@ -38,7 +52,7 @@ impl Dictionary {
             self.hashes.push(FixedState::default().hash_one(&name));
             self.names.push(name);
         }
-        self.by_spelling.insert(raw, number);
+        self.by_spelling.insert(raw, number.unwrap_or(UNKNOWN));
         number
     }
 }

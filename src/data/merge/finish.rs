@@ -1,59 +1,262 @@
 //! Joining the threads' mergers into cells in canonical order.
+//!
+//! The order is by the columns, the widest first, so that the cells of one level of the largest
+//! term lie together. Then it is by the rest of the key.
 
-use std::collections::BTreeMap;
+use std::cmp::{Ordering, Reverse};
 
-use hashbrown::HashTable;
+use hashbrown::{HashMap, HashTable};
 use rayon::prelude::*;
 
-use super::merger::{GAME, Merger, take};
-use crate::data::cells::{Cells, Tally};
-use crate::data::clusterings::Clustering;
+use super::gather::{Gatherer, KeyParts};
+use super::merger::{Merger, put};
+use super::singles::RESULT_BITS;
+use crate::data::cells::Cells;
 use crate::data::layout::Layout;
 
-/// Two halves convert much faster than one 128-bit number does.
-fn as_games(count: u128) -> f64 {
-    (count >> 64) as u64 as f64 * 16.0 + count as u64 as f64 / GAME
+/// One thread's games.
+struct Part {
+    merger: Merger,
+    /// Each single game's word, and how many there were.
+    singles: Vec<(u64, u64)>,
+    /// For each dictionary, its names' places among all the names in use.
+    places: Vec<Vec<u32>>,
 }
 
-/// Where a key's parts lie. The share is in its last two words.
+/// An entry of one of the parts, with the start of its place in the order.
 #[derive(Clone, Copy)]
-struct KeyParts {
-    columns: usize,
-    cell_end: usize,
-    cluster_end: usize,
-    weighted: bool,
-    width: usize,
-}
-
-/// Keys laid end to end, and their counts in fixed point.
-struct Entries {
-    keys: Vec<u32>,
-    counts: Vec<u128>,
-}
-
-/// An entry of one of the mergers, with the start of its place in the order.
 struct SortKey {
     prefix: u64,
     part: u32,
     entry: u32,
 }
 
+/// Each thread sorts a piece, and the stable sort then only merges those.
+fn sort<T: Send>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
+    let piece = items.len().div_ceil(rayon::current_num_threads()).max(1 << 12);
+    items.par_chunks_mut(piece).for_each(|piece| piece.sort_unstable_by(&compare));
+    items.sort_by(compare);
+}
+
+impl Part {
+    fn new(mut merger: Merger) -> Self {
+        merger.index = HashTable::new();
+        Self { singles: merger.singles.take(), merger, places: Vec::new() }
+    }
+
+    /// Gives a dictionary's number in a single game's word.
+    fn reader(&self, dictionary: usize) -> impl Fn(u64) -> usize + use<> {
+        let bits = self.merger.singles.bits;
+        let shift = RESULT_BITS + bits * (self.merger.dictionaries.len() - 1 - dictionary);
+        move |word| (word >> shift & ((1 << bits) - 1)) as usize
+    }
+
+    /// The names of a dictionary that some game has.
+    fn used_names(&self, dictionary: usize) -> impl Iterator<Item = &str> {
+        let Merger { dictionaries, keys, key, .. } = &self.merger;
+        let names = &dictionaries[dictionary].names;
+        let mut used = vec![false; names.len()];
+        for &level in keys.iter().skip(self.merger.place(dictionary)).step_by(key.len()) {
+            used[level as usize] = true;
+        }
+        let level_in = self.reader(dictionary);
+        for &(word, _) in &self.singles {
+            used[level_in(word)] = true;
+        }
+        names.iter().zip(used).filter_map(|(name, used)| used.then_some(&name[..]))
+    }
+
+    /// Turns the single games into entries, and gives all their names' places in the order.
+    fn renumber_entries(&mut self) {
+        let readers: Vec<_> =
+            (0..self.places.len()).map(|dictionary| self.reader(dictionary)).collect();
+        let merger = &mut self.merger;
+        for (word, games) in std::mem::take(&mut self.singles) {
+            merger.keys.extend(
+                readers.iter().map(|level_in| level_in(word) as u32).chain(share_words(word)),
+            );
+            merger.counts.push(u128::from(games) << 60);
+        }
+        let width = merger.key.len();
+        for (dictionary, places) in self.places.iter().enumerate() {
+            let first = merger.place(dictionary);
+            for level in merger.keys.iter_mut().skip(first).step_by(width) {
+                *level = places[*level as usize];
+            }
+        }
+    }
+
+    /// Writes the single games' words anew, so that they sort as numbers.
+    fn renumber_singles(&mut self, fields: &[Field]) {
+        let readers: Vec<_> = fields.iter().map(|field| self.reader(field.dictionary)).collect();
+        for (word, _) in &mut self.singles {
+            let mut names = 0;
+            for (field, level_in) in fields.iter().zip(&readers) {
+                names =
+                    names << field.bits | u64::from(self.places[field.dictionary][level_in(*word)]);
+            }
+            *word = names << RESULT_BITS | *word & 3;
+        }
+    }
+}
+
+fn share_words(word: u64) -> [u32; 2] {
+    let mut share = [0; 2];
+    put(&mut share, (word & 3) as f64 / 2.0);
+    share
+}
+
+/// Gives shared, sorted lists of the names in use, and each part its names' places in them.
+fn sort_names(parts: &mut [Part], pools: &[usize]) -> Vec<Vec<String>> {
+    let of_pool = |pool: usize| {
+        let columns = (0..pools.len()).filter(|&column| pools[column] == pool);
+        let mut names: Vec<&str> = columns
+            .flat_map(|column| parts.iter().flat_map(move |part| part.used_names(column)))
+            .collect();
+        names.par_sort_unstable();
+        names.dedup();
+        names.into_iter().map(str::to_owned).collect()
+    };
+    let sorted: Vec<Vec<String>> = (0..pools.len()).into_par_iter().map(of_pool).collect();
+    let places: Vec<HashMap<&String, u32>> =
+        sorted.iter().map(|names| names.iter().zip(0..).collect()).collect();
+    parts.par_iter_mut().for_each(|part| {
+        for (dictionary, &pool) in part.merger.dictionaries.iter().zip(pools) {
+            let place = |name: &String| places[pool].get(name).copied().unwrap_or(0);
+            part.places.push(dictionary.names.iter().map(place).collect());
+        }
+    });
+    pools.iter().map(|&pool| sorted[pool].clone()).collect()
+}
+
+/// A dictionary's part of a word that is sorted by.
+#[derive(Clone, Copy)]
+struct Field {
+    dictionary: usize,
+    bits: usize,
+}
+
+/// In the order that they are sorted by. The first `columns` of the `levels` make a cell.
+fn fields(levels: &[Vec<String>], columns: usize) -> Vec<Field> {
+    let field = |dictionary: usize| Field {
+        dictionary,
+        bits: (usize::BITS - levels[dictionary].len().leading_zeros()) as usize,
+    };
+    let mut fields: Vec<Field> = (0..levels.len()).map(field).collect();
+    fields[..columns].sort_by_key(|field| Reverse(levels[field.dictionary].len()));
+    fields
+}
+
+/// Packs a key into a word that orders it as far as 64 bits can.
+fn prefix_of(columns: &[Field]) -> impl Fn(&[u32]) -> u64 {
+    let mut leading = Vec::new();
+    let mut room = 64;
+    for field in columns {
+        if field.bits <= room {
+            room -= field.bits;
+            leading.push(*field);
+        }
+    }
+    // Spare bits hold the start of what follows, which decides most comparisons.
+    let spare = if leading.len() == columns.len() { room.min(32) } else { 0 };
+    move |key| {
+        let mut packed = 0;
+        for field in &leading {
+            packed = packed << field.bits | u64::from(key[field.dictionary]);
+        }
+        packed << spare | u64::from(key[columns.len()]) >> (32 - spare)
+    }
+}
+
+fn gather_singles(mut parts: Vec<Part>, fields: &[Field], gatherer: &mut Gatherer) {
+    parts.par_iter_mut().for_each(|part| {
+        part.renumber_singles(fields);
+        part.singles.sort_unstable_by_key(|&(word, _)| word);
+    });
+    let mut key = vec![0; fields.len() + 2];
+    let mut rests: Vec<&[(u64, u64)]> = parts.iter().map(|part| &part.singles[..]).collect();
+    rests.retain(|rest| !rest.is_empty());
+    while let Some(least) = (0..rests.len()).min_by_key(|&part| rests[part][0].0) {
+        let (word, games) = rests[least][0];
+        rests[least] = &rests[least][1..];
+        if rests[least].is_empty() {
+            rests.swap_remove(least);
+        }
+        let mut names = word >> RESULT_BITS;
+        for field in fields.iter().rev() {
+            key[field.dictionary] = (names & ((1 << field.bits) - 1)) as u32;
+            names >>= field.bits;
+        }
+        key[fields.len()..].copy_from_slice(&share_words(word));
+        gatherer.add(&key, u128::from(games) << 60);
+    }
+}
+
+fn gather_entries(mut parts: Vec<Part>, columns: &[Field], gatherer: &mut Gatherer) {
+    const BATCH: usize = 1 << 14;
+    parts.par_iter_mut().for_each(Part::renumber_entries);
+    let width = parts[0].merger.key.len();
+    let prefix = prefix_of(columns);
+    let mut order: Vec<SortKey> =
+        Vec::with_capacity(parts.iter().map(|part| part.merger.counts.len()).sum());
+    for (part, Part { merger, .. }) in (0..).zip(&parts) {
+        let keys = merger.keys.chunks(width).zip(0..);
+        order.extend(keys.map(|(key, entry)| SortKey { prefix: prefix(key), part, entry }));
+    }
+    let key_of =
+        |at: &SortKey| &parts[at.part as usize].merger.keys[at.entry as usize * width..][..width];
+    sort(&mut order, |a, b| a.prefix.cmp(&b.prefix).then_with(|| key_of(a).cmp(key_of(b))));
+
+    // Short loops of independent loads let the cache misses overlap.
+    let fetch = |sources: &[SortKey]| {
+        let counts: Vec<u128> = sources
+            .iter()
+            .map(|at| parts[at.part as usize].merger.counts[at.entry as usize])
+            .collect();
+        let mut keys = vec![0; sources.len() * width];
+        for (keys, sources) in keys.chunks_mut(512 * width).zip(sources.chunks(512)) {
+            for (key, at) in keys.chunks_exact_mut(width).zip(sources) {
+                key[0] = key_of(at)[0];
+                key[width - 1] = key_of(at)[width - 1];
+            }
+            for (key, at) in keys.chunks_exact_mut(width).zip(sources) {
+                key.copy_from_slice(key_of(at));
+            }
+        }
+        (keys, counts)
+    };
+    let mut fetched: (Vec<u32>, Vec<u128>) = Default::default();
+    for sources in order.chunks(BATCH).chain([&[][..]]) {
+        let (keys, counts) = fetched;
+        let add = || {
+            for (key, count) in keys.chunks(width).zip(counts) {
+                gatherer.add(key, count);
+            }
+        };
+        ((), fetched) = rayon::join(add, || fetch(sources));
+    }
+}
+
 impl Merger {
     /// Joins the threads' mergers, of which there must be at least one.
-    pub fn finish(mut parts: Vec<Self>, layout: Layout) -> Cells {
-        parts.par_iter_mut().for_each(|part| {
-            part.index = HashTable::new();
-            part.unpack_singles();
-        });
+    pub fn finish(parts: Vec<Self>, layout: Layout) -> Cells {
+        let key_parts = parts[0].key_parts();
         let mut pools = layout.pools();
         pools.extend(pools.len()..parts[0].dictionaries.len());
+        let mut parts: Vec<Part> = parts.into_par_iter().map(Part::new).collect();
         let mut levels = sort_names(&mut parts, &pools);
-        let key_parts = parts[0].key_parts();
+        let fields = fields(&levels, key_parts.columns);
         let cluster_levels = levels.split_off(key_parts.columns);
-        let entries = sort_entries(parts, &levels);
-        let mut cells = Cells { layout, levels, ..Cells::default() };
-        add_cells(&mut cells, entries, key_parts, &cluster_levels);
-        cells
+        let entries = parts.iter().map(|part| part.singles.len() + part.merger.counts.len()).sum();
+        let mut gatherer =
+            Gatherer::new(Cells { layout, levels, ..Cells::default() }, key_parts, entries);
+        let are_singles = parts.iter().all(|part| part.merger.counts.is_empty());
+        if are_singles && fields.iter().map(|field| field.bits).sum::<usize>() + RESULT_BITS <= 64 {
+            gather_singles(parts, &fields, &mut gatherer);
+        } else {
+            gather_entries(parts, &fields[..key_parts.columns], &mut gatherer);
+        }
+        gatherer.finish(&cluster_levels)
     }
 
     fn key_parts(&self) -> KeyParts {
@@ -65,146 +268,4 @@ impl Merger {
             width: self.key.len(),
         }
     }
-
-    /// The names of a dictionary that some entry has.
-    fn used_names(&self, dictionary: usize) -> impl Iterator<Item = &String> {
-        let names = &self.dictionaries[dictionary].names;
-        let mut used = vec![false; names.len()];
-        for &level in self.keys.iter().skip(self.place(dictionary)).step_by(self.key.len()) {
-            used[level as usize] = true;
-        }
-        names.iter().zip(used).filter_map(|(name, used)| used.then_some(name))
-    }
-
-    /// Replaces a dictionary's numbers in the entries by their names' places in `sorted`.
-    fn renumber(&mut self, dictionary: usize, sorted: &[String]) {
-        let position = |name| sorted.binary_search(name).unwrap_or(0) as u32;
-        let new_levels: Vec<u32> =
-            self.dictionaries[dictionary].names.iter().map(position).collect();
-        let place = self.place(dictionary);
-        for level in self.keys.iter_mut().skip(place).step_by(self.key.len()) {
-            *level = new_levels[*level as usize];
-        }
-    }
-}
-
-/// Renumbers every merger's levels into shared, sorted lists of the names in use.
-fn sort_names(parts: &mut [Merger], pools: &[usize]) -> Vec<Vec<String>> {
-    let mut sorted: Vec<Vec<String>> = vec![Vec::new(); pools.len()];
-    for part in parts.iter() {
-        for (column, &pool) in pools.iter().enumerate() {
-            sorted[pool].extend(part.used_names(column).cloned());
-        }
-    }
-    for names in &mut sorted {
-        names.par_sort_unstable();
-        names.dedup();
-    }
-    parts.par_iter_mut().for_each(|part| {
-        for (column, &pool) in pools.iter().enumerate() {
-            part.renumber(column, &sorted[pool]);
-        }
-    });
-    pools.iter().map(|&pool| sorted[pool].clone()).collect()
-}
-
-/// Packs a key into a word that orders it as far as 64 bits can. The widest column leads, so
-/// the cells of one level of the largest term lie together.
-fn prefix_of(levels: &[Vec<String>]) -> impl Fn(&[u32]) -> u64 {
-    let columns = levels.len();
-    let bits = |column: usize| usize::BITS - levels[column].len().leading_zeros();
-    let mut widest: Vec<usize> = (0..columns).collect();
-    widest.sort_by_key(|&column| std::cmp::Reverse(levels[column].len()));
-    let mut leading = Vec::new();
-    let mut room = 64;
-    for column in widest {
-        if bits(column) <= room {
-            room -= bits(column);
-            leading.push((column, bits(column)));
-        }
-    }
-    // Spare bits hold the start of what follows, which decides most comparisons.
-    let spare = if leading.len() == columns { room.min(32) } else { 0 };
-    move |key| {
-        let mut packed = 0;
-        for &(column, bits) in &leading {
-            packed = packed << bits | u64::from(key[column]);
-        }
-        packed << spare | u64::from(key[columns]) >> (32 - spare)
-    }
-}
-
-fn sort_entries(parts: Vec<Merger>, levels: &[Vec<String>]) -> Entries {
-    let width = parts[0].key.len();
-    let prefix = prefix_of(levels);
-    let mut order: Vec<SortKey> = Vec::new();
-    for (part, merger) in (0..).zip(&parts) {
-        let keys = merger.keys.chunks(width).zip(0..);
-        order.extend(keys.map(|(key, entry)| SortKey { prefix: prefix(key), part, entry }));
-    }
-    let key_of = |at: &SortKey| &parts[at.part as usize].keys[at.entry as usize * width..][..width];
-    order.par_sort_unstable_by(|a, b| {
-        a.prefix.cmp(&b.prefix).then_with(|| key_of(a).cmp(key_of(b)))
-    });
-    let mut keys = vec![0; order.len() * width];
-    let mut counts = vec![0; order.len()];
-    let targets = keys.par_chunks_mut(1024 * width).zip(counts.par_chunks_mut(1024));
-    targets.zip(order.par_chunks(1024)).for_each(|((keys, counts), sources)| {
-        // Short loops of independent loads let the cache misses overlap.
-        for (count, at) in counts.iter_mut().zip(sources) {
-            *count = parts[at.part as usize].counts[at.entry as usize];
-        }
-        for word in [0, width - 1].into_iter().chain(1..width - 1) {
-            for (key, at) in keys.chunks_exact_mut(width).zip(sources) {
-                key[word] = key_of(at)[word];
-            }
-        }
-    });
-    Entries { keys, counts }
-}
-
-/// Sums equal entries, which must be sorted, into tallies.
-fn add_cells(cells: &mut Cells, entries: Entries, parts: KeyParts, cluster_levels: &[Vec<String>]) {
-    let KeyParts { columns, cell_end, cluster_end, weighted, width } = parts;
-    cells.keys.reserve(entries.counts.len() * columns);
-    cells.numbers.reserve(entries.counts.len() * (cell_end - columns) / 2);
-    cells.tallies.reserve(entries.counts.len());
-    let mut clusters: BTreeMap<&[u32], u32> = BTreeMap::new();
-    let mut sorted = entries.keys.chunks(width).zip(entries.counts).peekable();
-    let mut last_cell: Option<&[u32]> = None;
-    let mut cell_count = 0;
-    while let Some((key, mut count)) = sorted.next() {
-        while let Some((_, more)) = sorted.next_if(|(next, _)| next.iter().eq(key)) {
-            count = count.saturating_add(more);
-        }
-        if last_cell.is_none_or(|last| last.iter().ne(&key[..cell_end])) {
-            last_cell = Some(&key[..cell_end]);
-            cell_count += 1;
-            // For so few words, pushing each is quicker than a call to copy them.
-            for &level in &key[..columns] {
-                cells.keys.push(level);
-            }
-            cells.numbers.extend(key[columns..cell_end].chunks(2).map(take));
-        }
-        if count > 0 {
-            let fresh = clusters.len() as u32;
-            let cluster = match &key[cell_end..cluster_end] {
-                [] => 0,
-                names => *clusters.entry(names).or_insert(fresh),
-            };
-            cells.tallies.push(Tally {
-                cell: cell_count - 1,
-                cluster,
-                share: take(&key[width - 2..]),
-                weight: if weighted { take(&key[cluster_end..]) } else { 1.0 },
-                count: as_games(count),
-            });
-        }
-    }
-    let mut units = vec![Vec::new(); clusters.len()];
-    for (key, unit) in clusters {
-        let parts = key.iter().zip(cluster_levels);
-        units[unit as usize] = parts.map(|(&level, names)| &names[level as usize][..]).collect();
-    }
-    cells.clusterings = Clustering::all(&cells.layout, &units);
 }

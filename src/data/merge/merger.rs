@@ -7,37 +7,20 @@
 use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashTable};
+use hashbrown::HashTable;
 
-use super::dictionary::Dictionary;
+use super::dictionary::{Dictionary, UNKNOWN};
+use super::singles::{KnownGames, PUT_OFF, RESULT_BITS, Singles, is_sparse};
 use crate::data::layout::Layout;
 
 /// One game in fixed point: 2⁶⁰ steps, which leaves room for 2⁶⁸ games.
 pub(super) const GAME: f64 = (1u64 << 60) as f64;
-
-/// The most games for which merging is put off until `finish`.
-const PUT_OFF: usize = 1 << 20;
-
-/// While nearly every game is a new cell, looking it up in a table that has outgrown the cache
-/// costs time and saves no memory.
-#[inline]
-fn is_sparse(cells: usize, games: usize) -> bool {
-    cells > 30_000 && 10 * cells > 9 * games
-}
 
 /// `count` games in which blue took `share`.
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome {
     pub share: f64,
     pub count: f64,
-}
-
-/// One game that was lost, tied or won.
-#[derive(Clone, Copy)]
-struct Single {
-    packed_names: u64,
-    /// Twice blue's share.
-    half_points: u8,
 }
 
 /// An entry's number with its hash, so that growing the table reads no keys.
@@ -60,18 +43,12 @@ pub struct Merger {
     pub(super) index: HashTable<Slot>,
     pub(super) keys: Vec<u32>,
     pub(super) counts: Vec<u128>,
-    /// Losses, ties and wins of single games whose names fit in one word, at `bits` each.
-    /// This is the usual case, and it touches one cache line where an entry touches three.
-    singles: HashMap<u64, [u64; 3]>,
-    /// Single games wait here, because a run of lookups overlaps its cache misses.
-    waiting: Vec<Single>,
-    singles_seen: usize,
+    pub(super) singles: Singles,
     entries_seen: usize,
-    bits: usize,
 }
 
 #[inline]
-fn put(words: &mut [u32], number: f64) {
+pub(super) fn put(words: &mut [u32], number: f64) {
     // Adding zero turns −0 into 0, which is the same cell.
     let bits = (number + 0.0).to_bits();
     words[0] = (bits >> 32) as u32;
@@ -114,15 +91,12 @@ impl Merger {
             index: HashTable::new(),
             keys: Vec::new(),
             counts: Vec::new(),
-            singles: HashMap::new(),
-            waiting: Vec::new(),
-            singles_seen: 0,
-            entries_seen: 0,
-            bits: if weighted || cell_width > columns {
-                0
+            singles: if weighted || cell_width > columns {
+                Singles::default()
             } else {
-                (64 / (columns + cluster_columns)).min(31)
+                Singles::new(columns + cluster_columns)
             },
+            entries_seen: 0,
         }
     }
 
@@ -168,56 +142,49 @@ impl Merger {
     /// Adds games to the cell that was last set. A count of zero records only the cell.
     #[inline(always)]
     pub fn add(&mut self, outcome: Outcome) {
-        let names = &self.key[..self.key.len() - 2];
-        let mut packed_names = 0;
+        let bits = self.singles.bits;
+        let mut word = 0;
         let mut used_bits = 0;
-        for &name in names {
-            packed_names = packed_names << self.bits | u64::from(name);
+        for &name in &self.key[..self.key.len() - 2] {
+            word = word << bits | u64::from(name);
             used_bits |= name;
         }
         let half_points = (2.0 * outcome.share) as u8;
         let is_single = f64::from(half_points) == 2.0 * outcome.share
             && half_points <= 2
             && outcome.count == 1.0;
-        if !(is_single && self.bits > 0 && used_bits >> self.bits == 0) {
-            return self.add_entry(outcome);
-        }
-        self.waiting.push(Single { packed_names, half_points });
-        let batch = if is_sparse(self.singles.len(), self.singles_seen) { PUT_OFF } else { 512 };
-        if self.waiting.len() >= batch {
-            self.count_waiting();
+        if is_single && bits > 0 && used_bits >> bits == 0 {
+            self.singles.add(word << RESULT_BITS | u64::from(half_points));
+        } else {
+            self.add_entry(outcome);
         }
     }
 
-    #[inline(never)]
-    fn count_waiting(&mut self) {
-        self.singles_seen += self.waiting.len();
-        for single in self.waiting.drain(..) {
-            self.singles.entry(single.packed_names).or_default()[single.half_points as usize] += 1;
-        }
+    pub fn takes_singles(&self) -> bool {
+        self.singles.bits > 0
     }
 
-    /// Turns the single games into entries, which `finish` merges with any equal ones.
-    pub(super) fn unpack_singles(&mut self) {
-        for (packed_names, by_result) in std::mem::take(&mut self.singles) {
-            for (half_points, games) in (0..).zip(by_result).filter(|&(_, games)| games > 0) {
-                self.unpack(Single { packed_names, half_points }, games);
+    /// Adds the games that are known, and lists the others. Those include any with the same name in
+    /// both columns of a `mirror`.
+    pub fn add_known(
+        &mut self,
+        games: &mut KnownGames,
+        mirror: Option<(usize, usize)>,
+        left: &mut Vec<usize>,
+    ) {
+        if let Some((a, b)) = mirror {
+            let hashes = |column: usize| {
+                let hashes = &self.dictionaries[column].hashes;
+                games.levels[column].iter().map(|&level| hashes.get(level as usize))
+            };
+            for (result, (a, b)) in games.half_points.iter_mut().zip(hashes(a).zip(hashes(b))) {
+                if a == b {
+                    *result = UNKNOWN;
+                }
             }
         }
-        for single in std::mem::take(&mut self.waiting) {
-            self.unpack(single, 1);
-        }
-    }
-
-    #[inline]
-    fn unpack(&mut self, single: Single, games: u64) {
-        let bits = self.bits;
-        let mask = (1 << bits) - 1;
-        let name = |place: usize| (single.packed_names >> (place * bits) & mask) as u32;
-        let mut share = [0; 2];
-        put(&mut share, f64::from(single.half_points) / 2.0);
-        self.keys.extend((0..self.key.len() - 2).rev().map(name).chain(share));
-        self.counts.push(u128::from(games) << 60);
+        let names = self.dictionaries.iter().map(|dictionary| dictionary.names.len());
+        self.singles.add_known(games, names, left);
     }
 
     fn add_entry(&mut self, outcome: Outcome) {

@@ -2,7 +2,11 @@
 
 mod dictionary;
 mod finish;
+mod gather;
 mod merger;
+mod singles;
 
 pub use dictionary::Dictionary;
+pub use dictionary::UNKNOWN;
 pub use merger::{Merger, Outcome};
+pub use singles::KnownGames;

@@ -1,14 +1,15 @@
 //! A block of delimited text to rows. One without quotes is split directly, and the csv crate
 //! parses the others.
 
-use memchr::memchr;
+use memchr::{memchr, memrchr};
 
 use super::blocks::{Block, count_lines};
 use super::fields::{REPEATED_HEADER, field_name, filled, unguarded};
 use super::quotes::{END_OF_FILE, rows_within};
+use super::runs::{Lines, marks};
 use crate::error::{Error, Result};
 use crate::formats::findings::{Fault, Findings};
-use crate::formats::record::{Record, RecordSink, Span};
+use crate::formats::record::{Record, RecordSink, Run, Span};
 use crate::words::count;
 
 pub fn not_text(name: &str) -> Error {
@@ -19,20 +20,6 @@ pub fn not_text(name: &str) -> Error {
             "otherwise save it as CSV, JSON Lines, Parquet, Arrow or .xlsx, \
              either plain or packed with gzip or zstd",
         )
-}
-
-/// A bit for each of up to 64 bytes that is the delimiter or a line break. The comparisons
-/// compile to vector code, and one multiplication gathers eight of their results.
-#[inline]
-fn separators(chunk: &[u8], delimiter: u8) -> u64 {
-    let mut hits = [0u8; 64];
-    for (hit, &byte) in hits.iter_mut().zip(chunk) {
-        *hit = u8::from((byte == delimiter) | (byte == b'\n') | (byte == b'\r'));
-    }
-    let gathered =
-        |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    let (eights, _) = hits.as_chunks();
-    eights.iter().rev().fold(0, |marks, eight| marks << 8 | gathered(eight))
 }
 
 pub struct Dialect {
@@ -70,14 +57,20 @@ impl Dialect {
         bytes.push(b'\n');
         let has_quotes = memchr(b'"', &bytes).is_some();
         let has_guards = has_quotes || memchr(b'\'', &bytes).is_some();
-        let parser = Parser {
+        let mut parser = Parser {
             dialect: self,
             first_column: wanted.first().copied().unwrap_or(0),
             guarded: if has_guards { wanted } else { &[] },
             sink,
             findings,
         };
-        if has_quotes { parser.quoted(&bytes, line) } else { parser.unquoted(&bytes, line) }
+        if has_quotes {
+            parser.quoted(&bytes, line)
+        } else if !has_guards && parser.sink.takes_runs() {
+            parser.in_runs(&bytes, line)
+        } else {
+            parser.unquoted(&bytes, line)
+        }
     }
 
     /// Deals with a row that may be blank, a repeated header, or of the wrong length.
@@ -114,12 +107,38 @@ impl Dialect {
 }
 
 impl<S: RecordSink> Parser<'_, S> {
-    fn unquoted(mut self, bytes: &[u8], mut line: u64) -> Result<()> {
+    fn in_runs(&mut self, mut bytes: &[u8], mut line: u64) -> Result<()> {
+        /// Few enough for the text and its fields to stay in the nearest cache.
+        const RUN_BYTES: usize = 16 << 10;
+        let Dialect { delimiter, columns, .. } = self.dialect;
+        let mut starts = Vec::new();
+        let mut spans = Vec::new();
+        let mut left = Vec::new();
+        bytes = bytes.strip_suffix(b"\n").filter(|rest| rest.ends_with(b"\n")).unwrap_or(bytes);
+        while let Some(end) = memrchr(b'\n', &bytes[..bytes.len().min(RUN_BYTES)]) {
+            let (text, rest) = bytes.split_at(end + 1);
+            bytes = rest;
+            let Some(lines) = Lines::new(text, *delimiter, columns.len(), &mut starts) else {
+                self.unquoted(text, line)?;
+                line += count_lines(text);
+                continue;
+            };
+            self.sink.run(&lines, &mut left, self.findings);
+            for row in left.drain(..) {
+                spans.extend(lines.spans(row));
+                self.row(line + row as u64, text, &mut spans)?;
+            }
+            line += lines.rows() as u64;
+        }
+        self.unquoted(bytes, line)
+    }
+
+    fn unquoted(&mut self, bytes: &[u8], mut line: u64) -> Result<()> {
         let delimiter = self.dialect.delimiter;
         let mut spans = Vec::with_capacity(64);
         let mut start = 0;
         for (base, chunk) in (0..).step_by(64).zip(bytes.chunks(64)) {
-            let mut marks = separators(chunk, delimiter);
+            let mut marks = marks(chunk, [delimiter, b'\n', b'\r']);
             while marks != 0 {
                 let end = base + marks.trailing_zeros() as usize;
                 marks &= marks - 1;

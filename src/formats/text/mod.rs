@@ -5,4 +5,5 @@ pub mod dialect;
 pub mod fields;
 pub mod open;
 mod quotes;
+mod runs;
 pub mod sniff;

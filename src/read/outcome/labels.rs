@@ -98,8 +98,8 @@ pub struct Labels {
     file: String,
     /// Sides A and B of a pool, or none.
     seats: Vec<Seat>,
-    /// Blue's share for each spelling seen of a usual label.
-    known: Spellings<f64>,
+    /// Twice blue's share for each spelling seen of a usual label.
+    known: Spellings<u32>,
     /// Whether any player's name is also a usual label.
     label_like_name: bool,
     pub evidence: Evidence,
@@ -148,9 +148,9 @@ impl Labels {
         (a_won != is_winner(b)).then_some(f64::from(a_won))
     }
 
-    /// The merger's levels must be those of the row.
+    /// The labels whose meaning is settled, unless a player is named like one.
     #[inline]
-    pub fn read(&mut self, row: &Row, column: usize, merger: &Merger) -> Parsed<Winner> {
+    pub fn known(&mut self, merger: &Merger) -> Option<&Spellings<u32>> {
         for seat in 0..self.seats.len() {
             let names = &merger.dictionaries[self.seats[seat].dictionaries[0]].names;
             if self.seats[seat].names_seen < names.len() {
@@ -159,12 +159,15 @@ impl Labels {
                 self.seats[seat].names_seen = names.len();
             }
         }
-        match self.known.get(row.key(column)) {
-            Some(share) if !self.label_like_name => {
-                self.evidence.only_as_side |= share != TIE;
-                Ok(Winner::Sure(share))
-            }
-            _ => self.side_or_name(row, column, merger),
+        (!self.label_like_name).then_some(&self.known)
+    }
+
+    /// The merger's levels must be those of the row.
+    #[inline]
+    pub fn read(&mut self, row: &Row, column: usize, merger: &Merger) -> Parsed<Winner> {
+        match self.known(merger).and_then(|known| known.get(row.key(column))) {
+            Some(half_points) => Ok(Winner::Sure(f64::from(half_points) / 2.0)),
+            None => self.side_or_name(row, column, merger),
         }
     }
 
@@ -181,7 +184,7 @@ impl Labels {
         let as_side = self.as_side(&label);
         let mut as_name = self.as_name(|seat| seat.player(merger) == label);
         if let Some(share) = as_side {
-            self.known.insert(row.key(column), share);
+            self.known.insert(row.key(column), (2.0 * share) as u32);
         } else if as_name.is_none() {
             as_name =
                 self.as_name(|seat| seat.player(merger).to_lowercase() == label.to_lowercase());

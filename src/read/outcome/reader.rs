@@ -7,8 +7,9 @@ use super::lists;
 use super::rates::{Rate, Scale, wins_of};
 use super::spec::{Counts, Form, Game, GameCount, Spec};
 use super::wins::Wins;
-use crate::data::{Merger, Outcome, TIE};
+use crate::data::{Merger, Outcome, Spellings, TIE, UNKNOWN};
 use crate::formats::datum::Datum;
+use crate::formats::record::Run;
 use crate::limits;
 use crate::read::number::Quantity;
 use crate::read::roles::Roles;
@@ -45,6 +46,8 @@ pub struct OutcomeReader {
     /// Rows with more games than their wins and ties add up to.
     pub undecided: usize,
     excess_remedy: String,
+    /// Twice blue's share for the usual spellings of true and false.
+    truths: Spellings<u32>,
 }
 
 #[inline]
@@ -154,6 +157,22 @@ fn add_winner(winner: Winner, count: f64, merger: &mut Merger, unsettled: &mut V
     }
 }
 
+fn truths(spec: &Spec) -> Spellings<u32> {
+    let mut truths = Spellings::default();
+    let Form::Game(Game::Share(wins)) = spec.form else { return truths };
+    for (is_true, words) in
+        [(false, ["0", "false", "False", "FALSE"]), (true, ["1", "true", "True", "TRUE"])]
+    {
+        let typed = [Datum::Bool(is_true), Datum::of_integer(is_true.into())];
+        for datum in words.map(Datum::text).into_iter().chain(typed) {
+            let mut key = Vec::new();
+            datum.encode(&mut key);
+            truths.insert(&key, (2.0 * wins.for_blue(f64::from(is_true))) as u32);
+        }
+    }
+    truths
+}
+
 impl OutcomeReader {
     pub fn new(header: &Header, roles: &Roles, spec: Spec, wording: &Wording) -> Self {
         let as_rates = wording.as_rates().unwrap_or_default();
@@ -175,6 +194,7 @@ impl OutcomeReader {
             excess_remedy += &format!("; for a percentage, use {as_rates}");
         }
         Self {
+            truths: truths(&spec),
             spec,
             judge: Judge {
                 labels: Labels::new(header, roles),
@@ -186,6 +206,28 @@ impl OutcomeReader {
             undecided: 0,
             excess_remedy,
         }
+    }
+
+    /// Whether each row is one game, which one label or truth value decides.
+    pub fn is_one_game(&self) -> bool {
+        let is_plain = matches!(self.spec.form, Form::Game(Game::Label(_) | Game::Share(_)));
+        is_plain && self.spec.games.is_none() && self.spec.count.is_none()
+    }
+
+    /// Twice blue's share in each row, or [`UNKNOWN`] where the row must be read on its own.
+    pub fn known_results(
+        &mut self,
+        run: &impl Run,
+        merger: &Merger,
+        half_points: &mut Vec<u32>,
+    ) -> Option<()> {
+        let (column, known) = match self.spec.form {
+            Form::Game(Game::Label(column)) => (column, self.judge.labels.known(merger)?),
+            Form::Game(Game::Share(wins)) => (wins.column, &self.truths),
+            _ => return None,
+        };
+        known.get_all(run.column(column)?, UNKNOWN, half_points);
+        Some(())
     }
 
     /// How many identical rows this one stands for.

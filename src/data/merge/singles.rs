@@ -1,0 +1,168 @@
+//! Single games, each won, tied or lost, whose names and result fit in one word.
+//!
+//! This is the usual case. While the names make few enough combinations, each has a counter in an
+//! array. Otherwise they are counted in a hash table, or where few repeat, only listed.
+
+use hashbrown::HashMap;
+
+/// The most games for which merging is put off until the end.
+pub const PUT_OFF: usize = 1 << 20;
+/// The most counters of the array.
+const MOST_COUNTERS: u64 = 1 << 20;
+/// A loss, a tie and a win are 0, 1 and 2 half points, in the lowest two bits of a game's word.
+pub const RESULT_BITS: usize = 2;
+
+/// While nearly every game is a new cell, looking it up in a table that has outgrown the cache
+/// costs time and saves no memory.
+#[inline]
+pub fn is_sparse(cells: usize, games: usize) -> bool {
+    cells > 30_000 && 10 * cells > 9 * games
+}
+
+/// Some games a column at a time. A number that is out of range marks one that is not known.
+pub struct KnownGames {
+    pub levels: Vec<Vec<u32>>,
+    pub half_points: Vec<u32>,
+    codes: Vec<u64>,
+}
+
+impl KnownGames {
+    pub fn new(columns: usize) -> Self {
+        Self { levels: vec![Vec::new(); columns], half_points: Vec::new(), codes: Vec::new() }
+    }
+
+    /// Writes each game as a number with these radices, or as all ones if a digit is too large.
+    fn encode(&mut self, radices: &[u32]) {
+        self.codes.clear();
+        self.codes.resize(self.half_points.len(), 0);
+        for (digits, &radix) in self.levels.iter().chain([&self.half_points]).zip(radices) {
+            for (code, &digit) in self.codes.iter_mut().zip(digits) {
+                let next = code.wrapping_mul(radix.into()).wrapping_add(digit.into());
+                *code = std::hint::select_unpredictable(
+                    digit < radix && *code != u64::MAX,
+                    next,
+                    u64::MAX,
+                );
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Singles {
+    /// For each name in a word. With none, no game is kept here.
+    pub bits: usize,
+    /// Losses, ties and wins, by the word without its result.
+    table: HashMap<u64, [u64; 3]>,
+    /// Games wait here, because a run of lookups overlaps its cache misses.
+    waiting: Vec<u64>,
+    seen: usize,
+    /// Of each name and of the result, in the place of a counter.
+    radices: Vec<u32>,
+    counters: Vec<u32>,
+    /// The games that have come in runs since the array was last made.
+    since_made: u64,
+}
+
+impl Singles {
+    pub fn new(columns: usize) -> Self {
+        Self {
+            bits: (63 - RESULT_BITS).checked_div(columns).unwrap_or(0).min(31),
+            ..Self::default()
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, word: u64) {
+        self.waiting.push(word);
+        let batch = if is_sparse(self.table.len(), self.seen) { PUT_OFF } else { 512 };
+        if self.waiting.len() >= batch {
+            self.count_waiting();
+        }
+    }
+
+    #[inline(never)]
+    fn count_waiting(&mut self) {
+        self.seen += self.waiting.len();
+        for word in self.waiting.drain(..) {
+            self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += 1;
+        }
+    }
+
+    /// Each counter that has any games, with its word.
+    fn take_counters(&mut self) -> impl Iterator<Item = (u64, u64)> + use<> {
+        let radices = std::mem::take(&mut self.radices);
+        let bits = self.bits;
+        let word = move |mut place: u32| {
+            let mut word = 0;
+            let mut shift = 0;
+            for &radix in radices.iter().rev() {
+                word |= u64::from(place % radix) << shift;
+                place /= radix;
+                shift += if shift == 0 { RESULT_BITS } else { bits };
+            }
+            word
+        };
+        let counters = (0..).zip(std::mem::take(&mut self.counters));
+        counters
+            .filter(|&(_, games)| games > 0)
+            .map(move |(place, games)| (word(place), games.into()))
+    }
+
+    /// Makes the array anew for names of these numbers, once enough games have paid for that.
+    fn fit_array(&mut self, radices: Vec<u32>) {
+        let size = radices.iter().fold(1, |size: u64, &radix| size.saturating_mul(radix.into()));
+        let is_due = radices != self.radices && self.since_made > size.min(MOST_COUNTERS) / 16;
+        if !is_due && self.since_made < u64::from(u32::MAX / 2) {
+            return;
+        }
+        for (word, games) in self.take_counters() {
+            self.seen += games as usize;
+            self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += games;
+        }
+        self.since_made = 0;
+        if size <= MOST_COUNTERS {
+            self.radices = radices;
+            self.counters = vec![0; size as usize];
+        }
+    }
+
+    /// Adds the games that are known, and lists the others. `names` has how many each column has.
+    pub fn add_known(
+        &mut self,
+        games: &mut KnownGames,
+        names: impl Iterator<Item = usize>,
+        left: &mut Vec<usize>,
+    ) {
+        let most = 1 << self.bits;
+        self.fit_array(names.map(|names| names.min(most) as u32).chain([3]).collect());
+        self.since_made += games.half_points.len() as u64;
+        if self.counters.is_empty() {
+            let radices = games.levels.iter().map(|_| most as u32).chain([1 << RESULT_BITS]);
+            games.encode(&radices.collect::<Vec<_>>());
+            for (row, &word) in games.codes.iter().enumerate() {
+                if word == u64::MAX { left.push(row) } else { self.add(word) }
+            }
+            return;
+        }
+        games.encode(&self.radices);
+        for (row, &place) in games.codes.iter().enumerate() {
+            match self.counters.get_mut(place as usize) {
+                Some(games) => *games += 1,
+                None => left.push(row),
+            }
+        }
+    }
+
+    /// Each word with its games. A word may come more than once.
+    pub fn take(&mut self) -> Vec<(u64, u64)> {
+        let mut all = Vec::with_capacity(self.waiting.len() + self.table.len());
+        all.extend(self.take_counters());
+        for (names, by_result) in std::mem::take(&mut self.table) {
+            let words = (0..3).map(|half_points| names << RESULT_BITS | half_points);
+            all.extend(words.zip(by_result).filter(|&(_, games)| games > 0));
+        }
+        all.extend(std::mem::take(&mut self.waiting).into_iter().map(|word| (word, 1)));
+        all
+    }
+}
