@@ -99,7 +99,7 @@ impl Run for Batch {
     }
 
     #[inline(always)]
-    fn column(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>> {
+    fn column(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>> {
         let spans = self.columns.get(column)?.get(..self.lines.len())?;
         Some(spans.iter().map(|span| span.of(&self.data)))
     }

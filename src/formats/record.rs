@@ -58,7 +58,7 @@ pub trait Run {
     fn rows(&self) -> usize;
 
     /// Each row's [`Record::bytes`], if the run has the column.
-    fn column(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>>;
+    fn column(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>>;
 }
 
 /// Takes one thread's share of a table's rows, and accounts for each.

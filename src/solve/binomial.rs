@@ -58,15 +58,28 @@ pub fn derivatives(design: &Design, counts: &Counts, eta: &[f64]) -> (Vec<f64>, 
 /// The score alone, in one pass that stores nothing.
 pub fn score(design: &Design, counts: &Counts, theta: &[f64]) -> Vec<f64> {
     sum_in_parts(design.cells, design.cells, design.params, |cells, sum| {
-        let mut eta = Vec::with_capacity(RUN);
-        for first in cells.clone().step_by(RUN) {
-            eta.clear();
-            eta.extend((first..cells.end.min(first + RUN)).map(|cell| design.eta(cell, theta)));
-            with_chances(&eta, |place, win, loss| {
-                let cell = first + place;
-                let residual = counts.wins[cell] * loss - counts.losses[cell] * win;
-                design.entries(cell, |param, x| sum[param] += residual * x);
-            });
-        }
+        design.unrolled(
+            #[inline(always)]
+            |seats| {
+                let mut etas = [0.0; RUN];
+                for first in cells.clone().step_by(RUN) {
+                    let etas = &mut etas[..RUN.min(cells.end - first)];
+                    for (eta, cell) in etas.iter_mut().zip(first..) {
+                        let mut own = 0.0;
+                        design.entries_with(seats, cell, |param, x| own += x * theta[param]);
+                        *eta = own;
+                    }
+                    with_chances(
+                        etas,
+                        #[inline(always)]
+                        |place, win, loss| {
+                            let cell = first + place;
+                            let residual = counts.wins[cell] * loss - counts.losses[cell] * win;
+                            design.entries_with(seats, cell, |param, x| sum[param] += residual * x);
+                        },
+                    );
+                }
+            },
+        );
     })
 }

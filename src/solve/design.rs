@@ -129,10 +129,30 @@ impl Design {
         &self.numbers[cell * self.numeric..][..self.numeric]
     }
 
+    /// Gives `pass` the number of seats. For the usual numbers it is compiled with that as a
+    /// constant, which unrolls its loops over them. Mark it `#[inline(always)]`.
+    #[inline(always)]
+    pub fn unrolled<T>(&self, pass: impl FnOnce(usize) -> T) -> T {
+        match self.signs.len() {
+            2 => pass(2),
+            3 => pass(3),
+            4 => pass(4),
+            6 => pass(6),
+            seats => pass(seats),
+        }
+    }
+
     /// Visits the entries of x_c. A parameter that sits on both sides is visited twice.
     #[inline(always)]
-    pub fn entries(&self, cell: usize, mut visit: impl FnMut(usize, f64)) {
-        for (&param, &sign) in self.seats_of(cell).iter().zip(&self.signs) {
+    pub fn entries(&self, cell: usize, visit: impl FnMut(usize, f64)) {
+        self.entries_with(self.signs.len(), cell, visit);
+    }
+
+    /// The same within [`Self::unrolled`].
+    #[inline(always)]
+    pub fn entries_with(&self, seats: usize, cell: usize, mut visit: impl FnMut(usize, f64)) {
+        for (&param, &sign) in self.seats[cell * seats..][..seats].iter().zip(&self.signs[..seats])
+        {
             visit(param as usize, sign);
         }
         for (q, &value) in self.numbers_of(cell).iter().enumerate() {
@@ -161,10 +181,15 @@ impl Design {
     /// Xᵀr
     pub fn transposed(&self, r: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
         sum_in_parts(self.cells, self.cells, self.params, |cells, sum| {
-            for cell in cells {
-                let r = r(cell);
-                self.entries(cell, |param, value| sum[param] += r * value);
-            }
+            self.unrolled(
+                #[inline(always)]
+                |seats| {
+                    for cell in cells {
+                        let r = r(cell);
+                        self.entries_with(seats, cell, |param, value| sum[param] += r * value);
+                    }
+                },
+            );
         })
     }
 }

@@ -35,7 +35,7 @@ impl Dictionary {
     #[inline(never)]
     pub fn known_numbers<'a>(
         &self,
-        spellings: impl Iterator<Item = &'a [u8]>,
+        spellings: impl ExactSizeIterator<Item = &'a [u8]>,
         numbers: &mut Vec<u32>,
     ) {
         self.by_spelling.get_all(spellings, UNKNOWN, numbers);

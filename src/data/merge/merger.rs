@@ -173,12 +173,11 @@ impl Merger {
         left: &mut Vec<usize>,
     ) {
         if let Some((a, b)) = mirror {
-            let hashes = |column: usize| {
-                let hashes = &self.dictionaries[column].hashes;
-                games.levels[column].iter().map(|&level| hashes.get(level as usize))
-            };
-            for (result, (a, b)) in games.half_points.iter_mut().zip(hashes(a).zip(hashes(b))) {
-                if a == b {
+            let [hashes_a, hashes_b] = [a, b].map(|column| &self.dictionaries[column].hashes[..]);
+            let pairs = games.levels[a].iter().zip(&games.levels[b]);
+            for (result, (&a, &b)) in games.half_points.iter_mut().zip(pairs) {
+                let hash_a = hashes_a.get(a as usize).copied().unwrap_or(0);
+                if hash_a == hashes_b.get(b as usize).copied().unwrap_or(0) {
                     *result = UNKNOWN;
                 }
             }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 /// The most games for which merging is put off until the end.
 pub const PUT_OFF: usize = 1 << 20;
 /// The most counters of the array.
-const MOST_COUNTERS: u64 = 1 << 20;
+const MOST_COUNTERS: u64 = 1 << 22;
 /// A loss, a tie and a win are 0, 1 and 2 half points, in the lowest two bits of a game's word.
 pub const RESULT_BITS: usize = 2;
 
@@ -59,7 +59,8 @@ pub struct Singles {
     seen: usize,
     /// Of each name and of the result, in the place of a counter.
     radices: Vec<u32>,
-    counters: Vec<u32>,
+    /// Small enough to stay in the cache. One that overflows carries into the table.
+    counters: Vec<u8>,
     /// The games that have come in runs since the array was last made.
     since_made: u64,
 }
@@ -89,41 +90,51 @@ impl Singles {
         }
     }
 
+    fn count(&mut self, word: u64, games: u64) {
+        self.seen += games as usize;
+        self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += games;
+    }
+
+    fn word_of_counter(&self, mut place: u32) -> u64 {
+        let mut word = 0;
+        let mut shift = 0;
+        for &radix in self.radices.iter().rev() {
+            word |= u64::from(place % radix) << shift;
+            place /= radix;
+            shift += if shift == 0 { RESULT_BITS } else { self.bits };
+        }
+        word
+    }
+
     /// Each counter that has any games, with its word.
-    fn take_counters(&mut self) -> impl Iterator<Item = (u64, u64)> + use<> {
-        let radices = std::mem::take(&mut self.radices);
-        let bits = self.bits;
-        let word = move |mut place: u32| {
-            let mut word = 0;
-            let mut shift = 0;
-            for &radix in radices.iter().rev() {
-                word |= u64::from(place % radix) << shift;
-                place /= radix;
-                shift += if shift == 0 { RESULT_BITS } else { bits };
+    fn take_counters(&mut self) -> Vec<(u64, u64)> {
+        let mut found = Vec::new();
+        for (first, counters) in (0..).step_by(16).zip(self.counters.as_chunks::<16>().0) {
+            if *counters != [0; 16] {
+                let used = (first..).zip(counters).filter(|&(_, &games)| games > 0);
+                found.extend(
+                    used.map(|(place, &games)| (self.word_of_counter(place), games.into())),
+                );
             }
-            word
-        };
-        let counters = (0..).zip(std::mem::take(&mut self.counters));
-        counters
-            .filter(|&(_, games)| games > 0)
-            .map(move |(place, games)| (word(place), games.into()))
+        }
+        self.counters = Vec::new();
+        self.radices.clear();
+        found
     }
 
     /// Makes the array anew for names of these numbers, once enough games have paid for that.
     fn fit_array(&mut self, radices: Vec<u32>) {
         let size = radices.iter().fold(1, |size: u64, &radix| size.saturating_mul(radix.into()));
-        let is_due = radices != self.radices && self.since_made > size.min(MOST_COUNTERS) / 16;
-        if !is_due && self.since_made < u64::from(u32::MAX / 2) {
+        if radices == self.radices || self.since_made <= size.min(MOST_COUNTERS) / 256 + 2048 {
             return;
         }
         for (word, games) in self.take_counters() {
-            self.seen += games as usize;
-            self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += games;
+            self.count(word, games);
         }
         self.since_made = 0;
         if size <= MOST_COUNTERS {
             self.radices = radices;
-            self.counters = vec![0; size as usize];
+            self.counters = vec![0; size.next_multiple_of(16) as usize];
         }
     }
 
@@ -148,6 +159,10 @@ impl Singles {
         games.encode(&self.radices);
         for (row, &place) in games.codes.iter().enumerate() {
             match self.counters.get_mut(place as usize) {
+                Some(games) if *games == u8::MAX => {
+                    *games = 0;
+                    self.count(self.word_of_counter(place as u32), 256);
+                }
                 Some(games) => *games += 1,
                 None => left.push(row),
             }
@@ -156,8 +171,8 @@ impl Singles {
 
     /// Each word with its games. A word may come more than once.
     pub fn take(&mut self) -> Vec<(u64, u64)> {
-        let mut all = Vec::with_capacity(self.waiting.len() + self.table.len());
-        all.extend(self.take_counters());
+        let mut all = self.take_counters();
+        all.reserve(self.waiting.len() + self.table.len());
         for (names, by_result) in std::mem::take(&mut self.table) {
             let words = (0..3).map(|half_points| names << RESULT_BITS | half_points);
             all.extend(words.zip(by_result).filter(|&(_, games)| games > 0));

@@ -91,12 +91,12 @@ impl Run for Lines<'_> {
     }
 
     #[inline(always)]
-    fn column(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>> {
+    fn column(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>> {
         let Self { text, starts, width, .. } = *self;
         let gap = self.gap(column);
         let field = move |row: usize| {
-            let place = row * width + column;
-            &text[starts[place] as usize..starts[place + 1] as usize - gap]
+            let ends = &starts[row * width + column..][..2];
+            &text[ends[0] as usize..ends[1] as usize - gap]
         };
         (column < width).then(|| (0..self.rows()).map(field))
     }

@@ -1,5 +1,7 @@
 //! Pairs of levels that the ratings order one way and their direct comparison the other.
 
+use rayon::prelude::*;
+
 use super::direct::{Comparison, head_to_head, like_for_like};
 use super::goodness::chi_squared_tail;
 use super::interaction::Interaction;
@@ -83,23 +85,28 @@ impl Reversals {
         let fit = elo.fit;
         let estimates = fit.readout.apply(&fit.point.theta);
         let mut reversals = Self::default();
-        for section in sections {
+        let compared = |&section: &&Section| {
             let Some(index) = section.term.filter(|&index| fit.terms[index].is_fitted()) else {
-                continue;
+                return Some(Vec::new());
             };
             let term = &fit.terms[index];
             let ratings: Vec<f64> =
                 section.levels.iter().map(|level| estimates[level.row]).collect();
-            let comparisons = if section.side == Side::Both {
-                head_to_head(fit, term, &ratings, LEAST_Z)
-            } else if section.levels.len() <= limits::COMPARED_LEVELS {
+            if section.side == Side::Both {
+                return Some(head_to_head(fit, term, &ratings, LEAST_Z));
+            }
+            (section.levels.len() <= limits::COMPARED_LEVELS).then(|| {
                 let strata = Strata::new(fit, &estimates, section, index);
                 like_for_like(fit, term, &strata, &ratings, LEAST_Z)
-            } else {
-                reversals.skipped.push(section.name.clone());
-                continue;
-            };
-            reversals.add(elo, section, comparisons);
+            })
+        };
+        let sections: Vec<&Section> = sections.into_iter().collect();
+        let found: Vec<Option<Vec<Comparison>>> = sections.par_iter().map(compared).collect();
+        for (section, comparisons) in sections.into_iter().zip(found) {
+            match comparisons {
+                Some(comparisons) => reversals.add(elo, section, comparisons),
+                None => reversals.skipped.push(section.name.clone()),
+            }
         }
         // Statistics that are equal but for rounding stay in the order of their levels.
         reversals.found.sort_by_key(|reversal| -(reversal.z * 1e9).round() as i64);

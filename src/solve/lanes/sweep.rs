@@ -20,6 +20,13 @@ pub struct Sweep<'a> {
     reaches: Vec<f64>,
 }
 
+/// How many seats a cell has. Where these are constants, the loops over them are unrolled.
+#[derive(Clone, Copy, PartialEq)]
+struct Seats {
+    all: usize,
+    shared: usize,
+}
+
 fn exponent(design: &Design) -> f64 {
     if design.tie.is_some() { 0.5 } else { 1.0 }
 }
@@ -61,11 +68,25 @@ impl<'a> Sweep<'a> {
         gradient: &mut [Lanes],
         diagonal: &mut [Lanes],
     ) {
-        match (self.design.numeric > 0, self.design.tie.is_some()) {
-            (false, false) => self.over_cells::<false, false>(batch, theta, gradient, diagonal),
-            (true, false) => self.over_cells::<true, false>(batch, theta, gradient, diagonal),
-            (false, true) => self.over_cells::<false, true>(batch, theta, gradient, diagonal),
-            (true, true) => self.over_cells::<true, true>(batch, theta, gradient, diagonal),
+        let Design { signs, numeric, tie, .. } = self.design;
+        let sums = (gradient, diagonal);
+        let seats = Seats { all: signs.len(), shared: usize::from(self.shared.is_some()) };
+        let pool = Seats { all: 2, shared: 0 };
+        match (*numeric > 0, tie.is_some()) {
+            (false, false) if seats == pool => {
+                self.over_cells::<false, false>(pool, batch, theta, sums)
+            }
+            (false, false) if seats.shared == 1 => self.design.unrolled(
+                #[inline(always)]
+                |all| self.over_cells::<false, false>(Seats { all, shared: 1 }, batch, theta, sums),
+            ),
+            (false, false) => self.over_cells::<false, false>(seats, batch, theta, sums),
+            (true, false) if seats == pool => {
+                self.over_cells::<true, false>(pool, batch, theta, sums)
+            }
+            (true, false) => self.over_cells::<true, false>(seats, batch, theta, sums),
+            (false, true) => self.over_cells::<false, true>(seats, batch, theta, sums),
+            (true, true) => self.over_cells::<true, true>(seats, batch, theta, sums),
         }
     }
 
@@ -87,10 +108,10 @@ impl<'a> Sweep<'a> {
     #[inline(always)]
     fn over_cells<const NUMERIC: bool, const TIES: bool>(
         &self,
+        Seats { all, shared }: Seats,
         batch: &Batch,
         theta: &[Lanes],
-        gradient: &mut [Lanes],
-        diagonal: &mut [Lanes],
+        (gradient, diagonal): (&mut [Lanes], &mut [Lanes]),
     ) {
         let design = self.design;
         let one = Lanes::splat(1.0);
@@ -98,7 +119,8 @@ impl<'a> Sweep<'a> {
         // A level has two entries in `powers` and `expected`: one to add, and one to subtract.
         let offsets: Vec<usize> =
             design.signs.iter().map(|&sign| if sign > 0.0 { 0 } else { levels }).collect();
-        let inner = 1..offsets.len() - usize::from(self.shared.is_some());
+        let offsets = &offsets[..all];
+        let inner = 1..all - shared;
         let mut powers = vec![one; 2 * levels];
         for (param, theta) in theta[..levels].iter().enumerate() {
             powers[param] = (*theta * exponent(design)).exp();
@@ -117,7 +139,7 @@ impl<'a> Sweep<'a> {
                 * self.shared.map_or(one, |param| powers[param]);
             let mut run_wins = Lanes::default();
             let mut run_variance = Lanes::default();
-            for seats in design.seats[cell * offsets.len()..].chunks_exact(offsets.len()) {
+            for seats in design.seats[cell * all..].chunks_exact(all) {
                 if seats[0] != first {
                     break;
                 }
