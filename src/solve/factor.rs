@@ -35,7 +35,7 @@ pub struct Factor {
 }
 
 /// aᵀ M b for two vectors that are nonzero only at `at`.
-fn form(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn form(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], b: &[f64]) -> f64 {
     let along = |i: u32| {
         let column = dense::column(matrix, i as usize);
         at.iter().zip(b).map(|(&k, b)| column[k as usize] * b).sum::<f64>()
@@ -44,15 +44,15 @@ fn form(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// Rows of U that are laid out in full at one time.
-const PANEL: usize = 128;
+pub(super) const PANEL: usize = 128;
 
 /// Whether U is large, and so full that matrix products beat skipping its zeros.
-fn is_full(design: &Design) -> bool {
+pub(super) fn is_full(design: &Design) -> bool {
     design.block > PANEL && 8 * design.border.items.len() > design.block * design.dense()
 }
 
 /// Some rows of U, each scaled, as columns.
-fn panel(
+pub(super) fn panel(
     design: &Design,
     ratios: &[f64],
     levels: Range<usize>,
@@ -192,7 +192,10 @@ impl Factor {
         })
     }
 
-    fn for_block<T: Send>(design: &Design, f: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    pub(super) fn for_block<T: Send>(
+        design: &Design,
+        f: impl Fn(usize) -> T + Sync + Send,
+    ) -> Vec<T> {
         if design.border.items.len() > PARALLEL_WORK {
             (0..design.block).into_par_iter().map(f).collect()
         } else {
@@ -283,43 +286,6 @@ impl Factor {
         for (&cell, part) in design.members.items.iter().zip(with_block.iter().flatten()) {
             variances[cell as usize] += part;
         }
-        variances
-    }
-
-    /// The diagonal of I⁻¹ M I⁻¹, for a matrix M of the information's shape.
-    pub fn sandwich_variances(&self, design: &Design, meat: &Information) -> Vec<f64> {
-        let inverse = self.dense_inverse();
-        let m = design.dense();
-        // With P = (−U, 1)ᵀ, row j of MP is `leftover(j)`, and `core` is PᵀMP.
-        let leftover = |j: usize| {
-            let mut row = meat.border[design.border.range(j)].to_vec();
-            add_scaled(&mut row, -meat.diagonal[j], &self.ratios[design.border.range(j)]);
-            row
-        };
-        let mut core = meat.dense.clone();
-        for j in 0..design.block {
-            let (at, u) = self.ratios_of(design, j);
-            let row = leftover(j);
-            let b = &meat.border[design.border.range(j)];
-            for (k, &i) in at.iter().enumerate() {
-                let column = &mut core.as_mut_slice()[i as usize * m..][..m];
-                for (l, &target) in at.iter().enumerate() {
-                    column[target as usize] -= u[k] * row[l] + b[k] * u[l];
-                }
-            }
-        }
-        let right = dense::product(&core, inverse);
-        let mut variances = Vec::new();
-        if design.block > 0 {
-            let both = dense::product(inverse, &right);
-            variances = Self::for_block(design, |j| {
-                let (at, u) = self.ratios_of(design, j);
-                let d = self.inverse_diagonal[j];
-                meat.diagonal[j] * d * d - 2.0 * d * form(inverse, at, &leftover(j), u)
-                    + form(&both, at, u, u)
-            });
-        }
-        variances.extend((0..m).map(|i| dot(dense::column(inverse, i), dense::column(&right, i))));
         variances
     }
 }

@@ -18,6 +18,7 @@ mod outer_sum;
 mod parallel;
 mod patch;
 mod rank;
+mod sandwich;
 #[cfg(test)]
 mod tests;
 mod vectors;

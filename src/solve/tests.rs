@@ -91,6 +91,33 @@ fn eliminating_the_block_gives_the_dense_inverse_and_sandwich() {
 }
 
 #[test]
+fn a_large_full_block_gives_them_by_matrix_products() {
+    let design = Design {
+        cells: 600,
+        params: 304,
+        block: 300,
+        signs: vec![-1.0, 1.0, 1.0],
+        seats: (0..600).flat_map(|cell| [cell / 2, 300 + cell % 3, 303]).collect(),
+        first_number: 304,
+        ..Design::default()
+    }
+    .indexed();
+    let mut random = stream(3, 0);
+    let mut information = |prior: &[f64]| {
+        let weights = (0..600).map(|_| random.random_range(0.1..2.0)).collect();
+        Information::assemble(&design, &Curvature::of(weights), prior)
+    };
+    let bread = information(&[0.3; 304]);
+    let meat = information(&[]);
+    let inverse = as_matrix(&design, &bread).try_inverse().unwrap();
+    let sandwich = &inverse * as_matrix(&design, &meat) * &inverse;
+    let factor = Factor::new(&design, bread, &[false; 304]).unwrap();
+    for (j, variance) in factor.sandwich_variances(&design, &meat).into_iter().enumerate() {
+        assert!((variance - sandwich[(j, j)]).abs() < 1e-10);
+    }
+}
+
+#[test]
 fn rank_finds_one_free_direction_for_each_term() {
     let (design, ..) = example(2, false);
     let null = Rank::of(&design, |_| true, &[], &[false; 9]).null_space(&design);
