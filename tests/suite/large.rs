@@ -1,5 +1,6 @@
 //! The quick paths that only large inputs take give what the plain ones do.
 
+use std::collections::BTreeMap;
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
@@ -145,4 +146,39 @@ fn too_many_levels_to_rank_are_refused_before_the_bootstrap() {
     let folder = Folder::with("protocol,attacker,blue_wins,games\n".to_owned() + &rows);
     // The bootstrap would refuse so many refits itself, had it been reached.
     folder.refuses("ranks t.csv --replicates 1000000", 1, &["2,001 levels", "--term"]);
+}
+
+/// Names arrive late, a matchup passes 255 games, and some rows are blank, repeat the header, set a
+/// player against itself or end otherwise.
+#[test]
+fn a_long_table_is_counted_as_a_plain_loop_counts_it() {
+    for ending in ["\n", "\r\n"] {
+        let mut text = format!("model_a,model_b,winner{ending}");
+        let mut expected = BTreeMap::new();
+        for row in 0..90_000_usize {
+            let players = 3 + row / 9000;
+            let [a, b] = [row % players, row / 7 % players].map(|player| format!("m{player}"));
+            let (winner, share) =
+                [("model_a", 1.0), ("tie", 0.5), ("model_b", 0.0), (&a[..], 1.0)][row % 11 % 4];
+            text += &format!("{a},{b},{winner}{ending}");
+            text += match row % 10_007 {
+                1 => "\n",
+                2 => "model_a,model_b,winner\r",
+                _ => "",
+            };
+            if a != b {
+                let [wins, games] = expected.entry([a, b]).or_insert([0.0; 2]);
+                *wins += share;
+                *games += 1.0;
+            }
+        }
+        let rows = Folder::with(text).csv("table t.csv").rows();
+        let found = rows.iter().map(|row| {
+            (
+                [row["model_a"].clone(), row["model_b"].clone()],
+                [number(row, "blue_wins"), number(row, "games")],
+            )
+        });
+        assert_eq!(found.collect::<BTreeMap<_, _>>(), expected);
+    }
 }
