@@ -57,8 +57,13 @@ impl Ordered {
         self.window.get(place).copied().or(is_high.then_some(high))
     }
 
+    /// How many numbers a new window has on either side of the median.
+    fn reach(&self) -> usize {
+        2 + self.len().isqrt() / 2
+    }
+
     fn centre_window(&mut self) {
-        let reach = 2 + self.len().isqrt();
+        let reach = self.reach();
         let mut all = self.by_member.clone();
         let ranks =
             [(self.len() / 2).saturating_sub(reach), (self.len() / 2 + reach).min(self.len() - 1)];
@@ -76,7 +81,8 @@ impl Ordered {
     pub fn median_without(&mut self, member: usize) -> f64 {
         let others = self.len() - 1;
         let ranks = [(others - 1) / 2, others / 2];
-        if self.at(ranks[0]).is_none() || self.at(ranks[1] + 1).is_none() {
+        let is_crowded = self.window.len() > 4 * self.reach();
+        if is_crowded || self.at(ranks[0]).is_none() || self.at(ranks[1] + 1).is_none() {
             self.centre_window();
         }
         let at = |rank: usize| self.at(rank).unwrap_or_default();
