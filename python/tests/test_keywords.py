@@ -71,7 +71,7 @@ def test_the_keywords_are_the_commands_flags():
     assert set(keywords(arenafit.fit)) == flags("fit") - {"save", "term"} | {"usefulness"}
     assert set(keywords(arenafit.table)) == flags("table")
     assert set(keywords(arenafit.simulate)) == flags("simulate") - {"threads"}
-    assert set(keywords(arenafit.Fit.predict)) == flags("predict") - {"threads"}
+    assert set(keywords(arenafit.Fit.predict)) == flags("predict") - {"threads", "config"}
 
 
 def test_every_keyword_is_typed_and_reaches_the_request(counts, fit, tmp_path):
