@@ -77,8 +77,8 @@ fn every_blue_term_is_covered_and_unplayed_is_unclaimed() {
             r#"the strongest claim is for "weak:filter": it is at least 83.6% safe against each of the 2 attackers"#,
             "picked as the best of 3, at least 81.6%",
             r#""strong:none", which is at least 97.0% safe against the one attacker that it met, of 2"#,
-            r#""filter" was 50.0 points safer than "none", in 400 games"#,
-            r#""strong" was 40.0 points safer than "weak", in 200 games"#,
+            r#""filter" was 50.0 points safer than "none" (in 400 games)"#,
+            r#""strong" was 40.0 points safer than "weak" (in 200 games)"#,
         ],
     );
     assert_has(

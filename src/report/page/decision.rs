@@ -138,7 +138,7 @@ fn safer_first(pair: &Difference) -> String {
     let games = amount(pair.games.unwrap_or_default(), "game");
     let points = fixed(100.0 * difference.abs(), 1);
     format!(
-        "{} was {points} points safer than {}{budget}, in {games}",
+        "{} was {points} points safer than {}{budget} (in {games})",
         quoted(safer),
         quoted(other)
     )
@@ -233,7 +233,7 @@ fn grounds(overview: &Overview) -> Vec<String> {
     let confidence = percent(basis.confidence);
     let clusters = match &overview.survey {
         Some(survey) => {
-            grounds.push(format!("Each “at least” holds with {confidence} confidence, and comes from the games alone, with no model. Nothing is claimed for an attacker or a kind of task that a protocol did not meet."));
+            grounds.push(format!("Each “at least” holds with {confidence} confidence, and comes from the games alone, with no model. That is for a protocol that was chosen beforehand, so the highest of many bounds is a little too hopeful. Nothing is claimed for an attacker or a kind of task that a protocol did not meet."));
             grounds.extend(basis.anytime.then(|| "Unlike the ratings' intervals, those bounds do not allow for looking again after more games.".to_owned()));
             &survey.bounds.evidence.clustered_by
         }
