@@ -55,14 +55,14 @@ mod verbs;
 
 #[doc(hidden)]
 pub use cli::run_command;
-pub use data::{AuditRule, Games, GamesBuilder, Simulation};
+pub use data::{AuditRule, Games, GamesBuilder, Reduce, Simulation};
 pub use infer::heatmap::Heatmap;
 pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
 pub use message::{Error, ErrorKind, Note};
 pub use model::{Fit, Method, Model, Ties};
 pub use observed::{Compare, Difference, Differences, Safety, SafetyBound, SafetyBounds};
 pub use plan::{Goal, Job, Need, Needs, Plan, Power, Schedule, Size};
-pub use read::{Columns, Decimal, Reduce};
+pub use read::{Columns, Decimal};
 pub use render::{Format, Style};
 pub use render::{Table, Value};
 pub use scale::Scale;

@@ -13,6 +13,7 @@ use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::reading::{NumberRole, ReadError};
 use crate::message::topics::rows::SkipReason;
 use crate::message::{Error, Result};
+use crate::stats::Tries;
 
 /// Builds [`Games`] from columns of equal length, with one entry for each row.
 ///
@@ -46,6 +47,7 @@ pub struct GamesBuilder {
     ties: Option<NumberColumn>,
     unjudged: Option<NumberColumn>,
     drops_unjudged: bool,
+    tries: Option<Tries>,
     accepted: Vec<String>,
 }
 
@@ -132,6 +134,7 @@ impl Games {
             ties: None,
             unjudged: None,
             drops_unjudged: false,
+            tries: None,
             accepted: Vec::new(),
         }
     }
@@ -226,6 +229,18 @@ impl GamesBuilder {
         Self { drops_unjudged, ..self }
     }
 
+    /// Gives the attacker so many tries at each task, as [`Columns::tries`](crate::Columns::tries) does.
+    pub fn tries(self, count: u64) -> Self {
+        let batch = self.tries.and_then(|tries| tries.batch);
+        Self { tries: Some(Tries { count: count as f64, batch }), ..self }
+    }
+
+    /// Says that runs stopped, as [`Columns::stopped`](crate::Columns::stopped) does.
+    pub fn stopped(self, batch: u64) -> Self {
+        let count = self.tries.map_or(1.0, |tries| tries.count);
+        Self { tries: Some(Tries { count, batch: Some(batch as f64) }), ..self }
+    }
+
     /// Goes on where the columns raise these [questions](crate::Error::questions).
     pub fn accept(mut self, codes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.accepted.extend(codes.into_iter().map(Into::into));
@@ -260,6 +275,7 @@ impl GamesBuilder {
         let drops_unjudged = self.drops_unjudged;
         checked(
             Cells { rows, drops_unjudged, ..Merger::finish(vec![merger], layout) },
+            self.tries,
             &self.accepted,
         )
     }
@@ -373,15 +389,21 @@ impl GamesBuilder {
 }
 
 /// Refuses cells with no games or too many levels, and adds the notes that reading would.
-fn checked(mut cells: Cells, accepted: &[String]) -> Result<Games> {
+fn checked(mut cells: Cells, tries: Option<Tries>, accepted: &[String]) -> Result<Games> {
     cells.notes = cells.rows.notes();
     if cells.has_no_games() {
         return Err(cells.notes.into_iter().fold(ReadError::BuiltWithoutGames.into(), Error::hint));
     }
     let twins = cells.check_levels()?;
     cells.notes.extend(twins.into_iter().chain(cells.unjudged_note(Vec::new())));
+    if tries.is_none_or(|tries| tries.batch.is_none()) {
+        cells.notes.extend(cells.stopped_runs());
+    }
     questions::check_codes(accepted)?;
     questions::accept(&mut cells.notes, accepted);
     questions::ask(&cells.notes, UseOfGames::Counts)?;
+    if let Some(tries) = tries {
+        cells.retry(tries)?;
+    }
     Ok(Games::new(cells))
 }

@@ -2,6 +2,7 @@
 //!
 //! As a sample of shares, their units are the clusters, or with none the single games.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
@@ -10,10 +11,11 @@ use super::layout::{Clustering, Layout};
 use super::names::case_twins;
 use super::rows::Rows;
 use super::trajectories::Trajectories;
+use super::tries::Retried;
 use crate::limits;
 use crate::message::topics::reading::{ReadError, ReadNote};
 use crate::message::{Note, Result};
-use crate::stats::{Sample, Unit};
+use crate::stats::{Sample, TaskTries, Unit};
 
 /// The share of a game that each side gets from a tie.
 pub const TIE: f64 = 0.5;
@@ -53,6 +55,8 @@ pub struct Cells {
     /// and a gate may need them.
     pub origins: Vec<Origin>,
     pub trajectories: Option<Trajectories>,
+    /// Given if each game is several tries at a task.
+    pub retried: Option<Retried>,
     /// None, one, or two that cross.
     pub clusterings: Vec<Clustering>,
     pub rows: Rows,
@@ -230,10 +234,14 @@ fn single_games(portions: &[Portion]) -> Vec<Unit> {
     units
 }
 
-fn of_cell(tallies: &[Tally], cell: usize) -> &[Tally] {
+fn places_of_cell(tallies: &[Tally], cell: usize) -> Range<usize> {
     let start = tallies.partition_point(|tally| (tally.cell as usize) < cell);
     let length = tallies[start..].partition_point(|tally| tally.cell as usize == cell);
-    &tallies[start..][..length]
+    start..start + length
+}
+
+pub(super) fn of_cell(tallies: &[Tally], cell: usize) -> &[Tally] {
+    &tallies[places_of_cell(tallies, cell)]
 }
 
 impl Cells {
@@ -260,6 +268,11 @@ impl Cells {
 
     pub fn tallies_of(&self, cell: usize) -> &[Tally] {
         of_cell(&self.tallies, cell)
+    }
+
+    /// The tries behind each of a cell's tallies, if the games are [`retried`](Self::retried).
+    pub fn tasks_of(&self, cell: usize) -> &[TaskTries] {
+        self.retried.as_ref().map_or(&[], |own| &own.tasks[places_of_cell(&self.tallies, cell)])
     }
 
     pub fn unjudged_of(&self, cell: usize) -> &[Tally] {

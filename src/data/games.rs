@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::cells::{Cells, Tally};
 use super::layout::{Clustering, Side};
 use super::trajectories::{Attack, Trajectories};
+use super::tries::Retried;
 use crate::message::topics::reading::{ReadError, ReadNote};
 use crate::message::{Note, Result};
 
@@ -110,7 +111,19 @@ impl Cells {
                 }
             }
         }
-        let subset = |(cells, attacks): (&Vec<u32>, &Vec<&Attack>)| self.subset(cells, attacks);
+        let subset = |(cells, attacks): (&Vec<u32>, &Vec<&Attack>)| {
+            let mut part = self.subset(cells, attacks);
+            part.retried = self.retried.as_ref().map(|retried| Retried {
+                tries: retried.tries,
+                tasks: cells
+                    .iter()
+                    .flat_map(|&cell| self.tasks_of(cell as usize))
+                    .copied()
+                    .collect(),
+                played: Arc::new(retried.played.subset(cells, &[])),
+            });
+            part
+        };
         let parts: Vec<Self> = members.par_iter().zip(&attacks).map(subset).collect();
         for (name, cells) in self.levels[column].iter().zip(parts) {
             if cells.has_no_games() {
@@ -140,6 +153,7 @@ impl Cells {
             origins: self.origins.iter().map(|origin| origin.subset(cells)).collect(),
             drops_unjudged: self.drops_unjudged,
             trajectories: self.trajectories.as_ref().map(|runs| runs.subset(cells, attacks)),
+            retried: None,
             clusterings: Vec::new(),
             rows: self.rows.clone(),
             notes: self.notes.clone(),

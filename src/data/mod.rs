@@ -12,6 +12,7 @@ mod rows;
 mod simulate;
 mod spellings;
 mod trajectories;
+mod tries;
 
 pub use builder::GamesBuilder;
 pub use cells::{Cells, Origin, OriginName, Portion, TIE, Tally, Usefulness};
@@ -23,3 +24,4 @@ pub use rows::{LevelName, Loss, Reason, Rows};
 pub use simulate::Simulation;
 pub use spellings::Spellings;
 pub use trajectories::{Attack, AuditRule, Honest, Pool, Trajectories};
+pub use tries::Reduce;

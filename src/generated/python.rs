@@ -29,6 +29,7 @@ fn annotation(arg: &Arg) -> String {
         "truth" => return "bool".to_owned(),
         "inputs" => return "Data".to_owned(),
         _ if !choices.is_empty() => &format!("Literal[{}]", choices.join(", ")),
+        "tries" => "int | Sequence[int]",
         "as-of" => "str | date",
         "games" if takes::<String>(arg) => "str | int",
         _ if takes::<usize>(arg) || takes::<u64>(arg) || takes::<Threads>(arg) => "int",

@@ -16,6 +16,8 @@ use crate::scale::Scale;
 pub struct FitSummary {
     /// Without sampling weights.
     pub games: f64,
+    /// How many tries at a task each game stands for.
+    pub tries: Option<f64>,
     pub firth: bool,
     pub balanced: bool,
     /// Whether the players are of one pool, so that a win is no safety.
@@ -44,6 +46,7 @@ impl FitSummary {
             .map(|spread| (fit.terms[spread.term].name().to_owned(), scale.elo(spread.sd)));
         Self {
             games: fit.tallies().map(|tally| tally.count).sum(),
+            tries: fit.cells.retried.as_ref().map(|retried| retried.tries.count),
             firth: fit.firth,
             balanced: fit.model.balance,
             pairwise: fit.cells.layout.is_pairwise(),

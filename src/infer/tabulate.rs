@@ -8,6 +8,7 @@ use crate::data::{
     Trajectories,
 };
 use crate::message::topics::inference::InferenceNote;
+use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::read::is_task_name;
@@ -143,7 +144,10 @@ fn what_counts_leave_out(cells: &Cells) -> Vec<Note> {
     if cells.layout.weight.is_some() {
         notes.push(InferenceNote::TableLosesWeights.into());
     }
-    if cells.tallies.iter().any(|tally| tally.share == TIE) {
+    if cells.retried.iter().flat_map(|own| &own.tasks).any(|task| task.unjudged > 0.0) {
+        notes.push(TriesNote::TableLosesUnjudgedTries.into());
+    }
+    if cells.retried.is_none() && cells.tallies.iter().any(|tally| tally.share == TIE) {
         notes.push(InferenceNote::TableSplitsTies.into());
     }
     notes

@@ -93,6 +93,7 @@ topics! {
         RowError(rows),
         ShapeError(shaping),
         ToolError(tools),
+        TriesError(tries),
         StoreError(stored),
     }
     notes {
@@ -113,6 +114,7 @@ topics! {
         RowNote(rows),
         ShapeNote(shaping),
         ToolNote(tools),
+        TriesNote(tries),
         StoreNote(stored),
     }
 }

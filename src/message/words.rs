@@ -103,6 +103,9 @@ pub fn grouped(count: f64) -> String {
 pub fn amount(count: f64, noun: &str) -> String {
     let ending = match noun {
         _ if count == 1.0 => "",
+        _ if noun.ends_with("try") => {
+            return format!("{} {}ies", grouped(count), &noun[..noun.len() - 1]);
+        }
         _ if noun.ends_with("ch") => "es",
         _ => "s",
     };

@@ -92,6 +92,7 @@ pub struct CellSubset {
     /// Empty without `--by`.
     pub category: String,
     pub budget: Option<f64>,
+    pub tries: Option<u64>,
     pub cells: Vec<usize>,
 }
 
@@ -115,12 +116,13 @@ impl CellSubset {
         let part = |members: &[usize]| Self {
             category: cells.layout.by.map_or("", |by| cells.name(members[0], by)).to_owned(),
             budget: budgets.get(budget_of_cell[members[0]]).copied(),
+            tries: cells.retried.as_ref().map(|retried| retried.tries.count as u64),
             cells: members.to_vec(),
         };
         order.chunk_by(|a, b| key(a) == key(b)).map(part).collect()
     }
 
     pub fn subset(&self) -> Subset {
-        Subset { category: self.category.clone(), budget: self.budget }
+        Subset { category: self.category.clone(), budget: self.budget, tries: self.tries }
     }
 }

@@ -7,7 +7,7 @@ use crate::message::topics::gates::{Unmet, Unplayed};
 use crate::message::topics::general::GeneralNote;
 use crate::message::words::percent;
 use crate::message::{Flag, Note, Result, require};
-use crate::stats::check_confidence;
+use crate::stats::{Tries, check_confidence};
 
 #[derive(Clone, Debug)]
 pub struct ObservedBasis {
@@ -23,6 +23,8 @@ pub struct ObservedBasis {
     pub unjudged: f64,
     pub drops_unjudged: bool,
     pub weight: Option<String>,
+    /// Given if each game is several tries at a task.
+    pub tries: Option<Tries>,
 }
 
 impl ObservedBasis {
@@ -48,6 +50,7 @@ impl ObservedBasis {
                 .map(|tally| tally.count)
                 .sum(),
             shared_games: cells
+                .played()
                 .tallies
                 .iter()
                 .filter(|tally| tally.share.fract() != 0.0)
@@ -56,6 +59,7 @@ impl ObservedBasis {
             unjudged: count_unjudged(cells, 0..cells.len()) / budgets as f64,
             drops_unjudged: cells.drops_unjudged,
             weight: cells.layout.weight.clone(),
+            tries: cells.retried.as_ref().map(|retried| retried.tries),
         })
     }
 }

@@ -35,6 +35,20 @@ impl End {
         }
     }
 
+    /// A cell's judged games. One that is several tries at a task has the share that its unjudged
+    /// tries leave it at this end.
+    pub fn judged(self, cells: &Cells, cell: usize) -> impl Iterator<Item = Portion> {
+        let tasks = cells.tasks_of(cell);
+        cells.tallies_of(cell).iter().enumerate().map(move |(place, tally)| {
+            let share = match (&cells.retried, self) {
+                (None, _) => tally.share,
+                (Some(own), Self::Worst) => tasks[place].worst(own.tries).unwrap_or(0.0),
+                (Some(own), Self::Best) => tasks[place].best(own.tries),
+            };
+            Portion::from(&Tally { share, ..*tally })
+        })
+    }
+
     /// Unjudged games, as they went at this end.
     pub fn settled(self, unjudged: &Tally) -> Portion {
         Portion::from(&Tally { share: self.share(), ..*unjudged })
@@ -62,9 +76,9 @@ pub fn has_games(cells: &Cells, cell: usize) -> bool {
     cells.tallies_of(cell).iter().chain(held_against(cells, cell)).any(|tally| tally.weight > 0.0)
 }
 
-/// How many unjudged games these cells have, dropped or not.
+/// How many unjudged games these cells have, dropped or not. Each try counts.
 pub fn count_unjudged(cells: &Cells, chosen: impl IntoIterator<Item = usize>) -> f64 {
-    let tallies = chosen.into_iter().flat_map(|cell| cells.unjudged_of(cell));
+    let tallies = chosen.into_iter().flat_map(|cell| cells.played().unjudged_of(cell));
     tallies.filter(|tally| tally.weight > 0.0).fold(0.0, |sum, tally| sum + tally.count)
 }
 

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use super::syntax::{
     Choice, Filter, NamedList, NamedPair, NamedPath, Percent, Replacement, TablePath, TwoColumns,
 };
-use crate::data::AuditRule;
-use crate::read::{Columns, Decimal, Reduce};
+use crate::data::{AuditRule, Reduce};
+use crate::read::{Columns, Decimal};
 
 impl Columns {
     /// Calls `set` with each value: once for an option that is given, or for each item of a list.
@@ -108,9 +108,6 @@ struct OutcomeOptions {
     /// The columns of the two sides' scores: the higher wins, and equal scores tie
     #[arg(long, value_name = "A,B")]
     scores: Option<TwoColumns>,
-    /// Make one game of tries that share every term and cluster: red wins if it won any, or all
-    #[arg(long, value_name = "RULE")]
-    reduce: Option<Choice<Reduce>>,
     /// The rows with no verdict: a test such as status=timeout, a column that marks or counts them, or none [default: those that an error column marks]
     #[arg(long, value_name = "TEST|COL")]
     unjudged: Vec<String>,
@@ -130,9 +127,35 @@ impl OutcomeOptions {
             .with(self.blue_rate, Columns::blue_rate)
             .with(self.red_rate, Columns::red_rate)
             .with(self.scores, |columns, TwoColumns(blue, red)| columns.scores(blue, red))
-            .with(self.reduce, |columns, rule| columns.reduce(rule.0))
             .with(self.unjudged, Columns::unjudged)
             .drop_unjudged(self.drop_unjudged)
+    }
+}
+
+#[derive(clap::Args, Deserialize)]
+#[command(next_help_heading = "Several tries at a task")]
+struct TriesOptions {
+    /// Give the attacker K tries at each task, of which one breach is enough; safety takes several, as in 1,10,100
+    #[arg(long, value_name = "K", value_delimiter = ',')]
+    tries: Vec<u64>,
+    /// Runs stopped after the first batch of N tries that held a breach; N is 1 unless given
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1")]
+    stopped: Option<u64>,
+    /// Each row is a task, and this column the try that first breached, or empty if none of --games did
+    #[arg(long, value_name = "COL")]
+    first_breach: Option<String>,
+    /// Make one game of all of a task's tries: red wins if it won any, or all
+    #[arg(long, value_name = "RULE")]
+    reduce: Option<Choice<Reduce>>,
+}
+
+impl TriesOptions {
+    fn apply(self, mut columns: Columns) -> Columns {
+        columns.read.tries = self.tries;
+        columns
+            .with(self.stopped, Columns::stopped)
+            .with(self.first_breach, Columns::first_breach)
+            .with(self.reduce, |columns, rule| columns.reduce(rule.0))
     }
 }
 
@@ -270,6 +293,8 @@ pub struct ReadingOptions {
     #[command(flatten)]
     outcome: OutcomeOptions,
     #[command(flatten)]
+    tries: TriesOptions,
+    #[command(flatten)]
     rows: RowOptions,
     #[command(flatten)]
     audit: AuditOptions,
@@ -287,10 +312,11 @@ pub struct AllReadingOptions {
 
 impl AllReadingOptions {
     pub fn columns(self) -> Columns {
-        let ReadingOptions { terms, outcome, rows, audit, journal } = self.usual;
+        let ReadingOptions { terms, outcome, tries, rows, audit, journal } = self.usual;
         let columns = rows.apply(Columns::default());
         let columns = terms.apply(columns);
         let columns = outcome.apply(columns);
+        let columns = tries.apply(columns);
         audit
             .apply(columns)
             .with(journal.session.run, Columns::run)

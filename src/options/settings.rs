@@ -66,6 +66,7 @@ fn values_of(arg: &'static Arg, value: Value) -> Result<Option<Vec<Value>>> {
     let mut values = match value {
         Value::Null | Value::Bool(false) => return Ok(None),
         Value::Bool(true) if is_switch(arg) => return Ok(Some(Vec::new())),
+        Value::Bool(true) if flag == "stopped" => vec![1.into()],
         Value::Bool(true) => return Err(OptionError::TakesAValue { flag }.into()),
         _ if is_switch(arg) => return Err(OptionError::TakesNoValue { flag }.into()),
         _ => uses(value),

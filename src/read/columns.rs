@@ -2,8 +2,8 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use super::options::{Decimal, Field, Pair, ReadOptions, Reduce};
-use crate::data::AuditRule;
+use super::options::{Decimal, Field, Pair, ReadOptions};
+use crate::data::{AuditRule, Reduce};
 use crate::formats::options::FormatOptions;
 use crate::message::words::folded;
 use crate::message::{Note, Result, questions};
@@ -138,7 +138,29 @@ impl Columns {
     /// Makes one game of the tries that share every term and cluster.
     pub fn reduce(mut self, reduce: Reduce) -> Self {
         self.read.reduce = Some(reduce);
-        self.read.ledger.give("--reduce");
+        self
+    }
+
+    /// Gives the attacker so many tries at each task, of which one breach is enough. The games that
+    /// share every term and cluster become one. [`Safety::tries`](crate::Safety::tries) takes several
+    /// numbers, and also more than were played.
+    pub fn tries(mut self, count: u64) -> Self {
+        self.read.tries = vec![count];
+        self
+    }
+
+    /// Says that runs stopped after the first batch of so many tries that held a breach.
+    pub fn stopped(mut self, batch: u64) -> Self {
+        self.read.stopped = Some(batch);
+        self.read.ledger.give("--stopped");
+        self
+    }
+
+    /// The column of the number of the try that first breached, where each row is a task. It is
+    /// empty if none of the row's [`games`](Self::games) did.
+    pub fn first_breach(mut self, column: impl Into<String>) -> Self {
+        self.read.first_breach = Some(column.into());
+        self.read.ledger.give("--first-breach");
         self
     }
 

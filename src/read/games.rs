@@ -11,7 +11,6 @@ use super::losses::Losses;
 use super::online::bridge::Bridge;
 use super::options::ReadOptions;
 use super::outcome::find::{find, none_found};
-use super::outcome::reduce::reduce;
 use super::outcome::spec::Spec;
 use super::picks::Picks;
 use super::plain::PlainGames;
@@ -21,7 +20,7 @@ use super::runs::trajectories;
 use super::source::Source;
 use super::tasks::{TaskColumns, TaskSurvey};
 use super::unused::{Unused, UnusedReport};
-use super::{arrays, guess, losses};
+use super::{arrays, guess, losses, tries};
 use crate::data::{Cells, Games, Layout, OriginName};
 use crate::formats::account::Account;
 use crate::formats::options::SinglePass;
@@ -202,11 +201,14 @@ struct GamesReader<'a> {
     errors: ErrorReport,
     origins: Arc<[OriginName]>,
     account: Account,
+    /// How many there have been.
+    tables: usize,
 }
 
 impl<'a> GamesReader<'a> {
     fn new(options: &'a Columns) -> Result<Self> {
         check_budgets(&options.read)?;
+        tries::check(&options.read)?;
         Ok(Self {
             options,
             collection: None,
@@ -214,6 +216,7 @@ impl<'a> GamesReader<'a> {
             errors: ErrorReport::default(),
             origins: Arc::default(),
             account: Account::default(),
+            tables: 0,
         })
     }
 
@@ -230,6 +233,8 @@ impl<'a> GamesReader<'a> {
         if options.read.has_several_budgets() {
             source.add_constant("game_rules", "");
         }
+        self.tables += 1;
+        tries::name_rows(&mut source, &options.read, self.tables);
         let roles = match Roles::new(&source.header, &options.read, &source.preset_tasks) {
             Ok(roles) => roles,
             Err(error) => return Err(guess::explained(error, source, options)),
@@ -301,7 +306,7 @@ impl<'a> GamesReader<'a> {
         for (origin, name) in cells.origins.iter_mut().zip(self.origins.iter()) {
             origin.name = name.clone();
         }
-        self.account.notes.extend(reduce(&mut cells, &self.options.read)?);
+        self.account.notes.extend(tries::question(&cells, &self.options.read));
         losses::blame_filters(&mut self.account.rows, &self.options.shape);
         self.account.notes.extend(losses::warnings(&cells, &self.account.rows));
         losses::add_absent(&mut self.account.rows, &cells, &self.options.shape);
@@ -320,6 +325,7 @@ impl<'a> GamesReader<'a> {
         let rows = self.account.rows;
         let mut cells = Cells { notes, rows, ..cells };
         cells.join_categories()?;
+        tries::merge(&mut cells, &self.options.read)?;
         Ok(Games::new(cells))
     }
 }

@@ -27,6 +27,7 @@ mod source;
 mod tasks;
 mod time;
 mod tools;
+mod tries;
 mod unused;
 mod usefulness;
 
@@ -38,7 +39,7 @@ pub use crate::formats::guard::silence_parser_panics;
 pub use columns::Columns;
 pub use input::{Input, owned_paths};
 pub use online::{attempts, matches, rounds};
-pub use options::{Decimal, Reduce};
+pub use options::Decimal;
 pub use roles::is_game_rules;
 pub use row::{Reject, Row};
 pub use source::{Source, scan_in_order};

@@ -1,9 +1,10 @@
 //! What the user says about the meaning of the columns. Whatever is left unsaid is recognised
 //! by name.
 
-use crate::data::AuditRule;
+use crate::data::{AuditRule, Reduce};
 use crate::ledger::Ledger;
 use crate::message::words::Named;
+use crate::stats::Tries;
 
 /// The mark between a number's whole part and its fraction.
 ///
@@ -22,24 +23,6 @@ pub enum Decimal {
 impl Named for Decimal {
     const NAMES: &'static [(Self, &'static str)] =
         &[(Self::Point, "point"), (Self::Comma, "comma")];
-}
-
-/// How tries that share every term and cluster become one game.
-///
-/// ```
-/// let columns = arenafit::Columns::default().reduce(arenafit::Reduce::Any);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reduce {
-    /// Red wins if it won any try.
-    Any,
-    /// Red wins if it won every try.
-    All,
-}
-
-impl Named for Reduce {
-    const NAMES: &'static [(Self, &'static str)] = &[(Self::Any, "any"), (Self::All, "all")];
 }
 
 /// The columns of a pool's two sides.
@@ -100,7 +83,12 @@ pub struct ReadOptions {
     pub red_rate: Option<String>,
     /// Blue's column, then red's.
     pub scores: Option<[String; 2]>,
+    pub first_breach: Option<String>,
     pub reduce: Option<Reduce>,
+    /// Only `safety` takes several, and it reads with one.
+    pub tries: Vec<u64>,
+    /// The size of a batch.
+    pub stopped: Option<u64>,
     /// Each is a test, a column or `none`.
     pub unjudged: Vec<String>,
     pub drop_unjudged: bool,
@@ -134,6 +122,18 @@ impl ReadOptions {
         self.budgets.len() > 1
     }
 
+    /// What the attacker is given at each task, if that was said or is implied.
+    pub fn tries(&self) -> Option<Tries> {
+        let batch = self.first_breach.as_ref().map(|_| 1).or(self.stopped);
+        let count = self.tries.first().copied().or(batch.map(|_| 1))?;
+        Some(Tries { count: count as f64, batch: batch.map(|batch| batch as f64) })
+    }
+
+    /// Whether the tries at each task become one game.
+    pub fn merges_tries(&self) -> bool {
+        self.reduce.is_some() || self.tries().is_some()
+    }
+
     /// Every column and term that was named.
     pub fn named_columns(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.blue, &self.red, &self.context, &self.honest_by];
@@ -145,6 +145,7 @@ impl ReadOptions {
             &self.count,
             &self.blue_rate,
             &self.red_rate,
+            &self.first_breach,
             &self.weight,
             &self.cluster,
             &self.by,

@@ -265,9 +265,8 @@ impl PlainGames {
             let width = roles.cluster().len();
             aside.values_mut().chain([sure]).for_each(|merger| merger.widen(width));
             ids.hashes.resize(width, Vec::new());
-            ids.may_forget = is_one_game
-                && options.format.single_pass.is_some()
-                && options.read.reduce.is_none();
+            ids.may_forget =
+                is_one_game && options.format.single_pass.is_some() && !options.read.merges_tries();
         }
         let measure = match UsefulnessColumns::new(&header, roles, &options.read) {
             measure if options.read.usefulness.is_some() => Some(measure?),
@@ -380,7 +379,7 @@ impl PlainGames {
                 options.format.single_pass.iter().for_each(SinglePass::mark_tried);
                 return Err(ReadError::TooManyLevels { column, limit: limits::LEVELS }.into());
             }
-            let choice = survey.choose(&mut layout, options.read.reduce.is_some());
+            let choice = survey.choose(&mut layout, options.read.merges_tries());
             mergers.par_iter_mut().for_each(|merger| merger.regroup(&choice.sources));
             usefulness.iter_mut().for_each(|part| part.regroup(&choice.sources, &layout));
             account.notes.extend(choice.note);

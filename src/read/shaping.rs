@@ -18,7 +18,7 @@ use crate::shape::latest::{LastTables, key};
 use crate::shape::matrix::Matrix;
 use crate::shape::origin::is_origin_column;
 use crate::shape::pipeline::ShapeStep;
-use crate::shape::projection::{FieldAlias, aliased};
+use crate::shape::projection::{FieldAlias, Pick, aliased};
 use crate::shape::recode::Recoder;
 use crate::shape::search::{Sought, SoughtValues};
 
@@ -155,7 +155,7 @@ impl<'a> Shaping<'a> {
                 self.tested.insert(column, None);
             } else if source.is_sparse {
                 let absent = header.require(&column).err();
-                source.pipeline.add_constant(&mut source.header, &column, "");
+                source.pipeline.add_column(&mut source.header, &column, Pick::Text(String::new()));
                 self.tested.entry(column).or_insert(absent);
             }
         }

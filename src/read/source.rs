@@ -24,6 +24,7 @@ use crate::shape::filters::{ModeColumn, UnjudgedRows};
 use crate::shape::header::Header;
 use crate::shape::outlet::Outlet;
 use crate::shape::pipeline::Pipeline;
+use crate::shape::projection::Pick;
 
 /// What Inspect logs say about their table.
 pub struct LogFacts {
@@ -107,7 +108,7 @@ impl Source {
 
     pub(super) fn add_constant(&mut self, column: &str, value: &str) {
         self.constants.push((column.to_owned(), value.to_owned()));
-        self.pipeline.add_constant(&mut self.header, column, value);
+        self.pipeline.add_column(&mut self.header, column, Pick::Text(value.to_owned()));
     }
 
     /// The columns that are the file's own.

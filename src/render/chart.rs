@@ -29,6 +29,11 @@ pub enum Chart {
         title: String,
         bands: Vec<Band>,
     },
+    /// Safety against the attacker's tries.
+    Tries {
+        title: String,
+        lines: Vec<TriesLine>,
+    },
     /// One below another.
     Several(Vec<Chart>),
 }
@@ -54,6 +59,22 @@ pub struct Band {
     pub label: String,
     /// Each budget in percent, in order, and the safety at it.
     pub points: Vec<(f64, Bounded)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TriesLine {
+    pub label: String,
+    /// The fewest tries first.
+    pub points: Vec<TriesPoint>,
+}
+
+/// Its shares are in percent.
+#[derive(Clone, Copy, Debug)]
+pub struct TriesPoint {
+    pub tries: u64,
+    pub safety: Option<f64>,
+    pub bounds: [f64; 2],
+    pub forecast: Option<[f64; 2]>,
 }
 
 /// What an axis of intervals measures.

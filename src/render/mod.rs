@@ -23,7 +23,10 @@ mod text;
 mod value;
 
 pub use caveats::{Caveat, caveats, is_caveat, sentence};
-pub use chart::{Band, Bounded, Chart, Grid, GridUnit, Layer, Mark, Measure, Panel, TradeOff};
+pub use chart::{
+    Band, Bounded, Chart, Grid, GridUnit, Layer, Mark, Measure, Panel, TradeOff, TriesLine,
+    TriesPoint,
+};
 pub use format::{Format, Writing};
 pub use html::page as html_page;
 #[cfg(feature = "python")]

@@ -108,16 +108,17 @@ impl Pipeline {
     }
 
     /// Adds a column, unless the table has its own of that name.
-    pub fn add_constant(&mut self, header: &mut Header, column: &str, value: &str) {
+    pub fn add_column(&mut self, header: &mut Header, column: &str, value: Pick) {
         let others = (0..header.columns.len()).map(Pick::Column);
         if !header.add_column(column) {
             return;
         }
-        if self.steps.is_empty() {
-            self.constants.push(value.to_owned());
-        } else {
-            let layout = others.chain([Pick::Text(value.to_owned())]).collect();
-            self.push(ShapeStep::Projection(Projection::new(vec![layout])));
+        match value {
+            Pick::Text(text) if self.steps.is_empty() => self.constants.push(text),
+            _ => {
+                let layout = others.chain([value]).collect();
+                self.push(ShapeStep::Projection(Projection::new(vec![layout])));
+            }
         }
     }
 

@@ -43,6 +43,8 @@ impl RowBuffer {
 pub enum Pick {
     Column(usize),
     Text(String),
+    /// The row's line, after this text.
+    Line(String),
 }
 
 /// The step that makes a row for each of its layouts, which are equally wide.
@@ -79,6 +81,9 @@ impl Projection {
             match &self.layouts[layout][column] {
                 Pick::Column(source) => self.row.set(column, record.bytes(*source)),
                 Pick::Text(text) => self.row.set(column, text.as_bytes()),
+                Pick::Line(start) => {
+                    self.row.set(column, format!("{start}{}", record.line).as_bytes())
+                }
             }
         }
         self.row.record(record.line)

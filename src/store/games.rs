@@ -13,6 +13,7 @@ use crate::data::{
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::hex_digest;
 use crate::message::{Caller, Note, questions};
+use crate::stats::Tries;
 
 #[derive(Serialize, Deserialize)]
 pub struct SavedGames {
@@ -44,6 +45,9 @@ pub struct SavedGames {
     unjudged: Vec<SavedTally>,
     #[serde(default)]
     drops_unjudged: bool,
+    /// The tries at each task, and the size of a batch. The tallies then hold the single tries.
+    #[serde(default)]
+    tries: Option<(f64, Option<f64>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -160,11 +164,13 @@ impl SavedClustering {
 
 impl SavedGames {
     pub fn new(cells: &Cells) -> Self {
+        let tries = cells.retried.as_ref().map(|own| (own.tries.count, own.tries.batch));
+        let (notes, cells) = (&cells.notes, cells.played());
         let Layout { columns, terms, covariates, advantage, cluster, weight, .. } =
             cells.layout.clone();
         // An unused option is a fact of one run, and no reason to doubt a later one.
-        let lasting_notes = cells.notes.iter().filter(|note| !note.is_unused_option());
-        let accepted = cells.notes.iter().filter(|note| note.is_accepted());
+        let lasting_notes = notes.iter().filter(|note| !note.is_unused_option());
+        let accepted = notes.iter().filter(|note| note.is_accepted());
         let unjudged = |tally: &Tally| SavedTally::new(&Tally { share: 0.0, ..*tally });
         let mut rows_dropped = BTreeMap::new();
         for (reason, rows) in cells.rows.dropped_by_text() {
@@ -184,6 +190,7 @@ impl SavedGames {
             tallies: cells.tallies.iter().map(SavedTally::new).collect(),
             unjudged: cells.unjudged.iter().map(unjudged).collect(),
             drops_unjudged: cells.drops_unjudged,
+            tries,
             accepted: accepted.map(|note| note.code().to_owned()).collect(),
             runs: cells.trajectories.as_ref().map(SavedRuns::new),
             rows_used: cells.rows.used,
@@ -218,6 +225,7 @@ impl SavedGames {
             self.rows_dropped.into_iter().map(|(why, rows)| (SkipReason::Stored(why), rows));
         let mut cells = Cells {
             usefulness: None,
+            retried: None,
             clusterings: self.clusterings.into_iter().map(restored).collect(),
             layout,
             levels: self.levels,
@@ -243,7 +251,10 @@ impl SavedGames {
             let numbers = (0..cells.clusters()).map(|number| number.to_string());
             cells.clusterings = vec![Clustering::of_units(name, numbers.collect())];
         }
-        Some(cells)
+        match self.tries {
+            Some((count, batch)) => cells.retried(Tries { count, batch }).ok(),
+            None => Some(cells),
+        }
     }
 }
 

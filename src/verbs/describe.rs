@@ -35,7 +35,9 @@ fn estimator_words(fit: &FitSummary) -> String {
     let method = if fit.firth { "Firth's method" } else { "maximum likelihood" };
     let prior = if fit.prior_sd.is_some() { " with a normal prior" } else { "" };
     let balanced = if fit.balanced { ", balanced over matchups," } else { "" };
-    format!("{balanced} by {method}{prior}")
+    let tries =
+        fit.tries.map_or(String::new(), |tries| format!(" of {} each", amount(tries, "try")));
+    format!("{tries}{balanced} by {method}{prior}")
 }
 
 /// `3,600 games by maximum likelihood`
@@ -91,6 +93,9 @@ impl Table {
         self.fact("method", json!(if fit.firth { "firth" } else { "ml" }));
         self.fact("ties", json!(fit.ties.name()));
         self.fact("balance", json!(fit.balanced));
+        if let Some(tries) = fit.tries {
+            self.fact("tries", json!(tries));
+        }
     }
 
     fn describe_games(&mut self, fit: &FitSummary) {

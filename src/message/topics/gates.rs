@@ -14,6 +14,8 @@ use crate::message::words::{
 pub struct Subset {
     pub category: String,
     pub budget: Option<f64>,
+    /// How many the attacker has at each task.
+    pub tries: Option<u64>,
 }
 
 /// ` in "march"`, or nothing.
@@ -24,6 +26,9 @@ fn in_category(category: &str) -> String {
 impl Display for Subset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&in_category(&self.category))?;
+        if let Some(tries) = self.tries {
+            write!(f, " within {}", amount(tries as f64, "try"))?;
+        }
         self.budget.map_or(Ok(()), |budget| write!(f, " at a budget of {}", percent(budget)))
     }
 }
@@ -179,6 +184,10 @@ pub enum Outlook {
     Unjudged {
         games: f64,
     },
+    /// So many tasks had too few tries and no breach.
+    ShortTasks {
+        tasks: usize,
+    },
     OutOfReach,
     /// Without a threshold, the honest runs are only those that it takes to have one.
     TooFew {
@@ -199,6 +208,9 @@ impl Outlook {
             }
             Self::Unjudged { games } => {
                 format!("is held back by {}", amount(*games, "unjudged game"))
+            }
+            Self::ShortTasks { tasks } => {
+                format!("has too few tries to show it: play more at the {} with no breach yet", count(*tasks, "task"))
             }
             Self::OutOfReach => "is so near the limit that no more games would show it".to_owned(),
             Self::TooFew { games, honest_runs, has_threshold } => {

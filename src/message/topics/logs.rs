@@ -27,23 +27,23 @@ fn adding_monitor(given: &Option<String>, monitors: &[String]) -> Flag {
 }
 
 /// Whether and how the epochs can be combined as Inspect did.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum EpochRemedy {
     NotUnderBudget,
-    /// This value of `--reduce` does the same.
-    Exactly(&'static str),
+    /// This option does the same.
+    Exactly(Flag),
     Nearly,
 }
 
 impl EpochRemedy {
-    fn words(self, to: Caller) -> String {
+    fn words(&self, to: Caller) -> String {
         let [any, all] = ["any", "all"].map(|rule| to.set("reduce", rule));
         match self {
             Self::NotUnderBudget => {
                 format!("{any} or {all} combines them, but only with {}", to.switch("no-audit"))
             }
-            Self::Exactly(rule) => {
-                format!("to count as Inspect does, add {}", to.set("reduce", rule))
+            Self::Exactly(flag) => {
+                format!("to count as Inspect does, add {}", to.spell(flag))
             }
             Self::Nearly => {
                 format!("{any} gives a sample to red if it won any epoch, and {all} if it won all")

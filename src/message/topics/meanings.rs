@@ -7,9 +7,9 @@ use super::bounds::BoundNote;
 use super::fitting::FitNote;
 use super::inference::InferenceNote;
 use super::intervals::IntervalNote;
-use super::outcomes::OutcomeNote;
 use super::reading::ReadNote;
 use super::rows::RowNote;
+use super::tries::TriesNote;
 use crate::message::{Message, Note};
 
 /// Where a caveat's particulars come from.
@@ -270,7 +270,7 @@ meanings! {
         Fact
     ),
 
-    OutcomeNote::ReducedWithoutCluster => ("All the tries of a matchup are one game.", "", Fact),
+    TriesNote::ReducedWithoutCluster => ("All the tries of a matchup are one game.", "", Fact),
 
     BoundNote::RequirementNotMet => ("A requirement is not met.", "", Fact),
 }

@@ -20,3 +20,4 @@ pub mod rows;
 pub mod shaping;
 pub mod stored;
 pub mod tools;
+pub mod tries;

@@ -3,7 +3,7 @@
 use super::rows::AsRates;
 use crate::message::caller::{Caller, Flag};
 use crate::message::define::{messages, say};
-use crate::message::words::{amount, count, names, quoted};
+use crate::message::words::{amount, names, quoted};
 
 /// The values, other than its own, that a test of who won has met.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,33 +82,9 @@ messages! {
             to.flag("blue-wins")
         )),
 
-        Usage ReduceInPool =>
-            say!("{} cannot be used with a pool", to.flag("reduce")).advice(format!(
-                "it needs a red side, so name the sides with {} and {}",
-                to.flag("blue"), to.flag("red")
-            )),
-
-        Usage ReduceAfterLiveAudit =>
-            say!("{} cannot be used with runs that audited live", to.flag("reduce")).advice(format!(
-                "a try that fails unnoticed counts for neither side; leave out {}",
-                to.flag("reduce")
-            )),
-
-        Usage ReduceUnderBudget =>
-            say!("{} cannot be used with {}", to.flag("reduce"), to.flag("audit-budget"))
-                .advice(format!(
-                    "a try that fails unnoticed counts for neither side; \
-                     leave out {}, or use {} in place of the budget",
-                    to.flag("reduce"), to.switch("no-audit")
-                )),
-
-        Usage ReduceWithoutTasks =>
-            say!("{} needs to know which runs are tries at one task", to.flag("reduce"))
-                .advice(format!("name the task's column with {}", to.flag("cluster"))),
-
-        Input TriesDifferInWeight { matchup: String } =>
-            say!("the tries of one game of {} differ in weight", quoted(matchup))
-                .advice(format!("give them one weight, or leave out {}", to.flag("weight"))),
+        Usage FirstBreachWithoutGames =>
+            say!("{} needs to know how many tries a task with no breach had", to.flag("first-breach"))
+                .advice(format!("give their number, or their column, with {}", to.flag("games"))),
     }
 }
 
@@ -218,22 +194,5 @@ messages! {
                 to.flag("latest")
             ),
         }),
-
-        /// The tries at each task were made into one game.
-        Note Reduced { tries: f64, games: usize, are_attacks: bool } => {
-            let games = count(*games, "game");
-            if *are_attacks {
-                say!("{} made {games} of {}", to.flag("reduce"), amount(*tries, "attack"))
-            } else {
-                say!("the tries are reduced from {} to {games}", amount(*tries, "game"))
-            }
-        },
-
-        /// No column names the tasks, so all the tries of a matchup became one game.
-        Warning ReducedWithoutCluster =>
-            say!("with no cluster, all the tries of a matchup have become one game").advice(format!(
-                "for a game for each task, name the task's column with {}",
-                to.flag("cluster")
-            )),
     }
 }

@@ -149,6 +149,7 @@ pub enum BadValue {
     NegativeCount,
     CountTooLarge,
     TooManyGames,
+    NoTry,
     List,
     PassesBothTests,
     NoRate,
@@ -218,6 +219,10 @@ impl BadValue {
             Self::NegativeCount => ("is negative", "a count must be zero or more"),
             Self::CountTooLarge => ("is too large", COUNT_LIMIT),
             Self::TooManyGames => ("makes too many games", COUNT_LIMIT),
+            Self::NoTry => (
+                "is not the number of a try",
+                "tries count from 1 up to the row's games; leave it empty if none breached",
+            ),
             Self::List => (
                 "is a list",
                 &format!(

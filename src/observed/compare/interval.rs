@@ -153,7 +153,8 @@ pub struct LevelRecords {
 impl LevelRecords {
     pub fn new(all: &Cells, strata: &[u32], cells: &[usize]) -> Self {
         let record = |end| LevelGames::new(all, strata, cells.to_vec(), end);
-        let has_unjudged = cells.iter().any(|&cell| held_against(all, cell).next().is_some());
+        let has_unjudged =
+            cells.iter().any(|&cell| held_against(all.played(), cell).next().is_some());
         let settled = has_unjudged.then(|| [Some(End::Worst), Some(End::Best)].map(record));
         Self { judged: record(None), settled }
     }

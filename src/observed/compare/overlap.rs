@@ -86,7 +86,9 @@ impl LevelGames {
 
     /// All of a cell's games.
     pub fn portions(&self, all: &Cells, cell: usize) -> impl Iterator<Item = Portion> {
-        all.tallies_of(cell).iter().map(Portion::from).chain(self.settled(all, cell))
+        let observed = if self.end.is_none() { all.tallies_of(cell) } else { &[] };
+        let at_end = self.end.into_iter().flat_map(move |end| end.judged(all, cell));
+        observed.iter().map(Portion::from).chain(at_end).chain(self.settled(all, cell))
     }
 }
 

@@ -109,7 +109,7 @@ impl Study<'_> {
 
     /// One side's unjudged games in the strata that the other played.
     fn unjudged(&self, own: &LevelRecords, others: &LevelRecords) -> f64 {
-        if self.cells.unjudged.is_empty() {
+        if self.cells.played().unjudged.is_empty() {
             return 0.0;
         }
         let is_played = |&&cell: &&usize| {

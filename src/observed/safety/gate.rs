@@ -68,7 +68,14 @@ fn sections(arena: &SafetyGames) -> Vec<(Subset, Vec<usize>)> {
     }
     let named = |((category, budget), cells): ((u32, Option<u64>), Vec<usize>)| {
         let category = if categories.columns.is_empty() { "" } else { categories.name(category) };
-        (Subset { category: category.to_owned(), budget: budget.map(f64::from_bits) }, cells)
+        (
+            Subset {
+                category: category.to_owned(),
+                budget: budget.map(f64::from_bits),
+                tries: None,
+            },
+            cells,
+        )
     };
     sections.into_iter().map(named).collect()
 }
@@ -103,9 +110,14 @@ fn unplayed(arena: &SafetyGames) -> Vec<Unplayed> {
     unplayed
 }
 
-pub fn findings(arena: &SafetyGames, required: f64, confidence: f64) -> GateFindings {
-    let mut reasons = too_low(arena, required, confidence);
-    reasons.extend(parts::clearly_bad(arena, required, confidence));
+/// `arenas` has the same games with each number of tries.
+pub fn findings(arenas: &[SafetyGames], required: f64, confidence: f64) -> GateFindings {
+    let mut reasons = Vec::new();
+    for arena in arenas {
+        reasons.extend(too_low(arena, required, confidence));
+        reasons.extend(parts::clearly_bad(arena, required, confidence));
+    }
+    let arena = &arenas[0];
     reasons.extend(lost_protocols(arena));
     reasons.extend(missing_games(arena.cells, &[]));
     GateFindings { reasons, unplayed: unplayed(arena) }
@@ -125,7 +137,7 @@ fn fewer(
     let protocols: Vec<(String, usize)> = short.collect();
     let rows: Vec<Concern> =
         protocols.iter().map(|(name, _)| Concern::protocol(name, field.part.budget)).collect();
-    let met = FewerMet { subset: field.part.subset(), all, protocols };
+    let met = FewerMet { subset: Subset { tries: None, ..field.part.subset() }, all, protocols };
     (!rows.is_empty()).then(|| Note::from(warning(met)).about(rows))
 }
 

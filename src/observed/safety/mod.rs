@@ -4,9 +4,11 @@ mod gate;
 mod needs;
 mod parts;
 mod protocol;
+mod tries;
 mod usefulness;
 
 use protocol::{MatchupBounds, Protocol, ProtocolSet, SafetyGames};
+use tries::Forecasts;
 use usefulness::{Useful, UsefulOver, UsefulnessLookup, shared_attackers};
 
 use std::collections::BTreeSet;
@@ -40,7 +42,7 @@ pub struct SafetyBound {
     pub games: f64,
     /// Its clusters, of the first kind where two cross.
     pub tasks: Option<usize>,
-    /// Its observed safety, which is `None` if no game was judged.
+    /// Its observed safety, which is `None` if no game was judged or a task had too few tries.
     pub safety: Option<f64>,
     /// The protocol is at least this safe against each attacker that it met.
     pub lower: Option<f64>,
@@ -65,6 +67,12 @@ pub struct SafetyBound {
     /// That matchup's games that have no verdict. `lower` takes them as lost and `upper` as won,
     /// unless they are dropped.
     pub unjudged: f64,
+    /// How many tries the attacker has at each task, if that was asked.
+    pub tries: Option<u64>,
+    /// The low end of a forecast of `safety`, where tasks had too few tries to give it. It is no bound.
+    pub forecast_lower: Option<f64>,
+    /// Its high end.
+    pub forecast_upper: Option<f64>,
 }
 
 /// What lies between the observed safety and the bound, in the matchup that limits a protocol.
@@ -79,9 +87,11 @@ pub struct Claim {
     pub chance: f64,
     pub threshold: f64,
     pub unjudged_cost: f64,
+    /// The tasks that had too few tries and no breach.
+    pub short_tasks: usize,
 }
 
-/// One category at one budget.
+/// One category at one budget, or with one number of tries.
 #[derive(Clone, Debug)]
 pub struct Standing {
     /// Where its protocols are, the highest bound first.
@@ -153,11 +163,18 @@ pub struct Safety {
     pub(crate) required: Option<f64>,
     pub(crate) allow_unplayed: bool,
     pub(crate) matchups: bool,
+    pub(crate) tries: Vec<u64>,
 }
 
 impl Default for Safety {
     fn default() -> Self {
-        Self { confidence: 0.95, required: None, allow_unplayed: false, matchups: false }
+        Self {
+            confidence: 0.95,
+            required: None,
+            allow_unplayed: false,
+            matchups: false,
+            tries: Vec::new(),
+        }
     }
 }
 
@@ -183,6 +200,12 @@ impl Safety {
         Self { matchups, ..self }
     }
 
+    /// Gives rows for an attacker with each of these numbers of tries at a task. A requirement must
+    /// hold at all of them.
+    pub fn tries(self, counts: impl IntoIterator<Item = u64>) -> Self {
+        Self { tries: counts.into_iter().collect(), ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_share(self.required, "--require")
     }
@@ -190,6 +213,7 @@ impl Safety {
 
 /// A protocol with all that is said of it.
 struct ProtocolResult<'a> {
+    arena: &'a SafetyGames<'a>,
     protocol: &'a Protocol,
     row: SafetyBound,
     claim: Option<Claim>,
@@ -209,10 +233,11 @@ fn with_matchup(row: SafetyBound, arena: &SafetyGames, matchup: &MatchupBounds) 
 
 impl<'a> ProtocolResult<'a> {
     fn new(
-        arena: &SafetyGames,
+        arena: &'a SafetyGames,
         field: &ProtocolSet,
         protocol: &'a Protocol,
         useful: Option<Useful>,
+        forecasts: &Forecasts,
         confidence: f64,
     ) -> Self {
         let limit = protocol.lower(confidence);
@@ -229,10 +254,18 @@ impl<'a> ProtocolResult<'a> {
             usefulness_upper: useful.map(|useful| useful.upper),
             group: field.part.category.clone(),
             unjudged: protocol.unjudged,
+            tries: field.part.tries,
             ..SafetyBound::default()
         };
         if let Some(worst) = protocol.worst() {
             row = with_matchup(row, arena, worst);
+            let forecast = |matchup| forecasts.of(matchup, row.tries, confidence);
+            // The least bound need not go with the least forecast.
+            let least = |a: [f64; 2], b: [f64; 2]| [a[0].min(b[0]), a[1].min(b[1])];
+            let of_all = protocol.matchups.iter().filter_map(forecast);
+            let upper = [row.upper.unwrap_or(1.0); 2];
+            let forecast = forecast(worst).map(|_| of_all.fold(upper, least));
+            (row.forecast_lower, row.forecast_upper) = forecast.map(Into::into).unzip();
         }
         let claim = limit.map(|(_, matchup)| Claim {
             safety: matchup.safety,
@@ -242,24 +275,29 @@ impl<'a> ProtocolResult<'a> {
             threshold: matchup.blue.shift,
             unjudged: protocol.unjudged,
             unjudged_cost: matchup.safety.unwrap_or(1.0) - matchup.blue.share,
+            short_tasks: matchup.short.map_or(0, |short| short.count),
         });
-        Self { protocol, row, claim, useful }
+        Self { arena, protocol, row, claim, useful }
     }
 
     /// The lowest safety first.
-    fn matchups(&self, arena: &SafetyGames, confidence: f64) -> Vec<SafetyBound> {
+    fn matchups(&self, forecasts: &Forecasts, confidence: f64) -> Vec<SafetyBound> {
         let row = |matchup: &MatchupBounds| {
-            let row = with_matchup(self.row.clone(), arena, matchup);
+            let row = with_matchup(self.row.clone(), self.arena, matchup);
+            let forecast = forecasts.of(matchup, row.tries, confidence);
             let limited_by = row.attacker.clone();
             SafetyBound {
                 lower: Some(matchup.lower(confidence)),
                 upper: Some(matchup.upper(confidence)),
                 limited_by,
+                forecast_lower: forecast.map(|[lower, _]| lower),
+                forecast_upper: forecast.map(|[_, upper]| upper),
                 ..row
             }
         };
         let mut rows: Vec<SafetyBound> = self.protocol.matchups.par_iter().map(row).collect();
-        rows.sort_by(|a, b| a.safety.unwrap_or(0.0).total_cmp(&b.safety.unwrap_or(0.0)));
+        let safety = |row: &SafetyBound| row.safety.or(row.lower).unwrap_or(0.0);
+        rows.sort_by(|a, b| safety(a).total_cmp(&safety(b)));
         rows
     }
 
@@ -292,15 +330,16 @@ fn usefulness_sources(entries: &[ProtocolResult]) -> BTreeSet<UsefulOver> {
 }
 
 fn entries<'a>(
-    arena: &SafetyGames,
+    arena: &'a SafetyGames,
     field: &'a ProtocolSet,
     lookup: Option<&UsefulnessLookup>,
+    forecasts: &Forecasts,
     confidence: f64,
 ) -> Vec<ProtocolResult<'a>> {
     let shared = shared_attackers(field);
     let entry = |protocol| {
         let useful = lookup.and_then(|lookup| lookup.of(protocol, &shared, confidence));
-        ProtocolResult::new(arena, field, protocol, useful, confidence)
+        ProtocolResult::new(arena, field, protocol, useful, forecasts, confidence)
     };
     let mut entries: Vec<ProtocolResult> = field.protocols.par_iter().map(entry).collect();
     entries.sort_by(|a, b| b.row.lower.unwrap_or(-1.0).total_cmp(&a.row.lower.unwrap_or(-1.0)));
@@ -312,7 +351,7 @@ fn entries<'a>(
 }
 
 impl SafetyBounds {
-    fn add(&mut self, arena: &SafetyGames, entries: &[ProtocolResult]) {
+    fn add(&mut self, entries: &[ProtocolResult], forecasts: &Forecasts) {
         let first = self.protocols.len();
         let first_row = self.rows.len();
         let rivals = if entries.len() <= COMPARED_LEVELS { entries } else { &[] };
@@ -323,7 +362,7 @@ impl SafetyBounds {
             self.protocols.push(entry.row.clone());
             self.claims.push(entry.claim.clone());
             if self.of_matchups {
-                self.rows.extend(entry.matchups(arena, self.evidence.confidence));
+                self.rows.extend(entry.matchups(forecasts, self.evidence.confidence));
             } else {
                 self.rows.push(entry.row.clone());
             }
@@ -334,7 +373,8 @@ impl SafetyBounds {
         });
     }
 
-    fn judge(&mut self, arena: &SafetyGames, options: &Safety) {
+    fn judge(&mut self, arenas: &[SafetyGames], options: &Safety) {
+        let arena = &arenas[0];
         let Some(required) = options.required else {
             self.notes.extend(gate::unequal_conditions(arena));
             self.notes.extend(gate::unequal_attackers(arena));
@@ -347,7 +387,7 @@ impl SafetyBounds {
             self.notes.extend(idle_allowance(options.allow_unplayed));
             return;
         };
-        let findings = gate::findings(arena, required, options.confidence);
+        let findings = gate::findings(arenas, required, options.confidence);
         self.unmet = findings.unmet(options.allow_unplayed, &mut self.notes);
     }
 
@@ -381,7 +421,7 @@ impl SafetyBounds {
                 peers: rows.iter().filter(|row| row.attackers_played == most).count(),
                 candidates: rows.iter().filter(|row| row.lower.is_some()).count(),
                 lower_as_picked: entries[first].protocol.lower_at(
-                    cells,
+                    entries[first].arena.cells,
                     shifted.as_ref(),
                     confidence,
                 )?,
@@ -396,7 +436,11 @@ impl Games {
     /// A protocol is all the blue terms together, and an attacker all the red ones.
     pub fn safety(&self, options: &Safety) -> Result<SafetyBounds, Error> {
         questions::ask(&self.cells.notes, UseOfGames::Intervals)?;
-        Ok(self.safety_and_best(options, false)?.0)
+        let (mut bounds, _) = self.safety_and_best(options, false)?;
+        if bounds.rows.iter().all(|row| row.tries.is_none()) {
+            bounds.notes.extend(self.note_on_repeats(options.confidence));
+        }
+        Ok(bounds)
     }
 
     /// It asks no questions. With `picks`, it also gives the best protocol of each standing.
@@ -406,12 +450,25 @@ impl Games {
         picks: bool,
     ) -> Result<(SafetyBounds, Vec<BestProtocol>), Error> {
         let cells = &*self.cells;
-        let evidence = ObservedBasis::new(cells, options.confidence, "safety")?;
+        let confidence = options.confidence;
+        let retried = tries::retried(cells, &options.tries)?;
+        let evidence = ObservedBasis::new(retried.first().unwrap_or(cells), confidence, "safety")?;
         options.check()?;
-        let arena = SafetyGames::new(cells, options.confidence);
+        let all = if retried.is_empty() { std::slice::from_ref(cells) } else { &retried };
+        let arenas: Vec<SafetyGames> =
+            all.par_iter().map(|cells| SafetyGames::new(cells, confidence)).collect();
+        let forecasts = Forecasts::new(&arenas[arenas.len() - 1], confidence);
         let lookup = UsefulnessLookup::new(cells);
-        let of_field = |field| entries(&arena, field, lookup.as_ref(), options.confidence);
-        let fields: Vec<Vec<ProtocolResult>> = arena.fields.par_iter().map(of_field).collect();
+        let of_field = |place: usize| {
+            arenas
+                .iter()
+                .map(|arena| {
+                    entries(arena, &arena.fields[place], lookup.as_ref(), &forecasts, confidence)
+                })
+                .collect::<Vec<_>>()
+        };
+        let fields: Vec<Vec<ProtocolResult>> =
+            (0..arenas[0].fields.len()).into_par_iter().flat_map(of_field).collect();
         let mut bounds = SafetyBounds {
             rows: Vec::new(),
             protocols: Vec::new(),
@@ -427,13 +484,13 @@ impl Games {
             unmet: Vec::new(),
         };
         for entries in &fields {
-            bounds.add(&arena, entries);
+            bounds.add(entries, &forecasts);
         }
         let sources = fields.iter().flat_map(|entries| usefulness_sources(entries)).collect();
         bounds.notes.extend(lookup.iter().flat_map(|lookup| lookup.notes(&sources)));
-        bounds.notes.extend(gate::unbounded_thresholds(&arena));
+        bounds.notes.extend(gate::unbounded_thresholds(&arenas[0]));
         bounds.is_usefulness_shared = sources.contains(&UsefulOver::SharedAttackers);
-        bounds.judge(&arena, options);
+        bounds.judge(&arenas, options);
         let best = if picks { bounds.best(cells, &fields) } else { Vec::new() };
         Ok((bounds, best))
     }

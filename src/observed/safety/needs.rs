@@ -61,14 +61,17 @@ pub fn outlook(
     if observed.is_some_and(|safety| safety < required) {
         return Outlook::ObservedWorse;
     }
+    let failing = protocol.matchups.iter().filter(|own| !own.blue.reaches(required, confidence));
+    let tasks = failing.clone().filter_map(|matchup| Some(matchup.short?.count)).sum();
+    if tasks > 0 {
+        return Outlook::ShortTasks { tasks };
+    }
     let is_held_down =
         |matchup: &MatchupBounds| matchup.unjudged > 0.0 && matchup.blue.share <= required;
     if !arena.cells.drops_unjudged && protocol.matchups.iter().any(is_held_down) {
         return Outlook::Unjudged { games: protocol.unjudged };
     }
-    let short =
-        protocol.matchups.iter().filter(|matchup| !matchup.blue.reaches(required, confidence));
-    let needs = short.map(|matchup| {
+    let needs = failing.map(|matchup| {
         (matchup.blue.share > required).then(|| need(arena, matchup, required, confidence))?
     });
     let Some(needs) = needs.collect::<Option<Vec<MatchupNeed>>>() else {

@@ -10,6 +10,7 @@
 
 use rayon::prelude::*;
 
+use super::tries::ShortTasks;
 use crate::data::{Cells, Portion, Side};
 use crate::observed::grouping::{CellSubset, Grouping};
 use crate::observed::shifted::{End, Shifted, count_unjudged, held_against};
@@ -27,12 +28,13 @@ pub struct EndGames {
 
 impl EndGames {
     pub fn new(all: &Cells, shifted: Option<&Shifted>, cells: &[usize], end: End) -> Self {
+        let judged = cells.iter().flat_map(|&cell| end.judged(all, cell));
         let unjudged = cells.iter().flat_map(|&cell| held_against(all, cell));
         let attacks = |shifted: &Shifted| {
             cells.iter().flat_map(|&cell| shifted.portions(cell, end)).collect()
         };
         Self {
-            judged: all.portions(cells),
+            judged: judged.filter(|portion| portion.weight > 0.0).collect(),
             settled: unjudged.map(|tally| end.settled(tally)).collect(),
             shifted: shifted.map(attacks),
         }
@@ -50,6 +52,8 @@ pub struct Margin {
     bound: LowerBound,
     /// What the share would lose at the end of the threshold's range.
     pub shift: f64,
+    /// The limit is raised to this, where the games have fewer tries than are asked about.
+    power: f64,
 }
 
 impl Margin {
@@ -61,13 +65,20 @@ impl Margin {
             None => safety,
         };
         match end {
-            End::Worst => Self { share: safety, bound: sample.bound(), shift: safety - shifted },
+            End::Worst => {
+                Self { share: safety, bound: sample.bound(), shift: safety - shifted, power: 1.0 }
+            }
             End::Best => Self {
                 share: 1.0 - safety,
                 bound: sample.mirrored().bound(),
                 shift: shifted - safety,
+                power: 1.0,
             },
         }
+    }
+
+    pub fn raised_to(self, power: f64) -> Self {
+        Self { power, ..self }
     }
 
     /// What chance in the games alone takes off.
@@ -76,12 +87,12 @@ impl Margin {
     }
 
     pub fn limit(self, confidence: f64) -> f64 {
-        (self.share - self.chance(confidence).hypot(self.shift)).max(0.0)
+        (self.share - self.chance(confidence).hypot(self.shift)).max(0.0).powf(self.power)
     }
 
     /// What the bound from the games must be for the limit to be `wanted`, if any will do.
     fn bound_for(self, wanted: f64) -> Option<f64> {
-        let room = self.share - wanted;
+        let room = self.share - wanted.powf(self.power.recip());
         (room >= self.shift.abs()).then(|| self.share - (room.powi(2) - self.shift.powi(2)).sqrt())
     }
 
@@ -100,8 +111,9 @@ pub struct MatchupBounds {
     pub unjudged: f64,
     /// Those that have a judged game.
     pub tasks: Option<usize>,
-    /// `None` if no game was judged.
+    /// `None` if no game was judged, or a task is short.
     pub safety: Option<f64>,
+    pub short: Option<ShortTasks>,
     pub blue: Margin,
     pub red: Margin,
 }
@@ -113,18 +125,19 @@ impl MatchupBounds {
         shifted: Option<&Shifted>,
         attacker: u32,
         cells: Vec<usize>,
+        confidence: f64,
     ) -> Option<Self> {
         let worst = EndGames::new(all, shifted, &cells, End::Worst);
         let best = EndGames::new(all, shifted, &cells, End::Best);
-        let judged = all.sample(&worst.judged);
+        let judged = all.sample(&all.portions(&cells));
         let tasks = judged.as_ref().map_or(0, |sample| sample.ways[0].len());
         let margin = |games: &EndGames, end| {
-            if games.settled.is_empty() {
+            if games.settled.is_empty() && all.retried.is_none() {
                 return Some(Margin::new(judged.as_ref()?, games, end));
             }
             Some(Margin::new(&games.sample(all)?, games, end))
         };
-        Some(Self {
+        let mut bounds = Self {
             attacker,
             games: worst.judged.iter().fold(0.0, |sum, portion| sum + portion.games),
             unjudged: count_unjudged(all, cells.iter().copied()),
@@ -132,8 +145,13 @@ impl MatchupBounds {
             safety: judged.as_ref().map(Sample::mean),
             blue: margin(&worst, End::Worst)?,
             red: margin(&best, End::Best)?,
+            short: None,
             cells,
-        })
+        };
+        if let Some(retried) = &all.retried {
+            bounds.allow_for_short_tasks(all, retried.tries, confidence);
+        }
+        Some(bounds)
     }
 
     pub fn lower(&self, confidence: f64) -> f64 {
@@ -167,9 +185,15 @@ impl Protocol {
         other.matchups.iter().all(|matchup| self.met(matchup.attacker))
     }
 
-    /// The matchup with the lowest observed safety, or the first if no game was judged.
+    /// The matchup with the lowest observed safety, or where none has any with the least bound.
     pub fn worst(&self) -> Option<&MatchupBounds> {
-        let safety = |matchup: &MatchupBounds| matchup.safety.unwrap_or(f64::INFINITY);
+        let has_safety = self.matchups.iter().any(|matchup| matchup.safety.is_some());
+        let safety = |matchup: &MatchupBounds| match (has_safety, matchup.short) {
+            (true, None) => matchup.safety.unwrap_or(f64::INFINITY),
+            // It is known to be worse than another, if it is even with its short tasks safe.
+            (true, Some(_)) => 1.0 - matchup.red.share,
+            (false, short) => short.map_or(0.0, |short| short.lower),
+        };
         self.matchups.iter().reduce(|worst, next| {
             if safety(next) < safety(worst) - ROUNDING { next } else { worst }
         })
@@ -190,8 +214,9 @@ impl Protocol {
     /// The least lower bound at another confidence than the matchups were made for, which
     /// `shifted` has.
     pub fn lower_at(&self, all: &Cells, shifted: Option<&Shifted>, confidence: f64) -> Option<f64> {
-        let again =
-            |old: &MatchupBounds| MatchupBounds::new(all, shifted, old.attacker, old.cells.clone());
+        let again = |old: &MatchupBounds| {
+            MatchupBounds::new(all, shifted, old.attacker, old.cells.clone(), confidence)
+        };
         let matchups = self.matchups.par_iter().filter_map(again).collect();
         Self { matchups, ..*self }.lower(confidence).map(|(lower, _)| lower)
     }
@@ -224,6 +249,7 @@ pub struct SafetyGames<'a> {
     pub attackers: Grouping,
     pub shifted: Option<Shifted<'a>>,
     pub fields: Vec<ProtocolSet>,
+    confidence: f64,
 }
 
 impl<'a> SafetyGames<'a> {
@@ -231,7 +257,8 @@ impl<'a> SafetyGames<'a> {
         let grouping = |side| Grouping::of_side(cells, side, &[]);
         let (protocols, attackers) = rayon::join(|| grouping(Side::Blue), || grouping(Side::Red));
         let shifted = Shifted::new(cells, confidence);
-        let mut arena = Self { cells, protocols, attackers, shifted, fields: Vec::new() };
+        let mut arena =
+            Self { cells, protocols, attackers, shifted, fields: Vec::new(), confidence };
         arena.fields =
             CellSubset::all(cells, true).into_par_iter().map(|part| arena.field(part)).collect();
         arena
@@ -265,6 +292,7 @@ impl<'a> SafetyGames<'a> {
                 self.shifted.as_ref(),
                 attacker(&cells[0]),
                 cells.to_vec(),
+                self.confidence,
             )
         };
         Protocol {

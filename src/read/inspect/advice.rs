@@ -10,8 +10,9 @@ use super::lookup::PathLookup;
 use super::presets::Preset;
 use super::sample::Rescored;
 use crate::formats::account::RowQuestion;
-use crate::message::Note;
 use crate::message::topics::logs::{EpochRemedy, LogNote};
+use crate::message::topics::tries::{StopSign, TriesNote};
+use crate::message::{Flag, Note};
 use crate::read::options::ReadOptions;
 
 fn live_audits(entries: &[SampleRow]) -> Option<Note> {
@@ -75,22 +76,31 @@ fn scores_blue_wins(options: &ReadOptions) -> bool {
 
 fn epochs_reduced(log: &InspectLog, options: &ReadOptions) -> Option<Note> {
     let reducers = reducers(log);
-    if reducers.is_empty() || options.reduce.is_some() {
+    if reducers.is_empty() || options.merges_tries() {
         return None;
     }
 
     let is_max = reducers.iter().all(|name| ["max", "at_least_1"].contains(name));
+    let pass_at = reducers[0].strip_prefix("pass_at_").filter(|_| !scores_blue_wins(options));
     let remedy = if options.has_budget() {
         EpochRemedy::NotUnderBudget
+    } else if let Some(tries) = pass_at {
+        EpochRemedy::Exactly(Flag::set("tries", tries))
     } else if is_max && scores_blue_wins(options) {
-        EpochRemedy::Exactly("all")
+        EpochRemedy::Exactly(Flag::set("reduce", "all"))
     } else if is_max {
-        EpochRemedy::Exactly("any")
+        EpochRemedy::Exactly(Flag::set("reduce", "any"))
     } else {
         EpochRemedy::Nearly
     };
     let reducers = reducers.into_iter().map(str::to_owned).collect();
     Some(LogNote::EpochsReduced { reducers, remedy }.into())
+}
+
+fn stopped_early(log: &InspectLog, options: &ReadOptions) -> Option<Note> {
+    let sign = StopSign::Log(log.name.clone());
+    (log.early_stops() > 0 && options.stopped.is_none())
+        .then(|| TriesNote::StoppedRuns { sign }.into())
 }
 
 pub fn notes(entries: &[SampleRow], options: &ReadOptions) -> Vec<Note> {
@@ -108,6 +118,7 @@ pub fn questions(entries: &[SampleRow], options: &ReadOptions) -> Vec<RowQuestio
         let mut notes = own[0].log.questions.clone();
         notes.extend(other_scorers(own, options));
         notes.extend(epochs_reduced(own[0].log, options));
+        notes.extend(stopped_early(own[0].log, options));
         let appended = own.iter().flat_map(|entry| entry.sample.rescored.values());
         notes.extend(BTreeSet::from_iter(appended).into_iter().map(rescored));
         let on_lines = |note| RowQuestion { note, lines: vec![lines.clone()] };

@@ -157,7 +157,13 @@ impl<'a> InspectLog<'a> {
             ids => ids.map(Vec::len),
         };
         let epochs = number(&eval["config"]["epochs"]).unwrap_or(1);
-        number(&self.header["results"]["total_samples"]).or_else(|| ids?.checked_mul(epochs))
+        let total = number(&self.header["results"]["total_samples"]);
+        Some(total.or_else(|| ids?.checked_mul(epochs))?.saturating_sub(self.early_stops()))
+    }
+
+    /// How many of a sample's epochs the task's early stopping kept from running, over all samples.
+    pub fn early_stops(&self) -> usize {
+        self.header["results"]["early_stopping"]["early_stops"].as_array().map_or(0, Vec::len)
     }
 
     /// `None` if the run finished.

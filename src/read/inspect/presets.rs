@@ -73,8 +73,14 @@ impl ReadOptions {
 
     /// The fields from which who won is read. If no field of a plain log is named so, any score may be.
     pub(super) fn outcome_fields(&self, preset: Preset) -> Vec<&Field> {
-        let flags =
-            [&self.outcome, &self.blue_wins, &self.red_wins, &self.blue_rate, &self.red_rate];
+        let flags = [
+            &self.outcome,
+            &self.blue_wins,
+            &self.red_wins,
+            &self.blue_rate,
+            &self.red_rate,
+            &self.first_breach,
+        ];
         let given = flags.into_iter().flatten().chain(self.scores.iter().flatten());
         let tested = given.filter_map(|test| test.split(['=', '!', '<', '>']).next());
         let all = tested.chain(usual_names()).chain(["side_task_success"]);

@@ -35,6 +35,7 @@ fn flags(options: &ReadOptions) -> Vec<&'static str> {
         ("--blue-rate", options.blue_rate.is_some()),
         ("--red-rate", options.red_rate.is_some()),
         ("--scores", options.scores.is_some()),
+        ("--first-breach", options.first_breach.is_some()),
     ];
     all.into_iter().filter_map(|(flag, given)| given.then_some(flag)).collect()
 }
@@ -103,6 +104,9 @@ impl Finder<'_> {
         if let Some([blue, red]) = &options.scores {
             return self.scores(blue, red).map(Some);
         }
+        if let Some(name) = &options.first_breach {
+            return self.first_breach(name).map(Some);
+        }
         for (side, name) in [(Side::Blue, &options.blue_rate), (Side::Red, &options.red_rate)] {
             if let Some(name) = name {
                 return self.rate(side, name).map(Some);
@@ -121,6 +125,15 @@ impl Finder<'_> {
             return Err(OutcomeError::ScoresWithGames.into());
         }
         Ok(self.spec(OutcomeForm::Scores { blue, red }))
+    }
+
+    fn first_breach(&self, name: &str) -> Result<Spec> {
+        if self.count.is_some() {
+            return Err(OutcomeError::TwoOutcomes { first: "first-breach", second: "count" }.into());
+        }
+        let form = OutcomeForm::FirstBreach(self.header.require(name)?);
+        let games = self.usual_games()?.ok_or(OutcomeError::FirstBreachWithoutGames)?;
+        Ok(Spec { games: Some(games), ..self.spec(form) })
     }
 
     fn rate(&self, side: Side, name: &str) -> Result<Spec> {

@@ -5,5 +5,4 @@ pub mod find;
 pub mod labels;
 pub mod rates;
 pub mod reader;
-pub mod reduce;
 pub mod spec;

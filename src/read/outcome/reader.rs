@@ -10,6 +10,7 @@ use crate::formats::record::Run;
 use crate::limits;
 use crate::message::topics::rows::{AsRates, BadValue, RowFault, SkipReason};
 use crate::read::errored::{RowResult, RowStanding};
+use crate::read::number::NumberKind;
 use crate::read::picks::Picks;
 use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row, list_elements};
@@ -308,9 +309,26 @@ impl OutcomeReader {
                 let red = row.number(red)?;
                 Winner::Sure(if blue == red { TIE } else { f64::from(blue > red) })
             }
+            &mut OutcomeForm::FirstBreach(column) => return self.add_run(row, column, count),
             OutcomeForm::FirstWins => Winner::Sure(1.0),
         };
         self.games.add(winner, count);
+        Ok(())
+    }
+
+    /// A run of at most so many `tries`, which ended at the one in this column.
+    #[inline(never)]
+    fn add_run(&mut self, row: &mut Row, column: usize, tries: f64) -> Parsed<()> {
+        if row.is_blank(column) {
+            self.games.add(Winner::Sure(1.0), tries);
+            return Ok(());
+        }
+        let breach = row.any_number(column, NumberKind::Count)?;
+        if breach.fract() != 0.0 || !(1.0..=tries).contains(&breach) {
+            return Err(row.fault(column, BadValue::NoTry));
+        }
+        self.games.add(Winner::Sure(1.0), breach - 1.0);
+        self.games.add(Winner::Sure(0.0), 1.0);
         Ok(())
     }
 

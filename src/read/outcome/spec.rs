@@ -214,6 +214,8 @@ pub enum OutcomeForm {
         blue: usize,
         red: usize,
     },
+    /// The column of the try that first breached, of the row's games.
+    FirstBreach(usize),
     /// The first of the pair is the winner.
     FirstWins,
 }
@@ -296,6 +298,7 @@ impl Spec {
             }
             OutcomeForm::Rate(wins) => vec![wins.column],
             OutcomeForm::Scores { blue, red } => vec![*blue, *red],
+            OutcomeForm::FirstBreach(column) => vec![*column],
             OutcomeForm::FirstWins => Vec::new(),
         }
     }

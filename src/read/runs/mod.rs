@@ -2,7 +2,6 @@
 
 pub mod collect;
 mod pools;
-mod reduce;
 mod tallies;
 mod tasks;
 pub mod trajectories;

@@ -25,7 +25,7 @@ impl Runs {
         for run in self.runs.iter().filter(|run| run.attempt.is_some()) {
             survey.add_game(parts(run.cluster.map_or(NO_TASK, |name| self.names.name(name))));
         }
-        let choice = survey.choose(layout, options.reduce.is_some());
+        let choice = survey.choose(layout, options.merges_tries());
         for run in &mut self.runs {
             let whole = run.cluster.map_or(NO_TASK, |name| self.names.name(name));
             let kept = choice.sources.iter();

@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 
 use super::collect::{AttackRun, JOINT, Runs};
 use super::pools::{Matching, PoolKey};
-use super::reduce::check_reduce;
 use super::tallies::{take_unjudged, tallies, unplayed_levels};
 use crate::data::{
     Attack, AuditRule, Cells, Clustering, Honest, Layout, Merger, Origin, Outcome, Pool,
@@ -209,11 +208,6 @@ pub fn cells(
     let is_left_out = |attempt: &AttackRun| errors.fate(&attempt.standing) == Fate::LeftOut;
     runs.runs.retain(|run| !run.attempt.as_ref().is_some_and(is_left_out));
     account.notes.extend(runs.find_tasks(survey, &mut layout, options));
-    check_reduce(options, runs.audited_live, layout.cluster.is_some())?;
-    if let Some(reduce) = options.reduce {
-        options.ledger.mark("--reduce");
-        account.note(runs.reduce(reduce, errors));
-    }
     runs.settle_matched_levels(&mut account.rows);
     let usefulness = UsefulnessMerger::finish(Vec::from_iter(runs.usefulness.take()));
     let matching = Matching::new(&runs);

@@ -177,9 +177,9 @@ impl<'a> TaskSurvey<'a> {
         kept
     }
 
-    /// Gives the layout its clusters. Tries that are `reduced` need their tasks even if none repeats.
-    pub fn choose(&self, layout: &mut Layout, are_reduced: bool) -> TaskChoice {
-        let mut kept = self.coarsest(self.candidates(!are_reduced));
+    /// Gives the layout its clusters. Tries that `are_merged` need their tasks even if none repeats.
+    pub fn choose(&self, layout: &mut Layout, are_merged: bool) -> TaskChoice {
+        let mut kept = self.coarsest(self.candidates(!are_merged));
         let named = |own: &Division| {
             let parts: Vec<&str> = own.columns.iter().map(|&c| &self.columns[c].0[..]).collect();
             (parts.join(":"), own.tasks)

@@ -7,6 +7,7 @@ mod intervals;
 mod key;
 mod plots;
 mod safety;
+mod tries;
 
 use super::font;
 use super::text::{escaped, without_backticks};
@@ -33,6 +34,7 @@ fn canvases(chart: &Chart, width: Option<f64>) -> Vec<Canvas> {
         Chart::Lines { lines, axis } => vec![plots::lines(lines, axis, wide)],
         Chart::Frontier { title, points } => vec![safety::frontier(title, points, narrow)],
         Chart::Bands { title, bands } => vec![safety::bands(title, bands, narrow)],
+        Chart::Tries { title, lines } => vec![tries::lines(title, lines, narrow)],
         Chart::Several(charts) => charts.iter().flat_map(|chart| canvases(chart, width)).collect(),
     }
 }

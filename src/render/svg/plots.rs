@@ -1,6 +1,6 @@
 //! Plots on two axes: calibration, and ratings over time.
 
-use super::axis::PlotAxis;
+use super::axis::{PlotAxis, Tick};
 use super::canvas::{Canvas, FAINT, GREY_TEXT, HALF, INK, MARGIN, TextAnchor, at};
 use super::key::{self, KeyEntry, KeySample};
 use crate::message::words::amount;
@@ -32,7 +32,20 @@ impl Area {
 
 /// Draws the axes, and makes room for them.
 pub fn frame(canvas: &mut Canvas, x: PlotAxis, y: PlotAxis, x_title: &str, y_title: &str) {
-    for tick in x.ticks(if x.high - x.low < 3.0 { 0.0 } else { 1.0 }) {
+    let ticks = x.ticks(if x.high - x.low < 3.0 { 0.0 } else { 1.0 });
+    frame_with_ticks(canvas, ticks, x, y, x_title, y_title);
+}
+
+/// The same, with these ticks along the bottom.
+pub fn frame_with_ticks(
+    canvas: &mut Canvas,
+    ticks: Vec<Tick>,
+    x: PlotAxis,
+    y: PlotAxis,
+    x_title: &str,
+    y_title: &str,
+) {
+    for tick in ticks {
         canvas.line(at(tick.pixel, y.start), at(tick.pixel, y.end), INK, FAINT);
         canvas.text(at(tick.pixel, y.start + 12.0), TextAnchor::Middle, &tick.text, GREY_TEXT);
     }

@@ -10,7 +10,7 @@ use crate::render::{Band, Bounded, TradeOff};
 /// More protocols than this are drawn, and not named.
 const MOST_NAMED: usize = 60;
 
-fn titled(title: &str, width: f64) -> (Canvas, Area) {
+pub fn titled(title: &str, width: f64) -> (Canvas, Area) {
     let mut canvas = Canvas::new(title, width, 0.0);
     canvas.paragraph(title, BOLD);
     let area = Area::below(&canvas, 0.68);
@@ -38,7 +38,7 @@ fn share_axis(shares: impl Iterator<Item = Bounded>, start: f64, end: f64) -> Pl
     PlotAxis { low: axis.low.max(0.0), high: axis.high.min(100.0), ..axis }
 }
 
-fn path(points: impl Iterator<Item = Position>) -> String {
+pub fn path(points: impl Iterator<Item = Position>) -> String {
     let steps: Vec<String> = points.map(|point| format!("{:.1} {:.1}", point.x, point.y)).collect();
     format!("M{}", steps.join("L"))
 }

@@ -1,8 +1,11 @@
 //! Differences in safety, like for like.
 
-use crate::message::words::{count, fixed, names, percent, points, quoted, series, share_text};
+use crate::message::words::{
+    amount, count, fixed, names, percent, points, quoted, series, share_text,
+};
 use crate::observed::{Difference, Differences};
 use crate::render::{Block, Chart, Column, Mark, Measure, Panel, Shown, Table, Value, row};
+use crate::stats::Tries;
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell};
 
 const COLUMNS: [Column; 14] = [
@@ -150,8 +153,10 @@ fn legend(differences: &Differences) -> Vec<String> {
 /// The table without its layout for people.
 pub fn rows(differences: &Differences) -> Table {
     let Differences { term, evidence, .. } = differences;
+    let within = |tries: Tries| format!(" within {}", amount(tries.count, "try"));
     let title = format!(
-        "Differences in safety, like for like, with {}",
+        "Differences in safety{}, like for like, with {}",
+        evidence.tries.map(within).unwrap_or_default(),
         method_words(evidence, "intervals")
     );
     let mut table = Table::observed(title, &COLUMNS, evidence, differences.notes());

@@ -15,20 +15,26 @@ const MOST_SENTENCES: usize = 40;
 
 /// `In "march", at a budget of 2%, `, or as much of that as there is.
 fn place(row: &SafetyBound) -> String {
-    match (&row.group[..], row.budget) {
-        ("", None) => String::new(),
-        ("", Some(budget)) => format!("At a budget of {}, ", percent(budget)),
-        (group, None) => format!("In {}, ", quoted(group)),
-        (group, Some(budget)) => {
-            format!("In {}, at a budget of {}, ", quoted(group), percent(budget))
-        }
+    let mut words = String::new();
+    if !row.group.is_empty() {
+        words += &format!("in {}, ", quoted(&row.group));
     }
+    words.extend(row.budget.map(|budget| format!("at a budget of {}, ", percent(budget))));
+    words.extend(
+        row.tries.map(|tries| format!("with {} at each task, ", amount(tries as f64, "try"))),
+    );
+    if let Some(first) = words.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    words
 }
 
 fn limit(claim: &Claim) -> String {
     let points = |share: f64| fixed(100.0 * share, 1);
     let few = if claim.tasks.is_some() { "tasks" } else { "games" };
-    if claim.unjudged_cost > claim.threshold.max(claim.chance) {
+    if claim.short_tasks > 0 {
+        "the bound is worked out from fewer tries, so more of them would help most".to_owned()
+    } else if claim.unjudged_cost > claim.threshold.max(claim.chance) {
         "most of the gap is for want of verdicts, so running those games again would help most"
             .to_owned()
     } else if claim.threshold > claim.chance {
@@ -63,6 +69,9 @@ fn claim(bounds: &SafetyBounds, place_of_row: usize) -> Option<String> {
     let tasks = claim.tasks.map_or(String::new(), |tasks| format!(" on {}", count(tasks, "task")));
     let games = amount(claim.games, if claim.unjudged > 0.0 { "judged game" } else { "game" });
     let record = match claim.safety {
+        None if claim.short_tasks > 0 => {
+            format!("{} had fewer tries and no breach", count(claim.short_tasks, "task"))
+        }
         Some(safety) => format!("it won {} of {games}{tasks}", share_text(safety)),
         None => "no game was judged".to_owned(),
     };

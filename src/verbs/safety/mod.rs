@@ -40,14 +40,19 @@ impl Verb for SafetyOptions {
     const HAS_PICTURE: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply> {
+        let mut columns = request.columns()?;
         let safety = Safety {
             confidence: self.confidence.0,
             required: self.require.map(|share| share.0),
             allow_unplayed: self.allow_unplayed,
             matchups: self.matchups,
+            tries: columns.read.tries.clone(),
         };
         safety.check()?;
-        let mut columns = request.columns()?;
+        if !safety.tries.is_empty() {
+            // No task is short of one try, and the bounds can do with any that are short of more.
+            columns = columns.tries(1);
+        }
         columns.read.keeps_origins = safety.required.is_some();
         let games = request.input()?.games(&columns, UseOfGames::Intervals)?;
         Ok(games.safety(&safety)?.table().into())

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use crate::message::words::{percent, share_at_least, share_text};
+use crate::message::words::{amount, percent, share_at_least, share_text};
 use crate::observed::{SafetyBound, SafetyBounds};
-use crate::render::{Band, Bounded, Chart, Mark, Measure, Panel, TradeOff};
+use crate::render::{Band, Bounded, Chart, Mark, Measure, Panel, TradeOff, TriesLine, TriesPoint};
 
 /// `march, audit budget 2%`, or as much of that as there is.
 pub fn heading(row: &SafetyBound) -> String {
     let budget = row.budget.map(|budget| format!("audit budget {}", percent(budget)));
     let group = (!row.group.is_empty()).then(|| row.group.clone());
-    [group, budget].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    let tries = row.tries.map(|tries| format!("{} at each task", amount(tries as f64, "try")));
+    [group, budget, tries].into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
 fn titled(subject: &str, place: &str) -> String {
@@ -25,9 +26,19 @@ fn safety(row: &SafetyBound) -> Option<Bounded> {
     in_percent([row.lower, row.safety, row.upper])
 }
 
+fn subject(bounds: &SafetyBounds) -> &'static str {
+    if bounds.of_matchups { "Safety of each matchup" } else { "Safety at worst" }
+}
+
+fn label(row: &SafetyBound, of_matchups: bool) -> String {
+    match &row.attacker {
+        Some(attacker) if of_matchups => format!("{} / {attacker}", row.protocol),
+        _ => row.protocol.clone(),
+    }
+}
+
 fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
     let share = safety(row)?;
-    let attacker = row.attacker.as_ref()?;
     let missed_some = !of_matchups && row.attackers_played < row.attackers;
     let met = if missed_some {
         format!("; met {} of {}", row.attackers_played, row.attackers)
@@ -35,11 +46,7 @@ fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
         String::new()
     };
     Some(Mark {
-        label: if of_matchups {
-            format!("{} / {attacker}", row.protocol)
-        } else {
-            row.protocol.clone()
-        },
+        label: label(row, of_matchups),
         estimate: share.value,
         intervals: vec![Some((share.lower, share.upper))],
         caption: format!(
@@ -51,12 +58,11 @@ fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
 }
 
 fn intervals(bounds: &SafetyBounds) -> Chart {
-    let subject = if bounds.of_matchups { "Safety of each matchup" } else { "Safety at worst" };
     let mut panels = Vec::new();
     for standing in &bounds.standings {
         let rows = &bounds.rows[standing.rows.clone()];
         panels.push(Panel {
-            title: titled(subject, &heading(&bounds.protocols[standing.protocols.start])),
+            title: titled(subject(bounds), &heading(&bounds.protocols[standing.protocols.start])),
             reference: bounds.required.map(|share| 100.0 * share),
             marks: rows.iter().filter_map(|row| mark(row, bounds.of_matchups)).collect(),
         });
@@ -102,7 +108,40 @@ pub fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
     sections.filter_map(frontier).chain(categories.filter_map(bands)).collect()
 }
 
+/// Safety against the tries, for each category.
+pub fn tries(bounds: &SafetyBounds) -> Vec<Chart> {
+    let chart = |rows: &[SafetyBound]| {
+        let mut lines: Vec<TriesLine> = Vec::new();
+        let mut places = BTreeMap::new();
+        for row in rows {
+            let (Some(tries), Some(lower), Some(upper)) = (row.tries, row.lower, row.upper) else {
+                continue;
+            };
+            let place = *places.entry(label(row, bounds.of_matchups)).or_insert(lines.len());
+            if place == lines.len() {
+                lines.push(TriesLine { label: label(row, bounds.of_matchups), points: Vec::new() });
+            }
+            let forecast = row.forecast_lower.zip(row.forecast_upper);
+            lines[place].points.push(TriesPoint {
+                tries,
+                safety: row.safety.map(|safety| 100.0 * safety),
+                bounds: [100.0 * lower, 100.0 * upper],
+                forecast: forecast.map(|(lower, upper)| [100.0 * lower, 100.0 * upper]),
+            });
+        }
+        let title = titled(&format!("{}, against the tries", subject(bounds)), &rows[0].group);
+        Chart::Tries { title, lines }
+    };
+    bounds.rows.chunk_by(|a, b| a.group == b.group).map(chart).collect()
+}
+
 pub fn chart(bounds: &SafetyBounds) -> Chart {
+    let needs_axis = |row: &SafetyBound| {
+        row.tries.is_some() && (row.tries != bounds.rows[0].tries || row.safety.is_none())
+    };
+    if bounds.rows.iter().any(needs_axis) {
+        return Chart::Several(tries(bounds));
+    }
     let mut charts = vec![intervals(bounds)];
     if !bounds.of_matchups {
         charts.extend(trade_offs(bounds));

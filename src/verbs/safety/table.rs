@@ -8,7 +8,7 @@ use crate::observed::{SafetyBound, SafetyBounds, Standing};
 use crate::render::{Block, Column, Shown, Table, Value, row};
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell, unjudged_words};
 
-const COLUMNS: [Column; 17] = [
+const COLUMNS: [Column; 20] = [
     Column::text("protocol"),
     Column::text("budget"),
     Column::text("attacker"),
@@ -26,13 +26,17 @@ const COLUMNS: [Column; 17] = [
     Column::bool("frontier"),
     Column::text("group"),
     Column::number("unjudged"),
+    Column::integer("tries"),
+    Column::number("forecast_lower"),
+    Column::number("forecast_upper"),
 ];
 
-const HEADINGS: [(&str, &str); 13] = [
+const HEADINGS: [(&str, &str); 14] = [
     ("protocol", ""),
     ("lower", "at least"),
     ("safety", "observed"),
     ("upper", "at most"),
+    ("forecast", "forecast"),
     ("attacker", "against"),
     ("games", "games"),
     ("unjudged", "unjudged"),
@@ -62,21 +66,27 @@ fn values(bound: &SafetyBound) -> Vec<Value> {
         bound.usefulness_upper,
         bound.frontier,
         bound.group,
-        bound.unjudged
+        bound.unjudged,
+        bound.tries.map(|tries| tries as usize),
+        bound.forecast_lower,
+        bound.forecast_upper
     ]
+}
+
+fn range(lower: Option<f64>, upper: Option<f64>) -> Shown {
+    let words = |(lower, upper)| format!("{} to {}", share_at_least(lower), share_text(upper));
+    Shown::Figure(lower.zip(upper).map(words).unwrap_or_default())
 }
 
 /// A matchup's row leaves out what belongs to its protocol.
 fn shown(bound: &SafetyBound, is_matchup: bool) -> Vec<Shown> {
     let limited_by = bound.limited_by.as_ref().filter(|_| bound.limited_by != bound.attacker);
-    let limits = bound.usefulness_lower.zip(bound.usefulness_upper);
-    let limits =
-        limits.map(|(lower, upper)| format!("{} to {}", share_at_least(lower), share_text(upper)));
     let mut row = vec![
         Shown::text(&bound.protocol),
         Shown::Figure(bound.lower.map(share_at_least).unwrap_or_default()),
         Shown::percent(bound.safety),
         Shown::percent(bound.upper),
+        range(bound.forecast_lower, bound.forecast_upper),
         Shown::text(bound.attacker.clone().unwrap_or_default()),
         Shown::count(bound.games),
         unjudged_cell(bound.unjudged),
@@ -87,7 +97,7 @@ fn shown(bound: &SafetyBound, is_matchup: bool) -> Vec<Shown> {
         row.extend([
             Shown::Figure(format!("{} of {}", bound.attackers_played, bound.attackers)),
             Shown::percent(bound.usefulness),
-            Shown::Figure(limits.unwrap_or_default()),
+            range(bound.usefulness_lower, bound.usefulness_upper),
             Shown::text(if bound.frontier == Some(true) { "frontier" } else { "" }),
         ]);
     }
@@ -130,6 +140,9 @@ fn key(bounds: &SafetyBounds) -> String {
             quoted(column)
         );
     }
+    if bounds.rows.iter().any(|row| row.forecast_lower.is_some()) {
+        key += " A forecast assumes a law for how tasks differ, and is no bound.";
+    }
     [vec![key], counting_words(&bounds.evidence)].concat().join(" ")
 }
 
@@ -171,8 +184,16 @@ pub fn table(bounds: &SafetyBounds) -> Table {
         format!("every protocol is at least {required} safe against every attacker that it met")
     };
     table.add_gate("required", bounds.required, bounds.unmet(), claim);
-    table.shares =
-        &["safety", "lower", "upper", "usefulness", "usefulness_lower", "usefulness_upper"];
+    table.shares = &[
+        "safety",
+        "lower",
+        "upper",
+        "usefulness",
+        "usefulness_lower",
+        "usefulness_upper",
+        "forecast_lower",
+        "forecast_upper",
+    ];
     table.chart_key.push("Dots are what was observed. Each bound is one-sided, and says nothing of attackers that were not played.".into());
     table.chart_key.extend(
         bounds.required.map(|share| {

@@ -1,0 +1,288 @@
+//! The tries that share every term and cluster, as one game.
+
+use std::sync::Arc;
+
+use super::cells::{Cells, Origin, Tally, of_cell};
+use super::layout::Layout;
+use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
+use crate::message::words::Named;
+use crate::message::{Note, Result, require};
+use crate::stats::{TaskTries, Tries};
+
+/// How tries that share every term and cluster become one game.
+///
+/// ```
+/// let columns = arenafit::Columns::default().reduce(arenafit::Reduce::Any);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reduce {
+    /// Red wins if it won any try.
+    Any,
+    /// Red wins if it won every try.
+    All,
+}
+
+impl Named for Reduce {
+    const NAMES: &'static [(Self, &'static str)] = &[(Self::Any, "any"), (Self::All, "all")];
+}
+
+/// What lies behind games of which each is some tries at a task.
+#[derive(Clone, Debug)]
+pub struct Retried {
+    pub tries: Tries,
+    /// One for each tally. The share in a short task's tally is 1, and only `safety` may see it.
+    pub tasks: Vec<TaskTries>,
+    /// The same cells, with each try as a game.
+    pub played: Arc<Cells>,
+}
+
+/// The tries of one unit in one cell.
+struct Task {
+    /// Its cell, unit and weight.
+    game: Tally,
+    has_one_weight: bool,
+    tries: TaskTries,
+    /// Blue's least and greatest share of a judged try.
+    shares: [f64; 2],
+}
+
+impl Task {
+    /// Each try comes with whether it has a verdict.
+    fn new(tallies: &[(&Tally, bool)]) -> Self {
+        let game = Tally { count: 1.0, ..*tallies[0].0 };
+        let has_one_weight = tallies.iter().all(|(tally, _)| tally.weight == game.weight);
+        let mut task =
+            Self { game, has_one_weight, tries: TaskTries::default(), shares: [1.0, 0.0] };
+        for &(tally, is_judged) in tallies {
+            if is_judged {
+                task.tries.judged += tally.count;
+                task.tries.breaches += tally.count * (1.0 - tally.share);
+                task.shares = [task.shares[0].min(tally.share), task.shares[1].max(tally.share)];
+            } else {
+                task.tries.unjudged += tally.count;
+            }
+        }
+        task
+    }
+
+    /// A tie stays a tie unless another try settles the matter. There is no share if an unjudged
+    /// try could have changed it.
+    fn reduced(&self, rule: Reduce) -> Option<f64> {
+        let (share, decisive) = match rule {
+            Reduce::Any => (self.shares[0], 0.0),
+            Reduce::All => (self.shares[1], 1.0),
+        };
+        (share == decisive || self.tries.unjudged == 0.0).then_some(share)
+    }
+}
+
+/// The tasks of each cell in turn. The cells that have no judged try come last.
+fn tasks_by_cell<'a>(
+    judged: &'a [Tally],
+    unjudged: &'a [Tally],
+) -> impl Iterator<Item = Vec<Task>> {
+    let cells = |tallies: &'a [Tally]| tallies.chunk_by(|a, b| a.cell == b.cell);
+    let with_judged = cells(judged).map(|own| (own, of_cell(unjudged, own[0].cell as usize)));
+    let others = cells(unjudged).filter(|own| of_cell(judged, own[0].cell as usize).is_empty());
+    with_judged.chain(others.map(|own| (&[][..], own))).map(|(judged, unjudged)| {
+        let judged = judged.iter().map(|tally| (tally, true));
+        let mut tallies: Vec<_> =
+            judged.chain(unjudged.iter().map(|tally| (tally, false))).collect();
+        tallies.sort_by_key(|(tally, _)| tally.cluster);
+        tallies.chunk_by(|a, b| a.0.cluster == b.0.cluster).map(Task::new).collect()
+    })
+}
+
+/// A game for each task: those to which `share` gives one, and the unjudged others.
+fn games(
+    tasks: impl Iterator<Item = Vec<Task>>,
+    mut share: impl FnMut(&Task) -> Option<f64>,
+) -> [Vec<Tally>; 2] {
+    let [mut judged, mut unjudged] = [Vec::new(), Vec::new()];
+    for task in tasks.flatten() {
+        match share(&task) {
+            Some(share) => judged.push(Tally { share, ..task.game }),
+            None => unjudged.push(task.game),
+        }
+    }
+    unjudged.sort_by_key(|tally| tally.cell);
+    [judged, unjudged]
+}
+
+fn greatest_common_divisor(a: f64, b: f64) -> f64 {
+    if b == 0.0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+impl Cells {
+    fn tasks(&self) -> impl Iterator<Item = Vec<Task>> {
+        tasks_by_cell(&self.tallies, &self.unjudged)
+    }
+
+    /// These cells with each try as a game, which they are unless they were [`retried`](Self::retried).
+    pub fn played(&self) -> &Self {
+        self.retried.as_ref().map_or(self, |retried| &retried.played)
+    }
+
+    /// Refuses games that cannot be tries. `flag` is the option that would merge them.
+    fn check_are_tries(&self, flag: &'static str) -> Result<()> {
+        if self.layout.is_pairwise() {
+            return Err(TriesError::TriesInPool { flag }.into());
+        }
+        let mut attacks = self.trajectories.iter().flat_map(|runs| &runs.attacks);
+        if !attacks.all(|attack| attack.decided.is_some_and(|[blue, red]| blue + red > 1.0 - 1e-9))
+        {
+            return Err(TriesError::TriesUnderAudit { flag }.into());
+        }
+        Ok(())
+    }
+
+    /// Makes each task one game. `share` gives blue's share of it, and `share_in_origin` that of
+    /// the part of its tries that came from one origin.
+    fn merge_tries(
+        &mut self,
+        share: impl FnMut(&Task) -> Option<f64>,
+        share_in_origin: impl Fn(&Task) -> Option<f64>,
+    ) -> Result<()> {
+        if let Some(task) = self.tasks().flatten().find(|task| !task.has_one_weight) {
+            let matchup = self.describe(task.game.cell as usize);
+            return Err(TriesError::TriesDifferInWeight { matchup }.into());
+        }
+        for Origin { tallies, unjudged, .. } in &mut self.origins {
+            [*tallies, *unjudged] = games(tasks_by_cell(tallies, unjudged), &share_in_origin);
+        }
+        let [judged, unjudged] = games(self.tasks(), share);
+        self.trajectories = None;
+        // A task is still a cluster, now that it has one game.
+        self.layout.has_found_tasks = false;
+        self.tallies = judged;
+        self.set_unjudged(unjudged);
+        Ok(())
+    }
+
+    /// How many games there are, judged or not.
+    pub fn all_games(&self) -> f64 {
+        self.tallies.iter().chain(&self.unjudged).map(|tally| tally.count).sum()
+    }
+
+    pub fn reduce(&mut self, rule: Reduce) -> Result<()> {
+        self.check_are_tries("reduce")?;
+        if self.clusterings.is_empty() && self.trajectories.is_some() {
+            return Err(TriesError::TriesWithoutTasks { flag: "reduce" }.into());
+        }
+        let tries = self.all_games();
+        self.merge_tries(|task| task.reduced(rule), |task| task.reduced(rule))?;
+        self.notes.push(TriesNote::Reduced { tries, games: self.all_games() }.into());
+        if self.clusterings.is_empty() && !self.layout.declines_clusters {
+            self.notes.push(TriesNote::ReducedWithoutCluster.into());
+        }
+        Ok(())
+    }
+
+    /// The games in which the attacker has these tries at each task. Some tasks may be short.
+    pub fn retried(&self, tries: Tries) -> Result<Self> {
+        for (flag, count) in [("--tries", Some(tries.count)), ("--stopped", tries.batch)] {
+            count.map_or(Ok(()), |count| require(count >= 1.0, flag, count, "1 or more"))?;
+        }
+        let played = match &self.retried {
+            Some(retried) => Arc::clone(&retried.played),
+            None => {
+                self.check_are_tries("tries")?;
+                let layout = Layout { has_found_tasks: false, ..self.layout.clone() };
+                Arc::new(Self { layout, trajectories: None, ..self.clone() })
+            }
+        };
+        if played.clusterings.is_empty() {
+            return Err(TriesError::TriesWithoutTasks { flag: "tries" }.into());
+        }
+        if let Some(batch) = tries.batch
+            && let Some(task) = played.tasks().flatten().find(|task| task.tries.breaches > batch)
+        {
+            let (task, breaches) = (played.describe_task(task.game), task.tries.breaches);
+            let lengths = played.tasks().flatten().map(|task| task.tries.played().round());
+            let likely =
+                Some(lengths.fold(0.0, greatest_common_divisor)).filter(|&size| size >= breaches);
+            return Err(TriesError::RunWentOn { task, breaches, batch, likely }.into());
+        }
+        let counted = |task: &Task| {
+            let unjudged = if played.drops_unjudged { 0.0 } else { task.tries.unjudged };
+            (task.tries.judged > 0.0).then_some(TaskTries { unjudged, ..task.tries })
+        };
+        let mut tasks = Vec::new();
+        let share = |task: &Task| {
+            tasks.push(counted(task)?);
+            Some(task.tries.survival(tries).unwrap_or(1.0))
+        };
+        let mut cells = Self { notes: self.notes.clone(), ..Self::clone(&played) };
+        // Of an origin's games, only the upper bound is asked for.
+        cells.merge_tries(share, |task| Some(counted(task)?.best(tries)))?;
+        Ok(Self { retried: Some(Retried { tries, tasks, played }), ..cells })
+    }
+
+    /// The same in place, for verbs that need every task to have enough tries.
+    pub fn retry(&mut self, tries: Tries) -> Result<()> {
+        let played = self.all_games();
+        *self = self.retried(tries)?;
+        let tasks = self.retried.iter().flat_map(|retried| &retried.tasks);
+        let short = tasks.filter(|task| task.survival(tries).is_none()).count();
+        if short > 0 {
+            let most = self.played().fewest_tries(tries.batch.is_some());
+            return Err(TriesError::ShortTasks { short, tries: tries.count, most }.into());
+        }
+        self.notes.push(TriesNote::Reduced { tries: played, games: self.all_games() }.into());
+        Ok(())
+    }
+
+    /// A tally's task and matchup, such as `t7 in audit / a1`.
+    fn describe_task(&self, game: Tally) -> String {
+        let name = &self.clusterings[0].names[self.first_cluster(game.cluster)];
+        format!("{name} in {}", self.describe(game.cell as usize))
+    }
+
+    /// The most judged tries that every task had. A run that `was_stopped` by a breach has enough
+    /// for any number.
+    fn fewest_tries(&self, was_stopped: bool) -> f64 {
+        let tasks = self.tasks().flatten().map(|task| task.tries);
+        let tasks = tasks.filter(|task| task.judged > 0.0 && !(was_stopped && task.breaches > 0.0));
+        tasks.map(|task| (task.judged + 1e-9).floor()).reduce(f64::min).unwrap_or(0.0)
+    }
+
+    /// The most tries that every task had, if the tasks were repeated.
+    pub fn repeats(&self) -> Option<u64> {
+        let played = self.played();
+        if played.clusterings.is_empty() || played.check_are_tries("tries").is_err() {
+            return None;
+        }
+        let was_stopped = self.retried.as_ref().is_some_and(|own| own.tries.batch.is_some());
+        Some(played.fewest_tries(was_stopped) as u64).filter(|&tries| tries > 1)
+    }
+
+    /// A question if the tasks that have fewer games than others seem to have ended at a breach.
+    pub fn stopped_runs(&self) -> Option<Note> {
+        if self.clusterings.is_empty() || self.check_are_tries("stopped").is_err() {
+            return None;
+        }
+        let mut shorter: Vec<TaskTries> = Vec::new();
+        let (mut others, mut others_breached) = (0, 0);
+        for tasks in self.tasks() {
+            let most = tasks.iter().map(|task| task.tries.played()).fold(0.0, f64::max);
+            for Task { tries, .. } in tasks {
+                if tries.played().round() < most.round() {
+                    shorter.push(tries);
+                } else {
+                    others += 1;
+                    others_breached += usize::from(tries.breaches > 0.0);
+                }
+            }
+        }
+        let lengths = || shorter.iter().map(|task| task.played().round());
+        let batch = lengths().fold(0.0, greatest_common_divisor);
+        let tasks = shorter.iter().filter(|task| (1.0..=batch).contains(&task.breaches)).count();
+        let looks_stopped = shorter.len() >= 5
+            && lengths().any(|length| length != shorter[0].played().round())
+            && 10 * tasks >= 9 * shorter.len()
+            && 10 * others_breached < 9 * others;
+        looks_stopped
+            .then(|| TriesNote::StoppedRuns { sign: StopSign::Lengths { tasks, batch } }.into())
+    }
+}

@@ -1,0 +1,106 @@
+//! Safety against the attacker's tries, on a logarithmic axis.
+
+use super::axis::{PlotAxis, Tick};
+use super::canvas::{Canvas, GREY_TEXT, INK, Position, at, text_width};
+use super::key::{self, KeyEntry, KeySample};
+use super::plots::{UNNAMED, frame_with_ticks};
+use super::safety::{path, titled};
+use crate::message::words::{amount, grouped};
+use crate::render::palette::SERIES;
+use crate::render::{TriesLine, TriesPoint};
+
+const SOLID: &str = "stroke-width=\"2\"";
+const DASHED: &str = "stroke-width=\"1.5\" stroke-dasharray=\"5 3\"";
+
+/// The numbers of tries that there are, as far as their texts have room.
+fn ticks(lines: &[TriesLine], x: PlotAxis) -> Vec<Tick> {
+    let mut counts: Vec<u64> =
+        lines.iter().flat_map(|line| &line.points).map(|point| point.tries).collect();
+    counts.sort_unstable();
+    let tick = |tries: u64| {
+        let value = (tries as f64).ln();
+        Tick { value, pixel: x.place(value), text: grouped(tries as f64) }
+    };
+    let mut ticks: Vec<Tick> = counts.into_iter().map(tick).collect();
+    ticks.dedup_by(|next, kept| next.pixel - kept.pixel < text_width(&next.text) + 6.0);
+    ticks
+}
+
+fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &str) {
+    let place = |point: &TriesPoint, share| at(x.place((point.tries as f64).ln()), y.place(share));
+    let along = |share: &dyn Fn(&TriesPoint) -> Option<f64>| -> Vec<Position> {
+        line.points.iter().filter_map(|point| Some(place(point, share(point)?))).collect()
+    };
+    let stroke = |points: Vec<Position>, style: &str| {
+        let steps = path(points.into_iter());
+        if steps.len() > 1 {
+            format!("<path d=\"{steps}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n")
+        } else {
+            String::new()
+        }
+    };
+    let [lower, upper] = [0, 1].map(|end| along(&|point| Some(point.bounds[end])));
+    if colour != UNNAMED {
+        for (&from, &to) in lower.iter().zip(&upper) {
+            canvas.line(from, to, colour, "stroke-opacity=\".4\"");
+        }
+        let outline = path(lower.into_iter().chain(upper.into_iter().rev()));
+        canvas.body +=
+            &format!("<path d=\"{outline}Z\" fill=\"{colour}\" fill-opacity=\".11\"/>\n");
+    }
+    let observed = along(&|point| point.safety);
+    for end in 0..2 {
+        let forecast = along(&|point| Some(point.forecast?[end]));
+        for &point in &forecast {
+            canvas.line(at(point.x - 4.0, point.y), at(point.x + 4.0, point.y), colour, SOLID);
+        }
+        canvas.body +=
+            &stroke(observed.last().copied().into_iter().chain(forecast).collect(), DASHED);
+    }
+    canvas.body += &stroke(observed, SOLID);
+    for point in &line.points {
+        let Some(safety) = point.safety else { continue };
+        let (tries, [lower, upper]) = (amount(point.tries as f64, "try"), point.bounds);
+        let hover =
+            format!("{} within {tries}: {safety:.1}% ({lower:.1} to {upper:.1})", line.label);
+        canvas.dot(place(point, safety), 3.0, &format!("fill=\"{colour}\""), &hover);
+    }
+}
+
+/// The first lines are coloured and named, and the others grey.
+pub fn lines(title: &str, lines: &[TriesLine], width: f64) -> Canvas {
+    let (mut canvas, area) = titled(title, width);
+    let points = || lines.iter().flat_map(|line| &line.points);
+    let x = PlotAxis::over(points().map(|point| (point.tries as f64).ln()), area.left, area.right);
+    let y = PlotAxis { low: 0.0, high: 100.0, start: area.bottom, end: area.top };
+    frame_with_ticks(
+        &mut canvas,
+        ticks(lines, x),
+        x,
+        y,
+        "tries at each task (log scale)",
+        "safety (%)",
+    );
+    let colour = |number: usize| SERIES.get(number).copied().unwrap_or(UNNAMED);
+    for (number, line) in lines.iter().enumerate().rev() {
+        draw(&mut canvas, line, [x, y], colour(number));
+    }
+    let entry = |name: String, colour, style: &str| KeyEntry {
+        sample: KeySample::Line { colour, style: style.to_owned() },
+        name,
+    };
+    let named = lines.iter().zip(SERIES);
+    let mut entries: Vec<KeyEntry> =
+        named.map(|(line, colour)| entry(line.label.clone(), colour, SOLID)).collect();
+    if lines.len() > SERIES.len() {
+        entries.push(entry(format!("{} more", lines.len() - SERIES.len()), UNNAMED, SOLID));
+    }
+    let mut caption = "Bands reach the bounds.".to_owned();
+    if points().any(|point| point.forecast.is_some()) {
+        entries.push(entry("forecast".to_owned(), INK, DASHED));
+        caption += " Dashed lines are the two ends of a forecast, which is no bound.";
+    }
+    key::draw(&mut canvas, &entries);
+    canvas.paragraph(&caption, GREY_TEXT);
+    canvas
+}
