@@ -123,8 +123,9 @@ class FitMethods(FitState):
         """Set predicted against actual safety for every matchup.
 
         Args:
-            rows: The term down the side [default: the blue players]
-            columns: The term along the top [default: the red players]
+            rows: The term down the side, or A:B for each combination of two [default: the blue
+                players]
+            columns: The same along the top [default: the red players]
             matrix: Write one quantity as a grid
             interval: The kind of interval [default: wald; clustered with clusters, or by matchup if
                 the model misfits; robust with weights or balance; bootstrap with an audit budget]
@@ -255,8 +256,9 @@ class FitMethods(FitState):
             show: The columns of a table for people, or the parts of a picture
             term: Show only these terms
             against: Compare each level with this one, and not every pair
-            rows: The term down the side [default: the blue players]
-            columns: The term along the top [default: the red players]
+            rows: The term down the side, or A:B for each combination of two [default: the blue
+                players]
+            columns: The same along the top [default: the red players]
             matrix: Write one quantity as a grid
             interval: The kind of interval [default: wald; clustered with clusters, or by matchup if
                 the model misfits; robust with weights or balance; bootstrap with an audit budget]
@@ -297,8 +299,9 @@ class FitMethods(FitState):
             show: The columns of a table for people, or the parts of a picture
             term: Show only these terms
             against: Compare each level with this one, and not every pair
-            rows: The term down the side [default: the blue players]
-            columns: The term along the top [default: the red players]
+            rows: The term down the side, or A:B for each combination of two [default: the blue
+                players]
+            columns: The same along the top [default: the red players]
             matrix: Write one quantity as a grid
             interval: The kind of interval [default: wald; clustered with clusters, or by matchup if
                 the model misfits; robust with weights or balance; bootstrap with an audit budget]

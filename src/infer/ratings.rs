@@ -89,6 +89,8 @@ pub struct Ratings {
     pub(crate) basis: Basis,
     /// Whether there are unjudged games for `worst_observed` to count.
     pub(crate) counts_unjudged: bool,
+    /// Blue's other columns, whose levels `worst_observed` takes together.
+    pub(crate) pooled: Vec<String>,
 }
 
 impl Ratings {
@@ -144,7 +146,15 @@ impl Intervals {
             sections.iter().filter(|section| section.player && section.side == Side::Blue);
         basis.pooled_budgets = blue.find_map(|section| pooled_budgets(fit, &[&section.name]));
         let counts_unjudged = !fit.cells.unjudged.is_empty() && !fit.cells.drops_unjudged;
-        Ratings { rows, terms, basis, counts_unjudged }
+        let layout = &fit.cells.layout;
+        let players = fit.terms.iter().find(|term| term.is_blue_players());
+        let is_pooled = |column: &usize| {
+            fit.cells.levels[*column].len() > 1
+                && players.is_some_and(|players| !players.columns.columns.contains(column))
+        };
+        let pooled = layout.columns_of(Side::Blue).into_iter().filter(is_pooled);
+        let pooled = pooled.map(|column| layout.columns[column].clone()).collect();
+        Ratings { rows, terms, basis, counts_unjudged, pooled }
     }
 
     fn rows(&self, elo: &Elo, section: &Section) -> (Vec<Rating>, Vec<Note>) {

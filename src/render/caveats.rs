@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::message::topics::meanings::{
     Particulars, PlainMeaning, meaning, tells_of_acceptance, tells_of_pooled_budgets,
+    tells_of_pooled_terms,
 };
 use crate::message::words::{quoted, series};
 use crate::message::{Concern, Note};
@@ -46,6 +47,9 @@ impl Caveat {
     pub fn brief(&self) -> Option<String> {
         if self.notes.iter().any(tells_of_pooled_budgets) {
             return Some(self.heading.to_owned());
+        }
+        if self.notes.iter().any(tells_of_pooled_terms) {
+            return Some(self.text.clone());
         }
         rows_words(&self.concerns).map(|rows| format!("{} {rows}", self.heading))
     }

@@ -174,3 +174,26 @@ fn rows_and_columns_choose_what_a_heatmap_pools() {
     close(grid.number("shop", "audit"), (14.0 + 9.0) / 40.0, 1e-9);
     close(grid.number("lab", "defer"), (15.0 + 8.0) / 40.0, 1e-9);
 }
+
+/// The odds are 1, 4 times that with the filter, 3 times for "strong", and half against "hard".
+#[test]
+fn a_heatmap_says_what_it_pools_and_can_keep_it_apart() {
+    let folder = Folder::with(
+        "model,defense,attacker,blue_wins,red_wins\nweak,none,easy,50,50\nweak,filter,easy,80,20\n\
+         strong,none,easy,75,25\nweak,none,hard,30,60\n",
+    );
+    let pooled = folder.csv("heatmap t.csv --blue model,defense");
+    close(pooled.number("weak easy", "actual"), 0.65, 1e-9);
+    assert!(pooled.err.contains("--rows model:defense keeps them apart"), "{}", pooled.err);
+    for format in ["svg", "markdown", "latex"] {
+        let shown = folder.run(&format!("heatmap t.csv --blue model,defense --format {format}"));
+        assert!(shown.out.contains("takes the games of every defense together"), "{format}");
+    }
+    let apart = folder.csv("heatmap t.csv --blue model,defense --rows model:defense");
+    assert!(!apart.err.contains("together") && apart.rows().len() == 3 * 2, "{}", apart.err);
+    close(apart.number("weak:filter easy", "actual"), 0.8, 1e-9);
+    close(apart.number("weak:filter hard", "predicted"), 2.0 / 3.0, 1e-6);
+    close(apart.number("strong:none hard", "predicted"), 0.6, 1e-6);
+    let ratings = folder.run("fit t.csv --blue model,defense").out.replace('\n', " ");
+    assert!(ratings.contains("That takes every defense together."), "{ratings}");
+}

@@ -3,27 +3,19 @@
 
 use rayon::prelude::*;
 
+use super::axis::Axis;
 use super::held_out::{Members, held_out};
 use super::options::{Heatmap, Purpose, Quantity, SquareParts};
 use crate::data::Side;
-use crate::infer::elo::Elo;
 use crate::infer::estimand::{Estimand, MeanSafety};
 use crate::infer::intervals::{Estimate, Intervals, Limits};
 use crate::infer::residuals::Residuals;
 use crate::infer::summary::{Basis, pooled_budgets};
-use crate::limits;
-use crate::message::topics::inference::{InferenceError, InferenceNote};
-use crate::message::{Error, Result};
-use crate::model::{Fitted, ReferenceGrid, Section, Term};
+use crate::message::topics::inference::InferenceNote;
+use crate::message::{Error, Note, Result};
+use crate::model::{Fitted, ReferenceGrid};
 use crate::progress::Stage;
 use crate::scale::Scale;
-
-/// A term and its rated levels, the best first.
-#[derive(Clone, Debug)]
-pub struct Axis {
-    pub term: String,
-    pub levels: Vec<String>,
-}
 
 pub struct SafetyGrid {
     pub rows: Axis,
@@ -42,37 +34,25 @@ impl SafetyGrid {
     pub fn new(intervals: &Intervals, options: &Heatmap) -> Result<Self> {
         let fit = &*intervals.fit.inner;
         let matrix = options.quantity()?;
-        let [down, across] = options.sections(fit)?;
-        let pairwise = down.side == Side::Both;
+        let [rows, columns] = options.axes(fit)?;
+        let pairwise = rows.side == Side::Both;
         let wanted = options.wanted()?;
-        let found = squares(intervals, down.term.unwrap_or(0), across.term.unwrap_or(0), wanted)?;
-        let at = |row: usize, column: usize| &found[row * across.levels.len() + column];
-
-        let elo = Elo::new(fit, Scale::default());
-        let rows = elo.rated(down);
-        let columns = elo.rated(across);
-        let mut squares = Vec::with_capacity(rows.len() * columns.len());
-        for &row in &rows {
-            for &column in &columns {
-                squares.push(if pairwise && row > column {
-                    at(column, row).as_ref().map(Square::mirrored)
-                } else {
-                    at(row, column).clone()
-                });
-            }
-        }
+        let members = members(fit, [&rows, &columns], options.within.as_deref());
+        let predicts_unplayed = wanted.prediction
+            && options.within.is_none()
+            && rows.is_made_of_terms(fit)
+            && columns.is_made_of_terms(fit);
+        let squares = squares(intervals, [&rows, &columns], &members, wanted, predicts_unplayed)?;
         let mut basis = Basis::new(intervals, Scale::default());
-        basis.pooled_budgets = pooled_budgets(fit, &[&down.name, &across.name]);
+        if options.within.is_none() {
+            basis.pooled_budgets = pooled_budgets(fit, &[&rows.term, &columns.term]);
+        }
         let open = squares.iter().flatten().filter(|square| square.predicted.is_none()).count();
-        if open > 0 && wanted.prediction {
+        if open > 0 && predicts_unplayed {
             basis.notes.push(InferenceNote::NotDetermined { predictions: open }.into());
         }
-        let axis = |section: &Section, levels: &[usize]| Axis {
-            term: section.name.clone(),
-            levels: levels.iter().map(|&level| section.levels[level].label.clone()).collect(),
-        };
-        let rows = axis(down, &rows);
-        let columns = axis(across, &columns);
+        basis.notes.extend(pooled_terms(fit, "rows", &rows, &members));
+        basis.notes.extend(pooled_terms(fit, "columns", &columns, &members));
         Ok(Self { rows, columns, squares, pairwise, matrix, purpose: options.purpose, basis })
     }
 
@@ -84,89 +64,70 @@ impl SafetyGrid {
     }
 }
 
-impl Heatmap {
-    /// Refuses, before any interval is found, what cannot be drawn of this fit.
-    pub(crate) fn check(&self, fit: &Fitted) -> Result<()> {
-        self.quantity()?;
-        let [down, across] =
-            self.sections(fit)?.map(|section| &fit.terms[section.term.unwrap_or(0)]);
-        check_size(down, across).map(drop)
-    }
-}
-
-fn check_size(down: &Term, across: &Term) -> Result<usize> {
-    let size = down.labels.len() * across.labels.len();
-    if size <= limits::HEATMAP_CELLS {
-        return Ok(size);
-    }
-    let [rows, columns] = [down, across].map(|term| term.name().to_owned());
-    Err(InferenceError::HeatmapTooLarge {
-        rows,
-        columns,
-        cells: size,
-        limit: limits::HEATMAP_CELLS,
-    }
-    .into())
-}
-
-/// The played cells, square by square. In a pool, the lower level of a pair is the row.
-struct CellsBySquare {
-    members: Vec<(usize, f64)>,
-    /// Where each square's members start, and where the last one's end.
-    starts: Vec<usize>,
-}
-
-impl CellsBySquare {
-    fn new(fit: &Fitted, rows: usize, columns: usize) -> Self {
-        let pairwise = rows == columns;
-        let width = fit.terms[columns].labels.len();
-        let place = |cell: usize| {
-            let a = fit.terms[rows].cell_levels[0][cell] as usize;
-            let b = fit.terms[columns].cell_levels[usize::from(pairwise)][cell] as usize;
-            if pairwise && a > b { (b * width + a, -1.0) } else { (a * width + b, 1.0) }
-        };
-        let mut starts = vec![0; fit.terms[rows].labels.len() * width + 1];
-        for (square, _) in fit.counts.played().map(place) {
-            starts[square + 1] += 1;
+/// The played cells of each square, row by row. In a pool, the earlier level of a pair is the row.
+fn members(
+    fit: &Fitted,
+    [rows, columns]: [&Axis; 2],
+    within: Option<&[usize]>,
+) -> Vec<Vec<(usize, f64)>> {
+    let pairwise = rows.side == Side::Both;
+    let width = columns.levels.len();
+    let mut members = vec![Vec::new(); rows.levels.len() * width];
+    let cells = within.map_or_else(|| (0..fit.cells.len()).collect(), <[usize]>::to_vec);
+    for cell in cells.into_iter().filter(|&cell| fit.counts.is_played(cell)) {
+        let row = rows.place(fit, cell, 0);
+        let column = columns.place(fit, cell, usize::from(pairwise));
+        if pairwise && row > column {
+            members[column * width + row].push((cell, -1.0));
+        } else {
+            members[row * width + column].push((cell, 1.0));
         }
-        for square in 1..starts.len() {
-            starts[square] += starts[square - 1];
-        }
-        let mut next = starts.clone();
-        let mut members = vec![(0, 0.0); fit.counts.played().count()];
-        for cell in fit.counts.played() {
-            let (square, sign) = place(cell);
-            members[next[square]] = (cell, sign);
-            next[square] += 1;
-        }
-        Self { members, starts }
     }
-
-    fn of(&self, square: usize) -> &Members {
-        &self.members[self.starts[square]..self.starts[square + 1]]
-    }
+    members
 }
 
-/// Every square of two terms, row by row. One pair term given twice has each pair of players once.
+/// A note where a square holds several of the protocols, or attackers, that its axis seems to name.
+fn pooled_terms(
+    fit: &Fitted,
+    flag: &'static str,
+    axis: &Axis,
+    members: &[Vec<(usize, f64)>],
+) -> Option<Note> {
+    if !matches!(axis.side, Side::Blue | Side::Red) {
+        return None;
+    }
+    let is_pooled = |&column: &usize| {
+        let value = |&(cell, _): &(usize, f64)| fit.cells.key(cell)[column];
+        members.iter().any(|own| own.iter().any(|member| value(member) != value(&own[0])))
+    };
+    let layout = &fit.cells.layout;
+    let pooled = layout.columns_of(axis.side).into_iter().filter(is_pooled);
+    let terms: Vec<String> = pooled.map(|column| layout.columns[column].clone()).collect();
+    (!terms.is_empty())
+        .then(|| InferenceNote::TermsPooled { flag, term: axis.term.clone(), terms }.into())
+}
+
+/// Every square, row by row.
 fn squares(
     intervals: &Intervals,
-    rows: usize,
-    columns: usize,
+    [rows, columns]: [&Axis; 2],
+    members: &[Vec<(usize, f64)>],
     wanted: SquareParts,
+    predicts_unplayed: bool,
 ) -> Result<Vec<Option<Square>>> {
     let fit = &*intervals.fit.inner;
-    let pairwise = rows == columns;
-    let width = fit.terms[columns].labels.len();
-    let size = check_size(&fit.terms[rows], &fit.terms[columns])?;
+    let pairwise = rows.side == Side::Both;
+    let width = columns.levels.len();
+    let size = members.len();
     if wanted.limits {
         intervals.check_size(size)?;
     }
-    let cells = CellsBySquare::new(fit, rows, columns);
     let is_square = |square: usize| !pairwise || square / width < square % width;
-    let has_unplayed = (0..size).any(|square| is_square(square) && cells.of(square).is_empty());
-    let chosen = [(rows, 0), (columns, usize::from(pairwise))];
+    let has_unplayed = (0..size).any(|square| is_square(square) && members[square].is_empty());
+    let mut chosen: Vec<(usize, usize)> = rows.terms.iter().map(|&term| (term, 0)).collect();
+    chosen.extend(columns.terms.iter().map(|&term| (term, usize::from(pairwise))));
     let reference =
-        (wanted.prediction && has_unplayed).then(|| ReferenceGrid::new(fit, &chosen, true));
+        (predicts_unplayed && has_unplayed).then(|| ReferenceGrid::new(fit, &chosen, true));
     let residuals = Residuals::new(fit);
     fit.point.factor.expect_many(fit.design(), size);
     let stage = Stage::new("predicting");
@@ -174,15 +135,12 @@ fn squares(
     squares.par_iter_mut().enumerate().filter(|(place, _)| is_square(*place)).try_for_each(
         |(place, square)| {
             crate::interrupt::check()?;
-            *square = Some(match (cells.of(place), &reference) {
+            let levels = [&rows.of_terms[place / width][..], &columns.of_terms[place % width]];
+            *square = Some(match (&members[place][..], &reference) {
                 ([], None) => Square::default(),
-                ([], Some(reference)) => Square::unplayed(
-                    intervals,
-                    reference,
-                    [place / width, place % width],
-                    pairwise,
-                    wanted,
-                )?,
+                ([], Some(reference)) => {
+                    Square::unplayed(intervals, reference, levels, pairwise, wanted)?
+                }
                 (members, _) => Square::played(intervals, members, &residuals, wanted)?,
             });
             Ok::<_, Error>(())
@@ -190,14 +148,19 @@ fn squares(
     )?;
     drop(stage);
     if wanted.held_out {
-        let with_places = squares.iter_mut().enumerate();
-        let (members, tested): (Vec<&Members>, Vec<&mut Square>) = with_places
-            .filter_map(|(place, square)| Some((cells.of(place), square.as_mut()?)))
+        let (members, tested): (Vec<&Members>, Vec<&mut Square>) = members
+            .iter()
+            .zip(&mut squares)
+            .filter_map(|(members, square)| Some((&members[..], square.as_mut()?)))
             .filter(|(_, square)| square.z.is_some())
             .unzip();
         for (square, prediction) in tested.into_iter().zip(held_out(fit, &members)?) {
             square.held_out = prediction;
         }
+    }
+    for place in (0..size).filter(|&place| !is_square(place)) {
+        let mirror = place % width * width + place / width;
+        squares[place] = squares[mirror].as_ref().map(Square::mirrored);
     }
     Ok(squares)
 }
@@ -275,7 +238,7 @@ impl Square {
     pub(super) fn unplayed(
         intervals: &Intervals,
         reference: &ReferenceGrid,
-        [row, column]: [usize; 2],
+        [row, column]: [&[usize]; 2],
         pairwise: bool,
         wanted: SquareParts,
     ) -> Result<Self> {
@@ -288,7 +251,7 @@ impl Square {
             let add = |weight: f64, eta: f64, row: &Vec<(usize, f64)>| {
                 mean.add(share * weight, eta, row, *sign);
             };
-            reference.visit(levels, add).is_some()
+            reference.visit(&levels.concat(), add).is_some()
         });
         let estimand = if determined { Estimand::Safety(&mean) } else { Estimand::Undetermined };
         let estimate = estimated(intervals, estimand, wanted)?;

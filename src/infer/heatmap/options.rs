@@ -1,10 +1,13 @@
 //! Which terms a heatmap sets against each other, and what it shows of them.
 
+use super::axis::Axis;
 use crate::data::Side;
 use crate::infer::elo::section_named;
+use crate::limits;
 use crate::message::Result;
 use crate::message::topics::inference::InferenceError;
 use crate::message::words::Named;
+use crate::model::lookup::find_term;
 use crate::model::{Fitted, Section};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +45,10 @@ pub struct Heatmap {
     columns: Option<String>,
     matrix: Option<String>,
     pub(crate) purpose: Purpose,
+    /// Whether to set whole protocols against whole attackers, as `safety` names them.
+    pub(crate) of_matchups: bool,
+    /// Only these cells, such as those of one audit budget. Nothing is then predicted for the rest.
+    pub(crate) within: Option<Vec<usize>>,
 }
 
 /// What will be read of a result, so that nothing else need be found.
@@ -65,12 +72,12 @@ pub(super) struct SquareParts {
 }
 
 impl Heatmap {
-    /// The term down the side.
+    /// The term down the side, or `a:b` for each combination of two.
     pub fn rows(self, term: impl Into<String>) -> Self {
         Self { rows: Some(term.into()), ..self }
     }
 
-    /// The term along the top.
+    /// The same along the top.
     pub fn columns(self, term: impl Into<String>) -> Self {
         Self { columns: Some(term.into()), ..self }
     }
@@ -100,19 +107,36 @@ impl Heatmap {
         })
     }
 
-    /// The sections down the side and along the top.
-    pub(super) fn sections<'a>(&self, fit: &'a Fitted) -> Result<[&'a Section; 2]> {
-        let named =
-            |name: &Option<String>| name.as_ref().map(|name| section_named(fit, name)).transpose();
-        let rows = named(&self.rows)?;
-        let columns = named(&self.columns)?;
-        let rows = rows.or_else(|| usual(fit, Side::Blue, columns));
-        let columns = columns.or_else(|| usual(fit, Side::Red, rows));
+    /// The axes down the side and along the top, if they can be drawn.
+    pub(crate) fn axes(&self, fit: &Fitted) -> Result<[Axis; 2]> {
+        self.quantity()?;
+        let [down, across] = self.chosen_axes(fit)?;
+        let cells = down.levels.len() * across.levels.len();
+        let limit = limits::HEATMAP_CELLS;
+        if cells > limit {
+            let (rows, columns) = (down.term, across.term);
+            return Err(InferenceError::HeatmapTooLarge { rows, columns, cells, limit }.into());
+        }
+        Ok([down, across])
+    }
+
+    fn chosen_axes(&self, fit: &Fitted) -> Result<[Axis; 2]> {
+        let asked = |name: &Option<String>, side| {
+            let whole = fit.cells.layout.columns_of(side);
+            if self.of_matchups && !whole.is_empty() {
+                return Ok(Some(Axis::of_columns(fit, side, whole)));
+            }
+            name.as_ref().map(|name| named(fit, name)).transpose()
+        };
+        let rows = asked(&self.rows, Side::Blue)?;
+        let columns = asked(&self.columns, Side::Red)?;
+        let rows = rows.or_else(|| usual(fit, Side::Blue, columns.as_ref()));
+        let columns = columns.or_else(|| usual(fit, Side::Red, rows.as_ref()));
         let Some((rows, columns)) = rows.zip(columns) else {
             return Err(InferenceError::HeatmapOfOneTerm.into());
         };
-        let pools = [rows, columns].iter().filter(|section| section.side == Side::Both).count();
-        let same = rows.term == columns.term;
+        let pools = [&rows, &columns].iter().filter(|axis| axis.side == Side::Both).count();
+        let same = rows.columns == columns.columns;
         if (same && pools == 2) || (!same && pools == 0) {
             return Ok([rows, columns]);
         }
@@ -120,16 +144,34 @@ impl Heatmap {
     }
 }
 
-/// The term for an axis that the user left open, given the other axis.
-fn usual<'a>(fit: &'a Fitted, side: Side, other: Option<&'a Section>) -> Option<&'a Section> {
+/// A term, or columns of one-sided terms that are joined by `:`.
+fn named(fit: &Fitted, name: &str) -> Result<Axis> {
+    let layout = &fit.cells.layout;
+    let sides = [Side::Blue, Side::Red, Side::Context];
+    let with_side = |side| layout.columns_of(side).into_iter().map(move |column| (column, side));
+    let known: Vec<(usize, Side)> = sides.into_iter().flat_map(with_side).collect();
+    let find = |part| find_term(part, known.iter().map(|&own| (&layout.columns[own.0][..], own)));
+    let parts: Option<Vec<(usize, Side)>> = name.split(':').map(find).collect();
+    match (section_named(fit, name), parts) {
+        (Err(_), Some(parts)) if parts.len() > 1 => {
+            Ok(Axis::of_columns(fit, parts[0].1, parts.iter().map(|part| part.0).collect()))
+        }
+        (section, _) => Ok(Axis::of_section(fit, section?)),
+    }
+}
+
+/// The axis that the user left open, given the other.
+fn usual(fit: &Fitted, side: Side, other: Option<&Axis>) -> Option<Axis> {
+    if let Some(pool) = other.filter(|other| other.side == Side::Both) {
+        return Some(pool.clone());
+    }
     let is_free = |section: &&Section| {
-        let taken = other.is_some_and(|other| other.term == section.term);
-        section.term.is_some() && (section.side == Side::Both || !taken)
+        section.term.is_some_and(|term| other.is_none_or(|other| !other.terms.contains(&term)))
     };
     let free = || fit.sections.iter().filter(is_free);
-    other
-        .filter(|other| other.side == Side::Both)
-        .or_else(|| free().find(|section| section.player && section.side == side))
+    let section = free()
+        .find(|section| section.player && section.side == side)
         .or_else(|| free().find(|section| section.player))
-        .or_else(|| free().next())
+        .or_else(|| free().next())?;
+    Some(Axis::of_section(fit, section))
 }

@@ -3,7 +3,7 @@
 use super::fitting::{NamedLevel, subject};
 use crate::message::caller::Flag;
 use crate::message::define::{Words, messages, say};
-use crate::message::words::{amount, count, names, percent, quoted, series, share_text};
+use crate::message::words::{amount, count, names, percent, printable, quoted, series, share_text};
 
 /// An `a:b` term that the model lacks.
 #[derive(Clone, Debug, PartialEq)]
@@ -217,6 +217,13 @@ messages! {
             say!("each safety here takes the audit budgets of {} together, and counts an attack \
                 once at each", series(budgets.iter().map(|&budget| percent(budget)), 6))
             .advice(format!("{} keeps them apart; or give one budget", to.verb("safety"))),
+
+        /// A row or a column of a heatmap holds several protocols, or several attackers.
+        Note TermsPooled { flag: &'static str, term: String, terms: Vec<String> } =>
+            say!("each {} here takes the games of every {} together", printable(term),
+                printable(&terms.join(" and ")))
+            .advice(format!("{} keeps them apart",
+                to.set(flag, format!("{term}:{}", terms.join(":"))))),
 
         /// A term's levels are compared only within their groups.
         Note WithinGroups { term: String } =>

@@ -53,6 +53,10 @@ pub fn tells_of_pooled_budgets(note: &Note) -> bool {
     is_one_of!(note, InferenceNote::BudgetsPooled)
 }
 
+pub fn tells_of_pooled_terms(note: &Note) -> bool {
+    is_one_of!(note, InferenceNote::TermsPooled)
+}
+
 /// Whether a note is a question that the user accepted, in this run or when a fit was saved.
 pub fn tells_of_acceptance(note: &Note) -> bool {
     match note.message() {
@@ -132,15 +136,15 @@ meanings! {
     ),
 
     BoundNote::UnequalAttackers => (
-        "The protocols met different attackers.",
-        "A bound says nothing of an attacker that was not met, so a protocol that met fewer \
+        "Not all met the same attackers.",
+        "A bound says nothing of an attacker that was not met, so one that met fewer \
          may only look safer.",
         Rows
     ),
 
     BoundNote::UnequalConditions => (
-        "The protocols met different conditions.",
-        "Each bound is for the conditions that the protocol was run in, so one that was spared \
+        "Not all met the same conditions.",
+        "Each bound is for the conditions that were played, so one that was spared \
          the hard ones may only look safer.",
         Rows
     ),
@@ -155,6 +159,12 @@ meanings! {
     InferenceNote::BudgetsPooled => (
         "Several audit budgets are taken together.",
         "At the smallest, safety is lower than is shown.",
+        Fact
+    ),
+
+    InferenceNote::TermsPooled => (
+        "Several matchups are taken together.",
+        "Any one of them may be less safe than is shown.",
         Fact
     ),
 

@@ -96,6 +96,9 @@ fn legend(ratings: &Ratings) -> String {
     );
     if ratings.terms.iter().any(|(heading, _)| heading.meaning == Meaning::Players(Side::Blue)) {
         legend += " Safety is blue's predicted chance to win, on average. Worst is the least that it really won against one attacker.";
+        if !ratings.pooled.is_empty() {
+            legend += &format!(" That takes every {} together.", ratings.pooled.join(" and "));
+        }
         if ratings.counts_unjudged {
             legend += " Games with no verdict count as lost there.";
         }

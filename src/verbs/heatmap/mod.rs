@@ -22,10 +22,10 @@ use crate::render::{Format, Table};
     after_help = "Example:\n  arenafit heatmap data/arena.csv --matrix residual -o residuals.csv"
 )]
 pub struct HeatmapOptions {
-    /// The term down the side [default: the blue players]
+    /// The term down the side, or A:B for each combination of two [default: the blue players]
     #[arg(long, value_name = "TERM")]
     rows: Option<String>,
-    /// The term along the top [default: the red players]
+    /// The same along the top [default: the red players]
     #[arg(long, value_name = "TERM")]
     columns: Option<String>,
     /// Write one quantity as a grid
@@ -57,7 +57,8 @@ impl FitVerb for HeatmapOptions {
             heatmap = heatmap.columns(term);
         }
         heatmap.purpose = purpose(used.request)?;
-        heatmap.check(&used.fit().inner)?;
+        // What cannot be drawn is refused before any interval is found.
+        heatmap.axes(&used.fit().inner)?;
         let Some(Choice(quantity)) = self.matrix else {
             return used.fit().heatmap(&used.intervals_on_demand()?, &heatmap);
         };
