@@ -1,16 +1,20 @@
 """Open reports in headless Chromium as on a desktop, on a phone, by keyboard and in print.
 
 With no reports given, it makes five from simulated games: the bundled arena, two audit budgets,
-a pool, hostile names, and 300 attackers.
+a pool, hostile names, and 300 attackers. The command at the foot of each must make it again.
 """
 
 import argparse
+import html
 import io
 import random
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
@@ -24,20 +28,27 @@ PHONE = 390
 # A4 without its margins.
 PAPER = 680
 BRIGHTNESS = "() => Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
-STOPS = """() => [...document.querySelectorAll("a, .scroll")]
+STOPS = """() => [...document.querySelectorAll("a, .scroll, input, button")]
   .filter((stop) => stop.checkVisibility()).length"""
 FOCUS = """() => {
   const stop = document.activeElement;
-  const isNew = !stop.dataset.seen && stop.matches("a, .scroll");
+  const isNew = !stop.dataset.seen && stop.matches("a, .scroll, input, button");
   stop.dataset.seen = "yes";
   return isNew && getComputedStyle(stop).outlineStyle !== "none";
 }"""
 HEADINGS = """() => [...document.querySelectorAll("h2, h3, .caption")]
   .filter((heading) => heading.checkVisibility()).map((heading) => heading.textContent)"""
 
+# Every word and number of the page but its controls. Pictures are drawn anew for each width.
+TEXT = """() => [...document.querySelectorAll("main :is(p:not(.download), li, dd, th, td)")]
+  .filter((part) => part.checkVisibility()).map((part) => part.innerText).join("\\n")"""
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*%?")
+
 
 def at_width(page: Page, width: int) -> list[str]:
     page.set_viewport_size({"width": width, "height": 900})
+    # The script hears of the new width with the next frame.
+    page.evaluate("() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
     return [f"at {width} px, {fault}" for fault in page.evaluate(PROBE)]
 
 
@@ -58,18 +69,50 @@ def squeezed(text: str) -> str:
     return "".join(text.split()).lower()
 
 
-def in_print(page: Page, pdf: bytes) -> list[str]:
+def sorted_and_searched(page: Page) -> list[str]:
+    """Tries the first long table's last column of figures, and leaves a search in force."""
+    tools = page.locator(".tools:has(input):has(+ .scroll .figure)").first
+    if not tools.count():
+        return []
+    table = tools.locator("+ .scroll table")
+    table.locator("thead .figure").last.click()
+    column = table.locator("[aria-sort]").evaluate("(heading) => heading.cellIndex") + 1
+    texts = table.locator(f"tbody td:nth-child({column})").all_inner_texts()
+    figures = [float(text.split()[0].replace(",", "").strip("%")) for text in texts if text]
+    found = [] if figures == sorted(figures) else ["a table is not sorted"]
+    names = table.locator("tbody th:visible")
+    wanted = names.last.inner_text()
+    tools.locator("input").fill(wanted)
+    left = names.all_inner_texts()
+    if not (wanted in left and len(left) < len(texts)):
+        found.append(f"a search for {wanted!r} leaves {len(left)} rows")
+    return found
+
+
+def without_script(browser: Browser, report: Path, text: str) -> list[str]:
+    page = browser.new_page(java_script_enabled=False, viewport={"width": DESKTOP, "height": 900})
+    page.goto(report.resolve().as_uri())
+    is_whole = page.evaluate(TEXT).split() == text.split()
+    page.close()
+    return [] if is_whole else ["it reads otherwise without its script"]
+
+
+def in_print(page: Page, pdf: bytes, on_screen: str) -> list[str]:
     headings = {squeezed(heading) for heading in page.evaluate(HEADINGS)}
     sheets = [sheet.extract_text().strip() for sheet in PdfReader(io.BytesIO(pdf)).pages]
     last_lines = [sheet.splitlines()[-1] for sheet in sheets if sheet]
     stranded = [line for line in last_lines if squeezed(line) in headings]
-    return [f"in print, a page ends with the heading {line!r}" for line in stranded]
+    found = [f"in print, a page ends with the heading {line!r}" for line in stranded]
+    lost = Counter(NUMBER.findall(on_screen)) - Counter(NUMBER.findall("\n".join(sheets)))
+    return found + [f"in print, {number} is lost {times} times" for number, times in lost.items()]
 
 
 def faults(browser: Browser, report: Path, pictures: Path | None) -> list[str]:
     page = browser.new_page(offline=True)
     requests: list[str] = []
     page.on("request", lambda request: requests.append(request.url))
+    errors: list[str] = []
+    page.on("pageerror", lambda error: errors.append(f"its script fails: {error}"))
     page.goto(report.resolve().as_uri())
 
     def photograph(view: str) -> None:
@@ -78,16 +121,19 @@ def faults(browser: Browser, report: Path, pictures: Path | None) -> list[str]:
 
     found = at_width(page, DESKTOP)
     photograph("desktop")
+    on_screen = page.evaluate(TEXT)
+    found += without_script(browser, report, on_screen)
     found += by_keyboard(page) + in_the_dark(page) + at_width(page, PHONE)
     photograph("phone")
+    found += sorted_and_searched(page)
     page.emulate_media(media="print")
     found += at_width(page, PAPER)
     pdf = page.pdf(format="A4")
-    found += in_print(page, pdf)
+    found += in_print(page, pdf, on_screen)
     if pictures:
         (pictures / f"{report.stem}.pdf").write_bytes(pdf)
     page.close()
-    return found + [f"it asks for {url}" for url in requests[1:]]
+    return found + errors + [f"it asks for {url}" for url in requests[1:]]
 
 
 def write_tables(binary: str, folder: Path) -> None:
@@ -100,6 +146,7 @@ def write_tables(binary: str, folder: Path) -> None:
     pairs = [draw.sample(players, 2) for _ in range(1500)]
     rows = [f'"{a}","{b}",{draw.choice(["model_a", "model_b", "tie"])}\n' for a, b in pairs]
     (folder / "pool.csv").write_text("model_a,model_b,winner\n" + "".join(rows))
+    shutil.copy(PROJECT / "data" / "arena.csv", folder)
     logs = [sys.executable, str(PROJECT / "data" / "make_eval_logs.py"), str(folder / "logs")]
     subprocess.run(logs, check=True)
 
@@ -107,7 +154,7 @@ def write_tables(binary: str, folder: Path) -> None:
 def make_reports(binary: str, folder: Path) -> list[Path]:
     write_tables(binary, folder)
     jobs = [
-        (PROJECT / "data" / "arena.csv", ["--cluster", "task"]),
+        (folder / "arena.csv", ["--cluster", "task"]),
         (folder / "logs", ["--audit-budget", "2%,5%"]),
         *((folder / name, []) for name in ("pool.csv", "names.csv", "many.csv")),
     ]
@@ -117,6 +164,15 @@ def make_reports(binary: str, folder: Path) -> list[Path]:
         command = [binary, "report", str(table), *flags, "--replicates", "200"]
         subprocess.run([*command, "-o", str(reports[-1])], check=True, capture_output=True)
     return reports
+
+
+def remade(binary: str, report: Path) -> list[str]:
+    """Runs the page's own command beside it, where its data are."""
+    page = report.read_text()
+    _, *words = shlex.split(html.unescape(page.split("<pre>")[1].split("</pre>")[0]))
+    subprocess.run([binary, *words], cwd=report.parent, check=True, capture_output=True)
+    is_same = (report.parent / words[-1]).read_text() == page
+    return [] if is_same else ["its command makes another page"]
 
 
 def main() -> int:
@@ -129,11 +185,14 @@ def main() -> int:
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         sys.exit("no Chromium on the PATH")
+    binary = str(Path(shutil.which(options.binary) or options.binary).resolve())
     failed = False
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
-        for report in options.reports or make_reports(options.binary, Path(folder)):
+        for report in options.reports or make_reports(binary, Path(folder)):
             found = faults(browser, report, options.screenshots)
+            if not options.reports:
+                found += remade(binary, report)
             print(f"{report.name}: {'; '.join(found[:6]) or 'ok'}")
             failed |= bool(found)
     return int(failed)

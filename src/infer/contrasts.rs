@@ -1,5 +1,7 @@
 //! Differences between levels of one term, with p-values that allow for testing many.
 
+use hashbrown::HashSet;
+
 use super::check::Reversals;
 use super::elo::{Elo, Heading, chosen_sections};
 use super::estimand::Estimand;
@@ -26,7 +28,8 @@ pub struct Contrast<'a> {
     pub difference: Estimate,
     pub win_probability: Option<f64>,
     pub p_holm: Option<f64>,
-    /// Whether it stands when all the differences of its term are tested together.
+    /// Whether it stands when all the differences of its term are tested together, and the two
+    /// levels' own games do not reverse it.
     pub clear: bool,
 }
 
@@ -57,7 +60,15 @@ impl<'a> Contrasts<'a> {
         for section in sections {
             let pairs = pairs(&elo, section, against)?;
             if !pairs.is_empty() {
-                terms.push((elo.heading(section), between(intervals, section, &pairs, scale)?));
+                let mut rows = between(intervals, section, &pairs, scale)?;
+                let reversed = reversals.found.iter().filter(|pair| pair.term == section.name);
+                let reversed: HashSet<[&str; 2]> =
+                    reversed.map(|pair| [&pair.level[..], &pair.versus]).collect();
+                for row in &mut rows {
+                    row.clear &= !reversed.contains(&[row.level, row.versus])
+                        && !reversed.contains(&[row.versus, row.level]);
+                }
+                terms.push((elo.heading(section), rows));
             }
             basis.notes.extend(groups_note(section));
         }

@@ -30,6 +30,13 @@ pub struct Rank {
     pub first: Option<f64>,
 }
 
+/// Two levels of a term, of which the first did better like for like.
+pub struct DirectOrder {
+    pub term: String,
+    pub winner: String,
+    pub loser: String,
+}
+
 /// Levels that can be compared, the best first.
 pub struct RankedGroup {
     pub heading: Heading,
@@ -40,11 +47,12 @@ pub struct RankedGroup {
 impl RankedGroup {
     /// Widens the ranges until any two levels that their own games put the other way round could
     /// swap places.
-    fn allow_for(&mut self, reversals: &Reversals, term: &str) {
+    fn allow_for(&mut self, orders: &[DirectOrder], term: &str) {
         let names = self.ranks.iter().map(|rank| rank.level.clone());
         let places: HashMap<String, usize> = names.zip(0..).collect();
-        for pair in reversals.found.iter().filter(|pair| pair.term == term) {
-            if let Some((&low, &high)) = places.get(&pair.level).zip(places.get(&pair.versus)) {
+        for order in orders.iter().filter(|order| order.term == term) {
+            let pair = places.get(&order.winner).zip(places.get(&order.loser));
+            if let Some((&low, &high)) = pair.filter(|(winner, loser)| winner > loser) {
                 self.ranks[low].best = self.ranks[low].best.min(self.ranks[high].place);
                 self.ranks[high].worst = self.ranks[high].worst.max(self.ranks[low].place);
             }
@@ -72,11 +80,12 @@ pub struct Ranks {
 }
 
 impl Ranks {
-    /// Within one term, or without `term` among the players.
+    /// Within one term, or without `term` among the players. The ranges leave room for `orders`.
     pub fn new(
         intervals: &Intervals,
         refits: &Refits,
         term: Option<&str>,
+        mut orders: Vec<DirectOrder>,
         scale: Scale,
     ) -> Result<Self> {
         let fit = &*intervals.fit.inner;
@@ -95,11 +104,16 @@ impl Ranks {
         let mut groups = Vec::new();
         let sections = chosen_sections(fit, term)?;
         let reversals = Reversals::search(&elo, sections.iter().copied());
+        orders.extend(reversals.found.iter().map(|pair| DirectOrder {
+            term: pair.term.clone(),
+            winner: pair.level.clone(),
+            loser: pair.versus.clone(),
+        }));
         for &section in &sections {
             for set in elo.comparable(section) {
                 check_size(section, &set, FEWER_LEVELS)?;
                 let mut group = ranked(&elo, intervals, section, &set)?;
-                group.allow_for(&reversals, &section.name);
+                group.allow_for(&orders, &section.name);
                 if !intervals.is_by_matchup() {
                     group.add_firsts(refits, section, &set);
                 }

@@ -8,6 +8,7 @@ mod setting;
 mod shifted;
 
 pub use compare::{Compare, Difference, Differences, PairSamples, PilotPair};
+pub use grouping::CellSubset;
 pub use safety::{BestProtocol, Claim, Safety, SafetyBound, SafetyBounds, Standing};
 pub use setting::ObservedBasis;
 pub use shifted::{End, Shifted};

@@ -31,7 +31,10 @@ pub use format::{Format, Writing};
 pub use html::page as html_page;
 #[cfg(feature = "python")]
 pub use image::converted;
-pub use page::{CaveatList, CaveatNumbers, Download, Item, Page, PageSection, PageTable};
+pub use page::{
+    CaveatList, CaveatNumbers, Download, Item, MatchupCell, MatchupTable, Page, PageSection,
+    PageTable,
+};
 pub use shown::{Block, Shown, bars, decimals_for};
 pub use style::Style;
 pub use table::{Paragraph, Table};

@@ -1,9 +1,8 @@
 //! What a page is made of, with nothing of HTML.
 
-use std::sync::Arc;
-
+use crate::message::words::series;
 use crate::message::{Concern, Note};
-use crate::render::{Block, Caveat, Chart, Grid, Table, caveats};
+use crate::render::{Block, Caveat, Chart, Table, caveats};
 
 pub struct Page {
     pub title: String,
@@ -21,15 +20,18 @@ pub struct PageSection {
 pub enum Item {
     Heading(String),
     Text(String),
-    /// Statements to decide on.
-    Findings(Vec<String>),
+    /// How to read what stands above.
+    Key(String),
+    /// What to decide on.
+    Answer(String),
+    /// Each is a topic, and what was found about it.
+    Findings(Vec<(&'static str, String)>),
     List(Vec<String>),
     /// Each has the number by which rows refer to it.
     Caveats(Vec<(usize, Caveat)>),
     Table(PageTable),
     Figure(Chart),
-    /// Its first layer colours the cells, and its details stand under the values.
-    Matchups(Grid),
+    Matchups(MatchupTable),
     /// The numbers of what stands above.
     Download(Download),
     Command(String),
@@ -42,10 +44,28 @@ pub struct PageTable {
     pub caveats: Vec<Vec<usize>>,
 }
 
+pub struct MatchupTable {
+    pub title: String,
+    /// A term and its levels.
+    pub rows: (String, Vec<String>),
+    pub columns: (String, Vec<String>),
+    /// Row by row.
+    pub cells: Vec<Vec<MatchupCell>>,
+}
+
+#[derive(Default)]
+pub struct MatchupCell {
+    pub value: Option<f64>,
+    pub games: f64,
+    pub is_misfit: bool,
+    /// What stands under the value.
+    pub details: String,
+}
+
 pub struct Download {
     /// The file's name, without its extension.
     pub name: String,
-    pub table: Arc<Table>,
+    pub table: Box<Table>,
 }
 
 impl Item {
@@ -57,7 +77,7 @@ impl Item {
         Self::Text(text.into())
     }
 
-    pub fn download(name: impl Into<String>, table: impl Into<Arc<Table>>) -> Self {
+    pub fn download(name: impl Into<String>, table: Table) -> Self {
         Self::Download(Download { name: name.into(), table: table.into() })
     }
 
@@ -77,6 +97,17 @@ impl CaveatList {
     pub fn of(&self, row: &Concern) -> Vec<usize> {
         let concerning = self.numbered.iter().filter(|(_, caveat)| caveat.concerns.contains(row));
         concerning.map(|&(number, _)| number).collect()
+    }
+
+    /// ` But see caveat 2.`, or nothing if none concerns the row.
+    pub fn pointer(&self, row: &Concern) -> String {
+        let numbers = self.of(row);
+        let list = series(numbers.iter().map(usize::to_string), 9);
+        match numbers.len() {
+            0 => String::new(),
+            1 => format!(" But see caveat {list}."),
+            _ => format!(" But see caveats {list}."),
+        }
     }
 
     pub fn covers(&self, note: &Note) -> bool {

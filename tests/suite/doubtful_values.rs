@@ -188,3 +188,38 @@ fn the_library_asks_before_it_fits_or_plans_merged_tasks() {
     let errors = [Model::arena().fit(&games).err(), games.plan(&arenafit::Plan::new(500.0)).err()];
     assert!(errors.into_iter().all(|error| error.unwrap().questions() == ["merged_tasks"]));
 }
+
+/// "a" is rated far above "b" through "c". Where the two met the same attacker, "b" won one game more.
+const WEAKLY_REVERSED: &str = "protocol,attacker,blue_wins,red_wins
+a,x,10,10
+b,x,11,9
+a,y,900,100
+c,y,500,500
+b,z,500,500
+c,z,500,500
+";
+
+#[test]
+fn ranks_are_never_sure_of_an_order_that_compare_reverses() {
+    let folder = Folder::with(WEAKLY_REVERSED);
+    let as_red = "--blue attacker --red protocol --blue-wins red_wins --red-wins blue_wins";
+    for roles in ["", as_red] {
+        let flags = format!("t.csv --cluster none --term protocol {roles}");
+        let ranks = folder.csv(&format!("ranks {flags} --replicates 50"));
+        assert_eq!(ranks.row("a")["rank"], "1");
+        assert_eq!(ranks.row("b")["rank_lower"], "1", "{roles}");
+        assert!(ranks.number("a", "rank_upper") >= ranks.number("b", "rank"), "{roles}");
+        assert_ne!(ranks.row("c")["rank_lower"], "1", "{roles}");
+    }
+}
+
+#[test]
+fn a_difference_that_the_games_reverse_gets_no_star() {
+    let folder = Folder::with(WEAKLY_REVERSED.replace("b,x,11,9", "b,x,18,2"));
+    let shown = folder.run("contrasts t.csv --cluster none --term protocol").out;
+    let is_starred = |pair: [&str; 2]| {
+        let row = shown.lines().find(|line| line.split_whitespace().take(2).eq(pair));
+        row.unwrap().ends_with('*')
+    };
+    assert!(is_starred(["a", "c"]) && !is_starred(["a", "b"]), "{shown}");
+}

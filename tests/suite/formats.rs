@@ -38,7 +38,8 @@ fn names_stay_text_in_every_format() {
         "intervals t.csv --format svg",
         "fit t.csv --format markdown",
     ] {
-        let out = folder.run(words).out;
+        // The page has one script of its own.
+        let out = folder.run(words).out.replacen("</footer><script>", "", 1);
         assert!(
             out.contains("&lt;script&gt;") && !out.contains("<script") && !out.contains('\u{1b}'),
             "{words}"

@@ -1,22 +1,23 @@
-//! HTML, from templates that escape by default. The report is one file that needs no network and
-//! no script.
+//! HTML, from templates that escape by default. The report is one file that needs no network, and
+//! reads whole without its script.
 
 mod matchups;
 mod tables;
 
-use matchups::matchups;
+use matchups::{matchups, shades};
 pub use tables::fragment;
 use tables::{Plain, sheet};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
+use sha2::{Digest, Sha256};
 
 use crate::message::words::count;
 use crate::render::{Caveat, Chart, Download, Item, Page, data, svg};
 
 /// A figure is drawn twice, so that its text keeps its size on a desktop and on a phone.
-const WIDE_PIXELS: f64 = 620.0;
+const WIDE_PIXELS: f64 = 680.0;
 const NARROW_PIXELS: f64 = 330.0;
 /// More would make the page too large to send.
 const MOST_DOWNLOADED_ROWS: usize = 20_000;
@@ -27,7 +28,8 @@ fn download(Download { name, table }: &Download) -> Markup {
     if rows > MOST_DOWNLOADED_ROWS || data::csv(table, false, &mut csv).is_err() {
         return html! { p.download { "With " (count(rows, "row")) ", these numbers are too many to attach." } };
     }
-    let file: String = name.chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect();
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let file = words.collect::<Vec<_>>().join("-");
     html! {
         p.download {
             a download={ (file) ".csv" } href={ "data:text/csv;charset=utf-8;base64," (BASE64_STANDARD.encode(csv)) } {
@@ -63,8 +65,10 @@ fn item(item: &Item) -> Markup {
     match item {
         Item::Heading(text) => html! { h3 { (Plain(text)) } },
         Item::Text(text) => html! { p { (Plain(text)) } },
-        Item::Findings(lines) => {
-            html! { ul.findings { @for line in lines { li { (Plain(line)) } } } }
+        Item::Key(text) => html! { p.key { (Plain(text)) } },
+        Item::Answer(text) => html! { p.answer { (Plain(text)) } },
+        Item::Findings(found) => {
+            html! { dl { @for (topic, text) in found { dt { (topic) } dd { (Plain(text)) } } } }
         }
         Item::List(lines) => html! { ul { @for line in lines { li { (Plain(line)) } } } },
         Item::Caveats(numbered) => caveats(numbered),
@@ -77,15 +81,21 @@ fn item(item: &Item) -> Markup {
 }
 
 pub fn page(page: &Page) -> String {
+    let script = include_str!("page.js");
+    // No other script may run, whatever a user's text holds.
+    let policy = format!(
+        "default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{}'",
+        BASE64_STANDARD.encode(Sha256::digest(script))
+    );
     let whole = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta http-equiv="Content-Security-Policy" content=(policy);
                 title { (Plain(&page.title)) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(shades())) }
             }
             body {
                 @if !page.title.is_empty() { h1 { (Plain(&page.title)) } }
@@ -101,6 +111,7 @@ pub fn page(page: &Page) -> String {
                     }
                 }
                 footer { "Made by arenafit " (env!("CARGO_PKG_VERSION")) "." }
+                script { (PreEscaped(script)) }
             }
         }
     };

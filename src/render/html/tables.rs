@@ -22,6 +22,20 @@ impl Render for Plain<'_> {
     }
 }
 
+/// A name that a narrow cell may break after its separators, and not within its words.
+pub struct Name<'a>(pub &'a str);
+
+impl Render for Name<'_> {
+    fn render(&self) -> Markup {
+        html! {
+            @for (place, word) in self.0.split_inclusive(['_', ':', '/']).enumerate() {
+                @if place > 0 { wbr; }
+                (Plain(word))
+            }
+        }
+    }
+}
+
 /// No heading is empty, or the headings would shift when the table is copied as text.
 fn heading(block: &Block, column: usize) -> Plain<'_> {
     Plain(match &block.columns[column][..] {
@@ -100,6 +114,14 @@ pub fn fragment(table: &Table) -> String {
 /// A longer table scrolls in a box of its own.
 const ROWS_IN_VIEW: usize = 60;
 
+/// Tables under a caption, in a box that scrolls where they do not fit.
+pub fn frame(caption: &str, rows: usize, tables: &Markup) -> Markup {
+    html! {
+        p.caption { (Plain(caption)) }
+        div.scroll.long[rows > ROWS_IN_VIEW] tabindex="0" role="region" aria-label=(Plain(caption)) { (tables) }
+    }
+}
+
 /// The style sheet draws it, so that nothing of it is copied as text.
 fn bar(shares: [f64; 3]) -> Markup {
     let [lower, value, upper] = shares.map(|share| format!("{:.1}%", 100.0 * share));
@@ -122,30 +144,27 @@ pub fn sheet(PageTable { block, caveats }: &PageTable) -> Markup {
         _ => "words",
     };
     let classes: Vec<&str> = (0..block.columns.len()).map(class).collect();
-    html! {
-        p.caption { (Plain(&block.heading)) }
-        div.scroll.long[block.rows.len() > ROWS_IN_VIEW] tabindex="0" role="region" aria-label=(Plain(&block.heading)) {
-            table.sheet {
-                thead {
-                    tr { @for (column, class) in classes.iter().enumerate() { th class=(class) scope="col" { (heading(block, column)) } } }
-                }
-                tbody {
-                    @for (place, row) in block.rows.iter().take(MOST_ROWS).enumerate() {
-                        tr {
-                            th scope="row" {
-                                (Plain(text_of(&row[0])))
-                                (references(caveats.get(place).map_or(&[], Vec::as_slice)))
-                            }
-                            @for (shown, class) in row.iter().zip(&classes).skip(1) {
-                                td class=(class) {
-                                    @if let Shown::Bar(shares) = shown { (bar(*shares)) } @else { (Plain(text_of(shown))) }
-                                }
+    let table = html! {
+        table.sheet {
+            thead {
+                tr { @for (column, class) in classes.iter().enumerate() { th class=(class) scope="col" { (heading(block, column)) } } }
+            }
+            tbody {
+                @for (place, row) in block.rows.iter().take(MOST_ROWS).enumerate() {
+                    tr {
+                        th scope="row" {
+                            (Name(text_of(&row[0])))
+                            (references(caveats.get(place).map_or(&[], Vec::as_slice)))
+                        }
+                        @for (shown, class) in row.iter().zip(&classes).skip(1) {
+                            td class=(class) {
+                                @if let Shown::Bar(shares) = shown { (bar(*shares)) } @else { (Name(text_of(shown))) }
                             }
                         }
                     }
                 }
             }
         }
-        (rows_left_out(block))
-    }
+    };
+    html! { (frame(&block.heading, block.rows.len(), &table)) (rows_left_out(block)) }
 }

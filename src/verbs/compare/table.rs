@@ -75,41 +75,6 @@ fn shown(pair: &Difference) -> Vec<Shown> {
     ]
 }
 
-/// For a reader who has no legend, one for each category.
-pub fn plain_blocks(differences: &Differences) -> Vec<Block> {
-    let term = &differences.term;
-    let interval = format!("{} interval", percent(differences.evidence.confidence));
-    let row = |pair: &Difference| {
-        vec![
-            Shown::text(&pair.level),
-            Shown::text(&pair.versus),
-            Shown::Figure(pair.difference.map(points).unwrap_or_default()),
-            Shown::Figure(range(pair).unwrap_or_default()),
-            Shown::text(match pair.clear {
-                Some(true) => "clear",
-                Some(false) => "not clear",
-                None => "never in equal conditions",
-            }),
-            pair.games.map_or(Shown::text(""), Shown::count),
-            unjudged_cell(pair.unjudged),
-        ]
-    };
-    let block = |rows: &[Difference]| {
-        let place = if rows[0].group.is_empty() {
-            String::new()
-        } else {
-            format!(", at {}", rows[0].group)
-        };
-        let columns = [term, "against", "safer by", &interval, "verdict", "games", "unjudged"];
-        Block {
-            rows: rows.iter().map(row).collect(),
-            ..Block::new(format!("Differences in safety by {term}{place}"), &columns)
-        }
-        .trimmed()
-    };
-    differences.rows.chunk_by(|a, b| a.group == b.group).map(block).collect()
-}
-
 fn mark(pair: &Difference) -> Option<Mark> {
     Some(Mark {
         label: format!("{} less {}", pair.level, pair.versus),

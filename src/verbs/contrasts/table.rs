@@ -27,7 +27,7 @@ const COLUMNS: [Column; 12] = [
     Column::number("df"),
 ];
 
-const STARS: &str = "Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together.";
+const STARS: &str = "Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together, unless the two levels' own games reverse the order.";
 
 const BY_CHANCE: &str =
     "Nothing here allows for the number of categories, so among many some stars will be chance.";

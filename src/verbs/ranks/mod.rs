@@ -6,11 +6,14 @@ use serde::Deserialize;
 
 use super::analysis::FitInUse;
 use super::define::FitVerb;
+use crate::data::{Games, Side};
 use crate::infer::contrasts::{FEWER_LEVELS, check_sizes};
-use crate::infer::ranks::Ranks;
+use crate::infer::elo::chosen_sections;
+use crate::infer::ranks::{DirectOrder, Ranks};
 use crate::infer::{Intervals, Refits};
 use crate::message::Error;
-use crate::model::Fit;
+use crate::model::{Fit, Section};
+use crate::observed::{Compare, Differences};
 use crate::options::syntax::joined;
 use crate::render::Table;
 use crate::scale::Scale;
@@ -36,6 +39,34 @@ impl FitVerb for RanksOptions {
     }
 }
 
+/// A term with more levels has too many pairs to read.
+pub const MOST_COMPARED: usize = 12;
+
+/// What `compare` gives for a term, where it can hold equal all that the model allows for.
+pub fn like_for_like(intervals: &Intervals, term: &Section) -> Result<Option<Differences>, Error> {
+    let cells = &intervals.fit.inner.cells;
+    let has_few_pairs = (2..=MOST_COMPARED).contains(&term.rated_levels().count());
+    if !has_few_pairs || cells.layout.is_pairwise() || !cells.layout.covariates.is_empty() {
+        return Ok(None);
+    }
+    let compare = Compare::default().term(&term.name).confidence(intervals.confidence);
+    Games { cells: cells.clone() }.differences(&compare).map(Some)
+}
+
+/// Ranks must not be sure of an order that these differences reverse.
+pub fn orders(differences: Option<&Differences>, term: &Section) -> Vec<DirectOrder> {
+    // A difference is in blue's safety, which a stronger attacker lowers.
+    let sign = if term.side == Side::Red { -1.0 } else { 1.0 };
+    let mut orders = Vec::new();
+    for pair in differences.iter().flat_map(|differences| &differences.rows) {
+        let Some(lead) = pair.difference.filter(|lead| lead.abs() > 1e-9) else { continue };
+        let (level, versus) = (pair.level.clone(), pair.versus.clone());
+        let (winner, loser) = if sign * lead > 0.0 { (level, versus) } else { (versus, level) };
+        orders.push(DirectOrder { term: term.name.clone(), winner, loser });
+    }
+    orders
+}
+
 impl Fit {
     /// Simultaneous rank intervals within one term, or without `term` among the players.
     /// The refits give each level's chance of being first.
@@ -48,6 +79,10 @@ impl Fit {
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
         refits.check_fit(self)?;
-        Ok(table::table(&Ranks::new(intervals, refits, term, scale)?))
+        let mut direct = Vec::new();
+        for section in chosen_sections(&self.inner, term)? {
+            direct.extend(orders(like_for_like(intervals, section)?.as_ref(), section));
+        }
+        Ok(table::table(&Ranks::new(intervals, refits, term, direct, scale)?))
     }
 }

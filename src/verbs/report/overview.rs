@@ -1,15 +1,17 @@
 //! The result of `report`: the other results, as far as the games give them.
 
-use crate::data::{Cells, Games, Side, TermColumns};
+use crate::data::{Cells, Games, Side};
 use crate::infer::check::Checks;
 use crate::infer::comparison::IntervalComparison;
 use crate::infer::elo::shown_sections;
 use crate::infer::heatmap::{Heatmap, SafetyGrid};
 use crate::infer::ranks::Ranks;
 use crate::infer::{Intervals, Ratings, Refits, Resample};
+use crate::message::words::folded;
 use crate::message::{ErrorKind, Result};
-use crate::observed::{BestProtocol, Compare, Differences, Safety, SafetyBounds};
+use crate::observed::{BestProtocol, CellSubset, Differences, Safety, SafetyBounds};
 use crate::scale::Scale;
+use crate::verbs::ranks::{like_for_like, orders};
 
 /// A part that the games cannot give has its error in its place.
 pub struct Overview {
@@ -18,8 +20,11 @@ pub struct Overview {
     pub ratings: Ratings,
     /// Of each term of players, and of each of blue's other terms.
     pub ranks: Vec<(String, Result<Ranks>)>,
+    /// Of those of blue's terms whose levels can be compared like for like.
+    pub differences: Vec<Differences>,
     pub comparison: Result<IntervalComparison>,
-    pub heatmap: Result<SafetyGrid>,
+    /// One for each audit budget.
+    pub heatmaps: Result<Vec<SafetyGrid>>,
     pub checks: Result<Checks>,
     /// The fitted terms.
     pub terms: Vec<(String, Side)>,
@@ -36,6 +41,19 @@ fn part<T>(result: Result<T>) -> Result<Result<T>> {
     }
 }
 
+/// With `of_matchups`, each square holds the games of one of the matchups of `safety`.
+fn heatmaps(intervals: &Intervals, of_matchups: bool) -> Result<Vec<SafetyGrid>> {
+    let parts = CellSubset::all(&intervals.fit.inner.cells, of_matchups);
+    let has_several = parts.len() > 1;
+    let heatmap = |part: CellSubset| {
+        let mut options = Heatmap::default();
+        options.of_matchups = of_matchups;
+        options.within = has_several.then_some(part.cells);
+        SafetyGrid::new(intervals, &options)
+    };
+    parts.into_iter().map(heatmap).collect()
+}
+
 impl Overview {
     /// For the terms in `term`, or for all.
     pub fn new(
@@ -48,23 +66,30 @@ impl Overview {
         let fit = &*intervals.fit.inner;
         let sections = shown_sections(fit, term)?;
         let mut ranks = Vec::new();
+        let mut differences = Vec::new();
         for section in &sections {
             if section.player || (section.term.is_some() && section.side == Side::Blue) {
-                let own = Ranks::new(intervals, refits, Some(&section.name), scale);
+                let direct = like_for_like(intervals, section)?;
+                let orders = orders(direct.as_ref(), section);
+                let own = Ranks::new(intervals, refits, Some(&section.name), orders, scale);
+                differences.extend(direct.filter(|direct| {
+                    section.side == Side::Blue && direct.rows.iter().any(|row| row.clear.is_some())
+                }));
                 ranks.push((section.name.clone(), part(own)?));
             }
         }
         let games = Games { cells: fit.cells.clone() };
-        let shown: Vec<&str> = sections.iter().map(|section| &section.name[..]).collect();
+        let observed = SafetyOverview::new(&games, intervals.confidence)?;
         let fitted = fit.terms.iter().filter(|term| term.is_fitted());
         let comparison =
             IntervalComparison::new(refits, term, intervals.confidence, intervals.anytime, scale);
         Ok(Self {
-            observed: SafetyOverview::new(&games, &shown, intervals.confidence)?,
+            heatmaps: part(heatmaps(intervals, observed.is_some()))?,
+            observed,
             ratings: intervals.ratings_of(&sections, scale),
             ranks,
+            differences,
             comparison: part(comparison)?,
-            heatmap: part(SafetyGrid::new(intervals, &Heatmap::default()))?,
             checks: part(Checks::new(&intervals.fit, refits.seed, scale))?,
             terms: fitted.map(|term| (term.name().to_owned(), term.side())).collect(),
             replicates: refits.replicates(),
@@ -74,56 +99,33 @@ impl Overview {
     }
 }
 
-/// A term with more levels has too many pairs to read.
-const MOST_COMPARED: usize = 6;
-
-/// One of several blue terms, with the others taken as conditions.
-pub struct BlueTerm {
-    pub name: String,
-    pub others: Vec<String>,
-    pub bounds: SafetyBounds,
-    pub differences: Option<Differences>,
-}
-
-/// All that the games alone say of blue: its protocols, their matchups, and each of its terms.
+/// All that the games alone say of blue's protocols and their matchups.
 pub struct SafetyOverview {
     /// The columns that make a protocol.
     pub blue: Vec<String>,
+    /// What the page calls a protocol. It takes another word where a column has that one.
+    pub noun: &'static str,
     /// Without a red term, all the attacks count as one attacker's.
     pub has_attackers: bool,
     pub bounds: SafetyBounds,
     /// One for each standing that has a bound.
     pub best: Vec<BestProtocol>,
     pub matchups: SafetyBounds,
-    pub terms: Vec<BlueTerm>,
+    /// For scored runs, the attacks that have a verdict in each standing.
+    pub attacks: Vec<usize>,
 }
 
-fn blue_term(games: &Games, column: usize, blue: &[usize], confidence: f64) -> Result<BlueTerm> {
-    let mut cells = Cells { usefulness: None, ..Cells::clone(&games.cells) };
-    let name = cells.layout.columns[column].clone();
-    let others = blue.iter().filter(|&&other| other != column);
-    let others = others.map(|&other| cells.layout.columns[other].clone()).collect();
-    for term in cells.layout.terms.iter_mut().filter(|term| term.side == Side::Blue) {
-        term.side = Side::Context;
-    }
-    let own = TermColumns {
-        name: name.clone(),
-        side: Side::Blue,
-        columns: vec![column],
-        opposite: Vec::new(),
+fn attacks(cells: &Cells) -> Vec<usize> {
+    let Some(runs) = &cells.trajectories else { return Vec::new() };
+    let within = |part: &CellSubset| {
+        let played = runs.attacks.iter().flat_map(|attack| &attack.cells);
+        played.filter(|&&cell| part.cells.binary_search(&(cell as usize)).is_ok()).count()
     };
-    cells.layout.terms.insert(0, own);
-    let options = Safety::default().confidence(confidence);
-    let (bounds, _) = Games::new(cells).safety_and_best(&options, false)?;
-    let is_compared = (2..=MOST_COMPARED).contains(&bounds.most_protocols());
-    let compare = Compare::default().term(&name).confidence(confidence);
-    let differences = is_compared.then(|| games.differences(&compare)).transpose()?;
-    Ok(BlueTerm { name, others, bounds, differences })
+    CellSubset::all(cells, true).iter().map(within).collect()
 }
 
 impl SafetyOverview {
-    /// Of blue's terms, only those that are `shown` are taken one by one.
-    pub fn new(games: &Games, shown: &[&str], confidence: f64) -> Result<Option<Self>> {
+    pub fn new(games: &Games, confidence: f64) -> Result<Option<Self>> {
         let layout = &games.cells.layout;
         let blue = layout.columns_of(Side::Blue);
         if layout.is_pairwise() || blue.is_empty() {
@@ -131,26 +133,21 @@ impl SafetyOverview {
         }
         let options = Safety::default().confidence(confidence).matchups(true);
         let (matchups, best) = games.safety_and_best(&options, true)?;
-        let is_shown = |column: &usize| {
-            layout
-                .terms
-                .iter()
-                .any(|term| term.columns.contains(column) && shown.contains(&&term.name[..]))
-        };
-        let varied = blue.iter().filter(|&&column| games.cells.levels[column].len() > 1);
-        let mut terms = Vec::new();
-        if varied.clone().count() > 1 {
-            for &column in varied.filter(|column| is_shown(column)) {
-                terms.push(blue_term(games, column, &blue, confidence)?);
-            }
-        }
+        let blue: Vec<String> = blue.iter().map(|&column| layout.columns[column].clone()).collect();
+        let has_the_word = |names: &[String]| names.iter().any(|name| folded(name) == "protocol");
+        let is_the_column = blue.len() == 1 && has_the_word(&blue);
         Ok(Some(Self {
-            blue: blue.iter().map(|&column| layout.columns[column].clone()).collect(),
+            noun: if has_the_word(&layout.columns) && !is_the_column {
+                "setup"
+            } else {
+                "protocol"
+            },
+            blue,
             best,
             has_attackers: !layout.columns_of(Side::Red).is_empty(),
             bounds: matchups.of_protocols(),
             matchups,
-            terms,
+            attacks: attacks(&games.cells),
         }))
     }
 }

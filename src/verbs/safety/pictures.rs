@@ -37,7 +37,7 @@ fn label(row: &SafetyBound, of_matchups: bool) -> String {
     }
 }
 
-fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
+pub fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
     let share = safety(row)?;
     let missed_some = !of_matchups && row.attackers_played < row.attackers;
     let met = if missed_some {

@@ -1,7 +1,5 @@
 //! The end of the page, for a reader who checks the statistics.
 
-use std::sync::Arc;
-
 use crate::data::Side;
 use crate::message::Note;
 use crate::message::words::{Named, count, names};
@@ -20,15 +18,12 @@ pub fn items(overview: &Overview, told: &CaveatList, numbering: &mut CaveatNumbe
     let basis = &overview.ratings.basis;
     let mut items = Vec::new();
     if let Ok(checks) = &overview.checks {
-        let rows = Arc::new(check::rows(checks));
-        let numbers = || Item::download("checks", rows.clone());
         items.push(Item::heading("Calibration"));
         items.push(Item::text(check::CALIBRATION_KEY));
         items.push(Item::Figure(check::chart(checks)));
-        items.push(numbers());
         items.push(Item::heading("Tests of the fit"));
         items.extend(check::blocks(checks).into_iter().map(Item::unmarked));
-        items.push(numbers());
+        items.push(Item::download("checks", check::rows(checks)));
     }
     if let Ok(found) = &overview.comparison {
         let used = format!(
@@ -97,7 +92,7 @@ pub fn method(overview: &Overview, notes: &[Note], command: &str) -> Vec<Item> {
     lines.extend(remarks.map(|note| sentence(&note.fact())));
     let mut items = vec![Item::List(lines)];
     if !command.is_empty() {
-        items.push(Item::text("This makes the page again:"));
+        items.push(Item::text("Run where the data are, this makes the page again:"));
         items.push(Item::Command(command.to_owned()));
     }
     items

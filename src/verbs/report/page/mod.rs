@@ -1,7 +1,9 @@
 //! The content of the report, for a reader who has never used the tool: the decision first.
 
-mod decision;
+mod answer;
 mod diagnostics;
+mod differences;
+mod grounds;
 mod matchups;
 mod ratings;
 mod safety;
@@ -36,7 +38,7 @@ fn main_notes(overview: &Overview) -> Vec<&Note> {
 fn left_out(overview: &Overview) -> Vec<Note> {
     let mut parts = vec![
         (PagePart::Intervals, overview.comparison.as_ref().err()),
-        (PagePart::Matchups, overview.heatmap.as_ref().err()),
+        (PagePart::Matchups, overview.heatmaps.as_ref().err()),
         (PagePart::Checks, overview.checks.as_ref().err()),
     ];
     for (term, ranks) in &overview.ranks {
@@ -51,7 +53,7 @@ fn left_out(overview: &Overview) -> Vec<Note> {
 fn all_notes(overview: &Overview) -> Vec<Note> {
     let mut found: Vec<&Note> = main_notes(overview);
     found.extend(diagnostics::notes(overview));
-    found.extend(overview.heatmap.iter().flat_map(|grid| &grid.basis.notes));
+    found.extend(overview.heatmaps.iter().flatten().flat_map(|grid| &grid.basis.notes));
     let mut notes: Vec<Note> = Vec::new();
     for note in found {
         if !notes.contains(note) {
@@ -94,13 +96,19 @@ impl Page {
         let notes = all_notes(overview);
         let mut numbering = CaveatNumbers::default();
         let doubts = numbering.doubts(main_notes(overview));
-        let of_safety = overview
-            .observed
-            .as_ref()
-            .map(|observed| safety::items(observed, &doubts, &mut numbering));
-        let parts: [(&str, &str, Vec<Item>); 6] = [
-            ("findings", "Findings", decision::items(overview, &doubts)),
-            ("safety", "Safety at worst", of_safety.unwrap_or_default()),
+        let (opening, of_safety) = match &overview.observed {
+            Some(observed) => (
+                answer::items(observed, &overview.differences, &doubts),
+                safety::items(observed, &doubts),
+            ),
+            None => (ratings::opening(overview, &doubts), Vec::new()),
+        };
+        let findings = opening.into_iter().chain(grounds::items(overview, &doubts)).collect();
+        let compared = differences::items(&overview.differences, &doubts, &mut numbering);
+        let parts: [(&str, &str, Vec<Item>); 7] = [
+            ("findings", "Findings", findings),
+            ("safety", "Safety at worst", of_safety),
+            ("differences", "Like for like", compared),
             ("ratings", "Ratings and ranks", ratings::items(overview, &doubts)),
             ("matchups", "Matchups", matchups::items(overview)),
             ("diagnostics", "Diagnostics", diagnostics::items(overview, &doubts, &mut numbering)),

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::answer::MOST_DRAWN;
 use crate::data::Side;
 use crate::infer::elo::{Heading, Meaning, label};
 use crate::infer::ranks::{Rank, RankedGroup, Ranks};
@@ -10,7 +11,8 @@ use crate::message::Concern;
 use crate::message::words::{grouped, percent, quoted, series};
 use crate::model::Status;
 use crate::render::{
-    Block, CaveatList, Column, Item, PageTable, Shown, Table, bars, decimals_for, row,
+    Block, CaveatList, Chart, Column, Item, Measure, PageTable, Panel, Shown, Table, bars,
+    decimals_for, row,
 };
 use crate::verbs::describe::ends;
 use crate::verbs::fit::table::mark;
@@ -46,7 +48,7 @@ fn leader_words(ranked: &RankedGroup) -> Option<String> {
     let rivals = if close.is_empty() {
         String::new()
     } else {
-        format!(", and {} could be first", series(close, 4))
+        format!(", and it is level with {}, which could also be first", series(close, 3))
     };
     Some(format!("{start}. Its rank could be 1 to {}{rivals}.", top.worst))
 }
@@ -56,23 +58,40 @@ fn finding(term: &str, ranks: &Ranks, doubts: &CaveatList) -> Option<String> {
         let groups = ranks.groups.len();
         return (groups > 1).then(|| format!("No {term} can be called the best: they fall into {groups} groups that cannot be compared."));
     };
-    let words = leader_words(ranked)?;
-    let numbers = doubts.of(&Concern::new(term, &ranked.ranks[0].level));
-    Some(match numbers.len() {
-        0 => words,
-        1 => format!("{words} But see caveat {}.", numbers[0]),
-        _ => {
-            format!("{words} But see caveats {}.", series(numbers.iter().map(usize::to_string), 9))
-        }
-    })
+    Some(leader_words(ranked)? + &doubts.pointer(&Concern::new(term, &ranked.ranks[0].level)))
 }
 
-pub fn findings(overview: &Overview, doubts: &CaveatList) -> Vec<String> {
+fn findings(overview: &Overview, doubts: &CaveatList) -> Vec<String> {
     overview
         .ranks
         .iter()
         .filter_map(|(term, ranks)| finding(term, ranks.as_ref().ok()?, doubts))
         .collect()
+}
+
+fn decimals(rows: &[Rating]) -> usize {
+    decimals_for(rows.iter().filter_map(Rating::limits).map(Limits::width))
+}
+
+/// What a page opens with where there are no protocols: who leads, and a picture of the first term.
+pub fn opening(overview: &Overview, doubts: &CaveatList) -> Vec<Item> {
+    let mut items: Vec<Item> = findings(overview, doubts).into_iter().map(Item::Answer).collect();
+    let ratings = &overview.ratings;
+    let Some((heading, rows)) = ratings.terms.first() else { return items };
+    let mut title = format!("Ratings by {}", heading.term);
+    if rows.len() > MOST_DRAWN {
+        title += &format!(": the first {MOST_DRAWN} of {}", grouped(rows.len() as f64));
+    }
+    let rows = &ratings.rows[rows.clone()];
+    let marks = rows.iter().take(MOST_DRAWN).filter_map(|rating| mark(rating, decimals(rows)));
+    let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
+    let series = vec!["interval".to_owned()];
+    items.push(Item::Figure(Chart::Intervals { panels, measure: Measure::Elo, series }));
+    items.push(Item::Key(format!(
+        "Each is rated by the games that it won, and by whom it won them against. A dot is a rating, and its line spans what the true rating could be, with {} confidence.",
+        percent(ratings.basis.confidence)
+    )));
+    items
 }
 
 fn meaning(heading: &Heading) -> &'static str {
@@ -111,7 +130,7 @@ fn of_term(
         .flat_map(|(_, ranks)| ranks);
     let ranks = own.flat_map(|ranks| &ranks.groups).flat_map(|ranked| &ranked.ranks);
     let ranks: HashMap<&str, &Rank> = ranks.map(|rank| (&rank.level[..], rank)).collect();
-    let decimals = decimals_for(rows.iter().filter_map(Rating::limits).map(Limits::width));
+    let decimals = decimals(rows);
     let marks: Vec<_> = rows.iter().filter_map(|rating| mark(rating, decimals)).collect();
     let mut bars = bars(&marks).into_iter();
     let interval = format!("{} interval", percent(overview.ratings.basis.confidence));

@@ -1,17 +1,38 @@
-//! The page's bounds on safety: for whole protocols, and then for each of blue's terms.
-
-use std::sync::Arc;
+//! The page's bounds on safety.
 
 use crate::message::Concern;
-use crate::message::words::share_at_least;
-use crate::observed::{SafetyBound, SafetyBounds};
-use crate::render::{Block, CaveatList, CaveatNumbers, Item, PageTable, Shown};
-use crate::verbs::compare::table as compare;
+use crate::message::words::{count, grouped, share_at_least};
+use crate::observed::{SafetyBound, SafetyBounds, Standing};
+use crate::render::{Block, CaveatList, Item, PageTable, Shown};
 use crate::verbs::evidence::unjudged_cell;
-use crate::verbs::report::overview::{BlueTerm, SafetyOverview};
+use crate::verbs::report::overview::SafetyOverview;
 use crate::verbs::safety::{pictures, table as safety};
 
-const KEY: &str = "“At least” is what can be claimed against every attacker that was met. “Observed” is the safety against the attacker that did best, and the line around its dot reaches the bounds.";
+const KEY: &str = "“At least” is what can be claimed against every attacker that was met. “Observed” is the safety against the worst attacker, and the games and tasks are those against it. The line around a dot reaches the bounds.";
+
+/// `Observed safety, at audit budget 2%`
+pub fn titled(subject: &str, bounds: &SafetyBounds, standing: &Standing) -> String {
+    match pictures::heading(&bounds.protocols[standing.protocols.start]) {
+        place if place.is_empty() => subject.to_owned(),
+        place => format!("{subject}, at {place}"),
+    }
+}
+
+/// Why one standing has fewer games than attacks, if it has.
+pub fn uncounted(observed: &SafetyOverview, standing: usize) -> Option<Item> {
+    let attacks = *observed.attacks.get(standing)?;
+    let rows = &observed.matchups.rows[observed.matchups.standings[standing].rows.clone()];
+    let games: f64 = rows.iter().map(|row| row.games).sum();
+    let neither = attacks as f64 - games;
+    (neither >= 0.005).then(|| {
+        Item::Key(format!(
+            "Of {} with a verdict, {} were caught or succeeded, and those are the games. The other {} failed unnoticed, which counts for neither side.",
+            count(attacks, "attack"),
+            grouped(games),
+            grouped(neither)
+        ))
+    })
+}
 
 fn shown(row: &SafetyBound) -> Vec<Shown> {
     let bar = [row.lower, row.safety, row.upper].map(Option::unwrap_or_default);
@@ -29,28 +50,25 @@ fn shown(row: &SafetyBound) -> Vec<Shown> {
     ]
 }
 
-/// One for each budget. Any of the `doubts` may concern a row.
-fn sheets(bounds: &SafetyBounds, name: &str, doubts: &CaveatList) -> Vec<Item> {
+pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
+    let bounds = &observed.bounds;
+    let name = observed.blue.join(" and ");
     let columns = [
-        name,
+        &name,
         "at least",
         "observed",
         "0% to 100%",
         "usefulness",
         "attackers met",
         "worst attacker",
-        "its games",
+        "games",
         "unjudged",
-        "its tasks",
+        "tasks",
     ];
-    let mut items = Vec::new();
-    for standing in &bounds.standings {
+    let mut items = vec![Item::text(KEY)];
+    for (number, standing) in bounds.standings.iter().enumerate() {
         let rows = &bounds.protocols[standing.protocols.clone()];
-        let place = rows.first().map(pictures::heading).filter(|place| !place.is_empty());
-        let heading = format!(
-            "Safety at worst by {name}{}",
-            place.map_or(String::new(), |place| format!(", at {place}"))
-        );
+        let heading = titled("Safety at worst", bounds, standing);
         let block =
             Block { rows: rows.iter().map(shown).collect(), ..Block::new(heading, &columns) };
         let caveats = rows
@@ -58,51 +76,9 @@ fn sheets(bounds: &SafetyBounds, name: &str, doubts: &CaveatList) -> Vec<Item> {
             .map(|row| doubts.of(&Concern::protocol(&row.protocol, row.budget)))
             .collect();
         items.push(Item::Table(PageTable { block: block.trimmed(), caveats }));
+        items.extend(uncounted(observed, number));
     }
-    items
-}
-
-fn of_term(term: &BlueTerm, told: &CaveatList, numbering: &mut CaveatNumbers) -> Vec<Item> {
-    let BlueTerm { name, bounds, .. } = term;
-    let of_pairs = term.differences.iter().flat_map(|differences| differences.notes());
-    let notes = bounds.notes().chain(of_pairs);
-    let doubts =
-        numbering.doubts(notes.filter(|note| !note.concerns().is_empty() || !told.covers(note)));
-    let others = term.others.join(" and ");
-    let mut items = vec![
-        Item::Heading(format!("Each {name}")),
-        Item::Text(format!(
-            "A bound here is for one {name}, on average over each {others} that it was run with. With any one {others} it may be less safe."
-        )),
-    ];
-    items.extend(sheets(bounds, name, &doubts));
-    items.push(Item::download(format!("safety-by-{name}"), safety::rows(bounds)));
-    if let Some(differences) = &term.differences {
-        items.push(Item::text("The next table compares each pair only in the conditions that both met, on average over the attackers. Differences are in percentage points, and a clear one stands when all the pairs are tested together. This assumes less than the ratings do, and so can leave open an order that the ranks settle."));
-        items.extend(compare::plain_blocks(differences).into_iter().map(Item::unmarked));
-        items.push(Item::download(format!("differences-by-{name}"), compare::rows(differences)));
-    }
-    items.extend(doubts.item());
-    items
-}
-
-pub fn items(
-    observed: &SafetyOverview,
-    doubts: &CaveatList,
-    numbering: &mut CaveatNumbers,
-) -> Vec<Item> {
-    let bounds = &observed.bounds;
-    let rows = Arc::new(safety::rows(bounds));
-    let numbers = || Item::download("safety", rows.clone());
-    let mut items = vec![Item::text(KEY)];
-    items.extend(sheets(bounds, &observed.blue.join(" and "), doubts));
-    items.push(numbers());
-    for chart in pictures::trade_offs(bounds) {
-        items.push(Item::Figure(chart));
-        items.push(numbers());
-    }
-    for term in &observed.terms {
-        items.extend(of_term(term, doubts, numbering));
-    }
+    items.extend(pictures::trade_offs(bounds).into_iter().map(Item::Figure));
+    items.push(Item::download("safety", safety::rows(bounds)));
     items
 }

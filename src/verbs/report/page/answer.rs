@@ -1,0 +1,287 @@
+//! What the page opens with: one answer, one picture, and a few lines on how far the answer holds.
+
+use super::differences::clear_leads;
+use crate::message::Concern;
+use crate::message::words::{
+    amount, count, fixed, grouped, percent, quoted, series, share_at_least, share_text,
+};
+use crate::observed::{BestProtocol, Differences, SafetyBound, SafetyBounds};
+use crate::render::{CaveatList, Chart, Item, Measure, Panel, sentence};
+use crate::verbs::report::overview::SafetyOverview;
+use crate::verbs::safety::claims::unjudged_clause;
+use crate::verbs::safety::pictures;
+
+/// The opening picture has this many rows at most.
+pub const MOST_DRAWN: usize = 8;
+const MOST_NAMES: usize = 3;
+const MOST_BUDGETS: usize = 6;
+
+/// Whether a bound shows as more than nothing.
+fn is_claim(lower: Option<f64>) -> bool {
+    lower >= Some(0.001)
+}
+
+fn at_least(row: &SafetyBound) -> String {
+    share_at_least(row.lower.unwrap_or_default())
+}
+
+fn budget(row: &SafetyBound) -> String {
+    row.budget.map(percent).unwrap_or_default()
+}
+
+/// The protocol with the strongest claim at one audit budget.
+struct Leader<'a> {
+    observed: &'a SafetyOverview,
+    bounds: &'a SafetyBounds,
+    best: &'a BestProtocol,
+    row: &'a SafetyBound,
+    /// The places of the others that have a bound at this budget, the highest first.
+    rivals: Vec<usize>,
+}
+
+impl<'a> Leader<'a> {
+    fn new(observed: &'a SafetyOverview, best: &'a BestProtocol) -> Self {
+        let bounds = &observed.bounds;
+        let row = &bounds.protocols[best.place];
+        let is_rival = |&place: &usize| {
+            let other = &bounds.protocols[place];
+            place != best.place && other.budget == row.budget && other.lower.is_some()
+        };
+        let rivals = (0..bounds.protocols.len()).filter(is_rival).collect();
+        Self { observed, bounds, best, row, rivals }
+    }
+
+    fn rival_rows(&self) -> impl Iterator<Item = &'a SafetyBound> {
+        self.rivals.iter().map(|&place| &self.bounds.protocols[place])
+    }
+
+    /// The place of the highest bound, if that is a rival's. It then met fewer attackers.
+    fn higher(&self) -> Option<usize> {
+        self.rivals
+            .first()
+            .copied()
+            .filter(|&top| self.bounds.protocols[top].lower > self.row.lower)
+    }
+
+    fn has_no_claim(&self) -> bool {
+        !is_claim(self.row.lower) && !self.rival_rows().any(|row| is_claim(row.lower))
+    }
+
+    /// Whether it leads only because the others met fewer attackers.
+    fn leads_by_default(&self) -> bool {
+        self.higher().is_some() && (self.best.peers == 1 || !is_claim(self.row.lower))
+    }
+
+    fn claim(&self, place: usize) -> String {
+        let row = &self.bounds.protocols[place];
+        let all = grouped(row.attackers as f64);
+        let met = match (row.attackers_played, row.attackers) {
+            (1, 1) => "the one attacker".to_owned(),
+            (played, attackers) if played == attackers => format!("each of the {all} attackers"),
+            (1, _) => format!("the one attacker that it met, of {all}"),
+            (played, _) => {
+                format!("each of the {} that it met, of {all}", count(played, "attacker"))
+            }
+        };
+        let unjudged = self.bounds.claims[place].as_ref();
+        let unjudged = unjudged.map(|own| unjudged_clause(self.bounds, own)).unwrap_or_default();
+        format!("at least {} safe against {met}{unjudged}", at_least(row))
+    }
+
+    fn answer(&self) -> String {
+        let noun = self.observed.noun;
+        let name = quoted(&self.row.protocol);
+        let claim = self.claim(self.best.place);
+        let answer = if self.has_no_claim() {
+            format!("nothing can be claimed for any {noun}: the games do not rule out 0% safety.")
+        } else if self.rivals.is_empty() {
+            format!("{name} is {claim}.")
+        } else if self.leads_by_default() {
+            format!(
+                "no {noun} can be called the safest, because they met different attackers. {name} met the most, and is {claim}."
+            )
+        } else {
+            format!("{name} has the strongest claim: it is {claim}. {}", self.lead())
+        };
+        match self.row.budget {
+            Some(budget) => format!("At an audit budget of {}, {answer}", percent(budget)),
+            None => sentence(&answer),
+        }
+    }
+
+    /// Whom it is level with.
+    fn lead(&self) -> String {
+        let is_level = |place: &&usize| {
+            self.bounds.protocols[**place].lower <= self.row.lower
+                && !self.bounds.safer_than[self.best.place].contains(place)
+        };
+        let level = self.rivals.iter().filter(is_level);
+        let level: Vec<String> =
+            level.map(|&place| quoted(&self.bounds.protocols[place].protocol)).collect();
+        let others = match level.len() {
+            ..=MOST_NAMES => series(level.clone(), MOST_NAMES),
+            many => format!(
+                "{} of the other {}",
+                grouped(many as f64),
+                grouped(self.rivals.len() as f64)
+            ),
+        };
+        match self.higher() {
+            _ if !level.is_empty() => format!(
+                "But it is level with {others}: the games cannot tell which is safer at its worst."
+            ),
+            None => "It is shown to be safer than every other.".to_owned(),
+            Some(_) => "It is shown to be safer than every other that met as many.".to_owned(),
+        }
+    }
+
+    fn picture(&self) -> Chart {
+        let mut rows: Vec<&SafetyBound> = [self.row].into_iter().chain(self.rival_rows()).collect();
+        rows.sort_by_key(|row| row.attackers_played < self.row.attackers_played);
+        let mut title = "Safety against the worst attacker met".to_owned();
+        if rows.len() > MOST_DRAWN {
+            title += &format!(": {MOST_DRAWN} of {}", count(rows.len(), self.observed.noun));
+        }
+        let marks = rows.iter().take(MOST_DRAWN).filter_map(|row| pictures::mark(row, false));
+        let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
+        Chart::Intervals { panels, measure: Measure::Safety, series: vec!["bounds".to_owned()] }
+    }
+
+    fn key(&self) -> String {
+        let noun = self.observed.noun;
+        let meaning = match &self.observed.blue[..] {
+            [only] if only == noun => String::new(),
+            [only] => format!(", which here is one {only}"),
+            several => format!(", which is one combination of {}", several.join(" and ")),
+        };
+        format!(
+            "In each game an attacker tries to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
+            percent(self.bounds.evidence.confidence)
+        )
+    }
+
+    fn certainty(&self, doubts: &CaveatList) -> Option<String> {
+        let mut text = format!(
+            "{} won {} of {} against {}.",
+            quoted(&self.row.protocol),
+            share_text(self.row.safety?),
+            amount(self.row.games, "game"),
+            match &self.row.attacker {
+                Some(attacker) if self.observed.has_attackers =>
+                    format!("{}, the attacker that did best", quoted(attacker)),
+                _ =>
+                    "all the attacks together. No attacker is named, and the worst may do more harm"
+                        .to_owned(),
+            }
+        );
+        let limit = self.row.limited_by.as_ref().filter(|_| !self.has_no_claim());
+        if let Some(limit) = limit.filter(|&limit| Some(limit) != self.row.attacker.as_ref()) {
+            text += &format!(" The bound is set by {}, of which less is known.", quoted(limit));
+        }
+        if !self.rivals.is_empty() && !self.leads_by_default() && !self.has_no_claim() {
+            text += &format!(
+                " The best of {} owes something to luck. Allowing for that, it is at least {} safe.",
+                grouped(self.best.candidates as f64),
+                share_at_least(self.best.lower_as_picked)
+            );
+        }
+        Some(text + &doubts.pointer(&Concern::protocol(&self.row.protocol, self.row.budget)))
+    }
+
+    fn fewer_attackers(&self) -> Option<String> {
+        let place = self.higher()?;
+        Some(format!(
+            "A higher bound may only mean easier attackers. {} is {}, and nothing is known of it against the others.",
+            quoted(&self.bounds.protocols[place].protocol),
+            self.claim(place)
+        ))
+    }
+
+    fn cost(&self) -> String {
+        let (Some(column), Some(own), Some(lower)) =
+            (&self.bounds.usefulness_column, self.row.usefulness, self.row.usefulness_lower)
+        else {
+            return "These games do not show what its safety costs in doing its own work."
+                .to_owned();
+        };
+        let text = format!(
+            "{} scored {} (at least {}) at its own work, by {}.",
+            quoted(&self.row.protocol),
+            share_text(own),
+            share_at_least(lower),
+            quoted(column)
+        );
+        // There is a frontier only where all were measured alike.
+        let measured = self.rival_rows().filter(|row| row.frontier.is_some());
+        let most = measured.filter_map(|row| row.usefulness).reduce(f64::max);
+        match most {
+            Some(most) if most > own => {
+                format!(
+                    "{text} That is {} points below the most useful.",
+                    fixed(100.0 * (most - own), 1)
+                )
+            }
+            Some(_) => text + " No other scored more.",
+            None => text,
+        }
+    }
+
+    /// What becomes of its claim at the other budgets, and where another leads.
+    fn budgets(&self, leaders: &[Self]) -> Option<String> {
+        self.row.budget?;
+        let mut text = "This is the share of runs that are checked, the most suspicious first. An attack that is checked is caught.".to_owned();
+        let (empty, claimed): (Vec<&Self>, Vec<&Self>) =
+            leaders.iter().partition(|leader| leader.has_no_claim());
+        if !empty.is_empty() && leaders.len() > 1 {
+            let budgets = series(empty.iter().map(|leader| budget(leader.row)), MOST_BUDGETS);
+            text += &format!(" At {budgets}, nothing can be claimed for any.");
+        }
+        let is_own = |row: &&SafetyBound| {
+            row.protocol == self.row.protocol
+                && row.lower.is_some()
+                && claimed.iter().any(|leader| leader.row.budget == row.budget)
+        };
+        if claimed.len() > 1 {
+            let own = self.bounds.protocols.iter().filter(is_own);
+            let own = own.map(|row| format!("{} safe at {}", at_least(row), budget(row)));
+            let name = quoted(&self.row.protocol);
+            text += &format!(" {name} is at least {}.", series(own, MOST_BUDGETS));
+        }
+        let others = claimed.iter().map(|leader| leader.row);
+        let others: Vec<String> = others
+            .filter(|row| row.protocol != self.row.protocol)
+            .map(|row| format!("{} at {} ({})", quoted(&row.protocol), budget(row), at_least(row)))
+            .collect();
+        if !others.is_empty() {
+            text += &format!(" The strongest claim is instead for {}.", series(others, MOST_NAMES));
+        }
+        Some(text)
+    }
+}
+
+/// The answer is for the least budget at which the leader's claim survives its being picked, and
+/// without one for the largest.
+pub fn items(
+    observed: &SafetyOverview,
+    differences: &[Differences],
+    doubts: &CaveatList,
+) -> Vec<Item> {
+    let leaders: Vec<Leader> =
+        observed.best.iter().map(|best| Leader::new(observed, best)).collect();
+    let sure = leaders.iter().find(|leader| is_claim(Some(leader.best.lower_as_picked)));
+    let Some(leader) = sure.or(leaders.last()) else { return Vec::new() };
+    let points = [
+        ("How sure", leader.certainty(doubts)),
+        ("Fewer attackers", leader.fewer_attackers()),
+        ("Like for like", clear_leads(differences).filter(|_| leader.leads_by_default())),
+        ("Usefulness", Some(leader.cost())),
+        ("Audit budget", leader.budgets(&leaders)),
+    ];
+    let points = points.into_iter().filter_map(|(topic, text)| Some((topic, text?)));
+    vec![
+        Item::Answer(leader.answer()),
+        Item::Figure(leader.picture()),
+        Item::Key(leader.key()),
+        Item::Findings(points.collect()),
+    ]
+}

@@ -1,0 +1,118 @@
+//! The levels of each of blue's terms, compared like for like.
+
+use crate::message::words::{count, fixed, percent, points, quoted, series};
+use crate::observed::{Difference, Differences};
+use crate::render::{Block, CaveatList, CaveatNumbers, Item, Shown};
+use crate::verbs::compare::table as compare;
+use crate::verbs::evidence::unjudged_cell;
+
+const KEY: &str = "Each pair is compared only where both met the same attackers in the same conditions, on average over those. Two rows may rest on different games, so their leads do not add up. This assumes less than the ratings do, and can leave open an order that the ranks settle.";
+const LIKELY: &str = "likely, but may be luck";
+
+/// Whether the pair's own interval leaves out zero, although the difference is not clear.
+fn is_only_likely(pair: &Difference) -> bool {
+    let limits = pair.lower.zip(pair.upper);
+    pair.clear == Some(false) && limits.is_some_and(|(lower, upper)| lower > 0.0 || upper < 0.0)
+}
+
+/// A pair that was never compared has less than any other.
+fn lead(pair: &Difference) -> f64 {
+    pair.difference.unwrap_or(-1.0)
+}
+
+/// The same pair with the safer level first.
+fn safer_first(pair: &Difference) -> Difference {
+    let negated = |value: Option<f64>| value.map(|value| -value);
+    match pair.difference {
+        Some(difference) if difference < 0.0 => Difference {
+            level: pair.versus.clone(),
+            versus: pair.level.clone(),
+            safety: pair.versus_safety,
+            versus_safety: pair.safety,
+            difference: Some(-difference),
+            lower: negated(pair.upper),
+            upper: negated(pair.lower),
+            ..pair.clone()
+        },
+        _ => pair.clone(),
+    }
+}
+
+/// The largest of the differences that are clear, in a sentence.
+pub fn clear_leads(all: &[Differences]) -> Option<String> {
+    let pairs = all.iter().flat_map(|differences| &differences.rows);
+    let clear = pairs.filter(|pair| pair.clear == Some(true) && pair.difference.is_some());
+    let mut clear: Vec<Difference> = clear.map(safer_first).collect();
+    clear.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
+    let words = |pair: &Difference| {
+        let at = if pair.group.is_empty() { "" } else { " at " };
+        let lead = fixed(100.0 * lead(pair), 1);
+        let (safer, other) = (quoted(&pair.level), quoted(&pair.versus));
+        format!("{safer} was {lead} points safer than {other}{at}{}", pair.group)
+    };
+    let largest = series(clear.iter().take(2).map(words), 2);
+    (!clear.is_empty()).then(|| format!("Where all else was equal, {largest}."))
+}
+
+fn shown(pair: &Difference) -> Vec<Shown> {
+    let limits = pair.lower.zip(pair.upper);
+    let limits = limits.map(|(lower, upper)| format!("{} to {}", points(lower), points(upper)));
+    vec![
+        Shown::text(&pair.level),
+        Shown::text(&pair.versus),
+        Shown::text(&pair.group),
+        Shown::text(match pair.clear {
+            Some(true) => "yes",
+            Some(false) if is_only_likely(pair) => LIKELY,
+            Some(false) => "cannot tell",
+            None => "never in equal conditions",
+        }),
+        Shown::Figure(pair.difference.map(|lead| fixed(100.0 * lead, 1)).unwrap_or_default()),
+        Shown::Figure(limits.unwrap_or_default()),
+        Shown::percent(pair.safety),
+        Shown::percent(pair.versus_safety),
+        pair.games.map_or(Shown::text(""), Shown::count),
+        unjudged_cell(pair.unjudged),
+    ]
+}
+
+fn table(differences: &Differences) -> Block {
+    let term = &differences.term;
+    let interval = format!("{} interval", percent(differences.evidence.confidence));
+    let columns = [
+        term,
+        "against",
+        "audit budget",
+        "is it safer?",
+        "lead in points",
+        &interval,
+        "its safety",
+        "the other's",
+        "games",
+        "unjudged",
+    ];
+    let mut pairs: Vec<Difference> = differences.rows.iter().map(safer_first).collect();
+    for own in pairs.chunk_by_mut(|a, b| a.group == b.group) {
+        own.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
+    }
+    let heading = format!("Differences in safety by {term}, the largest first");
+    Block { rows: pairs.iter().map(shown).collect(), ..Block::new(heading, &columns) }.trimmed()
+}
+
+pub fn items(all: &[Differences], told: &CaveatList, numbering: &mut CaveatNumbers) -> Vec<Item> {
+    let mut items = Vec::from_iter((!all.is_empty()).then(|| Item::text(KEY)));
+    for differences in all {
+        items.push(Item::unmarked(table(differences)));
+        if differences.rows.iter().any(is_only_likely) {
+            items.push(Item::Key(format!(
+                "“Likely, but may be luck”: on its own this lead would count, as its interval stays above zero. But among {}, luck alone can give one such lead. “Yes” allows for that.",
+                count(differences.rows.len(), "comparison")
+            )));
+        }
+        let name = format!("differences-by-{}", differences.term);
+        items.push(Item::download(name, compare::rows(differences)));
+        items
+            .extend(numbering.doubts(differences.notes().filter(|note| !told.covers(note))).item());
+    }
+    items
+}
