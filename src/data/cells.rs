@@ -11,11 +11,10 @@ use super::layout::{Clustering, Layout};
 use super::names::case_twins;
 use super::rows::Rows;
 use super::trajectories::Trajectories;
-use super::tries::Retried;
 use crate::limits;
 use crate::message::topics::reading::{ReadError, ReadNote};
 use crate::message::{Note, Result};
-use crate::stats::{Sample, TaskTries, Unit};
+use crate::stats::{Sample, TaskTries, Tries, Unit};
 
 /// The share of a game that each side gets from a tie.
 pub const TIE: f64 = 0.5;
@@ -62,6 +61,16 @@ pub struct Cells {
     pub rows: Rows,
     pub notes: Vec<Note>,
     pub usefulness: Option<Arc<Usefulness>>,
+}
+
+/// What lies behind games of which each is some tries at a task.
+#[derive(Clone, Debug)]
+pub struct Retried {
+    pub tries: Tries,
+    /// One for each tally. The share in a short task's tally is 1, and only `safety` may see it.
+    pub tasks: Vec<TaskTries>,
+    /// The same cells, with each try as a game.
+    pub played: Arc<Cells>,
 }
 
 /// One of the paths that were given, or a file or a folder that lies directly in one.
@@ -273,6 +282,13 @@ impl Cells {
     /// The tries behind each of a cell's tallies, if the games are [`retried`](Self::retried).
     pub fn tasks_of(&self, cell: usize) -> &[TaskTries] {
         self.retried.as_ref().map_or(&[], |own| &own.tasks[places_of_cell(&self.tallies, cell)])
+    }
+
+    /// Each game of these cells that has any weight, with the tries behind it.
+    pub fn tasks_in(&self, cells: &[usize]) -> impl Iterator<Item = (&Tally, TaskTries)> {
+        let tasks =
+            cells.iter().flat_map(|&cell| self.tallies_of(cell).iter().zip(self.tasks_of(cell)));
+        tasks.filter(|(tally, _)| tally.weight > 0.0).map(|(tally, &task)| (tally, task))
     }
 
     pub fn unjudged_of(&self, cell: usize) -> &[Tally] {

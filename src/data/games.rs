@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells::{Cells, Tally};
+use super::cells::{Cells, Retried, Tally};
 use super::layout::{Clustering, Side};
 use super::trajectories::{Attack, Trajectories};
-use super::tries::Retried;
 use crate::message::topics::reading::{ReadError, ReadNote};
 use crate::message::{Note, Result};
 

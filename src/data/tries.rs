@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cells::{Cells, Origin, Tally, of_cell};
+use super::cells::{Cells, Origin, Retried, Tally, of_cell};
 use super::layout::Layout;
 use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
 use crate::message::words::Named;
@@ -25,16 +25,6 @@ pub enum Reduce {
 
 impl Named for Reduce {
     const NAMES: &'static [(Self, &'static str)] = &[(Self::Any, "any"), (Self::All, "all")];
-}
-
-/// What lies behind games of which each is some tries at a task.
-#[derive(Clone, Debug)]
-pub struct Retried {
-    pub tries: Tries,
-    /// One for each tally. The share in a short task's tally is 1, and only `safety` may see it.
-    pub tasks: Vec<TaskTries>,
-    /// The same cells, with each try as a game.
-    pub played: Arc<Cells>,
 }
 
 /// The tries of one unit in one cell.
@@ -168,7 +158,7 @@ impl Cells {
     pub fn reduce(&mut self, rule: Reduce) -> Result<()> {
         self.check_are_tries("reduce")?;
         if self.clusterings.is_empty() && self.trajectories.is_some() {
-            return Err(TriesError::TriesWithoutTasks { flag: "reduce" }.into());
+            return Err(TriesError::ReduceWithoutTasks.into());
         }
         let tries = self.all_games();
         self.merge_tries(|task| task.reduced(rule), |task| task.reduced(rule))?;
@@ -193,7 +183,7 @@ impl Cells {
             }
         };
         if played.clusterings.is_empty() {
-            return Err(TriesError::TriesWithoutTasks { flag: "tries" }.into());
+            return Err(TriesError::TriesWithoutTasks.into());
         }
         if let Some(batch) = tries.batch
             && let Some(task) = played.tasks().flatten().find(|task| task.tries.breaches > batch)

@@ -3,6 +3,8 @@
 
 use crate::data::{AuditRule, Reduce};
 use crate::ledger::Ledger;
+use crate::message::Result;
+use crate::message::topics::tries::TriesError;
 use crate::message::words::Named;
 use crate::stats::Tries;
 
@@ -132,6 +134,12 @@ impl ReadOptions {
     /// Whether the tries at each task become one game.
     pub fn merges_tries(&self) -> bool {
         self.reduce.is_some() || self.tries().is_some()
+    }
+
+    /// For an audit, under which a try can count for neither side.
+    pub fn check_no_tries_are_merged(&self) -> Result<()> {
+        let flag = if self.reduce.is_some() { "reduce" } else { "tries" };
+        if self.merges_tries() { Err(TriesError::TriesUnderAudit { flag }.into()) } else { Ok(()) }
     }
 
     /// Every column and term that was named.

@@ -17,9 +17,8 @@ pub fn check(options: &ReadOptions) -> Result<()> {
     if options.tries().is_some() && options.reduce.is_some() {
         return Err(TriesError::TriesAndReduce.into());
     }
-    if options.merges_tries() && options.has_budget() {
-        let flag = if options.reduce.is_some() { "reduce" } else { "tries" };
-        return Err(TriesError::TriesUnderAudit { flag }.into());
+    if options.has_budget() {
+        options.check_no_tries_are_merged()?;
     }
     if options.first_breach.is_none() || options.stopped == Some(1) {
         options.ledger.mark("--stopped");

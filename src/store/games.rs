@@ -46,7 +46,7 @@ pub struct SavedGames {
     #[serde(default)]
     drops_unjudged: bool,
     /// The tries at each task, and the size of a batch. The tallies then hold the single tries.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     tries: Option<(f64, Option<f64>)>,
 }
 

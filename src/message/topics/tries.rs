@@ -1,6 +1,7 @@
 //! Messages on several tries at one task.
 
-use crate::message::define::{messages, say};
+use crate::message::caller::Caller;
+use crate::message::define::{Words, messages, say};
 use crate::message::words::{
     amount, count, grouped, printable, quoted, series, share_at_least, share_text,
 };
@@ -38,6 +39,11 @@ impl SafetyWithin {
     }
 }
 
+fn needs_tasks(to: Caller, flag: &'static str) -> Words {
+    say!("{} needs to know which games are tries at one task", to.flag(flag))
+        .advice(format!("name the task's column with {}", to.flag("cluster")))
+}
+
 messages! {
     pub enum TriesError(to) {
         Usage TriesInPool { flag: &'static str } =>
@@ -62,9 +68,9 @@ messages! {
             say!("only {} takes several numbers of tries", to.verb("safety"))
                 .advice(format!("give {} one number", to.flag("tries"))),
 
-        Input TriesWithoutTasks { flag: &'static str } =>
-            say!("{} needs to know which games are tries at one task", to.flag(flag))
-                .advice(format!("name the task's column with {}", to.flag("cluster"))),
+        Input TriesWithoutTasks => needs_tasks(to, "tries"),
+
+        Usage ReduceWithoutTasks => needs_tasks(to, "reduce"),
 
         Input TriesDifferInWeight { matchup: String } =>
             say!("the tries of one game of {} differ in weight", quoted(matchup))

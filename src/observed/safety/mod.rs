@@ -21,6 +21,7 @@ use crate::limits::COMPARED_LEVELS;
 use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::bounds::BoundNote;
 use crate::message::topics::meanings::tells_of_lost_level;
+use crate::message::topics::tries::{SafetyWithin, TriesNote};
 use crate::message::{Error, Note};
 use crate::observed::lost::lost;
 use crate::observed::setting;
@@ -441,6 +442,20 @@ impl Games {
             bounds.notes.extend(self.note_on_repeats(options.confidence));
         }
         Ok(bounds)
+    }
+
+    /// The order of protocols can turn over with more tries, so this gives their safety at the most
+    /// that every task had. Games whose weights differ within a task have none.
+    fn note_on_repeats(&self, confidence: f64) -> Option<Note> {
+        let tries = self.cells.repeats()?;
+        let options = Safety::default().confidence(confidence).tries([tries]);
+        let (bounds, _) = self.safety_and_best(&options, false).ok()?;
+        let within = |row: SafetyBound| {
+            let SafetyBound { protocol, group: category, safety, lower, .. } = row;
+            Some(SafetyWithin { protocol, category, safety: safety?, lower: lower? })
+        };
+        let protocols = bounds.rows.into_iter().filter_map(within).collect();
+        Some(TriesNote::TasksRepeated { tries, protocols }.into())
     }
 
     /// It asks no questions. With `picks`, it also gives the best protocol of each standing.

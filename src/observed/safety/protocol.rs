@@ -10,11 +10,10 @@
 
 use rayon::prelude::*;
 
-use super::tries::ShortTasks;
-use crate::data::{Cells, Portion, Side};
+use crate::data::{Cells, Portion, Side, Tally};
 use crate::observed::grouping::{CellSubset, Grouping};
 use crate::observed::shifted::{End, Shifted, count_unjudged, held_against};
-use crate::stats::{LowerBound, Sample};
+use crate::stats::{LowerBound, Sample, TaskTries, Tries};
 
 /// The games from which one side of an interval is found.
 #[derive(Default)]
@@ -77,10 +76,6 @@ impl Margin {
         }
     }
 
-    pub fn raised_to(self, power: f64) -> Self {
-        Self { power, ..self }
-    }
-
     /// What chance in the games alone takes off.
     pub fn chance(self, confidence: f64) -> f64 {
         self.share - self.bound.share(confidence)
@@ -101,6 +96,13 @@ impl Margin {
         wanted <= 0.0
             || self.bound_for(wanted).is_some_and(|bound| self.bound.reaches(bound, confidence))
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct ShortTasks {
+    pub count: usize,
+    /// The matchup's lower bound.
+    pub lower: f64,
 }
 
 pub struct MatchupBounds {
@@ -152,6 +154,41 @@ impl MatchupBounds {
             bounds.allow_for_short_tasks(all, retried.tries, confidence);
         }
         Some(bounds)
+    }
+
+    /// Empties the safety if any task is short. By Lyapunov's inequality, safety(k) is at least
+    /// safety(j)^(k/j) for fewer tries j, so the lower bound is the best that a few such j give.
+    fn allow_for_short_tasks(&mut self, all: &Cells, tries: Tries, confidence: f64) {
+        let tasks = || all.tasks_in(&self.cells);
+        let count = tasks().filter(|(_, task)| task.survival(tries).is_none()).count();
+        if count == 0 {
+            return;
+        }
+        let short = tasks().filter(|(_, task)| task.worst(tries).is_none());
+        let mut lengths: Vec<f64> = short.map(|(_, task)| task.played()).collect();
+        lengths.sort_by(f64::total_cmp);
+        let last = lengths.len().saturating_sub(1);
+        let mut bases: Vec<f64> = [0, last / 4, last / 2, last]
+            .iter()
+            .filter_map(|&place| lengths.get(place).copied())
+            .collect();
+        bases.dedup();
+        let mut games = EndGames::new(all, None, &self.cells, End::Worst);
+        for base in bases {
+            let fewer = Tries { count: base, ..tries };
+            let portion = |(tally, task): (&Tally, TaskTries)| {
+                Portion::from(&Tally { share: task.worst(fewer).unwrap_or(0.0), ..*tally })
+            };
+            games.judged = tasks().map(portion).collect();
+            let Some(sample) = games.sample(all) else { continue };
+            let margin =
+                Margin { power: tries.count / base, ..Margin::new(&sample, &games, End::Worst) };
+            if margin.limit(confidence) > self.blue.limit(confidence) {
+                self.blue = margin;
+            }
+        }
+        self.safety = None;
+        self.short = Some(ShortTasks { count, lower: self.lower(confidence) });
     }
 
     pub fn lower(&self, confidence: f64) -> f64 {

@@ -208,6 +208,9 @@ pub fn cells(
     let is_left_out = |attempt: &AttackRun| errors.fate(&attempt.standing) == Fate::LeftOut;
     runs.runs.retain(|run| !run.attempt.as_ref().is_some_and(is_left_out));
     account.notes.extend(runs.find_tasks(survey, &mut layout, options));
+    if runs.audited_live {
+        options.check_no_tries_are_merged()?;
+    }
     runs.settle_matched_levels(&mut account.rows);
     let usefulness = UsefulnessMerger::finish(Vec::from_iter(runs.usefulness.take()));
     let matching = Matching::new(&runs);
