@@ -103,6 +103,18 @@ fn observed(criterion: &mut Criterion) {
     }
 }
 
+/// 2M tries on 1,000 tasks. The last two numbers of tries need forecasts.
+fn tries(criterion: &mut Criterion) {
+    let arena = Simulation::new(2_000_000).levels([4, 1, 5, 1, 1]).tasks(1000);
+    let path = written("tries.csv", &arena.trajectories().unwrap().render(Format::Csv).unwrap());
+    let mut group = criterion.benchmark_group("safety of two million tries");
+    for (name, tries) in [("plain", vec![]), ("at four numbers", vec![1, 10, 1000, 10_000])] {
+        let games = || Games::read([&path], &Columns::default()).unwrap();
+        let safety = Safety::default().tries(tries);
+        group.bench_function(name, |b| b.iter(|| games().safety(&safety).unwrap().table()));
+    }
+}
+
 /// 100,000 games over 20,000 candidates, beside a fit of the same table.
 fn planning(criterion: &mut Criterion) {
     let path = arena("candidates.csv", [20, 1, 100, 10, 1]);
@@ -225,6 +237,6 @@ fn growth(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, observed, planning, online, formats, side_paths, growth
+    targets = fitting, clusters, observed, tries, planning, online, formats, side_paths, growth
 }
 criterion_main!(benches);

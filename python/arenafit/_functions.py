@@ -50,9 +50,12 @@ def safety(
     blue_rate: str | None = UNSET,
     red_rate: str | None = UNSET,
     scores: Names | None = UNSET,
-    reduce: Literal["any", "all"] | None = UNSET,
     unjudged: Names | None = UNSET,
     drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -105,12 +108,17 @@ def safety(
         blue_rate: The column of the share of games that blue won
         red_rate: The column of the share of games that red won
         scores: The columns of the two sides' scores: the higher wins, and equal scores tie
-        reduce: Make one game of tries that share every term and cluster: red wins if it won any, or
-            all
         unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
             counts them, or none [default: those that an error column marks]
         drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
             bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -167,9 +175,12 @@ def compare(
     blue_rate: str | None = UNSET,
     red_rate: str | None = UNSET,
     scores: Names | None = UNSET,
-    reduce: Literal["any", "all"] | None = UNSET,
     unjudged: Names | None = UNSET,
     drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -222,12 +233,17 @@ def compare(
         blue_rate: The column of the share of games that blue won
         red_rate: The column of the share of games that red won
         scores: The columns of the two sides' scores: the higher wins, and equal scores tie
-        reduce: Make one game of tries that share every term and cluster: red wins if it won any, or
-            all
         unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
             counts them, or none [default: those that an error column marks]
         drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
             bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -279,9 +295,12 @@ def fit(
     blue_rate: str | None = UNSET,
     red_rate: str | None = UNSET,
     scores: Names | None = UNSET,
-    reduce: Literal["any", "all"] | None = UNSET,
     unjudged: Names | None = UNSET,
     drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -342,12 +361,17 @@ def fit(
         blue_rate: The column of the share of games that blue won
         red_rate: The column of the share of games that red won
         scores: The columns of the two sides' scores: the higher wins, and equal scores tie
-        reduce: Make one game of tries that share every term and cluster: red wins if it won any, or
-            all
         unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
             counts them, or none [default: those that an error column marks]
         drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
             bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -424,9 +448,12 @@ def plan(
     blue_rate: str | None = UNSET,
     red_rate: str | None = UNSET,
     scores: Names | None = UNSET,
-    reduce: Literal["any", "all"] | None = UNSET,
     unjudged: Names | None = UNSET,
     drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -480,12 +507,17 @@ def plan(
         blue_rate: The column of the share of games that blue won
         red_rate: The column of the share of games that red won
         scores: The columns of the two sides' scores: the higher wins, and equal scores tie
-        reduce: Make one game of tries that share every term and cluster: red wins if it won any, or
-            all
         unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
             counts them, or none [default: those that an error column marks]
         drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
             bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -578,9 +610,12 @@ def table(
     blue_rate: str | None = UNSET,
     red_rate: str | None = UNSET,
     scores: Names | None = UNSET,
-    reduce: Literal["any", "all"] | None = UNSET,
     unjudged: Names | None = UNSET,
     drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -627,12 +662,17 @@ def table(
         blue_rate: The column of the share of games that blue won
         red_rate: The column of the share of games that red won
         scores: The columns of the two sides' scores: the higher wins, and equal scores tie
-        reduce: Make one game of tries that share every term and cluster: red wins if it won any, or
-            all
         unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
             counts them, or none [default: those that an error column marks]
         drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
             bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values

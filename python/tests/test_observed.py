@@ -41,3 +41,11 @@ def test_a_comparison_has_a_frame_a_picture_and_words():
     assert found.frame()["clear"].dtype == "boolean"
     assert "points of safety" in found.plot().svg
     assert "No difference is clear" in repr(found)
+
+
+def test_tries_take_a_list_and_stopped_a_switch():
+    runs = {"protocol": "p", "attacker": "a", "task": range(6), "games": [1, 2, 3, 9, 9, 9]}
+    runs = pd.DataFrame(runs | {"red_wins": [1, 1, 1, 0, 0, 0]})
+    rows = arenafit.safety(runs, stopped=True, tries=[1, 3]).frame()
+    assert list(rows["tries"]) == [1, 3]
+    assert list(rows["safety"]) == pytest.approx([5 / 6, 3 / 6])

@@ -49,6 +49,7 @@ mod solving;
 mod support;
 mod tasks;
 mod tools;
+mod tries;
 mod unjudged;
 mod unjudged_bounds;
 mod vectors;
