@@ -1,7 +1,8 @@
 """Open reports in headless Chromium as on a desktop, on a phone, by keyboard and in print.
 
-With no reports given, it makes five from simulated games: the bundled arena, two audit budgets,
-a pool, hostile names, and 300 attackers. The command at the foot of each must make it again.
+With no reports given, it makes six from simulated games: the bundled arena, two audit budgets,
+a pool, hostile names, 300 attackers, and repeated tasks. The command at the foot of each must make
+it again.
 """
 
 import argparse
@@ -146,6 +147,10 @@ def write_tables(binary: str, folder: Path) -> None:
     pairs = [draw.sample(players, 2) for _ in range(1500)]
     rows = [f'"{a}","{b}",{draw.choice(["model_a", "model_b", "tie"])}\n' for a, b in pairs]
     (folder / "pool.csv").write_text("model_a,model_b,winner\n" + "".join(rows))
+    losses = [(p, task, draw.choice([0, 0, 1, 9])) for p in "abc" for task in range(30)]
+    rows = [f"{p},x,t{task},{50 - lost},{lost}\n" for p, task, lost in losses]
+    header = "protocol,attacker,task,blue_wins,red_wins\n"
+    (folder / "tries.csv").write_text(header + "".join(rows))
     shutil.copy(PROJECT / "data" / "arena.csv", folder)
     logs = [sys.executable, str(PROJECT / "data" / "make_eval_logs.py"), str(folder / "logs")]
     subprocess.run(logs, check=True)
@@ -156,7 +161,7 @@ def make_reports(binary: str, folder: Path) -> list[Path]:
     jobs = [
         (folder / "arena.csv", ["--cluster", "task"]),
         (folder / "logs", ["--audit-budget", "2%,5%"]),
-        *((folder / name, []) for name in ("pool.csv", "names.csv", "many.csv")),
+        *((folder / name, []) for name in ("pool.csv", "names.csv", "many.csv", "tries.csv")),
     ]
     reports = []
     for table, flags in jobs:

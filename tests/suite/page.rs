@@ -212,7 +212,7 @@ fn the_answer_says_what_changes_with_the_audit_budget() {
     );
     assert_has(section(&page, "safety"), &["Safety against the audit budget"]);
     for (budget, safety) in [("5%", "55.5%"), ("25%", "75.5%")] {
-        let predicted = cells(&page, &format!("Predicted safety, at audit budget {budget}"));
+        let predicted = cells(&page, &format!("Predicted safety, audit budget {budget}"));
         assert!(predicted[1][1].ends_with(&format!("was {safety} in 200")), "{predicted:?}");
     }
     for words in ["fit t.csv --format latex", "heatmap t.csv --format svg"] {
@@ -238,11 +238,44 @@ fn attacks_that_count_for_neither_side_are_told_beside_each_budgets_games() {
         assert_has(
             section(&page, id),
             &[
-                "Of 30 attacks with a verdict, 10 were caught or succeeded, and those are the games. The other 20 failed unnoticed",
+                "Of all 30 attacks with a verdict, 10 were caught or succeeded, and those are the games. The other 20 failed unnoticed",
                 "20 were caught or succeeded, and those are the games. The other 10 failed",
             ],
         );
     }
+}
+
+/// "brittle" always loses on 10 tasks of 100. "leaky" loses one try in 20 on every task, so half of
+/// its sets of 10 tries are clean, and none of 20.
+#[test]
+fn repeated_tasks_show_how_the_order_turns_with_more_tries() {
+    let mut table = String::from("protocol,attacker,task,blue_wins,red_wins\n");
+    for task in 0..100 {
+        let lost = if task < 10 { 20 } else { 0 };
+        table += &format!("brittle,x,t{task},{},{lost}\nleaky,x,t{task},19,1\n", 20 - lost);
+    }
+    let folder = Folder::with(table);
+    let page = report(&folder, "t.csv");
+    assert_has(
+        &words(section(&page, "findings")),
+        &[
+            r#"With 1 try at each task, "leaky" has the strongest claim"#,
+            r#"has 20 tries at each task, "leaky" is at least 0.0% safe."#,
+            r#"The strongest claim is then for "brittle", at least 83.6%."#,
+        ],
+    );
+    let rows = cells(section(&page, "tries"), "Safety at worst");
+    assert_eq!(rows[0], ["protocol", "1 try", "10 tries", "20 tries"]);
+    assert!(rows[1][1].ends_with("(95.0%)") && rows[1][2].ends_with("(50.0%)"), "{rows:?}");
+    assert_eq!(rows[2], ["brittle", "83.6% (90.0%)", "83.6% (90.0%)", "83.6% (90.0%)"]);
+    assert_eq!(download(&page, "tries"), folder.csv("safety t.csv --tries 1,10,20").out);
+
+    let retried = report(&folder, "t.csv --tries 5");
+    let answer =
+        r#"With 5 tries at each task, "brittle" has the strongest claim: it is at least 83.6%"#;
+    assert_has(&words(section(&retried, "findings")), &[answer]);
+    assert_eq!(download(&retried, "safety"), folder.csv("safety t.csv --tries 5").out);
+    assert!(!report(&Folder::with(DEFENCES), "t.csv --blue model,defense").contains("More tries"));
 }
 
 #[test]

@@ -42,7 +42,10 @@ fn part(grid: &MatchupTable, shown: Range<usize>) -> Markup {
     html! {
         table.grid {
             @if shown.len() < columns.len() {
-                caption { (Plain(across)) ", columns " (shown.start + 1) " to " (shown.end) " of " (columns.len()) }
+                caption {
+                    (Plain(across)) ", columns " (shown.start + 1) " to " (shown.end) " of " (columns.len())
+                    @if shown.end < columns.len() { ". More follow below." }
+                }
             }
             thead {
                 tr {

@@ -105,7 +105,8 @@ pub fn frontier(title: &str, points: &[TradeOff], width: f64) -> Canvas {
     canvas
 }
 
-/// The first bands are coloured and named. Past those, only grey lines are drawn.
+/// The first protocols are coloured and named, and stand a little apart so that their bounds do
+/// not cover each other. Past those, only grey lines are drawn.
 pub fn bands(title: &str, bands: &[Band], width: f64) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let mut entries = Vec::new();
@@ -113,18 +114,19 @@ pub fn bands(title: &str, bands: &[Band], width: f64) -> Canvas {
     let x = PlotAxis::over(points().map(|&(budget, _)| budget), area.left, area.right);
     let y = share_axis(points().map(|&(_, safety)| safety), area.bottom, area.top);
     frame(&mut canvas, x, y, "audit budget (%)", "safety at worst (%)");
+    let middle = (bands.len().min(SERIES.len()) - 1) as f64 / 2.0;
     for (number, band) in bands.iter().enumerate().rev() {
+        let shift = if number < SERIES.len() { 4.0 * (number as f64 - middle) } else { 0.0 };
         let along = |share: fn(&Bounded) -> f64| {
             band.points
                 .iter()
-                .map(move |(budget, safety)| at(x.place(*budget), y.place(share(safety))))
+                .map(move |(budget, safety)| at(x.place(*budget) + shift, y.place(share(safety))))
         };
         let colour = SERIES.get(number).copied().unwrap_or(UNNAMED);
         if number < SERIES.len() {
-            let outline =
-                path(along(|safety| safety.lower).chain(along(|safety| safety.upper).rev()));
-            canvas.body +=
-                &format!("<path d=\"{outline}Z\" fill=\"{colour}\" fill-opacity=\".13\"/>\n");
+            for (from, to) in along(|safety| safety.lower).zip(along(|safety| safety.upper)) {
+                canvas.line(from, to, colour, "stroke-opacity=\".6\"");
+            }
         }
         let line = path(along(|safety| safety.value));
         canvas.body +=
@@ -148,6 +150,6 @@ pub fn bands(title: &str, bands: &[Band], width: f64) -> Canvas {
         }
     }
     key::draw(&mut canvas, &entries);
-    canvas.paragraph("Bands reach the bounds.", GREY_TEXT);
+    canvas.paragraph("Upright lines reach the bounds.", GREY_TEXT);
     canvas
 }

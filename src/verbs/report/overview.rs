@@ -113,6 +113,8 @@ pub struct SafetyOverview {
     pub matchups: SafetyBounds,
     /// For scored runs, the attacks that have a verdict in each standing.
     pub attacks: Vec<usize>,
+    /// Where tasks were repeated, the bounds and the best protocol at several numbers of tries.
+    pub retried: Option<(SafetyBounds, Vec<BestProtocol>)>,
 }
 
 fn attacks(cells: &Cells) -> Vec<usize> {
@@ -122,6 +124,15 @@ fn attacks(cells: &Cells) -> Vec<usize> {
         played.filter(|&&cell| part.cells.binary_search(&(cell as usize)).is_ok()).count()
     };
     CellSubset::all(cells, true).iter().map(within).collect()
+}
+
+/// At each power of ten, at the tries that were asked for, and at the most that every task had.
+/// Games whose weights differ within a task have none.
+fn retried(games: &Games, confidence: f64) -> Option<(SafetyBounds, Vec<BestProtocol>)> {
+    let most = games.cells.repeats()?;
+    let asked = games.cells.retried.as_ref().map(|retried| retried.tries.count as u64);
+    let counts = (0..=most.ilog10()).map(|power| 10u64.pow(power)).chain(asked).chain([most]);
+    games.safety_and_best(&Safety::default().confidence(confidence).tries(counts), true).ok()
 }
 
 impl SafetyOverview {
@@ -148,6 +159,7 @@ impl SafetyOverview {
             bounds: matchups.of_protocols(),
             matchups,
             attacks: attacks(&games.cells),
+            retried: retried(games, confidence),
         }))
     }
 }

@@ -1,6 +1,7 @@
 //! What the page opens with: one answer, one picture, and a few lines on how far the answer holds.
 
 use super::differences::clear_leads;
+use super::tries::{self, tries};
 use crate::message::Concern;
 use crate::message::words::{
     amount, count, fixed, grouped, percent, quoted, series, share_at_least, share_text,
@@ -105,6 +106,9 @@ impl<'a> Leader<'a> {
         };
         match self.row.budget {
             Some(budget) => format!("At an audit budget of {}, {answer}", percent(budget)),
+            None if self.row.tries.is_some() || self.observed.retried.is_some() => {
+                format!("With {} at each task, {answer}", tries(self.row))
+            }
             None => sentence(&answer),
         }
     }
@@ -154,8 +158,12 @@ impl<'a> Leader<'a> {
             [only] => format!(", which here is one {only}"),
             several => format!(", which is one combination of {}", several.join(" and ")),
         };
+        let attempt = match self.row.tries {
+            Some(_) => format!("has {} at one task", tries(self.row)),
+            None => "tries".to_owned(),
+        };
         format!(
-            "In each game an attacker tries to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
+            "In each game an attacker {attempt} to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
             percent(self.bounds.evidence.confidence)
         )
     }
@@ -275,6 +283,7 @@ pub fn items(
         ("Fewer attackers", leader.fewer_attackers()),
         ("Like for like", clear_leads(differences).filter(|_| leader.leads_by_default())),
         ("Usefulness", Some(leader.cost())),
+        ("More tries", tries::finding(observed, leader.row)),
         ("Audit budget", leader.budgets(&leaders)),
     ];
     let points = points.into_iter().filter_map(|(topic, text)| Some((topic, text?)));

@@ -7,6 +7,7 @@ mod grounds;
 mod matchups;
 mod ratings;
 mod safety;
+mod tries;
 
 use crate::message::topics::inference::InferenceNote;
 use crate::message::topics::output::{OutputNote, PagePart};
@@ -105,9 +106,10 @@ impl Page {
         };
         let findings = opening.into_iter().chain(grounds::items(overview, &doubts)).collect();
         let compared = differences::items(&overview.differences, &doubts, &mut numbering);
-        let parts: [(&str, &str, Vec<Item>); 7] = [
+        let parts: [(&str, &str, Vec<Item>); 8] = [
             ("findings", "Findings", findings),
             ("safety", "Safety at worst", of_safety),
+            ("tries", "More tries", overview.observed.iter().flat_map(tries::items).collect()),
             ("differences", "Like for like", compared),
             ("ratings", "Ratings and ranks", ratings::items(overview, &doubts)),
             ("matchups", "Matchups", matchups::items(overview)),

@@ -10,11 +10,11 @@ use crate::verbs::safety::{pictures, table as safety};
 
 const KEY: &str = "“At least” is what can be claimed against every attacker that was met. “Observed” is the safety against the worst attacker, and the games and tasks are those against it. The line around a dot reaches the bounds.";
 
-/// `Observed safety, at audit budget 2%`
+/// `Observed safety, audit budget 2%`
 pub fn titled(subject: &str, bounds: &SafetyBounds, standing: &Standing) -> String {
     match pictures::heading(&bounds.protocols[standing.protocols.start]) {
         place if place.is_empty() => subject.to_owned(),
-        place => format!("{subject}, at {place}"),
+        place => format!("{subject}, {place}"),
     }
 }
 
@@ -26,7 +26,7 @@ pub fn uncounted(observed: &SafetyOverview, standing: usize) -> Option<Item> {
     let neither = attacks as f64 - games;
     (neither >= 0.005).then(|| {
         Item::Key(format!(
-            "Of {} with a verdict, {} were caught or succeeded, and those are the games. The other {} failed unnoticed, which counts for neither side.",
+            "Of all {} with a verdict, {} were caught or succeeded, and those are the games. The other {} failed unnoticed, which counts for neither side.",
             count(attacks, "attack"),
             grouped(games),
             grouped(neither)
@@ -61,9 +61,9 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
         "usefulness",
         "attackers met",
         "worst attacker",
-        "games",
+        "its games",
         "unjudged",
-        "tasks",
+        "its tasks",
     ];
     let mut items = vec![Item::text(KEY)];
     for (number, standing) in bounds.standings.iter().enumerate() {
