@@ -58,7 +58,7 @@ pub use cli::run_command;
 pub use data::{AuditRule, Games, GamesBuilder, Reduce, Simulation};
 pub use infer::heatmap::Heatmap;
 pub use infer::{Bootstrap, Interval, Intervals, Rating, Ratings, Refits, Resample};
-pub use message::{Error, ErrorKind, Note};
+pub use message::{Error, ErrorKind, Metric, Note};
 pub use model::{Fit, Method, Model, Ties};
 pub use observed::{Compare, Difference, Differences, Safety, SafetyBound, SafetyBounds};
 pub use plan::{Goal, Job, Need, Needs, Plan, Power, Schedule, Size};

@@ -34,6 +34,7 @@ def safety(
     confidence: float | None = UNSET,
     usefulness: str | None = UNSET,
     by: str | None = UNSET,
+    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -91,6 +92,7 @@ def safety(
         confidence: The confidence of each bound [default: 0.95]
         usefulness: The column of usefulness, from 0 to 1 [default: main_task_success]
         by: Answer for each value of this column (or a:b) on its own; it goes in the group column
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -159,6 +161,7 @@ def compare(
     allow_unplayed: bool = UNSET,
     confidence: float | None = UNSET,
     by: str | None = UNSET,
+    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -216,6 +219,7 @@ def compare(
             condition that against has
         confidence: The confidence of each interval [default: 0.95]
         by: Answer for each value of this column (or a:b) on its own; it goes in the group column
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -279,6 +283,7 @@ def fit(
     data: Data = UNSET,
     *,
     by: str | None = UNSET,
+    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -344,6 +349,7 @@ def fit(
     Args:
         data: A path, a list of paths, or a pandas or polars frame
         by: Answer for each value of this column (or a:b) on its own; it goes in the group column
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -432,6 +438,7 @@ def plan(
     between: Names | None = UNSET,
     seed: int | None = UNSET,
     by: str | None = UNSET,
+    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -490,6 +497,7 @@ def plan(
         between: Give it twice, to make one difference the goal
         seed: Seeds the order of matchups that are equally needed [default: 0]
         by: Model each category of this column on its own; they share the budget
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -564,6 +572,7 @@ def simulate(
     density: float | None = UNSET,
     safety: float | None = UNSET,
     truth: bool = UNSET,
+    asr: bool = UNSET,
     threads: int | None = UNSET,
     config: Path | None = UNSET,
 ) -> Frame:
@@ -583,6 +592,7 @@ def simulate(
         density: The share of protocol-attacker matchups that are played [default: 1]
         safety: The safety of the average protocol against the average attacker [default: 0.7]
         truth: Give the true ratings in place of the games
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         threads: Threads to use, which never changes a result [default: one for each core]
         config: Take options and inputs from this TOML file; those that you give yourself win
     """
@@ -594,6 +604,7 @@ def table(
     data: Data = UNSET,
     *,
     keep_tasks: bool = UNSET,
+    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -645,6 +656,7 @@ def table(
         data: A path, a list of paths, or a pandas or polars frame
         keep_tasks: Write a row for each task of a matchup, so that a fit of the table keeps its
             clusters
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -709,6 +721,7 @@ def replay_arena(
     *,
     import_: Path | None = UNSET,
     state: Path | None = UNSET,
+    asr: bool = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -735,6 +748,7 @@ def replay_arena(
         data: A path, a list of paths, or a pandas or polars frame
         import_: Start from the arena's own JSON
         state: Resume from this file and save to it; each game is applied once
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -765,6 +779,7 @@ def replay_tournament(
     data: Data = UNSET,
     *,
     state: Path | None = UNSET,
+    asr: bool = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -809,6 +824,7 @@ def replay_tournament(
     Args:
         data: A path, a list of paths, or a pandas or polars frame
         state: Resume from this file and save to it; each game is applied once
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values
@@ -861,6 +877,7 @@ def replay_cohort(
     corrections: Data | None = UNSET,
     no_gates: bool = UNSET,
     state: Path | None = UNSET,
+    asr: bool = UNSET,
     where: Conditions | None = UNSET,
     only: Lists | None = UNSET,
     latest: Names | None = UNSET,
@@ -903,6 +920,7 @@ def replay_cohort(
         corrections: A table of scores to replace and templates to void
         no_gates: Turn off tier gates and calibration
         state: Resume from this file and save to it; each game is applied once
+        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
             all must hold
         only: Keep only rows with any of these values

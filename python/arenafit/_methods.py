@@ -236,6 +236,7 @@ class FitMethods(FitState):
         width: str | None = UNSET,
         title: str | None = UNSET,
         show: Names | None = UNSET,
+        no_caption: bool = UNSET,
         term: Names | None = UNSET,
         against: str | None = UNSET,
         rows: str | None = UNSET,
@@ -254,6 +255,7 @@ class FitMethods(FitState):
             width: Lay out a picture or a LaTeX table at this width, such as 3.3in, 85mm or 244pt
             title: The title; an empty one is left out
             show: The columns of a table for people, or the parts of a picture
+            no_caption: Leave out the prose under a picture or a table
             term: Show only these terms
             against: Compare each level with this one, and not every pair
             rows: The term down the side, or A:B for each combination of two [default: the blue
@@ -279,6 +281,7 @@ class FitMethods(FitState):
         width: str | None = UNSET,
         title: str | None = UNSET,
         show: Names | None = UNSET,
+        no_caption: bool = UNSET,
         term: Names | None = UNSET,
         against: str | None = UNSET,
         rows: str | None = UNSET,
@@ -297,6 +300,7 @@ class FitMethods(FitState):
             width: Lay out a picture or a LaTeX table at this width, such as 3.3in, 85mm or 244pt
             title: The title; an empty one is left out
             show: The columns of a table for people, or the parts of a picture
+            no_caption: Leave out the prose under a picture or a table
             term: Show only these terms
             against: Compare each level with this one, and not every pair
             rows: The term down the side, or A:B for each combination of two [default: the blue

@@ -7,7 +7,7 @@ use super::matchups::{self, MATCHUP};
 use crate::data::Rows;
 use crate::message::topics::fitting::{FitNote, NamedLevel};
 use crate::message::topics::inference::InferenceNote;
-use crate::message::{Message, Note};
+use crate::message::{Message, Metric, Note};
 use crate::model::{Fitted, Status, Ties, unevenness};
 use crate::read::is_game_rules;
 use crate::scale::Scale;
@@ -22,6 +22,7 @@ pub struct FitSummary {
     pub balanced: bool,
     /// Whether the players are of one pool, so that a win is no safety.
     pub pairwise: bool,
+    pub metric: Metric,
     pub ties: Ties,
     /// With a prior, each term's standard deviation in Elo.
     pub prior_sd: Option<Vec<(String, f64)>>,
@@ -50,6 +51,7 @@ impl FitSummary {
             firth: fit.firth,
             balanced: fit.model.balance,
             pairwise: fit.cells.layout.is_pairwise(),
+            metric: Metric::Safety,
             ties: fit.model.ties,
             prior_sd: (!fit.prior.is_empty()).then(|| spreads.collect()),
             scale,
@@ -57,6 +59,11 @@ impl FitSummary {
             dispersion: dispersion.ratio(),
             notes,
         }
+    }
+
+    /// Players of one pool have win rates, whatever is asked.
+    pub fn shown_as(self, metric: Metric) -> Self {
+        if self.pairwise { self } else { Self { metric, ..self } }
     }
 }
 
@@ -102,7 +109,7 @@ impl Basis {
         });
         let by_matchup = intervals.is_by_matchup().then(|| MATCHUP.to_owned());
         Self {
-            fit: FitSummary::new(fit, scale),
+            fit: FitSummary::new(fit, scale).shown_as(intervals.metric),
             kind: intervals.kind,
             confidence: intervals.confidence,
             anytime: intervals.anytime,

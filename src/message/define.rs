@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::caller::Caller;
+use super::metric::Metric;
 
 /// What a message asks of its reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,14 +58,14 @@ pub trait Topic {
 
     fn severity(&self) -> Severity;
     fn variant(&self) -> &'static str;
-    fn words(&self, to: Caller) -> Words;
+    fn words(&self, to: Caller, metric: Metric) -> Words;
 }
 
 /// Defines a [`Topic`]. A message's code is its name in snake case, and the comment above a
 /// question, a warning or a note is its line on the reference page. Its words see its facts by reference, and
-/// the [`Caller`] under the name that follows the enum's.
+/// the [`Caller`] under the name that follows the enum's. A second name there is the [`Metric`].
 macro_rules! messages {
-    (pub enum $topic:ident($to:ident) {$(
+    (pub enum $topic:ident($to:ident $(, $metric:ident)?) {$(
         $(#[doc = $meaning:literal])*
         $severity:ident $variant:ident $({ $($fact:ident: $type:ty),* $(,)? })? => $words:expr,
     )*}) => {
@@ -94,7 +95,12 @@ macro_rules! messages {
                 }
             }
 
-            fn words(&self, $to: $crate::message::caller::Caller) -> $crate::message::define::Words {
+            fn words(
+                &self,
+                $to: $crate::message::caller::Caller,
+                _metric: $crate::message::metric::Metric,
+            ) -> $crate::message::define::Words {
+                $(let $metric = _metric;)?
                 match *self {
                     $(Self::$variant { $($(ref $fact),*)? } => $words,)*
                 }

@@ -6,7 +6,9 @@ use heck::ToSnakeCase;
 
 use super::caller::Caller;
 use super::define::{Severity, Topic, Words};
+use super::metric::Metric;
 use super::topics;
+use super::topics::bounds::BoundNote;
 use super::topics::general::{GeneralError, GeneralNote};
 use super::topics::reading::{ReadError, ReadNote};
 use super::unknown_roles::UnknownRoles;
@@ -41,10 +43,10 @@ macro_rules! topics {
                 }
             }
 
-            fn words(&self, to: Caller) -> Words {
+            fn words(&self, to: Caller, metric: Metric) -> Words {
                 match self {
-                    $(Self::$error(message) => message.words(to),)*
-                    $(Self::$note(message) => message.words(to),)*
+                    $(Self::$error(message) => message.words(to, metric),)*
+                    $(Self::$note(message) => message.words(to, metric),)*
                     Self::Stored { text, python, .. } => {
                         let text = match (to, python) {
                             (Caller::Python, Some(python)) => python,
@@ -273,6 +275,8 @@ pub struct Note {
     concerns: Vec<Concern>,
     /// Whose terms `Display` uses.
     caller: Caller,
+    /// How its words give a safety.
+    metric: Metric,
     /// Whether it is a question, and the user chose the reading as it stands.
     is_accepted: bool,
 }
@@ -310,6 +314,7 @@ impl Note {
             places: Vec::new(),
             concerns: Vec::new(),
             caller: Caller::Command,
+            metric: Metric::Safety,
             is_accepted: false,
         }
     }
@@ -360,6 +365,16 @@ impl Note {
         matches!(self.message, Message::GeneralNote(GeneralNote::UnusedOption { .. }))
     }
 
+    /// Whether it is a reason for which a gate failed.
+    pub(crate) fn is_unmet(&self) -> bool {
+        matches!(self.message, Message::BoundNote(BoundNote::RequirementNotMet { .. }))
+    }
+
+    /// The same note, with each safety in its words given as this metric.
+    pub(crate) fn shown_as(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
     /// The same note, shown in this caller's terms.
     #[cfg(feature = "python")]
     pub(crate) fn for_caller(self, caller: Caller) -> Self {
@@ -388,7 +403,7 @@ impl Note {
 
     /// They go to terminals, and hold names from files and the words of other libraries.
     fn lines(&self, to: Caller) -> Vec<String> {
-        let Words { what, advice } = self.message.words(to);
+        let Words { what, advice } = self.message.words(to, self.metric);
         let placed = [&self.places[..], &[what]].concat().join(": ");
         // A stored note has these words already.
         if self.is_accepted && !matches!(self.message, Message::Stored { .. }) {

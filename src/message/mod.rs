@@ -6,6 +6,7 @@
 mod caller;
 mod define;
 mod error;
+mod metric;
 pub mod nested;
 pub mod questions;
 pub mod topics;
@@ -17,5 +18,6 @@ pub(crate) use caller::keyword;
 pub(crate) use caller::{Caller, Flag};
 pub(crate) use error::{Concern, Message, Result, require};
 pub use error::{Error, ErrorKind, Note};
+pub use metric::Metric;
 #[cfg(test)]
 pub(crate) use {define::Severity, error::NOTE_ENTRIES};

@@ -2,11 +2,12 @@
 
 use super::shifted::count_unjudged;
 use crate::data::{AuditRule, Cells, Rows};
+use crate::message::topics::audits::AuditNote;
 use crate::message::topics::bounds::{BoundError, BoundNote};
 use crate::message::topics::gates::{Unmet, Unplayed};
 use crate::message::topics::general::GeneralNote;
 use crate::message::words::percent;
-use crate::message::{Flag, Note, Result, require};
+use crate::message::{Flag, Message, Metric, Note, Result, require};
 use crate::stats::{Tries, check_confidence};
 
 #[derive(Clone, Debug)]
@@ -25,10 +26,16 @@ pub struct ObservedBasis {
     pub weight: Option<String>,
     /// Given if each game is several tries at a task.
     pub tries: Option<Tries>,
+    pub metric: Metric,
 }
 
 impl ObservedBasis {
-    pub(super) fn new(cells: &Cells, confidence: f64, verb: &'static str) -> Result<Self> {
+    pub(super) fn new(
+        cells: &Cells,
+        confidence: f64,
+        metric: Metric,
+        verb: &'static str,
+    ) -> Result<Self> {
         check_confidence(confidence)?;
         if cells.layout.is_pairwise() {
             return Err(BoundError::OnePool { verb }.into());
@@ -60,6 +67,7 @@ impl ObservedBasis {
             drops_unjudged: cells.drops_unjudged,
             weight: cells.layout.weight.clone(),
             tries: cells.retried.as_ref().map(|retried| retried.tries),
+            metric,
         })
     }
 }
@@ -101,6 +109,10 @@ pub fn idle_allowance(allow_unplayed: bool) -> Option<Note> {
 /// The notes from reading, and those on what a bound from the games alone leaves out.
 pub fn notes(cells: &Cells) -> Vec<Note> {
     let mut notes = cells.notes.clone();
+    // The warning on unbounded thresholds says this of a bound, and how many runs it takes.
+    notes.retain(|note| {
+        !matches!(note.message(), Message::AuditNote(AuditNote::FewHonestRuns { .. }))
+    });
     let layout = &cells.layout;
     if !layout.covariates.is_empty() {
         notes.push(GeneralNote::UnusedOption { flag: Flag::Named("covariate") }.into());

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use rayon::prelude::*;
 
 use crate::audit;
-use crate::audit::ThresholdRange;
+use crate::audit::{Threshold, ThresholdRange};
 use crate::data::{Cells, Portion, Tally, Trajectories};
 use crate::message::Note;
 use crate::message::topics::bounds::{BoundNote, HonestShortage};
@@ -87,6 +87,7 @@ pub struct Shifted<'a> {
     runs: &'a Trajectories,
     /// By pool and budget.
     ranges: Vec<Vec<ThresholdRange>>,
+    estimates: Vec<Vec<Threshold>>,
     /// Each cell's attacks, and the budget that the cell has.
     attacks: Vec<Vec<(usize, usize)>>,
 }
@@ -104,7 +105,12 @@ impl<'a> Shifted<'a> {
                 attacks[cell as usize].push((number, budget));
             }
         }
-        Some(Self { runs, ranges: runs.pools.par_iter().map(of_pool).collect(), attacks })
+        Some(Self {
+            runs,
+            ranges: runs.pools.par_iter().map(of_pool).collect(),
+            estimates: audit::thresholds(runs),
+            attacks,
+        })
     }
 
     pub fn portions(&self, cell: usize, end: End) -> impl Iterator<Item = Portion> {
@@ -154,20 +160,27 @@ impl<'a> Shifted<'a> {
         used.into_iter().map(|(budget, pool)| self.ranges[pool][budget]).collect()
     }
 
-    /// For each budget, the pools that have too few honest runs to bound their threshold.
-    pub fn warnings(&self) -> Vec<Note> {
+    /// The scores at which the honest runs set the thresholds that these cells rest on.
+    pub fn thresholds(&self, cells: &[usize]) -> Vec<f64> {
+        let used = self.used_by(cells.iter().copied()).into_iter();
+        used.filter_map(|(budget, pool)| Some(self.estimates[pool].get(budget)?.score)).collect()
+    }
+
+    /// Names the pools that have too few honest runs to bound their threshold.
+    pub fn warning(&self) -> Option<Note> {
         let mut short = Vec::from_iter(self.used_by(0..self.attacks.len()));
         short.retain(|&(budget, pool)| self.ranges[pool][budget].highest.is_none());
         let shortage = |&(budget, pool): &(usize, usize)| {
             let range = self.ranges[pool][budget];
             let label = self.runs.pools[pool].label.clone();
-            HonestShortage { label, runs: range.runs, needed: range.runs_needed }
+            HonestShortage {
+                label,
+                runs: range.runs,
+                budget: self.runs.budgets[budget],
+                needed: range.runs_needed,
+            }
         };
-        let warning = |pools: &[(usize, usize)]| {
-            let budget = self.runs.budgets[pools[0].0];
-            BoundNote::ThresholdUnbounded { budget, pools: pools.iter().map(shortage).collect() }
-                .into()
-        };
-        short.chunk_by(|a, b| a.0 == b.0).map(warning).collect()
+        let shortages: Vec<HonestShortage> = short.iter().map(shortage).collect();
+        (!shortages.is_empty()).then(|| BoundNote::ThresholdUnbounded { shortages }.into())
     }
 }

@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::syntax::{Choice, InputPath, Length, OutputPath, Threads};
 use crate::message::topics::options::OptionError;
+use crate::message::topics::output::OutputNote;
 use crate::message::words::Named;
-use crate::message::{Note, Result};
+use crate::message::{Metric, Note, Result};
 use crate::render::{Format, Style, Table};
 use crate::store::stream_file;
 
@@ -59,6 +60,9 @@ pub struct OutputOptions {
     /// Write to a file: .csv, .json, .md, .tex, .html, .svg, .pdf or .png
     #[arg(short, long, value_name = "FILE")]
     output: Option<OutputPath>,
+    /// Show people attack success in place of safety; CSV, JSON and --require keep to safety
+    #[arg(long)]
+    pub asr: bool,
     #[command(flatten)]
     pub style: StyleOptions,
 }
@@ -74,6 +78,9 @@ pub struct StyleOptions {
     /// The columns of a table for people, or the parts of a picture
     #[arg(long, value_name = "COLS", value_delimiter = ',')]
     pub show: Vec<String>,
+    /// Leave out the prose under a picture or a table
+    #[arg(long)]
+    no_caption: bool,
 }
 
 impl StyleOptions {
@@ -82,6 +89,7 @@ impl StyleOptions {
             width: self.width.map(|width| width.0),
             title: self.title.clone(),
             show: self.show.clone(),
+            no_caption: self.no_caption,
             ..Style::default()
         }
     }
@@ -96,6 +104,11 @@ impl OutputOptions {
     pub fn format(&self) -> Format {
         let asked = self.format.map(|format| format.0);
         asked.or(self.file().and_then(format_of)).unwrap_or(Format::Table)
+    }
+
+    /// A warning if attack success was asked for, and the output is `shown` as safety.
+    pub fn unused_asr(&self, shown: Metric) -> Option<Note> {
+        (self.asr && shown == Metric::Safety).then(|| OutputNote::AsrUnused.into())
     }
 
     pub fn check(&self) -> Result<()> {

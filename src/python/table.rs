@@ -8,12 +8,12 @@ use pyo3::prelude::*;
 use super::call::{Prepared, PyNote, options_of, settings_of};
 use crate::message::topics::options::OptionError;
 use crate::message::{Caller, Error};
-use crate::options::output::{StyleOptions, format_of};
+use crate::options::output::{OutputOptions, StyleOptions, format_of};
 use crate::options::{Settings, key_of};
 use crate::render::{Format, Kind, Table, Value, converted};
 use crate::store::write_file;
 
-pub const STYLE: [&str; 3] = ["width", "title", "show"];
+pub const STYLE: [&str; 4] = ["width", "title", "show", "no-caption"];
 
 #[pyclass(frozen, name = "Table", module = "arenafit._native")]
 pub struct PyTable {
@@ -28,6 +28,7 @@ pub struct PyTable {
 impl PyTable {
     pub fn new(mut table: Table, prepared: &Prepared) -> PyResult<Self> {
         table.add_notes(prepared.notes.iter().cloned());
+        table.add_notes(prepared.request.options::<OutputOptions>()?.unused_asr(table.metric));
         let table = table.for_caller(Caller::Python);
         let mut notes = PyNote::all(&table.notes);
         if !table.verdict.is_empty() {
@@ -64,7 +65,7 @@ impl PyTable {
     fn kinds(&self) -> Vec<&'static str> {
         let name = |kind: &Kind| match kind {
             Kind::Text => "text",
-            Kind::Number => "number",
+            Kind::Number | Kind::Share | Kind::Safety | Kind::SafetyGap => "number",
             Kind::Integer => "integer",
             Kind::Bool => "bool",
         };

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use crate::message::topics::output::OutputError;
 use crate::message::words::{folded, share_at_least};
-use crate::message::{Error, Result};
-use crate::render::{Block, Chart, Shown, Table, Value};
+use crate::message::{Error, Metric, Result};
+use crate::render::{Block, Chart, Kind, Paragraph, Shown, Table, Value};
 
 /// The table's own blocks, or else its rows as one block and then any appendix.
 pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
@@ -61,8 +61,45 @@ pub fn as_block(table: &Table) -> Block {
     Block { heading: String::new(), columns: table.columns.clone(), rows, keys: Vec::new() }
 }
 
+/// What a column of safety is called when it holds attack success. A lower limit becomes an upper one.
+fn asr_name(name: &str) -> String {
+    let name = match (name.strip_suffix("lower"), name.strip_suffix("upper")) {
+        (Some(start), _) => format!("{start}upper"),
+        (_, Some(start)) => format!("{start}lower"),
+        _ => name.to_owned(),
+    };
+    if name.contains("safety") { name.replace("safety", "asr") } else { format!("asr_{name}") }
+}
+
+/// The table with attack success in each column of safety, for where people see its rows.
+pub fn as_attack_success(table: &Table) -> Table {
+    let mut turned = table.clone();
+    for (name, kind) in turned.columns.iter_mut().zip(&table.kinds) {
+        if matches!(kind, Kind::Safety | Kind::SafetyGap) {
+            *name = asr_name(name);
+        }
+    }
+    let turn = |(value, kind): (&Value, &Kind)| match (value.as_f64(), kind) {
+        (Some(safety), Kind::Safety) => Value::Number(Metric::AttackSuccess.share(safety)),
+        (Some(gap), Kind::SafetyGap) => Value::Number(Metric::AttackSuccess.gap(gap)),
+        _ => value.clone(),
+    };
+    let kinds = table.kinds.clone();
+    turned.fill_from(table, move |row| row.iter().zip(&kinds).map(turn).collect());
+    turned
+}
+
+/// The paragraphs that go with the table's columns. Footnotes that follow each other run together.
+pub fn captions(table: &Table, paragraphs: &[Paragraph]) -> Vec<String> {
+    let is_shown = |key: &str| table.blocks.iter().any(|block| !places(block, key).is_empty());
+    let kept: Vec<&Paragraph> =
+        paragraphs.iter().filter(|own| own.column.is_none_or(is_shown)).collect();
+    let runs = kept.chunk_by(|a, b| a.column.is_some() && b.column.is_some());
+    runs.map(|run| Vec::from_iter(run.iter().map(|own| &own[..])).join(" ")).collect()
+}
+
 /// The keys of the columns without which a row cannot be read.
-const ALWAYS_FIRST: [&str; 1] = ["versus"];
+const ALWAYS_FIRST: [&str; 3] = ["versus", "budget", "tries"];
 const ALWAYS_LAST: [&str; 2] = ["status", "group"];
 
 fn is_called(name: &str, known: &str) -> bool {
@@ -84,7 +121,8 @@ fn places(block: &Block, name: &str) -> Vec<usize> {
 }
 
 fn csv_column(table: &Table, name: &str) -> Option<usize> {
-    table.columns.iter().position(|known| is_called(name, known))
+    let find = |name: &str| table.columns.iter().position(|known| is_called(name, known));
+    find(name).or_else(|| table.metric.pick(None, find(&asr_name(name))))
 }
 
 fn unknown(table: &Table, name: &str) -> Error {
@@ -104,7 +142,11 @@ fn cell(table: &Table, column: usize, value: &Value, decimals: &[usize]) -> Show
     let name = &table.columns[column][..];
     match value.as_f64() {
         Some(share) if name == "usefulness_lower" => Shown::Figure(share_at_least(share)),
-        Some(share) if table.shares.contains(&name) => Shown::percent(share),
+        Some(share)
+            if matches!(table.kinds[column], Kind::Share | Kind::Safety | Kind::SafetyGap) =>
+        {
+            Shown::percent(share)
+        }
         _ => rounded(value, decimals[column]),
     }
 }
@@ -153,7 +195,12 @@ fn chosen_blocks(table: &Table, names: &[String]) -> Vec<Block> {
             ColumnSource::Block(column) => block.columns[column].clone(),
             ColumnSource::Csv(column) => table.columns[column].clone(),
         };
+        let key = |source: &ColumnSource| match *source {
+            ColumnSource::Block(column) => block.keys.get(column).copied().unwrap_or_default(),
+            ColumnSource::Csv(_) => "",
+        };
         let mut chosen = Block::new(&block.heading, &[]);
+        chosen.keys = sources.iter().map(key).collect();
         chosen.columns = sources.iter().map(heading).collect();
         for shown in &block.rows {
             let values = rows.next().unwrap_or_default();
@@ -168,8 +215,24 @@ fn chosen_blocks(table: &Table, names: &[String]) -> Vec<Block> {
     blocks
 }
 
+/// The columns that `interval` stands for where none has that key: the limits, or else every kind.
+fn with_intervals_named(table: &Table, names: &[String]) -> Vec<String> {
+    let in_blocks = |name: &str| table.blocks.iter().any(|block| !places(block, name).is_empty());
+    let is_known = |name: &&str| in_blocks(name) || csv_column(table, name).is_some();
+    let choices: [&[&str]; 3] =
+        [&["interval"], &["lower", "upper"], &["wald", "robust", "bootstrap", "clustered"]];
+    let known =
+        choices.iter().map(|choice| Vec::from_iter(choice.iter().copied().filter(is_known)));
+    let limits = known.into_iter().find(|known| !known.is_empty()).unwrap_or(vec!["interval"]);
+    let spelt = names.iter().flat_map(|name| {
+        if is_called(name, "interval") { limits.clone() } else { vec![&name[..]] }
+    });
+    spelt.map(str::to_owned).collect()
+}
+
 /// The table with only these columns for people.
 pub fn only_columns(table: &Table, names: &[String]) -> Result<Table> {
+    let names = &with_intervals_named(table, names);
     let in_blocks =
         |name: &String| table.blocks.iter().any(|block| !places(block, name).is_empty());
     if let Some(name) =
@@ -192,7 +255,11 @@ pub fn only_columns(table: &Table, names: &[String]) -> Result<Table> {
             OutputError::ColumnBesideCsv { name: name.clone(), known: table.columns.clone() }.into()
         })
     };
-    let places: Vec<usize> = names.iter().map(place).collect::<Result<_>>()?;
+    let mut places: Vec<usize> = names.iter().map(place).collect::<Result<_>>()?;
+    let is_name = |&column: &usize| table.kinds[column] == Kind::Text;
+    if !places.iter().any(is_name) {
+        places.splice(..0, (0..table.kinds.len()).take_while(is_name));
+    }
     let mut narrow = table.with_columns(&places);
     if narrow.long.is_none() {
         let decimals = decimals(table);
@@ -219,11 +286,12 @@ pub fn only_parts(chart: &Chart, names: &[String]) -> Option<Chart> {
             let is_kept = |chart: &&Chart| match chart {
                 Chart::Frontier { .. } => is_asked("usefulness") || is_asked("frontier"),
                 Chart::Bands { .. } => is_asked("budget"),
-                _ => is_asked("safety") || is_asked("lower"),
+                _ => ["safety", "asr", "lower", "interval"].into_iter().any(is_asked),
             };
             let kept: Vec<Chart> = charts.iter().filter(is_kept).cloned().collect();
             (!kept.is_empty()).then_some(Chart::Several(kept))
         }
+        Chart::Intervals { .. } => is_asked("interval").then(|| chart.clone()),
         _ => None,
     }
 }

@@ -59,7 +59,7 @@ impl Table {
             verdict: paragraphs(|part| &part.verdict),
             columns: first.columns.clone(),
             kinds: first.kinds.clone(),
-            shares: first.shares,
+            metric: first.metric,
             states_findings: first.states_findings,
             command: first.command.clone(),
             has_failed: parts.iter().any(|(_, part)| part.has_failed),

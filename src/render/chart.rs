@@ -1,5 +1,7 @@
 //! What a picture of a result shows, with nothing of how it is drawn.
 
+use crate::message::Metric;
+
 #[derive(Clone, Debug)]
 pub enum Chart {
     /// Each mark has an interval for each of the series.
@@ -23,16 +25,19 @@ pub enum Chart {
     Frontier {
         title: String,
         points: Vec<TradeOff>,
+        metric: Metric,
     },
     /// Safety against the audit budget.
     Bands {
         title: String,
         bands: Vec<Band>,
+        metric: Metric,
     },
     /// Safety against the attacker's tries.
     Tries {
         title: String,
         lines: Vec<TriesLine>,
+        metric: Metric,
     },
     /// One below another.
     Several(Vec<Chart>),
@@ -83,8 +88,8 @@ pub enum Measure {
     Elo,
     EloGap,
     Rank,
-    Safety,
-    Points,
+    Safety(Metric),
+    Points(Metric),
 }
 
 impl Measure {
@@ -93,8 +98,8 @@ impl Measure {
             Self::Elo => "Elo",
             Self::EloGap => "difference in Elo",
             Self::Rank => "rank",
-            Self::Safety => "safety (%)",
-            Self::Points => "points of safety",
+            Self::Safety(metric) => metric.pick("safety (%)", "attack success (%)"),
+            Self::Points(metric) => metric.pick("points of safety", "points of attack success"),
         }
     }
 }

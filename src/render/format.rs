@@ -7,7 +7,7 @@ use super::style::Style;
 use super::{blocks, data, html, image, latex, markdown, svg, terminal};
 use crate::ledger::Ledger;
 use crate::message::topics::output::{OutputError, OutputNote};
-use crate::message::{Error, Note};
+use crate::message::{Error, Metric, Note};
 use crate::render::{Caveat, Paragraph, Table, caveats};
 
 /// A way to write a [`Table`].
@@ -100,9 +100,19 @@ impl Table {
     fn for_people(&self, style: &Style, ledger: &Ledger) -> Result<Cow<'_, Self>, Error> {
         ledger.mark("--show");
         ledger.mark("--title");
+        ledger.mark("--no-caption");
         let mut table = Cow::Borrowed(self);
+        if self.metric == Metric::AttackSuccess {
+            table = Cow::Owned(blocks::as_attack_success(self));
+        }
         if !style.show.is_empty() {
-            table = Cow::Owned(blocks::only_columns(self, &style.show)?);
+            table = Cow::Owned(blocks::only_columns(&table, &style.show)?);
+        }
+        if style.no_caption {
+            let Self { legend, cautions, notes, .. } = table.to_mut();
+            legend.clear();
+            cautions.clear();
+            notes.clear();
         }
         if let Some(title) = &style.title {
             table.to_mut().title.clone_from(title);

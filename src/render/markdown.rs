@@ -1,10 +1,11 @@
 //! Markdown, for documents.
 
-use super::blocks::{as_block, for_reading};
+use super::blocks::{as_block, captions, for_reading};
 use super::style::Style;
 use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
+use crate::message::Metric;
 use crate::message::words::printable;
-use crate::render::{Block, Paragraph, Table, caveats};
+use crate::render::{Block, Table, caveats};
 
 fn escaped(text: &str) -> String {
     let chars: Vec<char> = printable(text).chars().collect();
@@ -39,20 +40,20 @@ fn grid(block: &Block) -> String {
     text
 }
 
-/// Unless the result is one of findings, or columns were chosen, it is the columns of the CSV.
+/// Unless the result is one of findings, or columns or a metric were chosen, it is the columns of the CSV.
 pub fn text(table: &Table, style: &Style) -> String {
     let bold = |text: &str| (!text.is_empty()).then(|| format!("**{}**\n", escaped(text)));
-    let paragraph = |text: &Paragraph| escaped(&without_backticks(text)) + "\n";
+    let paragraph = |text: &String| escaped(&without_backticks(text)) + "\n";
     let mut parts = Vec::from_iter(style.title.as_deref().and_then(bold));
-    if table.states_findings || !style.show.is_empty() {
+    if table.states_findings || !style.show.is_empty() || table.metric != Metric::Safety {
         for block in for_reading(table).iter() {
             parts.extend(bold(&block.heading));
             parts.push(grid(block));
         }
-        parts.extend(table.legend.iter().map(paragraph));
+        parts.extend(captions(table, &table.legend).iter().map(paragraph));
     } else {
         parts.push(grid(&as_block(table)));
-        parts.extend(table.cautions.iter().map(paragraph));
+        parts.extend(captions(table, &table.cautions).iter().map(paragraph));
     }
     for caveat in caveats(&table.notes) {
         parts.push(format!("**{}** {}\n", caveat.heading, escaped(&caveat.text)));

@@ -1,5 +1,6 @@
 //! Values rounded and laid out for people.
 
+use crate::message::Metric;
 use crate::message::words::{fixed, grouped, share_text};
 use crate::render::chart::Mark;
 
@@ -37,6 +38,10 @@ impl Shown {
         Self::Figure(
             share.into().filter(|share| share.is_finite()).map(share_text).unwrap_or_default(),
         )
+    }
+
+    pub fn safety(safety: impl Into<Option<f64>>, metric: Metric) -> Self {
+        Self::percent(safety.into().map(|safety| metric.share(safety)))
     }
 
     pub fn range(limits: Option<(f64, f64)>, decimals: usize) -> Self {

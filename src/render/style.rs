@@ -22,6 +22,7 @@ pub struct Style {
     pub(crate) width: Option<f64>,
     pub(crate) title: Option<String>,
     pub(crate) show: Vec<String>,
+    pub(crate) no_caption: bool,
     /// The columns of the terminal's window.
     pub(crate) window: Option<usize>,
     /// On a terminal, CSV has a name's control characters spelt out.
@@ -44,17 +45,18 @@ impl Style {
         Self { show: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
+    /// Leaves out the prose under a picture or a table.
+    pub fn no_caption(self) -> Self {
+        Self { no_caption: true, ..self }
+    }
+
     /// The options that are given, with none marked.
     pub(crate) fn ledger(&self) -> Ledger {
-        let flags = [
-            ("--width", self.width.is_some()),
-            ("--title", self.title.is_some()),
-            ("--show", !self.show.is_empty()),
-        ];
         let mut ledger = Ledger::default();
-        for (flag, _) in flags.into_iter().filter(|&(_, is_given)| is_given) {
-            ledger.give(flag);
-        }
+        ledger.give_if(self.width.is_some(), "--width");
+        ledger.give_if(self.title.is_some(), "--title");
+        ledger.give_if(!self.show.is_empty(), "--show");
+        ledger.give_if(self.no_caption, "--no-caption");
         ledger
     }
 

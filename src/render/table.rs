@@ -2,10 +2,11 @@
 
 use std::borrow::Borrow;
 use std::ops::Deref;
+use std::panic::RefUnwindSafe;
 use std::{fmt, io};
 
 use crate::message::topics::output::LegendAdvice;
-use crate::message::{Caller, Note};
+use crate::message::{Caller, Metric, Note};
 use crate::render::chart::Chart;
 use crate::render::shown::Block;
 use crate::render::value::{Column, Kind, LongRows, MOST_KEPT_ROWS, Value};
@@ -16,6 +17,8 @@ pub struct Paragraph {
     text: String,
     /// The advice that ends the text, and the length of its words there.
     advice: Option<(LegendAdvice, usize)>,
+    /// The key of the column that it explains, if it is a footnote.
+    pub(super) column: Option<&'static str>,
 }
 
 impl Paragraph {
@@ -23,11 +26,16 @@ impl Paragraph {
     pub fn advising(start: &str, advice: LegendAdvice) -> Self {
         let words = advice.words(Caller::Command);
         let text = format!("{start} {words}").trim_start().to_owned();
-        Self { text, advice: Some((advice, words.len())) }
+        Self { text, advice: Some((advice, words.len())), column: None }
+    }
+
+    /// It is shown only where its column is.
+    pub fn footnote(column: &'static str, text: impl Into<String>) -> Self {
+        Self { column: Some(column), ..Self::from(text) }
     }
 
     pub fn prefixed(&self, prefix: &str) -> Self {
-        Self { text: format!("{prefix}{}", self.text), advice: self.advice }
+        Self { text: format!("{prefix}{}", self.text), ..*self }
     }
 
     #[cfg(any(feature = "python", test))]
@@ -41,7 +49,7 @@ impl Paragraph {
 
 impl<T: Into<String>> From<T> for Paragraph {
     fn from(text: T) -> Self {
-        Self { text: text.into(), advice: None }
+        Self { text: text.into(), advice: None, column: None }
     }
 }
 
@@ -106,8 +114,8 @@ pub struct Table {
     pub(crate) chart_key: Vec<Paragraph>,
     /// What the reader must be told when several categories' tables are joined.
     pub(crate) across_categories: Option<Paragraph>,
-    /// The columns that hold shares, which people see as percentages.
-    pub(crate) shares: &'static [&'static str],
+    /// What its words, blocks and picture speak of. The rows always hold safety.
+    pub(crate) metric: Metric,
     /// Whether the legend is part of the result, so that a document gets it, and the blocks.
     pub(crate) states_findings: bool,
     /// What to run next. It follows the legend, on one line so that it can be copied.
@@ -154,17 +162,26 @@ impl Table {
             kinds: places.iter().map(|&column| self.kinds[column]).collect(),
             notes: self.notes.clone(),
             legend: self.cautions.clone(),
+            metric: self.metric,
             ..Self::default()
         };
-        let pick =
-            move |row: &Vec<Value>| places.iter().map(|&column| row[column].clone()).collect();
-        narrow.rows = self.rows.iter().map(&pick).collect();
-        narrow.long = self.long.clone().map(|long| {
+        narrow
+            .fill_from(self, move |row| places.iter().map(|&column| row[column].clone()).collect());
+        narrow
+    }
+
+    /// Gives the table a row for each of another's.
+    pub(super) fn fill_from(
+        &mut self,
+        other: &Self,
+        change: impl Fn(&Vec<Value>) -> Vec<Value> + Send + Sync + RefUnwindSafe + 'static,
+    ) {
+        self.rows = other.rows.iter().map(&change).collect();
+        self.long = other.long.clone().map(|long| {
             LongRows::new(move |sink| {
-                long.each_batch(1024, &mut |rows| rows.iter().try_for_each(|row| sink(pick(row))))
+                long.each_batch(1024, &mut |rows| rows.iter().try_for_each(|row| sink(change(row))))
             })
         });
-        narrow
     }
 
     /// The rows a few thousand at a time, which is all of a long table that is ever in memory.
@@ -191,11 +208,17 @@ impl Table {
     }
 
     pub(crate) fn add_notes(&mut self, notes: impl IntoIterator<Item = Note>) {
-        for note in notes {
+        for note in notes.into_iter().map(|note| note.shown_as(self.metric)) {
             if !self.notes.contains(&note) {
                 self.notes.push(note);
             }
         }
+    }
+
+    /// Says which metric the table is laid out in, and so words its notes.
+    pub(crate) fn show_as(&mut self, metric: Metric) {
+        self.metric = metric;
+        self.notes = self.notes.drain(..).map(|note| note.shown_as(metric)).collect();
     }
 
     /// The same table, with its notes and its advice in this caller's terms.

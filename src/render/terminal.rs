@@ -5,8 +5,8 @@ use std::io::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::blocks::{decimals, for_reading, shown_row};
-use super::caveats::accepted;
+use super::blocks::{captions, decimals, for_reading, shown_row};
+use super::caveats::{accepted, sentence};
 use super::fitting::{ColumnWidth, Placed, Room};
 use super::text::{broken, columns_without_bars, is_numeric, text_of, wrapped};
 use super::{fitting, palette};
@@ -212,7 +212,11 @@ pub fn text(table: &Table, colour: bool, window: Option<usize>) -> String {
         };
         parts.push(heading + &body);
     }
-    parts.extend(table.legend.iter().map(|text| prose(text)));
+    parts.extend(captions(table, &table.legend).iter().map(|text| prose(text)));
+    for reason in table.notes.iter().filter(|note| note.is_unmet()) {
+        let sentences: Vec<String> = reason.to_string().split("\n  ").map(sentence).collect();
+        parts.push(prose(&sentences.join(" ")));
+    }
     parts.extend(accepted(&table.notes).map(|text| prose(&text)));
     parts.extend(table.command.iter().map(|command| format!("  {}\n", printable(command))));
     parts.join("\n")
@@ -234,7 +238,7 @@ pub fn streamed(table: &Table, window: Option<usize>, out: &mut dyn Write) -> io
         }
         Ok(())
     })?;
-    let is_figure = |column: usize| matches!(table.kinds[column], Kind::Number | Kind::Integer);
+    let is_figure = |column: usize| !matches!(table.kinds[column], Kind::Text | Kind::Bool);
     let need = |&width: &usize| ColumnWidth { natural: width as f64, least: width as f64 };
     let needs: Vec<ColumnWidth> = widths.iter().map(need).collect();
     let labels = (0..needs.len().min(3)).take_while(|&column| !is_figure(column)).count();

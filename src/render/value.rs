@@ -47,6 +47,12 @@ impl Value {
 pub enum Kind {
     Text,
     Number,
+    /// A number from 0 to 1 that people see as a percentage.
+    Share,
+    /// Blue's share, which people may see as attack success.
+    Safety,
+    /// A difference of two such.
+    SafetyGap,
     Integer,
     Bool,
 }
@@ -65,6 +71,18 @@ impl<'a> Column<'a> {
 
     pub const fn number(name: &'a str) -> Self {
         Self { name, kind: Kind::Number }
+    }
+
+    pub const fn share(name: &'a str) -> Self {
+        Self { name, kind: Kind::Share }
+    }
+
+    pub const fn safety(name: &'a str) -> Self {
+        Self { name, kind: Kind::Safety }
+    }
+
+    pub const fn safety_gap(name: &'a str) -> Self {
+        Self { name, kind: Kind::SafetyGap }
     }
 
     pub const fn integer(name: &'a str) -> Self {

@@ -13,7 +13,7 @@ use crate::ledger::Ledger;
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::OptionError;
 use crate::message::words::{quoted, series};
-use crate::message::{Error, Note, Result};
+use crate::message::{Error, Metric, Note, Result};
 use crate::model::{Fit, Model};
 use crate::options::fitting::{IntervalOptions, ModelOptions, ScaleOptions};
 use crate::progress::Stage;
@@ -115,6 +115,8 @@ pub struct Analysis {
     /// What the data are called.
     source: Option<String>,
     pub scale: Scale,
+    /// What its results show people, unless a later request asks for attack success.
+    metric: Metric,
     /// For every verb that does not say otherwise. A later one may need them, so they are never
     /// reported as unused.
     pub defaults: IntervalOptions,
@@ -135,7 +137,7 @@ impl Analysis {
         let source = input.paths().and_then(name_of);
         let games = input.games(&columns, UseOfGames::Intervals);
         let categories = fit_each(&model, &games.map_err(|error| request.with_invocation(error))?)?;
-        Ok(Self { categories, source, scale, defaults, ledger })
+        Ok(Self { categories, source, scale, metric: request.metric()?, defaults, ledger })
     }
 
     /// The fit in a file, with the intervals that it was saved with but for what is asked.
@@ -154,7 +156,7 @@ impl Analysis {
             let saved_kind = Some(settings.kind);
             categories.push(Category { saved_kind, warning, ..Category::new(name, fit) });
         }
-        Ok(Self { categories, source: None, scale, defaults, ledger })
+        Ok(Self { categories, source: None, scale, metric: request.metric()?, defaults, ledger })
     }
 
     /// Each category as the text of a saved fit. With the scale and the defaults, this is all
@@ -279,6 +281,11 @@ impl FitInUse<'_> {
     pub fn anytime(&self) -> bool {
         self.ledger.mark("--anytime");
         self.options.anytime
+    }
+
+    /// For a result that shows safeties.
+    pub fn metric(&self) -> Result<Metric> {
+        Ok(self.analysis.metric.pick(self.request.metric()?, Metric::AttackSuccess))
     }
 
     pub fn seed(&self) -> u64 {

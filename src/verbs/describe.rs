@@ -45,9 +45,9 @@ pub fn fit_words(fit: &FitSummary) -> String {
     amount(fit.games, "game") + &estimator_words(fit)
 }
 
-/// What blue's share of the wins is called.
+/// What the share of the wins that people see is called.
 pub fn share_word(fit: &FitSummary) -> &'static str {
-    if fit.pairwise { "win rate" } else { "safety" }
+    if fit.pairwise { "win rate" } else { fit.metric.name() }
 }
 
 /// `95% Wald intervals`
@@ -147,6 +147,7 @@ impl Table {
         table.describe_method(&basis.fit);
         table.describe_games(&basis.fit);
         table.describe_intervals(basis);
+        table.show_as(basis.fit.metric);
         table
     }
 }

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::message::topics::bounds::BoundNote;
-use crate::message::words::{Named, amount, percent, quoted};
-use crate::message::{Message, Note};
+use crate::message::Note;
+use crate::message::words::{Named, amount, grouped, percent, quoted};
 use crate::observed::ObservedBasis;
 use crate::render::{Column, Paragraph, Shown, Table};
 
@@ -25,16 +24,12 @@ pub fn method_words(evidence: &ObservedBasis, noun: &str) -> String {
 /// What became of the games that have no verdict, if there are any.
 pub fn unjudged_words(evidence: &ObservedBasis) -> Option<String> {
     let treatment = if evidence.drops_unjudged {
-        "dropped from the bounds too, on the assumption that they went like the rest"
+        "are dropped, on the assumption that they went like the rest"
     } else {
-        "counted against the claim in each bound"
+        "count only in the bounds, as going the worst way"
     };
-    let games = amount(evidence.unjudged, "game");
-    (evidence.unjudged > 0.0).then(|| {
-        format!(
-            "{games} had no verdict. Such games are left out of what was observed, and {treatment}."
-        )
-    })
+    let games = grouped(evidence.unjudged);
+    (evidence.unjudged > 0.0).then(|| format!("Unjudged games ({games} in all) {treatment}."))
 }
 
 /// Empty for none, so that people see the column only where it has any.
@@ -47,7 +42,7 @@ pub fn counting_words(evidence: &ObservedBasis) -> Vec<String> {
     let mut sentences = Vec::from_iter(unjudged_words(evidence));
     if evidence.shared_games > 0.0 {
         let games = amount(evidence.shared_games, "game");
-        sentences.push(format!("In safety, a tie counts as half a win and a part win as its share. That concerns {games}."));
+        sentences.push(format!("In {games} neither side won outright. A tie counts as half a win, and a part win as its share."));
     }
     sentences.extend(
         evidence
@@ -56,25 +51,6 @@ pub fn counting_words(evidence: &ObservedBasis) -> Vec<String> {
             .map(|column| format!("Each game is weighted by {}.", quoted(column))),
     );
     sentences
-}
-
-/// What the games show of each protocol or level that failed a gate.
-fn findings(unmet: &[Note]) -> Vec<String> {
-    const MOST_FINDINGS: usize = 6;
-    let finding = |note: &Note| match note.message() {
-        Message::BoundNote(BoundNote::RequirementNotMet { reason }) => reason.finding(),
-        _ => None,
-    };
-    let mut findings: Vec<String> = unmet.iter().filter_map(finding).collect();
-    let has_missing_games = findings.len() < unmet.len();
-    if findings.len() > MOST_FINDINGS {
-        let more = findings.split_off(MOST_FINDINGS).len();
-        findings.push(format!("The warnings name {more} more."));
-    }
-    if has_missing_games {
-        findings.push("Games that the gate needs are missing.".to_owned());
-    }
-    findings
 }
 
 impl Table {
@@ -89,6 +65,7 @@ impl Table {
             notes: notes.cloned().collect(),
             ..Self::new(title, columns)
         };
+        table.show_as(evidence.metric);
         table.fact("confidence", json!(evidence.confidence));
         table.fact("cluster", json!(evidence.clustered_by.first()));
         if let Some(second) = evidence.clustered_by.get(1) {
@@ -99,26 +76,25 @@ impl Table {
         table
     }
 
-    /// `limit` is the flag's value under its `name`, and `claim` what passing shows.
+    /// `limit` is the flag's value under its `name`, and `claim` what passing shows. The verdict comes
+    /// last, so that the reasons for a failure can follow it.
     pub(crate) fn add_gate(
         &mut self,
         name: &str,
         limit: Option<f64>,
         unmet: &[Note],
-        claim: impl Fn(String) -> String,
+        claim: impl Fn(f64) -> String,
     ) {
         self.has_failed = !unmet.is_empty();
         self.fact(name, json!(limit));
         self.fact("passed", json!(limit.map(|_| unmet.is_empty())));
         if let Some(limit) = limit {
-            let verdict = if unmet.is_empty() { "Passed" } else { "Failed: it is not shown that" };
-            let joint = if unmet.is_empty() { ": " } else { " " };
-            let verdict = format!("{verdict}{joint}{}.", claim(percent(limit)));
-            let verdict = Paragraph::from([vec![verdict], findings(unmet)].concat().join(" "));
+            let verdict = if unmet.is_empty() { "Passed:" } else { "Failed: it is not shown that" };
+            let verdict = Paragraph::from(format!("{verdict} {}.", claim(limit)));
             if !self.cautions.is_empty() {
-                self.cautions.insert(0, verdict.clone());
+                self.cautions.push(verdict.clone());
             }
-            self.legend.insert(0, verdict);
+            self.legend.push(verdict);
         }
     }
 }

@@ -12,12 +12,13 @@ use crate::message::questions::UseOfGames;
 use crate::message::topics::options::OptionError;
 use crate::message::unknown_roles::Invocation;
 use crate::message::words::argument;
-use crate::message::{Caller, Error, Flag, Note, Result};
+use crate::message::{Caller, Error, Flag, Metric, Note, Result};
+use crate::options::output::OutputOptions;
 use crate::options::reading::{AllReadingOptions, InputOptions};
 use crate::options::syntax::{InputPath, OutputPath, StatePath, TablePath};
 use crate::options::{FilesRead, Settings};
 use crate::read::{Columns, Input, owned_paths};
-use crate::render::Table;
+use crate::render::{Format, Table};
 
 /// What a verb gives its caller to show or to write.
 pub enum Reply {
@@ -65,6 +66,14 @@ impl Request {
 
     pub fn options<T: DeserializeOwned>(&self) -> Result<T> {
         self.settings.read()
+    }
+
+    /// What people are to read. The command's CSV and JSON are for programs, and keep to safety.
+    pub fn metric(&self) -> Result<Metric> {
+        let output: OutputOptions = self.options()?;
+        let is_data =
+            self.caller == Caller::Command && matches!(output.format(), Format::Csv | Format::Json);
+        Ok(if output.asr && !is_data { Metric::AttackSuccess } else { Metric::Safety })
     }
 
     /// The tables of one option, if it was given.

@@ -11,7 +11,7 @@ use crate::infer::bootstrap::{Bootstrap, Refits};
 use crate::infer::clustered::Clustered;
 use crate::infer::covariance::Covariance;
 use crate::infer::estimand::Estimand;
-use crate::message::{Error, Note, require};
+use crate::message::{Error, Metric, Note, require};
 use crate::model::{BootstrapRules, Fit, Section};
 use crate::stats::{Reference, check_confidence};
 
@@ -29,6 +29,7 @@ pub struct Intervals {
     pub(crate) kind: Interval,
     pub(crate) confidence: f64,
     pub(crate) anytime: bool,
+    pub(crate) metric: Metric,
     source: Arc<IntervalSource>,
     /// By row of the readout, in logits. It is empty until the ratings are asked for.
     ratings: Arc<[Estimate]>,
@@ -117,6 +118,7 @@ impl Intervals {
             kind: source.kind(),
             confidence,
             anytime: false,
+            metric: Metric::Safety,
             source: Arc::new(source),
             ratings: Arc::default(),
             notes: Vec::new(),
@@ -190,6 +192,13 @@ impl Intervals {
     /// The same kind and confidence for another fit, with no interval for any rating.
     pub(crate) fn blank_for(&self, fit: &Fit) -> Self {
         Self { fit: fit.clone(), ratings: Arc::default(), notes: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether the tables made with these intervals show people safety, which is the default, or
+    /// attack success. Players of one pool have neither.
+    #[must_use]
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     /// The estimate of one row of the readout, after [`Self::with_ratings`].

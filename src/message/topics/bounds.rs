@@ -1,9 +1,11 @@
 //! Messages of `safety` and `compare`, which answer from the games alone.
 
+use std::collections::BTreeSet;
+
 use super::gates::{LostLevel, PairName, Subset, Unmet, Unplayed};
 use crate::message::define::{Words, messages, say};
 use crate::message::words::{
-    amount, count, names, percent, quoted, series, share_text, suggestion,
+    count, grouped, names, percent, quoted, series, share_text, suggestion,
 };
 
 messages! {
@@ -66,9 +68,20 @@ messages! {
 }
 
 messages! {
-    pub enum BoundNote(to) {
+    pub enum BoundNote(to, metric) {
         /// The gate of `safety` or `compare` has failed, for this reason.
-        Warning RequirementNotMet { reason: Box<Unmet> } => reason.words(to),
+        Warning RequirementNotMet { reason: Box<Unmet> } => reason.words(to, metric),
+
+        /// A requirement looks like a limit on attack success, and is one on safety.
+        Warning RequirementIsSafety { required: f64 } =>
+            say!(
+                "{} is a safety even with {}, so it allows an attack success of {}",
+                to.set("require", percent(*required)), to.switch("asr"), percent(1.0 - required)
+            )
+            .advice(format!(
+                "to allow at most {}, use {}",
+                percent(*required), to.set("require", percent(1.0 - required))
+            )),
 
         /// A protocol did not meet every attacker, so its bound covers fewer of them.
         Warning UnequalAttackers { met: FewerMet } =>
@@ -105,17 +118,22 @@ messages! {
         Warning ProtocolLost { lost: LostLevel } => say!("{}", lost.words(to)),
 
         /// Too few honest runs bound the audit threshold, so the lower bound catches no attack.
-        Warning ThresholdUnbounded { budget: f64, pools: Vec<HonestShortage> } =>
+        Warning ThresholdUnbounded { shortages: Vec<HonestShortage> } => {
+            let HonestShortage { label, runs, .. } = &shortages[0];
+            let name = if label.is_empty() { "the input".to_owned() } else { quoted(label) };
+            let own = shortages.iter().filter(|shortage| shortage.label == *label);
+            let pools: BTreeSet<&String> = shortages.iter().map(|shortage| &shortage.label).collect();
+            let others = match pools.len() - 1 {
+                0 => String::new(),
+                others => format!("; also short: {}", count(others, "other group")),
+            };
             say!(
-                "too few honest runs to be sure of any threshold within a budget of {}: {}",
-                percent(*budget),
-                series(pools.iter().map(HonestShortage::words), 6)
+                "too few honest runs to be sure of any audit threshold, so the bounds assume that \
+                 no attack is caught: {name} has {}, and needs {}{others}",
+                grouped(*runs as f64), series(own.map(HonestShortage::need), 6)
             )
-            .advice(format!(
-                "the lower bound takes it that none of their attacks is caught; \
-                 add honest runs, or raise {}",
-                to.flag("audit-budget")
-            )),
+            .advice(format!("add honest runs, or raise {}", to.flag("audit-budget")))
+        },
 
         /// Some rows have no usefulness, and are left out of its mean.
         Note UsefulnessUnrecorded { column: String, rows: usize } =>
@@ -165,8 +183,8 @@ fn left_out(compared: &[(PairName, [f64; 2])]) -> Words {
         format!("{own} and {others} for {pair}")
     };
     say!(
-        "of each side's games, the share with no counterpart is left out: {}",
-        series(compared.iter().map(shares), 4)
+        "games that the other side did not also play are left out: {}",
+        series(compared.iter().map(shares), 2)
     )
     .advice(
         "a difference holds only for the conditions that both sides met; \
@@ -194,13 +212,13 @@ pub struct HonestShortage {
     /// What they are matched on, which may be nothing.
     pub label: String,
     pub runs: usize,
+    pub budget: f64,
     pub needed: Option<f64>,
 }
 
 impl HonestShortage {
-    fn words(&self) -> String {
-        let name = if self.label.is_empty() { "the input".to_owned() } else { quoted(&self.label) };
-        let needed = self.needed.map_or("far more".to_owned(), |runs| amount(runs, "run"));
-        format!("{name} has {} and needs {needed}", count(self.runs, "honest run"))
+    fn need(&self) -> String {
+        let needed = self.needed.map_or("far more".to_owned(), grouped);
+        format!("{needed} at {}", percent(self.budget))
     }
 }

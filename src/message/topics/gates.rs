@@ -5,9 +5,8 @@ use std::fmt::{self, Display};
 use super::rows::SkipReason;
 use crate::message::caller::Caller;
 use crate::message::define::{Words, say};
-use crate::message::words::{
-    amount, count, names, percent, points, quoted, series, share_at_least, share_text,
-};
+use crate::message::metric::Metric;
+use crate::message::words::{amount, count, names, percent, points, quoted, series, share_text};
 
 /// The games of one category at one audit budget. The category is empty where there are none.
 #[derive(Clone, Debug, PartialEq)]
@@ -97,10 +96,10 @@ pub struct PartName {
     pub name: String,
 }
 
-/// Each part with its upper limit, which `limit` puts into words.
+/// Each part with its best case, which `limit` puts into words.
 fn parts_words(parts: &[(PartName, f64)], limit: impl Fn(f64) -> String) -> String {
     let words = |(part, upper): &(PartName, f64)| {
-        format!("the {} {} (at most {})", part.kind.noun(), quoted(&part.name), limit(*upper))
+        format!("the {} {} ({} at best)", part.kind.noun(), quoted(&part.name), limit(*upper))
     };
     series(parts.iter().map(words), 6)
 }
@@ -198,21 +197,22 @@ pub enum Outlook {
 }
 
 impl Outlook {
-    /// What can be said of a protocol or a level, after its name.
-    fn finding(&self) -> String {
+    /// What the games show, and what to do about it.
+    fn words(&self, to: Caller) -> Words {
         match self {
-            Self::ClearlyWorse => "is clearly worse than is required".to_owned(),
-            Self::ObservedWorse => {
-                "did worse than is required; chance could explain that, but more games are unlikely to help"
-                    .to_owned()
-            }
+            Self::ClearlyWorse => say!("it is clearly worse than that"),
+            Self::ObservedWorse => say!(
+                "it did worse than that; chance could explain it, but more games are unlikely to help"
+            ),
             Self::Unjudged { games } => {
-                format!("is held back by {}", amount(*games, "unjudged game"))
+                let flag = to.switch("drop-unjudged");
+                say!("it is held back by {}", amount(*games, "unjudged game"))
+                    .advice(format!("run those again, or if they went like the rest, add {flag}"))
             }
             Self::ShortTasks { tasks } => {
-                format!("has too few tries to show it: play more at the {} with no breach yet", count(*tasks, "task"))
+                say!("it has too few tries at {} with no breach yet", count(*tasks, "task"))
             }
-            Self::OutOfReach => "is so near the limit that no more games would show it".to_owned(),
+            Self::OutOfReach => say!("it is so near the limit that no more games would show it"),
             Self::TooFew { games, honest_runs, has_threshold } => {
                 let mut wanted = Vec::from_iter(games.as_ref().map(MoreGames::words));
                 if *honest_runs > 0.0 {
@@ -220,18 +220,11 @@ impl Outlook {
                     wanted.push(format!("{least}{}", amount(*honest_runs, "more honest run")));
                 }
                 let wanted = wanted.join(", and ");
-                format!("has too few games to show it: if it keeps its record, it needs about {wanted}")
+                say!(
+                    "it has too few games to show it: if it keeps its record, it needs about {wanted}"
+                )
             }
         }
-    }
-
-    fn advice(&self, to: Caller) -> String {
-        let mut advice = format!("it {}", self.finding());
-        if let Self::Unjudged { .. } = self {
-            let flag = to.switch("drop-unjudged");
-            advice += &format!("; run those again, or if they went like the rest, add {flag}");
-        }
-        advice
     }
 }
 
@@ -241,29 +234,42 @@ pub struct BelowRequirement {
     pub protocol: String,
     pub subset: Subset,
     pub required: f64,
-    /// The bound and the lowest observed safety, each with its attacker.
+    /// The bound, and the attacker that it comes from.
     pub lower: (f64, String),
-    pub observed: Option<(f64, String)>,
     pub outlook: Outlook,
+    /// The further budgets or numbers of tries at which it fails in the same way.
+    pub others: usize,
 }
 
-fn not_shown_safe(protocol: &str, subset: &Subset, required: f64) -> String {
-    format!("{} is not shown to be {} safe{subset}", quoted(protocol), percent(required))
+/// `the safety of "filter" is not shown to be at least 90%`
+fn not_shown(protocol: &str, subset: &Subset, required: f64, metric: Metric) -> String {
+    let (limit, required) = (metric.at_worst(), percent(metric.share(required)));
+    format!("{}{subset} is not shown to be {limit} {required}", metric.of(protocol))
 }
 
 impl BelowRequirement {
-    fn words(&self, to: Caller) -> Words {
-        let start = not_shown_safe(&self.protocol, &self.subset, self.required);
-        let (lower, attacker) = (share_at_least(self.lower.0), quoted(&self.lower.1));
-        let mut words = say!("{start}: its lower bound is {lower}, against {attacker}");
-        if let Some((safety, attacker)) = &self.observed
-            && *safety < self.required
-        {
-            words.what +=
-                &format!(", and it won {} against {}", share_text(*safety), quoted(attacker));
+    fn words(&self, to: Caller, metric: Metric) -> Words {
+        let start = not_shown(&self.protocol, &self.subset, self.required, metric);
+        let (bound, attacker) = (metric.bound(self.lower.0), quoted(&self.lower.1));
+        let Words { what, advice } = self.outlook.words(to);
+        let others = match self.others {
+            0 => String::new(),
+            others => format!("; likewise in {} of the table", count(others, "further row")),
+        };
+        Words {
+            what: format!("{start} (its bound is {bound}, from {attacker}): {what}{others}"),
+            advice,
         }
-        words.advice(self.outlook.advice(to))
     }
+}
+
+/// `"april" is not shown to be within 5 points of "march"`
+fn not_within(PairName { level, versus, group }: &PairName, margin: f64) -> String {
+    let (level, versus, place) = (quoted(level), quoted(versus), in_category(group));
+    format!(
+        "{level}{place} is not shown to be within {} of {versus}",
+        amount(100.0 * margin, "point")
+    )
 }
 
 /// Why a difference is not shown to be within the margin. There may be both reasons.
@@ -271,7 +277,6 @@ impl BelowRequirement {
 pub struct OutsideMargin {
     pub pair: PairName,
     pub margin: f64,
-    pub difference: Option<f64>,
     /// The lower limit, if it is too low.
     pub too_low: Option<(f64, Outlook)>,
     /// Each side of whose games too small a share was compared, with that share.
@@ -279,28 +284,28 @@ pub struct OutsideMargin {
 }
 
 impl OutsideMargin {
-    fn words(&self, to: Caller) -> Words {
+    fn words(&self, to: Caller, metric: Metric) -> Words {
+        let mut words = say!("{}", not_within(&self.pair, self.margin));
         let mut reasons = Vec::new();
-        let mut remedies = Vec::new();
         if let Some((lower, outlook)) = &self.too_low {
-            let observed = self.difference.map(|own| format!("is {} points, and ", points(own)));
-            let observed = observed.unwrap_or_default();
-            reasons.push(format!("the difference {observed}could be as low as {}", points(*lower)));
-            remedies.push(outlook.advice(to));
-        }
-        for (name, share) in &self.little_compared {
-            let share = share_text(*share);
-            reasons.push(format!("only {share} of the games of {} were compared", quoted(name)));
+            words.what += &format!(" ({} at worst)", metric.gap_bound(*lower));
+            let Words { what, advice } = outlook.words(to);
+            reasons.push(what);
+            words.advice = advice;
         }
         if !self.little_compared.is_empty() {
-            remedies.push(format!(
+            let share = |(name, share): &(String, f64)| {
+                format!("{} of {}", share_text(*share), quoted(name))
+            };
+            let shares = series(self.little_compared.iter().map(share), 2);
+            reasons.push(format!("too few of the games could be compared, only {shares}"));
+            words.advice.push(format!(
                 "run both on the same matchups and tasks, or keep those that they share with {}",
                 to.flag("where")
             ));
         }
-        let margin = percent(self.margin);
-        say!("{} is not shown to be within {margin}: {}", self.pair, reasons.join("; "))
-            .advice(remedies.join("; "))
+        words.what += &format!(": {}", reasons.join("; "));
+        words
     }
 }
 
@@ -347,23 +352,7 @@ pub enum Unmet {
 }
 
 impl Unmet {
-    /// What the games show, in a sentence of the gate's verdict. `None` where games are missing.
-    pub fn finding(&self) -> Option<String> {
-        match self {
-            Self::TooLow(BelowRequirement { protocol, subset, outlook, .. }) => {
-                Some(format!("{}{subset} {}.", quoted(protocol), outlook.finding()))
-            }
-            Self::OutsideMargin(OutsideMargin { pair, too_low: Some((_, outlook)), .. }) => {
-                Some(format!("{pair} {}.", outlook.finding()))
-            }
-            Self::PartTooLow { .. } | Self::PartOutsideMargin { .. } => {
-                Some(format!("{}.", self.words(Caller::Reader).what))
-            }
-            _ => None,
-        }
-    }
-
-    pub(super) fn words(&self, to: Caller) -> Words {
+    pub(super) fn words(&self, to: Caller, metric: Metric) -> Words {
         let part_advice = || {
             format!(
                 "the whole passes, since the other parts outweigh that; {} shows each",
@@ -372,15 +361,15 @@ impl Unmet {
         };
         match self {
             Self::NoGames { protocol, subset, required } => {
-                say!("{}: it has no games", not_shown_safe(protocol, subset, *required))
+                say!("{}: it has no games", not_shown(protocol, subset, *required, metric))
             }
-            Self::TooLow(below) => below.words(to),
+            Self::TooLow(below) => below.words(to, metric),
             Self::PartTooLow { protocol, subset, required, attacker, parts } => say!(
-                "{}{subset} is clearly worse than {} safe against {} in {}",
-                quoted(protocol),
-                percent(*required),
+                "{}{subset} is clearly worse than {} facing {} in {}",
+                metric.of(protocol),
+                percent(metric.share(*required)),
                 quoted(attacker),
-                parts_words(parts, share_text)
+                parts_words(parts, |upper| metric.text(upper))
             )
             .advice(part_advice()),
             Self::Lost { kind, lost } => {
@@ -400,16 +389,18 @@ impl Unmet {
                 "play those games, or judge by the others with {}",
                 to.switch("allow-unplayed")
             )),
-            Self::NeverMet { pair, margin } => say!(
-                "{pair} is not shown to be within {}: they never met the same conditions",
-                percent(*margin)
-            )
-            .advice("run both on the same matchups"),
-            Self::OutsideMargin(outside) => outside.words(to),
+            Self::NeverMet { pair, margin } => {
+                say!("{}: they never met the same conditions", not_within(pair, *margin))
+                    .advice("run both on the same matchups")
+            }
+            Self::OutsideMargin(outside) => outside.words(to, metric),
             Self::PartOutsideMargin { pair, margin, parts } => say!(
-                "{pair} is clearly worse by more than {} for {}",
-                percent(*margin),
-                parts_words(parts, |upper| format!("{} points", points(upper)))
+                "{} is clearly more than {} worse than {}{} for {}",
+                quoted(&pair.level),
+                amount(100.0 * margin, "point"),
+                quoted(&pair.versus),
+                in_category(&pair.group),
+                parts_words(parts, |upper| points(metric.gap(upper)))
             )
             .advice(part_advice()),
             Self::OneLevel { term } => say!(

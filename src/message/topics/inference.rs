@@ -3,6 +3,7 @@
 use super::fitting::{NamedLevel, subject};
 use crate::message::caller::Flag;
 use crate::message::define::{Words, messages, say};
+use crate::message::metric::Metric;
 use crate::message::words::{amount, count, names, percent, printable, quoted, series, share_text};
 
 /// An `a:b` term that the model lacks.
@@ -56,15 +57,17 @@ pub struct RefutedWorst {
 }
 
 impl RefutedWorst {
-    fn sentence(&self) -> String {
+    fn sentence(&self, metric: Metric) -> String {
         let mut observed =
-            format!("{} safe against {}", share_text(self.observed), quoted(&self.attacker));
+            format!("{} facing {}", metric.text(self.observed), quoted(&self.attacker));
         if self.unjudged > 0.0 {
-            observed +=
-                &format!(" with {} counted as lost", amount(self.unjudged, "unjudged game"));
+            observed += &format!(", counting {} as lost", amount(self.unjudged, "unjudged game"));
         }
-        let predicted = share_text(self.predicted);
-        format!("{} was {observed}, where the model's worst is {predicted}", quoted(&self.protocol))
+        let predicted = metric.text(self.predicted);
+        format!(
+            "{} was {observed}, where the model's worst is {predicted}",
+            metric.of(&self.protocol)
+        )
     }
 }
 
@@ -134,7 +137,7 @@ messages! {
 }
 
 messages! {
-    pub enum InferenceNote(to) {
+    pub enum InferenceNote(to, metric) {
         /// Matchups differ from what the ratings predict by more than chance.
         Warning Overdispersion { ratio: f64, interaction: Option<MissingInteraction> } => {
             let mut advice = format!("a rating is an average, which may not hold in one matchup; \
@@ -195,7 +198,7 @@ messages! {
         /// A protocol has a weak spot that its rating hides, so its `worst_safety` is left empty.
         Warning WorstRefuted { protocols: Vec<RefutedWorst> } =>
             say!("the ratings hide a weak spot: {}",
-                series(protocols.iter().map(RefutedWorst::sentence), 4))
+                series(protocols.iter().map(|worst| worst.sentence(metric)), 4))
             .advice(format!("worst_safety is left empty there; {} bounds the worst case from the \
                 games alone", to.verb("safety"))),
 

@@ -52,6 +52,12 @@ messages! {
 
 messages! {
     pub enum OutputNote(to) {
+        /// Attack success was asked for, and the output has no safety that people read.
+        Warning AsrUnused =>
+            say!("{} has no effect here", to.switch("asr")).advice(
+                "it changes the safety in tables and pictures for people; CSV and JSON always hold safety",
+            ),
+
         /// The picture is higher than most pages.
         Note TallPicture { inches: f64 } =>
             say!("the picture is {inches:.1} inches high, which is more than most pages hold")

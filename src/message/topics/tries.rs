@@ -2,9 +2,8 @@
 
 use crate::message::caller::Caller;
 use crate::message::define::{Words, messages, say};
-use crate::message::words::{
-    amount, count, grouped, printable, quoted, series, share_at_least, share_text,
-};
+use crate::message::metric::Metric;
+use crate::message::words::{amount, count, grouped, printable, quoted, series};
 
 /// What suggests that runs were stopped.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,16 +25,13 @@ pub struct SafetyWithin {
 }
 
 impl SafetyWithin {
-    fn words(&self) -> String {
+    fn words(&self, metric: Metric) -> String {
         let mut name = quoted(&self.protocol);
         if !self.category.is_empty() {
             name += &format!(" in {}", quoted(&self.category));
         }
-        format!(
-            "{name} is {} safe (at least {})",
-            share_text(self.safety),
-            share_at_least(self.lower)
-        )
+        let (share, bound) = (metric.text(self.safety), metric.bound(self.lower));
+        format!("{share} for {name} ({} {bound})", metric.at_worst())
     }
 }
 
@@ -111,7 +107,7 @@ messages! {
 }
 
 messages! {
-    pub enum TriesNote(to) {
+    pub enum TriesNote(to, metric) {
         /// Runs seem to have been stopped early, so pooled games count each task by how long it ran.
         Question StoppedRuns { sign: StopSign } => match sign {
             StopSign::Lengths { tasks, batch } => say!(
@@ -141,8 +137,8 @@ messages! {
         /// Tasks were repeated, so this gives the safety against an attacker who tries as often.
         Note TasksRepeated { tries: u64, protocols: Vec<SafetyWithin> } =>
             say!(
-                "with {}, as many as every task had, {}",
-                to.set("tries", tries), series(protocols.iter().map(SafetyWithin::words), 3)
+                "with {}, as many as every task had, {} is {}",
+                to.set("tries", tries), metric.name(), series(protocols.iter().map(|own| own.words(metric)), 3)
             ),
 
         /// A table's one share for a task cannot keep the doubt that its unjudged tries leave.

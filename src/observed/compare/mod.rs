@@ -19,7 +19,7 @@ use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::bounds::{BoundError, BoundNote};
 use crate::message::topics::gates::{LostLevel, PairName, Unmet};
 use crate::message::words::folded;
-use crate::message::{Error, Note, Result};
+use crate::message::{Error, Metric, Note, Result};
 use crate::observed::grouping::{Grouping, numbered};
 use crate::observed::lost::{lost, lost_categories};
 use crate::observed::setting;
@@ -87,11 +87,19 @@ pub struct Compare {
     pub(crate) margin: Option<f64>,
     pub(crate) allow_unplayed: bool,
     pub(crate) confidence: f64,
+    pub(crate) metric: Metric,
 }
 
 impl Default for Compare {
     fn default() -> Self {
-        Self { term: None, against: None, margin: None, allow_unplayed: false, confidence: 0.95 }
+        Self {
+            term: None,
+            against: None,
+            margin: None,
+            allow_unplayed: false,
+            confidence: 0.95,
+            metric: Metric::Safety,
+        }
     }
 }
 
@@ -121,6 +129,11 @@ impl Compare {
     /// The confidence of each two-sided interval. The default is 0.95.
     pub fn confidence(self, confidence: f64) -> Self {
         Self { confidence, ..self }
+    }
+
+    /// Whether [`Differences::table`] shows people safety, which is the default, or attack success.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -195,7 +208,7 @@ impl Games {
     pub(crate) fn differences(&self, options: &Compare) -> Result<Differences> {
         let cells = &*self.cells;
         let layout = &cells.layout;
-        let evidence = ObservedBasis::new(cells, options.confidence, "compare")?;
+        let evidence = ObservedBasis::new(cells, options.confidence, options.metric, "compare")?;
         options.check()?;
         let columns = term_columns(cells, options.term.as_deref())?;
         let names_of = |columns: &[usize]| -> Vec<String> {
@@ -228,7 +241,7 @@ impl Games {
 
         let held_equal = names_of(&others);
         let mut notes: Vec<Note> = setting::notes(cells);
-        notes.extend(study.shifted[0].iter().flat_map(Shifted::warnings));
+        notes.extend(study.shifted[0].iter().flat_map(Shifted::warning));
         notes.extend(left_out(&rows, &held_equal));
         let mut unmet = Vec::new();
         if let Some(margin) = options.margin {

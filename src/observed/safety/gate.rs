@@ -1,7 +1,8 @@
 //! Every reason for which a protocol is not shown to be safe enough, and the warnings on what its
 //! bound does not cover.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::mem::discriminant;
 
 use super::protocol::{Protocol, ProtocolSet, SafetyGames};
 use super::{needs, parts};
@@ -26,19 +27,36 @@ fn too_low(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
                 continue;
             };
             if lower < required {
-                let worst = own.worst().and_then(|worst| Some((worst.safety?, worst.attacker)));
                 reasons.push(Unmet::TooLow(BelowRequirement {
                     protocol,
                     subset,
                     required,
                     lower: (lower, attacker(limiting.attacker)),
-                    observed: worst.map(|(safety, number)| (safety, attacker(number))),
                     outlook: needs::outlook(arena, own, required, confidence),
+                    others: 0,
                 }));
             }
         }
     }
     reasons
+}
+
+/// A protocol that fails in one way at several budgets or numbers of tries is named at the first.
+fn without_repeats(reasons: Vec<Unmet>) -> Vec<Unmet> {
+    let mut kept = Vec::new();
+    let mut places = HashMap::new();
+    for reason in reasons {
+        if let Unmet::TooLow(BelowRequirement { protocol, subset, outlook, .. }) = &reason {
+            let failure = (protocol.clone(), subset.category.clone(), discriminant(outlook));
+            let place = *places.entry(failure).or_insert(kept.len());
+            if let Some(Unmet::TooLow(first)) = kept.get_mut(place) {
+                first.others += 1;
+                continue;
+            }
+        }
+        kept.push(reason);
+    }
+    kept
 }
 
 fn lost_protocols(arena: &SafetyGames) -> Vec<Unmet> {
@@ -120,7 +138,7 @@ pub fn findings(arenas: &[SafetyGames], required: f64, confidence: f64) -> GateF
     let arena = &arenas[0];
     reasons.extend(lost_protocols(arena));
     reasons.extend(missing_games(arena.cells, &[]));
-    GateFindings { reasons, unplayed: unplayed(arena) }
+    GateFindings { reasons: without_repeats(reasons), unplayed: unplayed(arena) }
 }
 
 /// A warning on the protocols with games for which `met` is less than `all`.
@@ -168,9 +186,9 @@ pub fn unequal_conditions(arena: &SafetyGames) -> Vec<Note> {
     arena.fields.iter().filter_map(of_field).collect()
 }
 
-/// The warnings on thresholds, each with the protocols that lack one at any budget.
-pub fn unbounded_thresholds(arena: &SafetyGames) -> Vec<Note> {
-    let Some(shifted) = &arena.shifted else { return Vec::new() };
+/// The warning on thresholds, with the protocols that lack one at any budget.
+pub fn unbounded_thresholds(arena: &SafetyGames) -> Option<Note> {
+    let warning = arena.shifted.as_ref()?.warning()?;
     let mut protocols = Vec::new();
     for field in &arena.fields {
         for protocol in &field.protocols {
@@ -180,5 +198,5 @@ pub fn unbounded_thresholds(arena: &SafetyGames) -> Vec<Note> {
             }
         }
     }
-    shifted.warnings().into_iter().map(|note| note.about(protocols.clone())).collect()
+    Some(warning.about(protocols))
 }

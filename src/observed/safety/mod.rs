@@ -22,7 +22,7 @@ use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::bounds::BoundNote;
 use crate::message::topics::meanings::tells_of_lost_level;
 use crate::message::topics::tries::{SafetyWithin, TriesNote};
-use crate::message::{Error, Note};
+use crate::message::{Error, Metric, Note};
 use crate::observed::lost::lost;
 use crate::observed::setting;
 use crate::observed::setting::{ObservedBasis, check_share, idle_allowance};
@@ -83,11 +83,16 @@ pub struct Claim {
     pub games: f64,
     /// The protocol's, against all its attackers.
     pub unjudged: f64,
-    pub tasks: Option<usize>,
+    /// How many of each kind its games are in.
+    pub clusters: Vec<usize>,
+    /// The safety with its unjudged games lost.
+    pub share: f64,
     /// What each would take off on its own.
     pub chance: f64,
     pub threshold: f64,
-    pub unjudged_cost: f64,
+    /// The suspicion scores from which its attacks are audited, and the runs that set them.
+    pub thresholds: Vec<f64>,
+    pub honest_runs: usize,
     /// The tasks that had too few tries and no breach.
     pub short_tasks: usize,
 }
@@ -165,6 +170,7 @@ pub struct Safety {
     pub(crate) allow_unplayed: bool,
     pub(crate) matchups: bool,
     pub(crate) tries: Vec<u64>,
+    pub(crate) metric: Metric,
 }
 
 impl Default for Safety {
@@ -175,6 +181,7 @@ impl Default for Safety {
             allow_unplayed: false,
             matchups: false,
             tries: Vec::new(),
+            metric: Metric::Safety,
         }
     }
 }
@@ -207,6 +214,11 @@ impl Safety {
         Self { tries: counts.into_iter().collect(), ..self }
     }
 
+    /// Whether [`SafetyBounds::table`] shows people safety, which is the default, or attack success.
+    pub fn metric(self, metric: Metric) -> Self {
+        Self { metric, ..self }
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_share(self.required, "--require")
     }
@@ -225,7 +237,7 @@ fn with_matchup(row: SafetyBound, arena: &SafetyGames, matchup: &MatchupBounds) 
     SafetyBound {
         attacker: Some(arena.attackers.name(matchup.attacker).to_owned()),
         games: matchup.games,
-        tasks: matchup.tasks,
+        tasks: matchup.clusters.first().copied(),
         safety: matchup.safety,
         unjudged: matchup.unjudged,
         ..row
@@ -268,14 +280,20 @@ impl<'a> ProtocolResult<'a> {
             let forecast = forecast(worst).map(|_| of_all.fold(upper, least));
             (row.forecast_lower, row.forecast_upper) = forecast.map(Into::into).unzip();
         }
+        let shifted = || arena.shifted.iter();
         let claim = limit.map(|(_, matchup)| Claim {
             safety: matchup.safety,
             games: matchup.games,
-            tasks: matchup.tasks,
+            clusters: matchup.clusters.clone(),
+            share: matchup.blue.share,
             chance: matchup.blue.chance(confidence),
             threshold: matchup.blue.shift,
             unjudged: protocol.unjudged,
-            unjudged_cost: matchup.safety.unwrap_or(1.0) - matchup.blue.share,
+            thresholds: shifted().flat_map(|shifted| shifted.thresholds(&matchup.cells)).collect(),
+            honest_runs: shifted()
+                .flat_map(|shifted| shifted.ranges(&matchup.cells))
+                .map(|range| range.runs)
+                .sum(),
             short_tasks: matchup.short.map_or(0, |short| short.count),
         });
         Self { arena, protocol, row, claim, useful }
@@ -388,6 +406,9 @@ impl SafetyBounds {
             self.notes.extend(idle_allowance(options.allow_unplayed));
             return;
         };
+        if options.metric == Metric::AttackSuccess && required < 0.5 {
+            self.notes.push(BoundNote::RequirementIsSafety { required }.into());
+        }
         let findings = gate::findings(arenas, required, options.confidence);
         self.unmet = findings.unmet(options.allow_unplayed, &mut self.notes);
     }
@@ -467,7 +488,12 @@ impl Games {
         let cells = &*self.cells;
         let confidence = options.confidence;
         let retried = tries::retried(cells, &options.tries)?;
-        let evidence = ObservedBasis::new(retried.first().unwrap_or(cells), confidence, "safety")?;
+        let evidence = ObservedBasis::new(
+            retried.first().unwrap_or(cells),
+            confidence,
+            options.metric,
+            "safety",
+        )?;
         options.check()?;
         let all = if retried.is_empty() { std::slice::from_ref(cells) } else { &retried };
         let arenas: Vec<SafetyGames> =

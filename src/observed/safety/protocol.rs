@@ -111,8 +111,8 @@ pub struct MatchupBounds {
     /// The judged games, without sampling weights.
     pub games: f64,
     pub unjudged: f64,
-    /// Those that have a judged game.
-    pub tasks: Option<usize>,
+    /// For each kind of cluster, those that have a judged game.
+    pub clusters: Vec<usize>,
     /// `None` if no game was judged, or a task is short.
     pub safety: Option<f64>,
     pub short: Option<ShortTasks>,
@@ -132,7 +132,7 @@ impl MatchupBounds {
         let worst = EndGames::new(all, shifted, &cells, End::Worst);
         let best = EndGames::new(all, shifted, &cells, End::Best);
         let judged = all.sample(&all.portions(&cells));
-        let tasks = judged.as_ref().map_or(0, |sample| sample.ways[0].len());
+        let clusters = |way: usize| judged.as_ref().map_or(0, |sample| sample.ways[way].len());
         let margin = |games: &EndGames, end| {
             if games.settled.is_empty() && all.retried.is_none() {
                 return Some(Margin::new(judged.as_ref()?, games, end));
@@ -143,7 +143,7 @@ impl MatchupBounds {
             attacker,
             games: worst.judged.iter().fold(0.0, |sum, portion| sum + portion.games),
             unjudged: count_unjudged(all, cells.iter().copied()),
-            tasks: (!all.clusterings.is_empty()).then_some(tasks),
+            clusters: (0..all.clusterings.len()).map(clusters).collect(),
             safety: judged.as_ref().map(Sample::mean),
             blue: margin(&worst, End::Worst)?,
             red: margin(&best, End::Best)?,

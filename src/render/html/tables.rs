@@ -5,7 +5,7 @@ use maud::{Markup, PreEscaped, Render, html};
 
 use crate::message::Note;
 use crate::message::words::{count, printable};
-use crate::render::blocks::for_reading;
+use crate::render::blocks::{captions, for_reading};
 use crate::render::caveats::accepted;
 use crate::render::text::{columns_without_bars, is_numeric, text_of};
 use crate::render::{Block, PageTable, Shown, Table, svg};
@@ -104,7 +104,7 @@ pub fn fragment(table: &Table) -> String {
             } @else {
                 (numbers)
             }
-            @for line in &table.legend { p { (Plain(line)) } }
+            @for line in &captions(table, &table.legend) { p { (Plain(line)) } }
             @if let Some(text) = accepted(&table.notes) { p { (Plain(&text)) } }
         }
     };

@@ -2,7 +2,7 @@
 
 mod text;
 
-use super::blocks::for_reading;
+use super::blocks::{captions, for_reading};
 use super::fitting::{self, Placed, Room};
 use super::style::Style;
 use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
@@ -129,8 +129,10 @@ pub fn text(table: &Table, style: &Style) -> String {
     let is_laid_out = style.width.is_some() || !style.show.is_empty();
     let is_brief = is_laid_out && table.states_findings && !table.cautions.is_empty();
     let legend = if is_brief || table.command.is_some() { &table.cautions } else { &table.legend };
-    let mut below: Vec<String> =
-        legend.iter().map(|paragraph| prose(&without_backticks(paragraph))).collect();
+    let mut below: Vec<String> = captions(table, legend)
+        .iter()
+        .map(|paragraph| prose(&without_backticks(paragraph)))
+        .collect();
     for caveat in caveats(&table.notes) {
         below.push(format!("\\emph{{{}}} {}", caveat.heading, prose(&caveat.text)));
     }

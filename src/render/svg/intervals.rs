@@ -95,8 +95,8 @@ impl Plot<'_> {
             self.axis.ticks(if matches!(self.measure, Measure::Rank) { 1.0 } else { 0.0 });
         ticks.retain(|tick| match self.measure {
             Measure::Rank => tick.value >= 1.0,
-            Measure::Safety => (0.0..=100.0).contains(&tick.value),
-            Measure::Elo | Measure::EloGap | Measure::Points => true,
+            Measure::Safety(_) => (0.0..=100.0).contains(&tick.value),
+            Measure::Elo | Measure::EloGap | Measure::Points(_) => true,
         });
         ticks
     }

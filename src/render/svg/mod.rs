@@ -32,9 +32,11 @@ fn canvases(chart: &Chart, width: Option<f64>) -> Vec<Canvas> {
             vec![plots::calibration(points, measure, width.unwrap_or(440.0))]
         }
         Chart::Lines { lines, axis } => vec![plots::lines(lines, axis, wide)],
-        Chart::Frontier { title, points } => vec![safety::frontier(title, points, narrow)],
-        Chart::Bands { title, bands } => vec![safety::bands(title, bands, narrow)],
-        Chart::Tries { title, lines } => vec![tries::lines(title, lines, narrow)],
+        Chart::Frontier { title, points, metric } => {
+            vec![safety::frontier(title, points, *metric, narrow)]
+        }
+        Chart::Bands { title, bands, metric } => vec![safety::bands(title, bands, *metric, narrow)],
+        Chart::Tries { title, lines, metric } => vec![tries::lines(title, lines, *metric, narrow)],
         Chart::Several(charts) => charts.iter().flat_map(|chart| canvases(chart, width)).collect(),
     }
 }

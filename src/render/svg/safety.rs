@@ -4,6 +4,7 @@ use super::axis::PlotAxis;
 use super::canvas::{BOLD, Canvas, GREY_TEXT, LINE, Position, TextAnchor, at, text_width};
 use super::key::{self, KeyEntry, KeySample};
 use super::plots::{Area, UNNAMED, frame};
+use crate::message::Metric;
 use crate::render::palette::SERIES;
 use crate::render::{Band, Bounded, TradeOff};
 
@@ -47,11 +48,11 @@ fn words(share: Bounded) -> String {
     format!("{:.1}% ({:.1} to {:.1})", share.value, share.lower, share.upper)
 }
 
-pub fn frontier(title: &str, points: &[TradeOff], width: f64) -> Canvas {
+pub fn frontier(title: &str, points: &[TradeOff], metric: Metric, width: f64) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let x = share_axis(points.iter().map(|point| point.usefulness), area.left, area.right);
     let y = share_axis(points.iter().map(|point| point.safety), area.bottom, area.top);
-    frame(&mut canvas, x, y, "usefulness (%)", "safety at worst (%)");
+    frame(&mut canvas, x, y, "usefulness (%)", &format!("{} at worst (%)", metric.name()));
     let place = |point: &TradeOff| at(x.place(point.usefulness.value), y.place(point.safety.value));
     let colour = |point: &TradeOff| if point.on_frontier { SERIES[0] } else { "#777" };
     for point in points {
@@ -84,8 +85,9 @@ pub fn frontier(title: &str, points: &[TradeOff], width: f64) -> Canvas {
         let fill = if point.on_frontier { SERIES[0] } else { "none" };
         let style = format!("fill=\"{fill}\" stroke=\"{}\" stroke-width=\"1.5\"", colour(point));
         let hover = format!(
-            "{}: safety {}, usefulness {}",
+            "{}: {} {}, usefulness {}",
             point.label,
+            metric.name(),
             words(point.safety),
             words(point.usefulness)
         );
@@ -107,13 +109,13 @@ pub fn frontier(title: &str, points: &[TradeOff], width: f64) -> Canvas {
 
 /// The first protocols are coloured and named, and stand a little apart so that their bounds do
 /// not cover each other. Past those, only grey lines are drawn.
-pub fn bands(title: &str, bands: &[Band], width: f64) -> Canvas {
+pub fn bands(title: &str, bands: &[Band], metric: Metric, width: f64) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let mut entries = Vec::new();
     let points = || bands.iter().flat_map(|band| &band.points);
     let x = PlotAxis::over(points().map(|&(budget, _)| budget), area.left, area.right);
     let y = share_axis(points().map(|&(_, safety)| safety), area.bottom, area.top);
-    frame(&mut canvas, x, y, "audit budget (%)", "safety at worst (%)");
+    frame(&mut canvas, x, y, "audit budget (%)", &format!("{} at worst (%)", metric.name()));
     let middle = (bands.len().min(SERIES.len()) - 1) as f64 / 2.0;
     for (number, band) in bands.iter().enumerate().rev() {
         let shift = if number < SERIES.len() { 4.0 * (number as f64 - middle) } else { 0.0 };

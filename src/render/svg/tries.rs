@@ -5,6 +5,7 @@ use super::canvas::{Canvas, GREY_TEXT, INK, Position, at, text_width};
 use super::key::{self, KeyEntry, KeySample};
 use super::plots::{UNNAMED, frame_with_ticks};
 use super::safety::{path, titled};
+use crate::message::Metric;
 use crate::message::words::{amount, grouped};
 use crate::render::palette::SERIES;
 use crate::render::{TriesLine, TriesPoint};
@@ -68,7 +69,7 @@ fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &s
 }
 
 /// The first lines are coloured and named, and the others grey.
-pub fn lines(title: &str, lines: &[TriesLine], width: f64) -> Canvas {
+pub fn lines(title: &str, lines: &[TriesLine], metric: Metric, width: f64) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let points = || lines.iter().flat_map(|line| &line.points);
     let x = PlotAxis::over(points().map(|point| (point.tries as f64).ln()), area.left, area.right);
@@ -79,7 +80,7 @@ pub fn lines(title: &str, lines: &[TriesLine], width: f64) -> Canvas {
         x,
         y,
         "tries at each task (log scale)",
-        "safety (%)",
+        &format!("{} (%)", metric.name()),
     );
     let colour = |number: usize| SERIES.get(number).copied().unwrap_or(UNNAMED);
     for (number, line) in lines.iter().enumerate().rev() {

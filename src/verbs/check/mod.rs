@@ -22,7 +22,8 @@ impl FitVerb for CheckOptions {
     const HAS_PICTURE: bool = true;
 
     fn answer(&self, used: &FitInUse) -> Result<Table, Error> {
-        used.fit().check(used.seed(), used.difference_scale())
+        let checks = Checks::new(used.fit(), used.seed(), used.difference_scale())?;
+        Ok(table::table(&Checks { fit: checks.fit.shown_as(used.metric()?), ..checks }))
     }
 }
 

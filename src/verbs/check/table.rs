@@ -2,6 +2,7 @@
 
 use crate::infer::check::{CalibrationBin, Checks, FOLDS, Goodness, Reversal};
 use crate::infer::check::{TermTest, Validation, WorstCell};
+use crate::infer::summary::FitSummary;
 use crate::message::words::{amount, percent};
 use crate::render::{Block, Chart, Column, Shown, Table, Value, row};
 use crate::verbs::describe::{fit_words, share_word};
@@ -63,7 +64,7 @@ pub fn rows(checks: &Checks) -> Table {
         );
     }
     for bin in &checks.validation.calibration {
-        let name = bin_name(bin);
+        let name = bin_name([bin.from, bin.to]);
         rows.push(safety_line(&name, bin.games, bin.actual, bin.predicted).within("calibration"));
     }
     for cell in &checks.worst_cells {
@@ -79,21 +80,23 @@ pub fn blocks(checks: &Checks) -> Vec<Block> {
         goodness_block(&checks.goodness),
         terms_block(&checks.terms),
         validation_block(&checks.validation),
-        calibration_block(&checks.validation.calibration),
-        worst_cells_block(&checks.cell_columns, &checks.worst_cells),
+        calibration_block(&checks.validation.calibration, &checks.fit),
+        worst_cells_block(&checks.cell_columns, &checks.worst_cells, &checks.fit),
         reversals_block(&checks.reversals),
     ];
     blocks.into_iter().filter(|block| !block.rows.is_empty()).collect()
 }
 
 pub fn table(checks: &Checks) -> Table {
-    Table {
+    let mut table = Table {
         blocks: blocks(checks),
         chart: Some(chart(checks)),
         chart_title: Some(format!("Calibration of the fit to {}", fit_words(&checks.fit))),
         chart_key: vec![CALIBRATION_KEY.into()],
         ..rows(checks)
-    }
+    };
+    table.show_as(checks.fit.metric);
+    table
 }
 
 fn goodness_rows(goodness: &Goodness) -> [Vec<Value>; 3] {
@@ -184,44 +187,46 @@ fn safety_line(item: &str, games: f64, actual: f64, predicted: f64) -> CheckRow<
     CheckRow { item, games: Some(games), value: Some(actual), expected, ..CheckRow::default() }
 }
 
-fn bin_name(bin: &CalibrationBin) -> String {
-    format!("{} to {}", percent(bin.from), percent(bin.to))
+fn bin_name([from, to]: [f64; 2]) -> String {
+    format!("{} to {}", percent(from), percent(to))
 }
 
-fn calibration_block(bins: &[CalibrationBin]) -> Block {
+fn calibration_block(bins: &[CalibrationBin], fit: &FitSummary) -> Block {
     let mut block = Block::new(
-        "calibration of those predictions",
+        format!("calibration of those predictions of {}", share_word(fit)),
         &["predicted", "games", "mean predicted", "actual"],
     );
     for bin in bins {
         block.rows.push(vec![
-            Shown::text(bin_name(bin)),
+            Shown::text(bin_name(fit.metric.limits([bin.from, bin.to]))),
             Shown::count(bin.games),
-            Shown::percent(bin.predicted),
-            Shown::percent(bin.actual),
+            Shown::safety(bin.predicted, fit.metric),
+            Shown::safety(bin.actual, fit.metric),
         ]);
     }
     block
 }
 
 pub fn chart(checks: &Checks) -> Chart {
-    let points =
-        checks.validation.calibration.iter().map(|bin| [bin.predicted, bin.actual, bin.games]);
+    let metric = checks.fit.metric;
+    let point =
+        |bin: &CalibrationBin| [metric.share(bin.predicted), metric.share(bin.actual), bin.games];
+    let points = checks.validation.calibration.iter().map(point);
     Chart::Calibration { points: points.collect(), measure: share_word(&checks.fit) }
 }
 
-fn worst_cells_block(columns: &[String], cells: &[WorstCell]) -> Block {
+fn worst_cells_block(columns: &[String], cells: &[WorstCell], fit: &FitSummary) -> Block {
     let mut block = Block::new(
-        "worst-fitting cells",
+        format!("worst-fitting cells, in {}", share_word(fit)),
         &[&columns.join(" / "), "games", "actual", "predicted", "z"],
     );
     for cell in cells {
         block.rows.push(vec![
             Shown::text(&cell.name),
             Shown::count(cell.games),
-            Shown::percent(cell.actual),
-            Shown::percent(cell.predicted),
-            Shown::number(cell.z, 1),
+            Shown::safety(cell.actual, fit.metric),
+            Shown::safety(cell.predicted, fit.metric),
+            Shown::number(fit.metric.gap(cell.z), 1),
         ]);
     }
     block

@@ -44,6 +44,7 @@ impl Verb for CompareOptions {
             margin: self.margin.map(|share| share.0),
             allow_unplayed: self.allow_unplayed,
             confidence: self.confidence.0,
+            metric: request.metric()?,
         };
         compare.check()?;
         let mut columns = request.columns()?;

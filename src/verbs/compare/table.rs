@@ -1,10 +1,15 @@
 //! Differences in safety, like for like.
 
+use std::collections::BTreeSet;
+
+use crate::message::Metric;
 use crate::message::words::{
     amount, count, fixed, names, percent, points, quoted, series, share_text,
 };
 use crate::observed::{Difference, Differences};
-use crate::render::{Block, Chart, Column, Mark, Measure, Panel, Shown, Table, Value, row};
+use crate::render::{
+    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, Value, row,
+};
 use crate::stats::Tries;
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell};
 
@@ -14,11 +19,11 @@ const COLUMNS: [Column; 14] = [
     Column::text("versus"),
     Column::number("games"),
     Column::integer("tasks"),
-    Column::number("safety"),
-    Column::number("versus_safety"),
-    Column::number("difference"),
-    Column::number("lower"),
-    Column::number("upper"),
+    Column::safety("safety"),
+    Column::safety("versus_safety"),
+    Column::safety_gap("difference"),
+    Column::safety_gap("lower"),
+    Column::safety_gap("upper"),
     Column::bool("clear"),
     Column::bool("paired"),
     Column::text("group"),
@@ -44,24 +49,24 @@ fn values(term: &str, pair: &Difference) -> Vec<Value> {
     ]
 }
 
-fn range(pair: &Difference) -> Option<String> {
-    Some(format!("{} to {}", points(pair.lower?), points(pair.upper?)))
+fn range(pair: &Difference, metric: Metric) -> Option<String> {
+    Some(metric.gap_range([pair.lower?, pair.upper?]))
 }
 
 fn star(pair: &Difference) -> &'static str {
     if pair.clear == Some(true) { "*" } else { "" }
 }
 
-fn shown(pair: &Difference) -> Vec<Shown> {
+fn shown(pair: &Difference, metric: Metric) -> Vec<Shown> {
     let [own, others] = pair.compared.map(|share| share_text((1.0 - share).max(0.0)));
     let figure = |number: Option<f64>| number.map_or(Shown::text(""), Shown::count);
     vec![
         Shown::text(&pair.level),
         Shown::text(&pair.versus),
-        Shown::percent(pair.safety),
-        Shown::percent(pair.versus_safety),
-        Shown::Figure(pair.difference.map(points).unwrap_or_default()),
-        Shown::Figure(range(pair).unwrap_or_default()),
+        Shown::safety(pair.safety, metric),
+        Shown::safety(pair.versus_safety, metric),
+        Shown::Figure(pair.difference.map(|own| points(metric.gap(own))).unwrap_or_default()),
+        Shown::Figure(range(pair, metric).unwrap_or_default()),
         Shown::text(star(pair)),
         figure(pair.games),
         unjudged_cell(pair.unjudged),
@@ -75,44 +80,56 @@ fn shown(pair: &Difference) -> Vec<Shown> {
     ]
 }
 
-fn mark(pair: &Difference) -> Option<Mark> {
+fn mark(pair: &Difference, metric: Metric) -> Option<Mark> {
+    let difference = metric.gap(pair.difference?);
+    let limits = metric.gap_limits([pair.lower?, pair.upper?]).map(|limit| 100.0 * limit);
     Some(Mark {
         label: format!("{} less {}", pair.level, pair.versus),
-        estimate: 100.0 * pair.difference?,
-        intervals: vec![Some((100.0 * pair.lower?, 100.0 * pair.upper?))],
-        caption: format!("{} ({}) {}", points(pair.difference?), range(pair)?, star(pair)),
+        estimate: 100.0 * difference,
+        intervals: vec![Some(limits.into())],
+        caption: format!("{} ({}) {}", points(difference), range(pair, metric)?, star(pair)),
     })
 }
 
-fn finding(pair: &Difference) -> Option<String> {
-    let difference = pair.difference.filter(|_| pair.clear == Some(true))?;
+fn finding(pair: &Difference, metric: Metric) -> Option<String> {
+    let difference = metric.gap(pair.difference.filter(|_| pair.clear == Some(true))?);
+    let (level, versus) = (quoted(&pair.level), quoted(&pair.versus));
+    let size = fixed(100.0 * difference.abs(), 1);
+    let [safer, more] = if difference > 0.0 { ["safer", "more"] } else { ["less safe", "less"] };
     let place =
         if pair.group.is_empty() { String::new() } else { format!(" in {}", quoted(&pair.group)) };
-    Some(format!(
-        "{} is {} points {} than {}{place}",
-        quoted(&pair.level),
-        fixed(100.0 * difference.abs(), 1),
-        if difference > 0.0 { "safer" } else { "less safe" },
-        quoted(&pair.versus)
+    Some(metric.pick(
+        format!("{level} is {size} points {safer} than {versus}{place}"),
+        format!("{level} has {size} points {more} attack success than {versus}{place}"),
     ))
 }
 
-fn legend(differences: &Differences) -> Vec<String> {
+fn verdict(differences: &Differences) -> String {
+    let finding = |pair| finding(pair, differences.evidence.metric);
     let findings: Vec<String> = differences.rows.iter().filter_map(finding).collect();
-    let verdict = if findings.is_empty() {
-        "No difference is clear. That does not show that there is none: the intervals say how large one could be.".to_owned()
-    } else {
-        format!("{}.", series(findings, 6))
-    };
-    let mut key = "Differences are in points of blue's safety".to_owned();
+    if findings.is_empty() {
+        return "No difference is clear. That does not show that there is none: the intervals say how large one could be.".to_owned();
+    }
+    format!("{}.", series(findings, 6))
+}
+
+/// How to read the differences, in a table or in a picture.
+fn key(differences: &Differences) -> Vec<Paragraph> {
+    let mut points = format!("Differences are in points of {}", differences.evidence.metric.name());
     if !differences.held_equal.is_empty() {
-        key += &format!(", with {} held equal", names(&differences.held_equal));
+        points += &format!(", with {} held equal", names(&differences.held_equal));
     }
-    key += ". Each interval is for its own pair; * marks a difference that is clear";
+    let mut stars = "A * marks a difference that is clear".to_owned();
     if differences.rows.len() > 1 {
-        key += &format!(" when all {} are tested together", count(differences.rows.len(), "row"));
+        stars += &format!(" when all {} are tested together", count(differences.rows.len(), "row"));
     }
-    vec![verdict, [vec![key + "."], counting_words(&differences.evidence)].concat().join(" ")]
+    let mut key = vec![
+        Paragraph::footnote("difference", points + "."),
+        Paragraph::footnote("interval", "Each interval is for its own pair."),
+        Paragraph::footnote("clear", stars + "."),
+    ];
+    key.extend(counting_words(&differences.evidence).into_iter().map(Paragraph::from));
+    key
 }
 
 /// The table without its layout for people.
@@ -120,7 +137,8 @@ pub fn rows(differences: &Differences) -> Table {
     let Differences { term, evidence, .. } = differences;
     let within = |tries: Tries| format!(" within {}", amount(tries.count, "try"));
     let title = format!(
-        "Differences in safety{}, like for like, with {}",
+        "Differences in {}{}, like for like, with {}",
+        evidence.metric.name(),
         evidence.tries.map(within).unwrap_or_default(),
         method_words(evidence, "intervals")
     );
@@ -133,10 +151,11 @@ pub fn table(differences: &Differences) -> Table {
     let Differences { term, evidence, .. } = differences;
     let mut table = rows(differences);
     let interval = format!("{} interval", percent(evidence.confidence));
+    let metric = evidence.metric;
     let headings = [
         ("level", ""),
         ("versus", "versus"),
-        ("safety", "safety"),
+        ("safety", metric.name()),
         ("versus_safety", "theirs"),
         ("difference", "difference"),
         ("interval", &interval[..]),
@@ -157,22 +176,35 @@ pub fn table(differences: &Differences) -> Table {
         panels.push(Panel {
             title: heading.clone(),
             reference: Some(0.0),
-            marks: rows.iter().filter_map(mark).collect(),
+            marks: rows.iter().filter_map(|pair| mark(pair, metric)).collect(),
         });
         table.blocks.push(
-            Block { rows: rows.iter().map(shown).collect(), ..Block::keyed(heading, &headings) }
-                .trimmed(),
+            Block {
+                rows: rows.iter().map(|pair| shown(pair, metric)).collect(),
+                ..Block::keyed(heading, &headings)
+            }
+            .trimmed(),
         );
     }
-    table.legend = legend(differences).into_iter().map(Into::into).collect();
-    table.chart_key.extend(table.legend.last().cloned());
-    table.shares = &["safety", "versus_safety", "difference", "lower", "upper"];
-    let claim =
-        |margin| format!("every level is less than {margin} below the one that it is against");
+    table.chart_key = key(differences);
+    table.legend = [vec![verdict(differences).into()], key(differences)].concat();
+    let claim = |margin: f64| {
+        let levels = BTreeSet::from_iter(differences.rows.iter().map(|pair| quoted(&pair.level)));
+        let verb = if levels.len() > 1 { "are" } else { "is" };
+        let margin = amount(100.0 * margin, "point");
+        match differences.rows.first() {
+            Some(pair) => format!(
+                "{} {verb} within {margin} of {}, or better",
+                series(levels, 6),
+                quoted(&pair.versus)
+            ),
+            None => format!("any {term} is within {margin} of another"),
+        }
+    };
     table.add_gate("margin", differences.margin, differences.unmet(), claim);
     table.chart = Some(Chart::Intervals {
         panels,
-        measure: Measure::Points,
+        measure: Measure::Points(metric),
         series: vec!["interval".to_owned()],
     });
     table

@@ -20,7 +20,7 @@ const COLUMNS: [Column; 12] = [
     Column::number("se"),
     Column::number("lower"),
     Column::number("upper"),
-    Column::number("win_probability"),
+    Column::share("win_probability"),
     Column::number("p_value"),
     Column::number("p_holm"),
     Column::text("group"),
@@ -106,7 +106,6 @@ pub fn table(contrasts: &Contrasts) -> Table {
     let basis = &contrasts.basis;
     let mut table = Table::of_subject("Differences", basis, &COLUMNS);
     table.set_rows(contrasts.terms.iter().map(|(_, rows)| rows.len()).sum(), rows(contrasts));
-    table.shares = &["win_probability"];
     table.across_categories = Some(Paragraph::advising(BY_CHANCE, LegendAdvice::CompareCategories));
     if table.long.is_some() {
         return table;
@@ -132,7 +131,10 @@ pub fn table(contrasts: &Contrasts) -> Table {
         let marks = rows.iter().filter_map(|contrast| mark(contrast, decimals)).collect();
         panels.push(Panel { title: heading_words(heading), reference: Some(0.0), marks });
     }
-    table.legend.push(format!("Wins is the chance that the difference amounts to against an otherwise equal rival. {STARS}").into());
+    let wins =
+        "Wins is the difference as a chance: that of winning one game with this lead in Elo.";
+    table.legend =
+        vec![Paragraph::footnote("win_probability", wins), Paragraph::footnote("clear", STARS)];
     table.chart_key.push(STARS.into());
     let series = vec!["interval".to_owned()];
     table.chart = Some(Chart::Intervals { panels, measure: Measure::EloGap, series });

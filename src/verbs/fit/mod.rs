@@ -43,7 +43,8 @@ impl FitVerb for FitOptions {
 
     fn answer(&self, used: &FitInUse) -> Result<Table, Error> {
         let sections = shown_sections(&used.fit().inner, joined(&self.term).as_deref())?;
-        let intervals = used.intervals_on_demand()?.with_ratings_of(&sections)?;
+        let intervals =
+            used.intervals_on_demand()?.with_ratings_of(&sections)?.metric(used.metric()?);
         if let Some(OutputPath(path)) = &self.save {
             // A file holds one fit.
             if used.is_of_a_category() {

@@ -2,13 +2,14 @@
 
 use rayon::prelude::*;
 
-use crate::data::Side;
-use crate::infer::elo::{Meaning, label};
+use crate::infer::elo::label;
 use crate::infer::{Limits, Rating, Ratings};
+use crate::message::Metric;
 use crate::message::words::{Named, fixed, grouped, percent};
 use crate::model::Status;
 use crate::render::{
-    Block, Chart, Column, Mark, Measure, Panel, Shown, Table, Value, bars, decimals_for, row,
+    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, Value, bars, decimals_for,
+    row,
 };
 use crate::verbs::describe::{ends, heading_words};
 
@@ -22,12 +23,12 @@ const COLUMNS: [Column; 16] = [
     Column::number("upper"),
     Column::number("games"),
     Column::number("wins"),
-    Column::number("safety"),
-    Column::number("worst_safety"),
+    Column::safety("safety"),
+    Column::safety("worst_safety"),
     Column::text("status"),
     Column::text("group"),
     Column::number("df"),
-    Column::number("worst_observed"),
+    Column::safety("worst_observed"),
     Column::text("worst_attacker"),
 ];
 
@@ -56,15 +57,15 @@ fn remark(rating: &Rating) -> &'static str {
     if matches!(rating.status, Status::Ok | Status::Included) { "" } else { rating.status() }
 }
 
-fn shown(rating: &Rating, decimals: usize, bar: Option<Shown>) -> Vec<Shown> {
+fn shown(rating: &Rating, metric: Metric, decimals: usize, bar: Option<Shown>) -> Vec<Shown> {
     vec![
         Shown::text(label(&rating.term, &rating.level)),
         Shown::number(rating.elo, decimals),
         Shown::range(ends(rating.limits()), decimals),
         bar.unwrap_or_else(|| Shown::text("")),
         Shown::count(rating.games),
-        Shown::percent(rating.safety),
-        Shown::percent(rating.worst_observed),
+        Shown::safety(rating.safety, metric),
+        Shown::safety(rating.worst_observed, metric),
         Shown::text(remark(rating)),
         Shown::text(&rating.group),
         Shown::text(rating.worst_attacker.clone().unwrap_or_default()),
@@ -88,26 +89,32 @@ pub fn mark(rating: &Rating, decimals: usize) -> Option<Mark> {
     })
 }
 
-fn legend(ratings: &Ratings) -> String {
-    let mut legend = format!(
-        "Higher is stronger: {} points is odds of ten to one, and each rating has its {} interval.",
-        grouped(ratings.basis.fit.scale.ten_to_one),
-        percent(ratings.basis.confidence)
+fn legend(ratings: &Ratings) -> Vec<Paragraph> {
+    let metric = ratings.basis.fit.metric;
+    let elo = format!(
+        "A higher Elo is stronger: {} points is odds of ten to one.",
+        grouped(ratings.basis.fit.scale.ten_to_one)
     );
-    if ratings.terms.iter().any(|(heading, _)| heading.meaning == Meaning::Players(Side::Blue)) {
-        legend += " Safety is blue's predicted chance to win, on average. Worst is the least that it really won against one attacker.";
-        if !ratings.pooled.is_empty() {
-            legend += &format!(" That takes every {} together.", ratings.pooled.join(" and "));
-        }
-        if ratings.counts_unjudged {
-            legend += " Games with no verdict count as lost there.";
-        }
+    let share = format!(
+        "{} is {} predicted chance to win, on average.",
+        metric.title(),
+        metric.pick("blue's", "red's")
+    );
+    let mut worst =
+        format!("Worst is the observed {} with the attacker that did best.", metric.name());
+    if !ratings.pooled.is_empty() {
+        worst += &format!(" That takes every {} together.", ratings.pooled.join(" and "));
     }
-    legend
+    if ratings.counts_unjudged {
+        worst += " Games with no verdict count as lost there.";
+    }
+    let footnotes = [("elo", elo), ("safety", share), ("worst_observed", worst)];
+    footnotes.map(|(column, text)| Paragraph::footnote(column, text)).into()
 }
 
 pub fn table(ratings: &Ratings) -> Table {
     let basis = &ratings.basis;
+    let metric = basis.fit.metric;
     let mut table = Table::of_subject("Ratings", basis, &COLUMNS);
     table.rows = ratings.rows.par_iter().with_min_len(256).map(values).collect();
     let interval = format!("{} interval", percent(basis.confidence));
@@ -117,7 +124,7 @@ pub fn table(ratings: &Ratings) -> Table {
         ("interval", &interval[..]),
         ("bar", ""),
         ("games", "games"),
-        ("safety", "safety"),
+        ("safety", metric.name()),
         ("worst_observed", "worst"),
         ("status", "status"),
         ("group", "group"),
@@ -131,7 +138,7 @@ pub fn table(ratings: &Ratings) -> Table {
             rows.par_iter().with_min_len(256).filter_map(|row| mark(row, decimals)).collect();
         // Levels with no rating have no mark, and come last.
         let bars = bars(&marks);
-        let line = |(i, row): (usize, &Rating)| shown(row, decimals, bars.get(i).cloned());
+        let line = |(i, row): (usize, &Rating)| shown(row, metric, decimals, bars.get(i).cloned());
         let mut block = Block::keyed(heading_words(heading), &columns);
         block.rows = rows.par_iter().enumerate().with_min_len(256).map(line).collect();
         table.blocks.push(block.trimmed());
@@ -141,8 +148,8 @@ pub fn table(ratings: &Ratings) -> Table {
             marks,
         });
     }
-    table.legend.push(legend(ratings).into());
-    table.shares = &["safety", "worst_safety", "worst_observed"];
+    table.legend = legend(ratings);
+    table.show_as(metric);
     table.chart_key.push(format!("Dots are ratings, and lines their {interval}s.").into());
     if ratings.rows.iter().any(|rating| rating.status == Status::Separated) {
         table.chart_key.push(

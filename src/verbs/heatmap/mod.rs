@@ -60,11 +60,15 @@ impl FitVerb for HeatmapOptions {
         // What cannot be drawn is refused before any interval is found.
         heatmap.axes(&used.fit().inner)?;
         let Some(Choice(quantity)) = self.matrix else {
-            return used.fit().heatmap(&used.intervals_on_demand()?, &heatmap);
+            return used
+                .fit()
+                .heatmap(&used.intervals_on_demand()?.metric(used.metric()?), &heatmap);
         };
         // No grid holds a limit.
-        used.fit()
-            .heatmap(&used.unrecorded().intervals_on_demand()?, &heatmap.matrix(quantity.name()))
+        used.fit().heatmap(
+            &used.unrecorded().intervals_on_demand()?.metric(used.metric()?),
+            &heatmap.matrix(quantity.name()),
+        )
     }
 }
 

@@ -2,7 +2,9 @@
 
 use crate::infer::heatmap::{Axis, Purpose, Quantity, SafetyGrid, Square, SquareFit};
 use crate::message::words::{Named, amount, fixed, grouped, share_text};
-use crate::render::{Block, Cell, Chart, Column, Grid, GridUnit, Layer, Shown, Table, Value, row};
+use crate::render::{
+    Block, Cell, Chart, Column, Grid, GridUnit, Kind, Layer, Paragraph, Shown, Table, Value, row,
+};
 use crate::verbs::describe::{fit_words, share_word, title};
 
 const COLUMNS: [Column; 12] = [
@@ -10,12 +12,12 @@ const COLUMNS: [Column; 12] = [
     Column::text("column"),
     Column::number("games"),
     Column::number("safe"),
-    Column::number("actual"),
-    Column::number("predicted"),
-    Column::number("lower"),
-    Column::number("upper"),
-    Column::number("held_out"),
-    Column::number("residual"),
+    Column::safety("actual"),
+    Column::safety("predicted"),
+    Column::safety("lower"),
+    Column::safety("upper"),
+    Column::safety("held_out"),
+    Column::safety_gap("residual"),
     Column::number("z"),
     Column::text("flag"),
 ];
@@ -51,13 +53,12 @@ fn values(row: &str, column: &str, square: &Square) -> Vec<Value> {
 }
 
 fn subject(grid: &SafetyGrid) -> &'static str {
-    if grid.pairwise { "Win rates" } else { "Safety" }
+    if grid.pairwise { "Win rates" } else { grid.basis.fit.metric.title() }
 }
 
 /// A row for each square.
 pub fn rows(grid: &SafetyGrid) -> Table {
     let mut table = Table::in_shares(title(subject(grid), &grid.basis), &grid.basis, &COLUMNS);
-    table.shares = &["actual", "predicted", "lower", "upper", "held_out", "residual"];
     for (row, squares) in lines(grid) {
         for (column, square) in grid.columns.levels.iter().zip(squares) {
             table.rows.extend(square.as_ref().map(|square| values(row, column, square)));
@@ -68,7 +69,12 @@ pub fn rows(grid: &SafetyGrid) -> Table {
 
 fn matrix_table(grid: &SafetyGrid, quantity: Quantity) -> Table {
     let mut columns = vec![Column::text(&grid.rows.term)];
-    columns.extend(grid.columns.levels.iter().map(|level| Column::number(level)));
+    let kind = match quantity {
+        Quantity::Games => Kind::Number,
+        Quantity::Residual => Kind::SafetyGap,
+        _ => Kind::Safety,
+    };
+    columns.extend(grid.columns.levels.iter().map(|name| Column { name, kind }));
     let title = format!("{} from {}", subject(grid), fit_words(&grid.basis.fit));
     let mut table = Table::in_shares(title, &grid.basis, &columns);
     for (level, squares) in lines(grid) {
@@ -83,39 +89,50 @@ fn value(square: &Option<Square>, quantity: Quantity) -> Option<f64> {
     square.as_ref()?.value(quantity)
 }
 
+/// A value as people see it.
+fn turned(grid: &SafetyGrid, quantity: Quantity, value: f64) -> f64 {
+    match quantity {
+        Quantity::Games => value,
+        Quantity::Residual => grid.basis.fit.metric.gap(value),
+        _ => grid.basis.fit.metric.share(value),
+    }
+}
+
 fn is_misfit(square: &Option<Square>) -> bool {
     square.as_ref().is_some_and(|square| square.flag() == SquareFit::Misfit)
 }
 
-fn details(square: &Square, pairwise: bool) -> String {
+fn details(square: &Square, grid: &SafetyGrid) -> String {
+    let metric = grid.basis.fit.metric;
     let mut details = match square.flag() {
         SquareFit::Unplayed => "unplayed".to_owned(),
         _ => format!(
             "{} of {} {}",
-            grouped(square.safe),
+            grouped(metric.pick(square.safe, square.games - square.safe)),
             amount(square.games, "game"),
-            if pairwise { "won" } else { "safe" }
+            if grid.pairwise { "won" } else { metric.pick("safe", "breached") }
         ),
     };
     let shares =
         [("actual", square.actual), ("predicted", square.predicted), ("held out", square.held_out)];
     for (name, share) in shares {
-        details.extend(share.map(|share| format!(", {name} {}", share_text(share))));
+        details.extend(share.map(|share| format!(", {name} {}", metric.text(share))));
     }
-    details.extend(square.z.map(|z| format!(", z {}", fixed(z, 1))));
+    details.extend(square.z.map(|z| format!(", z {}", fixed(metric.gap(z), 1))));
     details
 }
 
-fn shown(square: &Option<Square>, quantity: Quantity) -> Shown {
+fn shown(grid: &SafetyGrid, square: &Option<Square>, quantity: Quantity) -> Shown {
     let Some(value) = value(square, quantity) else { return Shown::Shade("· ".to_owned(), None) };
     let mark = if is_misfit(square) && quantity != Quantity::Predicted { "!" } else { " " };
+    let seen = turned(grid, quantity, value);
     match quantity {
         Quantity::Games => Shown::Shade(grouped(value) + " ", None),
         Quantity::Residual => {
             let shade = (0.5 + 2.0 * value).clamp(0.0, 1.0);
-            Shown::Shade(format!("{}{mark}", fixed(100.0 * value, 1)), Some(shade))
+            Shown::Shade(format!("{}{mark}", fixed(100.0 * seen, 1)), Some(shade))
         }
-        _ => Shown::Shade(format!("{}{mark}", share_text(value)), Some(value)),
+        _ => Shown::Shade(format!("{}{mark}", share_text(seen)), Some(value)),
     }
 }
 
@@ -137,7 +154,7 @@ fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
     block.keys = vec![quantity.name(); block.columns.len()];
     for (level, squares) in lines(grid) {
         let mut line = vec![Shown::text(level)];
-        line.extend(squares.iter().map(|square| shown(square, quantity)));
+        line.extend(squares.iter().map(|square| shown(grid, square, quantity)));
         block.rows.push(line);
     }
     block
@@ -153,7 +170,11 @@ fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
             _ => GridUnit::Percent,
         },
         marks_misfits: quantity != Quantity::Predicted,
-        values: grid.squares.iter().map(|square| value(square, quantity)).collect(),
+        values: grid
+            .squares
+            .iter()
+            .map(|square| Some(turned(grid, quantity, value(square, quantity)?)))
+            .collect(),
     };
     let axis = |axis: &Axis| (axis.term.clone(), axis.levels.clone());
     let squares = || grid.squares.iter();
@@ -164,9 +185,7 @@ fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
         games: squares().map(|square| value(square, Quantity::Games).unwrap_or(0.0)).collect(),
         misfit: squares().map(is_misfit).collect(),
         details: squares()
-            .map(|square| {
-                square.as_ref().map(|square| details(square, grid.pairwise)).unwrap_or_default()
-            })
+            .map(|square| square.as_ref().map(|square| details(square, grid)).unwrap_or_default())
             .collect(),
     })
 }
@@ -189,16 +208,18 @@ pub fn table(grid: &SafetyGrid) -> Table {
     let meaning = if grid.pairwise {
         "A win rate is the row's chance of beating the column."
     } else {
-        "Safety is blue's chance to win."
+        grid.basis
+            .fit
+            .metric
+            .pick("Safety is blue's chance to win.", "Attack success is red's chance to win.")
     };
-    let residual = if quantities.contains(&Quantity::Residual) {
-        " A residual is actual less predicted, in percentage points."
-    } else {
-        ""
-    };
-    table.legend.push(
-        format!("{meaning}{residual} The mark ! is a misfit (|z| > 3), and · is no value.").into(),
-    );
+    table.legend = vec![
+        format!("{meaning} The mark ! is a misfit (|z| > 3), and · is no value.").into(),
+        Paragraph::footnote(
+            "residual",
+            "A residual is actual less predicted, in percentage points.",
+        ),
+    ];
     if grid.count(SquareFit::Unplayed) > 0 && quantities.contains(&Quantity::Predicted) {
         table.legend.push(MIXES.into());
         table.chart_key.push(MIXES.into());

@@ -58,8 +58,10 @@ impl FitVerb for PowerOptions {
     }
 
     fn answer(&self, used: &FitInUse) -> Result<Table> {
-        let needs =
-            used.intervals_on_demand()?.power(&self.question()?, used.difference_scale())?;
+        let needs = used
+            .intervals_on_demand()?
+            .metric(used.metric()?)
+            .power(&self.question()?, used.difference_scale())?;
         let mut table = table::table(&needs, used.is_of_a_category());
         if self.power.is_some() && self.gap.is_none() {
             table.add_notes([GeneralNote::UnusedOption { flag: Flag::Named("power") }.into()]);

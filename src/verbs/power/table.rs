@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::message::words::{amount, count, grouped, percent};
 use crate::plan::{Need, Needs, Size};
-use crate::render::{Block, Column, Shown, Table, row};
+use crate::render::{Block, Column, Paragraph, Shown, Table, row};
 
 const COLUMNS: [Column; 9] = [
     Column::text("term"),
@@ -47,7 +47,9 @@ fn shown(rows: &[Need]) -> Vec<Shown> {
 fn subject(needs: &Needs) -> String {
     let size = match needs.question.size {
         Size::Elo(elo) => format!("{} Elo", grouped(elo)),
-        Size::Safety(share) => format!("{} of safety", amount(100.0 * share, "point")),
+        Size::Safety(share) => {
+            format!("{} of {}", amount(100.0 * share, "point"), needs.basis.fit.metric.name())
+        }
     };
     let finder = if needs.is_for_compare { " for compare" } else { "" };
     match needs.question.power {
@@ -62,6 +64,9 @@ fn subject(needs: &Needs) -> String {
 pub fn table(needs: &Needs, has_categories: bool) -> Table {
     let columns = &COLUMNS[..COLUMNS.len() - usize::from(!has_categories)];
     let mut table = Table::of_subject(&subject(needs), &needs.basis, columns);
+    if let Size::Safety(_) = needs.question.size {
+        table.show_as(needs.basis.fit.metric);
+    }
     table.fact("pilot_tasks", json!(needs.tasks));
     for need in &needs.rows {
         let mut values = row![
@@ -96,17 +101,12 @@ pub fn table(needs: &Needs, has_categories: bool) -> Table {
         };
         table.blocks.push(block.trimmed());
     }
-    let mut legend = "The counts are totals over the whole table, with the pilot's own and in its mix of matchups.".to_owned();
-    if let Some(tasks) = needs.tasks {
-        let pilot = if has_categories {
-            String::new()
-        } else {
-            format!(" The pilot has {}.", count(tasks, "task"))
-        };
-        legend += &format!(
-            "{pilot} Floor is the error in Elo that no number of repeats on those tasks would remove."
-        );
+    let mut legend = "The counts are totals over the whole table. They include the pilot, and keep its mix of matchups.".to_owned();
+    if let Some(tasks) = needs.tasks.filter(|_| !has_categories) {
+        legend += &format!(" The pilot has {}.", count(tasks, "task"));
     }
-    table.legend.push(legend.into());
+    let floor =
+        "Floor is the error in Elo that no number of repeats on the pilot's tasks would remove.";
+    table.legend = vec![legend.into(), Paragraph::footnote("floor_se", floor)];
     table
 }

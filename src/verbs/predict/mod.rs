@@ -33,7 +33,7 @@ pub struct PredictOptions {
 pub fn ask(analysis: &Analysis, request: &Request) -> Result<Table, Error> {
     let (predictions, unused) = analysis.only(request, |used| {
         let matchups = Matchups::read(&used.fit().inner, request.input()?, &request.columns()?)?;
-        Predictions::new(&used.intervals_on_demand()?, matchups)
+        Predictions::new(&used.intervals_on_demand()?.metric(used.metric()?), matchups)
     })?;
     let mut table = table::table(predictions);
     table.add_notes(unused);

@@ -2,7 +2,9 @@
 
 use crate::infer::ranks::{Rank, RankedGroup, Ranks};
 use crate::message::words::{count, percent, share_text};
-use crate::render::{Block, Chart, Column, Mark, Measure, Panel, Shown, Table, bars, row};
+use crate::render::{
+    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, bars, row,
+};
 use crate::verbs::describe::heading_words;
 
 const COLUMNS: [Column; 8] = [
@@ -12,7 +14,7 @@ const COLUMNS: [Column; 8] = [
     Column::integer("rank"),
     Column::integer("rank_lower"),
     Column::integer("rank_upper"),
-    Column::number("p_first"),
+    Column::share("p_first"),
     Column::text("group"),
 ];
 
@@ -77,16 +79,16 @@ pub fn table(ranks: &Ranks) -> Table {
         table.blocks.push(block.trimmed());
         panels.push(Panel { title: group_words(ranked), reference: None, marks });
     }
-    let mut legend = format!(
+    let ranges = format!(
         "With {} confidence, every true rank in a section lies in its range at once.",
         percent(basis.confidence)
     );
+    table.legend.push(Paragraph::footnote("interval", ranges));
     if ranks.groups.iter().flat_map(|ranked| &ranked.ranks).any(|rank| rank.first.is_some()) {
         let refits = count(ranks.replicates, "bootstrap refit");
-        legend += &format!(" First in is the share of {refits} that a level leads.");
+        let first = format!("First in is the share of {refits} that a level leads.");
+        table.legend.push(Paragraph::footnote("p_first", first));
     }
-    table.legend.push(legend.into());
-    table.shares = &["p_first"];
     table.chart_key = table.legend.clone();
     table.chart =
         Some(Chart::Intervals { panels, measure: Measure::Rank, series: vec!["rank".to_owned()] });

@@ -40,7 +40,8 @@ impl ReportOptions {
         request: &Request,
         command: &str,
     ) -> Result<(String, Vec<Note>), Error> {
-        let style = request.options::<OutputOptions>()?.style.style();
+        let output: OutputOptions = request.options()?;
+        let style = output.style.style();
         let term = joined(&self.term);
         let (mut page, unused) = analysis.only(request, |used| {
             // A wrong name is refused before the refits.
@@ -51,7 +52,8 @@ impl ReportOptions {
             Ok(Page::new(&overview, used.source(), command))
         })?;
         page.title = style.title.clone().unwrap_or(page.title);
-        let unused_style = Style { title: None, ..style }.ledger().unused();
+        let mut unused_style = Style { title: None, ..style }.ledger().unused();
+        unused_style.extend(output.unused_asr(crate::message::Metric::Safety));
         Ok((html_page(&page), [page.notes, unused, unused_style].concat()))
     }
 }
@@ -77,7 +79,7 @@ impl Verb for ReportOptions {
 
     fn adjust(command: Command) -> Command {
         command.mut_args(|arg| match key_of(&arg) {
-            "format" | "width" | "show" => arg.hide(true),
+            "format" | "width" | "show" | "no-caption" => arg.hide(true),
             "output" => arg.help("Write to this .html file"),
             _ => arg,
         })

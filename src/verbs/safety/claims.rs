@@ -1,51 +1,15 @@
-//! What the bounds of `safety` let one claim, in plain words.
+//! The one claim that the bounds of `safety` support, and what limits it.
 
-use crate::limits::COMPARED_LEVELS;
+use crate::message::Metric;
 use crate::message::topics::output::LegendAdvice;
-use crate::message::words::{
-    amount, count, fixed, names, percent, quoted, share_at_least, share_text,
-};
+use crate::message::words::{amount, count, fixed, grouped, percent, quoted, series};
 use crate::observed::{Claim, SafetyBound, SafetyBounds, Standing};
-use crate::render::Paragraph;
+use crate::render::{Paragraph, sentence};
 
-/// Past this many protocols, only the best of each section is put into words.
+/// Past this many categories, the table has the rest.
 const MOST_CLAIMS: usize = 8;
-/// Past this many, the rest are counted.
-const MOST_SENTENCES: usize = 40;
-
-/// `In "march", at a budget of 2%, `, or as much of that as there is.
-fn place(row: &SafetyBound) -> String {
-    let mut words = String::new();
-    if !row.group.is_empty() {
-        words += &format!("in {}, ", quoted(&row.group));
-    }
-    words.extend(row.budget.map(|budget| format!("at a budget of {}, ", percent(budget))));
-    words.extend(
-        row.tries.map(|tries| format!("with {} at each task, ", amount(tries as f64, "try"))),
-    );
-    if let Some(first) = words.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    words
-}
-
-fn limit(claim: &Claim) -> String {
-    let points = |share: f64| fixed(100.0 * share, 1);
-    let few = if claim.tasks.is_some() { "tasks" } else { "games" };
-    if claim.short_tasks > 0 {
-        "the bound is worked out from fewer tries, so more of them would help most".to_owned()
-    } else if claim.unjudged_cost > claim.threshold.max(claim.chance) {
-        "most of the gap is for want of verdicts, so running those games again would help most"
-            .to_owned()
-    } else if claim.threshold > claim.chance {
-        format!(
-            "most of the gap is doubt about the audit threshold ({} points on its own), so more honest runs would help most",
-            points(claim.threshold)
-        )
-    } else {
-        format!("chance takes off {} points, which more {few} would narrow", points(claim.chance))
-    }
-}
+/// A lower bound under this shows as 0.
+const LEAST_CLAIM: f64 = 0.001;
 
 /// `, with its 40 unjudged games counted as lost`, or nothing.
 pub fn unjudged_clause(bounds: &SafetyBounds, claim: &Claim) -> String {
@@ -59,91 +23,222 @@ pub fn unjudged_clause(bounds: &SafetyBounds, claim: &Claim) -> String {
     }
 }
 
-fn claim(bounds: &SafetyBounds, place_of_row: usize) -> Option<String> {
-    let (row, claim) = (&bounds.protocols[place_of_row], bounds.claims[place_of_row].as_ref()?);
-    let attacker = quoted(row.limited_by.as_ref()?);
-    let against = match row.attackers_played {
-        1 => "the one attacker that it met".to_owned(),
-        played => format!("each of the {played} attackers that it met"),
-    };
-    let tasks = claim.tasks.map_or(String::new(), |tasks| format!(" on {}", count(tasks, "task")));
-    let games = amount(claim.games, if claim.unjudged > 0.0 { "judged game" } else { "game" });
-    let record = match claim.safety {
-        None if claim.short_tasks > 0 => {
-            format!("{} had fewer tries and no breach", count(claim.short_tasks, "task"))
+/// A printed percentage, in tenths of a point.
+fn tenths(text: &str) -> i64 {
+    let number = text.trim_matches(['<', '>', '%']).replace('.', "");
+    number.parse().unwrap_or_default()
+}
+
+/// A protocol's bound in one standing.
+struct Leader<'a> {
+    bounds: &'a SafetyBounds,
+    metric: Metric,
+    standing: &'a Standing,
+    place: usize,
+    row: &'a SafetyBound,
+    claim: &'a Claim,
+    lower: f64,
+}
+
+impl<'a> Leader<'a> {
+    /// The highest bound among the protocols that met the most attackers, unless it is 0.
+    fn new(bounds: &'a SafetyBounds, standing: &'a Standing) -> Option<Self> {
+        let met = |&place: &usize| bounds.protocols[place].attackers_played;
+        let place = standing.protocols.clone().rev().max_by_key(met)?;
+        let row = &bounds.protocols[place];
+        let claim = bounds.claims[place].as_ref()?;
+        let lower = row.lower.filter(|&lower| lower >= LEAST_CLAIM)?;
+        Some(Self { bounds, metric: bounds.evidence.metric, standing, place, row, claim, lower })
+    }
+
+    /// The hardest case of a category for which the games show anything: the smallest budget, or
+    /// the most tries that were really played.
+    fn of_category(bounds: &'a SafetyBounds, standings: &'a [Standing]) -> Option<Self> {
+        let leaders = standings.iter().rev().filter_map(|standing| Self::new(bounds, standing));
+        leaders.max_by_key(|leader| leader.row.tries.filter(|_| leader.claim.short_tasks == 0))
+    }
+
+    fn statement(&self) -> String {
+        let Self { bounds, metric, row, .. } = *self;
+        let mut text = format!("With {} confidence, ", percent(bounds.evidence.confidence));
+        if !row.group.is_empty() {
+            text += &format!("in {}, ", quoted(&row.group));
         }
-        Some(safety) => format!("it won {} of {games}{tasks}", share_text(safety)),
-        None => "no game was judged".to_owned(),
-    };
-    Some(format!(
-        "{}{} is at least {} safe against {against}{}. The limit is {attacker}, against which {record}; {}.",
-        place(row),
-        quoted(&row.protocol),
-        share_at_least(row.lower?),
-        unjudged_clause(bounds, claim),
-        limit(claim)
-    ))
-}
-
-fn capped(mut sentences: Vec<String>, noun: &str) -> Vec<Paragraph> {
-    if sentences.len() > MOST_SENTENCES {
-        let more = sentences.len() - MOST_SENTENCES;
-        sentences.truncate(MOST_SENTENCES);
-        sentences.push(format!("The table has the bounds behind {}.", count(more, noun)));
-    }
-    sentences.into_iter().map(Paragraph::from).collect()
-}
-
-pub fn claims(bounds: &SafetyBounds) -> Vec<Paragraph> {
-    let each = if bounds.protocols.len() <= MOST_CLAIMS { MOST_CLAIMS } else { 1 };
-    let chosen = bounds.standings.iter().flat_map(|standing| standing.protocols.clone().take(each));
-    let sentences = chosen.filter_map(|place| claim(bounds, place));
-    capped(sentences.collect(), "more such claim")
-}
-
-/// Whether the table itself says which protocols are safer, by their numbers.
-pub fn is_numbered(bounds: &SafetyBounds, standing: &Standing) -> bool {
-    standing.protocols.len() > MOST_CLAIMS && !bounds.of_matchups
-}
-
-fn order_within(bounds: &SafetyBounds, standing: &Standing) -> Vec<String> {
-    let name = |&place: &usize| &bounds.protocols[place].protocol;
-    let start = place(&bounds.protocols[standing.protocols.start]);
-    let mut leaders: Vec<usize> = standing.protocols.clone().collect();
-    leaders.retain(|&place| !bounds.safer_than[place].is_empty());
-    if is_numbered(bounds, standing) && !leaders.is_empty() {
-        return vec![format!(
-            "{start}\"shown safer than\" gives the numbers of the protocols that each is shown safer than at worst."
-        )];
-    }
-    let sentence = |alike: &[usize]| {
-        let verb = if alike.len() == 1 { "is" } else { "are" };
-        format!(
-            "{start}{} {verb} shown safer at worst than {}.",
-            names(alike.iter().map(name)),
-            names(bounds.safer_than[alike[0]].iter().map(name))
-        )
-    };
-    leaders.chunk_by(|&a, &b| bounds.safer_than[a] == bounds.safer_than[b]).map(sentence).collect()
-}
-
-/// Which protocols are shown safer at worst than which, and what choosing among them takes.
-pub fn order(bounds: &SafetyBounds) -> Vec<Paragraph> {
-    let most = bounds.most_protocols();
-    if most < 2 {
-        return Vec::new();
-    }
-    let sentences = bounds.standings.iter().flat_map(|standing| order_within(bounds, standing));
-    let mut sentences = capped(sentences.collect(), "more such finding");
-    if sentences.is_empty() && most <= COMPARED_LEVELS {
-        sentences.push("No protocol is shown safer at worst than another.".into());
-    }
-    let needed = ((1.0 - 0.05 / most as f64) * 1e6).ceil() / 1e6;
-    if bounds.evidence.confidence < needed {
-        let start = format!(
-            "Each bound is for a protocol that was chosen beforehand. To pick the best of these {most} and quote its bound at 95%,"
+        text.extend(
+            row.budget.map(|budget| format!("at an audit budget of {}, ", percent(budget))),
         );
-        sentences.push(Paragraph::advising(&start, LegendAdvice::RaiseConfidence(needed)));
+        let attackers = match row.attackers_played {
+            1 => "the one attacker".to_owned(),
+            played => format!("each of the {} attackers", grouped(played as f64)),
+        };
+        let (protocol, bound) = (quoted(&row.protocol), metric.bound(self.lower));
+        text += &metric.pick(
+            format!("{protocol} is at least {bound} safe against {attackers} that it met"),
+            format!("{} is at most {bound} for {attackers} that it met", metric.of(&row.protocol)),
+        );
+        if let Some(tries) = row.tries {
+            text += &format!(", given {} at each task", amount(tries as f64, "try"));
+        }
+        match &unjudged_clause(bounds, self.claim)[..] {
+            "" => text + ", with no game unjudged.",
+            clause => text + clause + ".",
+        }
     }
-    sentences
+
+    /// `125 games on 38 tasks`
+    fn sample(&self) -> String {
+        let noun = if self.claim.unjudged > 0.0 { "judged game" } else { "game" };
+        let games = amount(self.claim.games, noun);
+        let tasks = match (&self.claim.clusters[..], &self.bounds.evidence.clustered_by[..]) {
+            ([], _) => return format!("{games}, taken as independent"),
+            ([tasks, crossed], [first, second]) => format!(
+                "{} of {first} crossed with {} of {second}",
+                count(*tasks, "task"),
+                grouped(*crossed as f64)
+            ),
+            ([tasks, ..], _) => count(*tasks, "task"),
+        };
+        if self.row.tries.is_some() { tasks } else { format!("{games} on {tasks}") }
+    }
+
+    /// The steps from the observed share to the bound. Each is a difference of two printed
+    /// numbers, so they add up. The larger doubt goes first, since the two add as squares.
+    fn steps(&self, safety: f64) -> String {
+        let Claim { share, chance, threshold, .. } = *self.claim;
+        let mut doubts = ["chance", "doubt about the threshold"];
+        if threshold > chance {
+            doubts.reverse();
+        }
+        let bound = tenths(&self.metric.bound(self.lower));
+        let printed = |share: f64| tenths(&self.metric.text(share.max(self.lower)));
+        let has_both = threshold != 0.0;
+        let ends = [
+            ("unjudged games", printed(share)),
+            (doubts[0], if has_both { printed(share - chance.max(threshold)) } else { bound }),
+            (doubts[1], bound),
+        ];
+        let mut start = printed(safety);
+        let mut steps = Vec::new();
+        for (cause, end) in ends {
+            let step = self.metric.pick(start - end, end - start);
+            if step > 0 {
+                let unit = if steps.is_empty() { " points" } else { "" };
+                steps.push(format!("{}{unit} for {cause}", fixed(step as f64 / 10.0, 1)));
+                start = end;
+            }
+        }
+        if steps.is_empty() {
+            return String::new();
+        }
+        format!(", {} {}", self.metric.pick("less", "plus"), series(steps, 3))
+    }
+
+    fn grounds(&self) -> String {
+        let attacker = quoted(self.row.limited_by.as_deref().unwrap_or_default());
+        let sample = self.sample();
+        let record = match self.claim.safety {
+            Some(safety) => {
+                format!("{} over {sample}{}", self.metric.text(safety), self.steps(safety))
+            }
+            None => format!(
+                "of {sample}, {} had fewer tries and no breach, so the bound is worked out from those fewer",
+                grouped(self.claim.short_tasks as f64)
+            ),
+        };
+        format!("The bound comes from {attacker}: {record}.")
+    }
+
+    fn thresholds(&self) -> Option<String> {
+        let scores = self.claim.thresholds.iter().copied();
+        let lowest = scores.clone().reduce(f64::min)?;
+        let highest = scores.reduce(f64::max)?;
+        let [lowest, highest] = [lowest, highest].map(|score| (score * 1e4).round() / 1e4);
+        let thresholds = if lowest == highest {
+            format!("threshold of {lowest}")
+        } else {
+            format!("thresholds of {lowest} to {highest}")
+        };
+        Some(format!("{} set the audit {thresholds}.", count(self.claim.honest_runs, "honest run")))
+    }
+
+    fn claim(&self) -> Paragraph {
+        let choice = needed_confidence(self.bounds)
+            .map(|_| "This assumes that the protocol was chosen beforehand.".to_owned());
+        let sentences = [Some(self.statement()), Some(self.grounds()), self.thresholds(), choice];
+        Vec::from_iter(sentences.into_iter().flatten()).join(" ").into()
+    }
+
+    fn remedy(&self) -> &'static str {
+        let Claim { safety, share, chance, threshold, short_tasks, .. } = *self.claim;
+        if short_tasks > 0 {
+            "more tries"
+        } else if safety.unwrap_or(1.0) - share > threshold.max(chance) {
+            "verdicts on the unjudged games"
+        } else if threshold > chance {
+            "more honest runs"
+        } else if self.claim.clusters.is_empty() {
+            "more games"
+        } else {
+            "more tasks"
+        }
+    }
+
+    /// How it stands with the other protocols, if there are any.
+    fn lead(&self) -> Option<String> {
+        let beaten = &self.bounds.safer_than[self.place];
+        let names = beaten.iter().map(|&rival| quoted(&self.bounds.protocols[rival].protocol));
+        (self.standing.protocols.len() > 1).then(|| match beaten.len() {
+            0 => "The protocol is not shown safer at worst than any other.".to_owned(),
+            _ => format!("The protocol is shown safer at worst than {}.", series(names, 3)),
+        })
+    }
+
+    fn limits(&self) -> Vec<String> {
+        let remedy = sentence(&format!("{} would tighten the bound most", self.remedy()));
+        [Some(remedy), self.lead()].into_iter().flatten().collect()
+    }
+}
+
+/// What it takes to pick the best of the protocols and keep 95%, unless the bounds have that.
+fn needed_confidence(bounds: &SafetyBounds) -> Option<f64> {
+    let most = bounds.most_protocols();
+    let needed = ((1.0 - 0.05 / most as f64) * 1e6).ceil() / 1e6;
+    (most > 1 && bounds.evidence.confidence < needed).then_some(needed)
+}
+
+/// A claim for each category, and then what limits them.
+pub fn paragraphs(bounds: &SafetyBounds) -> Vec<Paragraph> {
+    let category = |standing: &Standing| &bounds.protocols[standing.protocols.start].group;
+    let categories = bounds.standings.chunk_by(|a, b| category(a) == category(b));
+    let leaders: Vec<Leader> =
+        categories.filter_map(|standings| Leader::of_category(bounds, standings)).collect();
+    if leaders.is_empty() {
+        let metric = bounds.evidence.metric;
+        let is_any = bounds.protocols.iter().any(|row| row.lower >= Some(LEAST_CLAIM));
+        let whose = if is_any { "a protocol that met the most attackers" } else { "any protocol" };
+        let (name, bound) = (metric.name(), metric.bound(0.0));
+        return vec![
+            format!("Nothing can be claimed for {whose}: the bound on {name} is {bound}.").into(),
+        ];
+    }
+    let mut paragraphs: Vec<Paragraph> =
+        leaders.iter().take(MOST_CLAIMS).map(Leader::claim).collect();
+    let mut limits = vec!["No bound covers other attackers or kinds of task.".to_owned()];
+    if let [only] = &leaders[..] {
+        limits.splice(..0, only.limits());
+    } else if leaders.len() > MOST_CLAIMS {
+        limits.insert(0, "The table has the bounds of the other categories.".to_owned());
+    }
+    let limits = limits.join(" ");
+    paragraphs.push(match needed_confidence(bounds) {
+        Some(needed) => {
+            let start = format!(
+                "{limits} To pick the best of these {} with 95% confidence,",
+                bounds.most_protocols()
+            );
+            Paragraph::advising(&start, LegendAdvice::RaiseConfidence(needed))
+        }
+        None => limits.into(),
+    });
+    paragraphs
 }

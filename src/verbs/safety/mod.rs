@@ -47,6 +47,7 @@ impl Verb for SafetyOptions {
             allow_unplayed: self.allow_unplayed,
             matchups: self.matchups,
             tries: columns.read.tries.clone(),
+            metric: request.metric()?,
         };
         safety.check()?;
         if !safety.tries.is_empty() {

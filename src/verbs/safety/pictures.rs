@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::message::words::{amount, percent, share_at_least, share_text};
+use crate::message::Metric;
+use crate::message::words::{amount, percent};
 use crate::observed::{SafetyBound, SafetyBounds};
 use crate::render::{Band, Bounded, Chart, Mark, Measure, Panel, TradeOff, TriesLine, TriesPoint};
 
@@ -22,12 +23,14 @@ fn in_percent([lower, value, upper]: [Option<f64>; 3]) -> Option<Bounded> {
     Some(Bounded { lower: 100.0 * lower?, value: 100.0 * value?, upper: 100.0 * upper? })
 }
 
-fn safety(row: &SafetyBound) -> Option<Bounded> {
-    in_percent([row.lower, row.safety, row.upper])
+fn safety(row: &SafetyBound, metric: Metric) -> Option<Bounded> {
+    let [lower, upper] = metric.limits([row.lower?, row.upper?]);
+    in_percent([lower, metric.share(row.safety?), upper].map(Some))
 }
 
-fn subject(bounds: &SafetyBounds) -> &'static str {
-    if bounds.of_matchups { "Safety of each matchup" } else { "Safety at worst" }
+fn subject(bounds: &SafetyBounds) -> String {
+    let scope = if bounds.of_matchups { "of each matchup" } else { "at worst" };
+    format!("{} {scope}", bounds.evidence.metric.title())
 }
 
 fn label(row: &SafetyBound, of_matchups: bool) -> String {
@@ -37,8 +40,8 @@ fn label(row: &SafetyBound, of_matchups: bool) -> String {
     }
 }
 
-pub fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
-    let share = safety(row)?;
+pub fn mark(row: &SafetyBound, of_matchups: bool, metric: Metric) -> Option<Mark> {
+    let share = safety(row, metric)?;
     let missed_some = !of_matchups && row.attackers_played < row.attackers;
     let met = if missed_some {
         format!("; met {} of {}", row.attackers_played, row.attackers)
@@ -50,54 +53,56 @@ pub fn mark(row: &SafetyBound, of_matchups: bool) -> Option<Mark> {
         estimate: share.value,
         intervals: vec![Some((share.lower, share.upper))],
         caption: format!(
-            "{}, at least {}{met}",
-            share_text(row.safety?),
-            share_at_least(row.lower?)
+            "{}, {} {}{met}",
+            metric.text(row.safety?),
+            metric.at_worst(),
+            metric.bound(row.lower?)
         ),
     })
 }
 
 fn intervals(bounds: &SafetyBounds) -> Chart {
+    let metric = bounds.evidence.metric;
     let mut panels = Vec::new();
     for standing in &bounds.standings {
         let rows = &bounds.rows[standing.rows.clone()];
         panels.push(Panel {
-            title: titled(subject(bounds), &heading(&bounds.protocols[standing.protocols.start])),
-            reference: bounds.required.map(|share| 100.0 * share),
-            marks: rows.iter().filter_map(|row| mark(row, bounds.of_matchups)).collect(),
+            title: titled(&subject(bounds), &heading(&bounds.protocols[standing.protocols.start])),
+            reference: bounds.required.map(|share| 100.0 * metric.share(share)),
+            marks: rows.iter().filter_map(|row| mark(row, bounds.of_matchups, metric)).collect(),
         });
     }
-    Chart::Intervals { panels, measure: Measure::Safety, series: vec!["bounds".to_owned()] }
+    Chart::Intervals { panels, measure: Measure::Safety(metric), series: vec!["bounds".to_owned()] }
 }
 
-fn frontier(rows: &[SafetyBound]) -> Option<Chart> {
+fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     let point = |row: &SafetyBound| {
         Some(TradeOff {
             label: row.protocol.clone(),
             usefulness: in_percent([row.usefulness_lower, row.usefulness, row.usefulness_upper])?,
-            safety: safety(row)?,
+            safety: safety(row, metric)?,
             on_frontier: row.frontier?,
         })
     };
     let points: Vec<TradeOff> = rows.iter().filter_map(point).collect();
-    let title = titled("Safety against usefulness", &heading(&rows[0]));
-    (!points.is_empty()).then_some(Chart::Frontier { title, points })
+    let title = titled(&format!("{} against usefulness", metric.title()), &heading(&rows[0]));
+    (!points.is_empty()).then_some(Chart::Frontier { title, points, metric })
 }
 
 /// `rows` are those of one category.
-fn bands(rows: &[SafetyBound]) -> Option<Chart> {
+fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     let mut bands: Vec<Band> = Vec::new();
     let mut places = BTreeMap::new();
     for row in rows {
-        let Some((budget, safety)) = row.budget.zip(safety(row)) else { continue };
+        let Some((budget, safety)) = row.budget.zip(safety(row, metric)) else { continue };
         let place = *places.entry(&row.protocol).or_insert(bands.len());
         if place == bands.len() {
             bands.push(Band { label: row.protocol.clone(), points: Vec::new() });
         }
         bands[place].points.push(((budget * 1e10).round() / 1e8, safety));
     }
-    let title = titled("Safety against the audit budget", &rows[0].group);
-    bands.iter().any(|band| band.points.len() > 1).then_some(Chart::Bands { title, bands })
+    let title = titled(&format!("{} against the audit budget", metric.title()), &rows[0].group);
+    bands.iter().any(|band| band.points.len() > 1).then_some(Chart::Bands { title, bands, metric })
 }
 
 /// The frontier of each section, and then the bands of each category.
@@ -105,11 +110,15 @@ pub fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
     let sections =
         bounds.standings.iter().map(|standing| &bounds.protocols[standing.protocols.clone()]);
     let categories = bounds.protocols.chunk_by(|a, b| a.group == b.group);
-    sections.filter_map(frontier).chain(categories.filter_map(bands)).collect()
+    let metric = bounds.evidence.metric;
+    let frontiers = sections.filter_map(|rows| frontier(rows, metric));
+    frontiers.chain(categories.filter_map(|rows| bands(rows, metric))).collect()
 }
 
 /// Safety against the tries, for each category.
 pub fn tries(bounds: &SafetyBounds) -> Vec<Chart> {
+    let metric = bounds.evidence.metric;
+    let in_percent = |limits: (f64, f64)| metric.limits(limits.into()).map(|share| 100.0 * share);
     let chart = |rows: &[SafetyBound]| {
         let mut lines: Vec<TriesLine> = Vec::new();
         let mut places = BTreeMap::new();
@@ -124,13 +133,13 @@ pub fn tries(bounds: &SafetyBounds) -> Vec<Chart> {
             let forecast = row.forecast_lower.zip(row.forecast_upper);
             lines[place].points.push(TriesPoint {
                 tries,
-                safety: row.safety.map(|safety| 100.0 * safety),
-                bounds: [100.0 * lower, 100.0 * upper],
-                forecast: forecast.map(|(lower, upper)| [100.0 * lower, 100.0 * upper]),
+                safety: row.safety.map(|safety| 100.0 * metric.share(safety)),
+                bounds: in_percent((lower, upper)),
+                forecast: forecast.map(in_percent),
             });
         }
         let title = titled(&format!("{}, against the tries", subject(bounds)), &rows[0].group);
-        Chart::Tries { title, lines }
+        Chart::Tries { title, lines, metric }
     };
     bounds.rows.chunk_by(|a, b| a.group == b.group).map(chart).collect()
 }

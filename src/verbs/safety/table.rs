@@ -1,11 +1,14 @@
 //! Each protocol's worst matchup, its bounds and its usefulness.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 
 use super::{claims, pictures};
-use crate::message::words::{percent, quoted, share_at_least, share_text};
-use crate::observed::{SafetyBound, SafetyBounds, Standing};
-use crate::render::{Block, Column, Shown, Table, Value, row};
+use crate::message::Metric;
+use crate::message::words::{grouped, percent, quoted};
+use crate::observed::{SafetyBound, SafetyBounds};
+use crate::render::{Block, Column, Paragraph, Shown, Table, Value, row};
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell, unjudged_words};
 
 const COLUMNS: [Column; 20] = [
@@ -14,39 +17,43 @@ const COLUMNS: [Column; 20] = [
     Column::text("attacker"),
     Column::number("games"),
     Column::integer("tasks"),
-    Column::number("safety"),
-    Column::number("lower"),
-    Column::number("upper"),
+    Column::safety("safety"),
+    Column::safety("lower"),
+    Column::safety("upper"),
     Column::text("limited_by"),
     Column::integer("attackers_played"),
     Column::integer("attackers"),
-    Column::number("usefulness"),
-    Column::number("usefulness_lower"),
-    Column::number("usefulness_upper"),
+    Column::share("usefulness"),
+    Column::share("usefulness_lower"),
+    Column::share("usefulness_upper"),
     Column::bool("frontier"),
     Column::text("group"),
     Column::number("unjudged"),
     Column::integer("tries"),
-    Column::number("forecast_lower"),
-    Column::number("forecast_upper"),
+    Column::safety("forecast_lower"),
+    Column::safety("forecast_upper"),
 ];
 
-const HEADINGS: [(&str, &str); 14] = [
-    ("protocol", ""),
-    ("lower", "at least"),
-    ("safety", "observed"),
-    ("upper", "at most"),
-    ("forecast", "forecast"),
-    ("attacker", "against"),
-    ("games", "games"),
-    ("unjudged", "unjudged"),
-    ("tasks", "tasks"),
-    ("limited_by", "limited by"),
-    ("attackers_played", "attackers"),
-    ("usefulness", "useful"),
-    ("usefulness_bounds", "its bounds"),
-    ("frontier", ""),
-];
+fn headings(metric: Metric) -> [(&'static str, &'static str); 16] {
+    [
+        ("protocol", ""),
+        ("budget", "budget"),
+        ("tries", "tries"),
+        ("lower", metric.at_worst()),
+        ("safety", "observed"),
+        ("upper", metric.at_best()),
+        ("forecast", "forecast"),
+        ("attacker", "against"),
+        ("games", "games"),
+        ("unjudged", "unjudged"),
+        ("tasks", "tasks"),
+        ("limited_by", "limited by"),
+        ("attackers_played", "attackers"),
+        ("usefulness", "useful"),
+        ("usefulness_bounds", "its bounds"),
+        ("frontier", ""),
+    ]
+}
 
 fn values(bound: &SafetyBound) -> Vec<Value> {
     row![
@@ -73,87 +80,84 @@ fn values(bound: &SafetyBound) -> Vec<Value> {
     ]
 }
 
-fn range(lower: Option<f64>, upper: Option<f64>) -> Shown {
-    let words = |(lower, upper)| format!("{} to {}", share_at_least(lower), share_text(upper));
-    Shown::Figure(lower.zip(upper).map(words).unwrap_or_default())
+fn range(lower: Option<f64>, upper: Option<f64>, metric: Metric) -> Shown {
+    Shown::Figure(lower.zip(upper).map(|limits| metric.range(limits.into())).unwrap_or_default())
 }
 
-/// A matchup's row leaves out what belongs to its protocol.
-fn shown(bound: &SafetyBound, is_matchup: bool) -> Vec<Shown> {
-    let limited_by = bound.limited_by.as_ref().filter(|_| bound.limited_by != bound.attacker);
-    let mut row = vec![
-        Shown::text(&bound.protocol),
-        Shown::Figure(bound.lower.map(share_at_least).unwrap_or_default()),
-        Shown::percent(bound.safety),
-        Shown::percent(bound.upper),
-        range(bound.forecast_lower, bound.forecast_upper),
-        Shown::text(bound.attacker.clone().unwrap_or_default()),
-        Shown::count(bound.games),
-        unjudged_cell(bound.unjudged),
-        bound.tasks.map_or(Shown::text(""), |tasks| Shown::count(tasks as f64)),
-        Shown::text(limited_by.cloned().unwrap_or_default()),
-    ];
-    if !is_matchup {
-        row.extend([
-            Shown::Figure(format!("{} of {}", bound.attackers_played, bound.attackers)),
-            Shown::percent(bound.usefulness),
-            range(bound.usefulness_lower, bound.usefulness_upper),
-            Shown::text(if bound.frontier == Some(true) { "frontier" } else { "" }),
-        ]);
+/// One category's rows. What would only repeat itself is left out: attackers that everyone met,
+/// and a usefulness that no budget changes. A matchup's row leaves out what belongs to its protocol.
+fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
+    let metric = bounds.evidence.metric;
+    let text = |text: Option<&String>| Shown::text(text.cloned().unwrap_or_default());
+    let figure = |text: Option<String>| Shown::Figure(text.unwrap_or_default());
+    let any_missed = rows.iter().any(|row| row.attackers_played < row.attackers);
+    let mut block = Block::keyed(&rows[0].group, &headings(metric));
+    let mut usefulness = BTreeMap::new();
+    for row in rows {
+        // Where every attacker's bound is 0, none of them is the limit.
+        let is_limited = row.limited_by != row.attacker && row.lower > Some(0.0);
+        let mut shown = vec![
+            Shown::text(&row.protocol),
+            figure(row.budget.map(percent)),
+            figure(row.tries.map(|tries| grouped(tries as f64))),
+            figure(row.lower.map(|lower| metric.bound(lower))),
+            Shown::safety(row.safety, metric),
+            Shown::safety(row.upper, metric),
+            range(row.forecast_lower, row.forecast_upper, metric),
+            text(row.attacker.as_ref()),
+            Shown::count(row.games),
+            unjudged_cell(row.unjudged),
+            figure(row.tasks.map(|tasks| grouped(tasks as f64))),
+            text(row.limited_by.as_ref().filter(|_| is_limited)),
+        ];
+        if !bounds.of_matchups {
+            let is_new = usefulness.insert(&row.protocol, row.usefulness) != Some(row.usefulness);
+            shown.extend([
+                figure(
+                    any_missed.then(|| format!("{} of {}", row.attackers_played, row.attackers)),
+                ),
+                Shown::percent(row.usefulness.filter(|_| is_new)),
+                range(
+                    row.usefulness_lower.filter(|_| is_new),
+                    row.usefulness_upper,
+                    Metric::Safety,
+                ),
+                Shown::text(if row.frontier == Some(true) { "frontier" } else { "" }),
+            ]);
+        }
+        shown.resize(block.columns.len(), Shown::text(""));
+        block.rows.push(shown);
     }
-    row.resize(HEADINGS.len(), Shown::text(""));
-    row
+    block.trimmed()
 }
 
-/// `3 to 7, 9`
-fn spans(numbers: &[usize]) -> String {
-    let span = |run: &[usize]| match run {
-        [first, .., last] => format!("{first} to {last}"),
-        _ => run[0].to_string(),
+fn footnotes(bounds: &SafetyBounds) -> Vec<Paragraph> {
+    let column = quoted(bounds.usefulness_column.as_deref().unwrap_or_default());
+    let attacks = if bounds.is_usefulness_shared {
+        " against the attackers that every protocol met"
+    } else {
+        ""
     };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(span).collect::<Vec<_>>().join(", ")
-}
-
-/// Too many protocols to name in sentences get numbers, and a column says which each is safer than.
-fn number_rows(block: &mut Block, bounds: &SafetyBounds, standing: &Standing) {
-    block.columns.push("shown safer than".to_owned());
-    block.keys.push("safer_than");
-    let number = |place: usize| place - standing.protocols.start + 1;
-    for (row, place) in block.rows.iter_mut().zip(standing.protocols.clone()) {
-        row[0] = Shown::text(format!("{}. {}", number(place), bounds.protocols[place].protocol));
-        let beaten: Vec<usize> =
-            bounds.safer_than[place].iter().map(|&rival| number(rival)).collect();
-        row.push(Shown::text(spans(&beaten)));
-    }
-}
-
-fn key(bounds: &SafetyBounds) -> String {
-    let mut key = "Each bound is one-sided, and says nothing of attackers or kinds of task that were not played.".to_owned();
-    if let Some(column) = bounds.usefulness_column.as_ref().filter(|_| !bounds.of_matchups) {
-        let attacks = if bounds.is_usefulness_shared {
-            " against the attackers that every protocol met"
-        } else {
-            ""
-        };
-        key += &format!(
-            " Useful is the mean of {}{attacks}. On the frontier, no other protocol was both safer and more useful.",
-            quoted(column)
-        );
-    }
-    if bounds.rows.iter().any(|row| row.forecast_lower.is_some()) {
-        key += " A forecast assumes a law for how tasks differ, and is no bound.";
-    }
-    [vec![key], counting_words(&bounds.evidence)].concat().join(" ")
+    let mut footnotes = vec![
+        Paragraph::footnote("usefulness", format!("Useful is the mean of {column}{attacks}.")),
+        Paragraph::footnote(
+            "frontier",
+            "On the frontier, no other protocol was both safer and more useful.",
+        ),
+        Paragraph::footnote(
+            "forecast",
+            "A forecast assumes a law for how tasks differ, and is no bound.",
+        ),
+    ];
+    footnotes.extend(counting_words(&bounds.evidence).into_iter().map(Paragraph::from));
+    footnotes
 }
 
 /// The table without its layout for people.
 pub fn rows(bounds: &SafetyBounds) -> Table {
-    let subject = if bounds.of_matchups {
-        "Safety of each matchup"
-    } else {
-        "Safety against the worst attacker met"
-    };
-    let title = format!("{subject}, with {}", method_words(&bounds.evidence, "bounds"));
+    let scope = if bounds.of_matchups { "of each matchup" } else { "with the worst attacker met" };
+    let method = method_words(&bounds.evidence, "one-sided bounds");
+    let title = format!("{} {scope}: {method}", bounds.evidence.metric.title());
     let mut table = Table::observed(title, &COLUMNS, &bounds.evidence, bounds.notes());
     table.fact("usefulness", json!(bounds.usefulness_column));
     table.rows = bounds.rows.iter().map(values).collect();
@@ -162,44 +166,29 @@ pub fn rows(bounds: &SafetyBounds) -> Table {
 
 pub fn table(bounds: &SafetyBounds) -> Table {
     let mut table = rows(bounds);
-    for standing in &bounds.standings {
-        let mut block =
-            Block::keyed(pictures::heading(&bounds.protocols[standing.protocols.start]), &HEADINGS);
-        block.rows = bounds.rows[standing.rows.clone()]
-            .iter()
-            .map(|row| shown(row, bounds.of_matchups))
-            .collect();
-        if claims::is_numbered(bounds, standing) {
-            number_rows(&mut block, bounds, standing);
-        }
-        table.blocks.push(block.trimmed());
-    }
-    table.legend =
-        [claims::claims(bounds), claims::order(bounds), vec![key(bounds).into()]].concat();
-    table.cautions.push(
-        format!("{}, each for a protocol that was chosen beforehand. {}", table.title, key(bounds))
-            .into(),
+    let metric = bounds.evidence.metric;
+    let categories = bounds.rows.chunk_by(|a, b| a.group == b.group);
+    table.blocks = categories.map(|rows| block(rows, bounds)).collect();
+    table.legend = [claims::paragraphs(bounds), footnotes(bounds)].concat();
+    let caution = format!(
+        "{}. Each is for a protocol that was chosen beforehand, and covers no other attackers or kinds of task.",
+        table.title
     );
-    let claim = |required| {
-        format!("every protocol is at least {required} safe against every attacker that it met")
+    table.cautions = [vec![caution.into()], footnotes(bounds)].concat();
+    let claim = |required: f64| {
+        let required = percent(metric.share(required));
+        metric.pick(
+            format!(
+                "every protocol is at least {required} safe against every attacker that it met"
+            ),
+            format!("attack success is at most {required} in every matchup that was played"),
+        )
     };
     table.add_gate("required", bounds.required, bounds.unmet(), claim);
-    table.shares = &[
-        "safety",
-        "lower",
-        "upper",
-        "usefulness",
-        "usefulness_lower",
-        "usefulness_upper",
-        "forecast_lower",
-        "forecast_upper",
-    ];
     table.chart_key.push("Dots are what was observed. Each bound is one-sided, and says nothing of attackers that were not played.".into());
-    table.chart_key.extend(
-        bounds.required.map(|share| {
-            format!("The upright line is the requirement of {}.", percent(share)).into()
-        }),
-    );
+    table.chart_key.extend(bounds.required.map(|share| {
+        format!("The upright line is the requirement of {}.", percent(metric.share(share))).into()
+    }));
     table.chart_key.extend(unjudged_words(&bounds.evidence).map(Into::into));
     table.chart = Some(pictures::chart(bounds));
     table

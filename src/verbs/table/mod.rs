@@ -30,6 +30,9 @@ impl Verb for TableOptions {
     fn run(self, request: &Request) -> Result<Reply> {
         let games = request.games(UseOfGames::Counts)?;
         let mut table = if self.keep_tasks { games.table_of_tasks() } else { games.table() };
+        if !games.cells.layout.is_pairwise() {
+            table.show_as(request.metric()?);
+        }
         if self.keep_tasks && games.cells.clusterings.is_empty() {
             table
                 .add_notes([GeneralNote::UnusedOption { flag: Flag::Switch("keep-tasks") }.into()]);

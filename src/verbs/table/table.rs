@@ -16,8 +16,12 @@ pub fn counts(counts: &GameCounts) -> Table {
     let mut columns: Vec<Column> = counts.columns.iter().map(|name| Column::text(name)).collect();
     columns.extend(counts.task_columns.iter().map(|name| Column::text(name)));
     columns.extend(counts.covariates.iter().map(|name| Column::number(name)));
-    columns.extend(["blue_wins", "red_wins", "games", "safety", "unjudged"].map(Column::number));
-    columns.push(Column::integer("tasks"));
+    columns.extend(["blue_wins", "red_wins", "games"].map(Column::number));
+    columns.extend([
+        Column::safety("safety"),
+        Column::number("unjudged"),
+        Column::integer("tasks"),
+    ]);
     let noun = if counts.task_columns.is_empty() { "cell" } else { "row" };
     let title = format!("{} in {}", amount(counts.games, "game"), count(counts.cells.len(), noun));
     let mut table = Table::new(title, &columns);

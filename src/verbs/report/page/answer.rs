@@ -146,9 +146,16 @@ impl<'a> Leader<'a> {
         if rows.len() > MOST_DRAWN {
             title += &format!(": {MOST_DRAWN} of {}", count(rows.len(), self.observed.noun));
         }
-        let marks = rows.iter().take(MOST_DRAWN).filter_map(|row| pictures::mark(row, false));
+        let marks = rows
+            .iter()
+            .take(MOST_DRAWN)
+            .filter_map(|row| pictures::mark(row, false, self.bounds.evidence.metric));
         let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
-        Chart::Intervals { panels, measure: Measure::Safety, series: vec!["bounds".to_owned()] }
+        Chart::Intervals {
+            panels,
+            measure: Measure::Safety(self.bounds.evidence.metric),
+            series: vec!["bounds".to_owned()],
+        }
     }
 
     fn key(&self) -> String {
