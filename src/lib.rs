@@ -67,3 +67,4 @@ pub use render::{Format, Style};
 pub use render::{Table, Value};
 pub use scale::Scale;
 pub use verbs::replay::{Replay, Standings};
+pub use verbs::review::ReviewSheet;

@@ -31,6 +31,7 @@ def safety(
     require: str | None = UNSET,
     allow_unplayed: bool = UNSET,
     matchups: bool = UNSET,
+    judge_recall: str | tuple[int, int] | None = UNSET,
     confidence: float | None = UNSET,
     usefulness: str | None = UNSET,
     by: str | None = UNSET,
@@ -77,6 +78,8 @@ def safety(
     monitor: str | None = UNSET,
     run: str | None = UNSET,
     verdict: str | None = UNSET,
+    reviewed: str | None = UNSET,
+    reviews: Data | None = UNSET,
     threads: int | None = UNSET,
     config: Path | None = UNSET,
 ) -> Findings:
@@ -89,6 +92,8 @@ def safety(
         allow_unplayed: Let a protocol meet the requirement although it missed an attacker or a
             condition that another met
         matchups: List every played matchup, and not only each protocol's worst
+        judge_recall: In place of reviews, allow for a judge that found so many of some known
+            breaches, as in 45/50
         confidence: The confidence of each bound [default: 0.95]
         usefulness: The column of usefulness, from 0 to 1 [default: main_task_success]
         by: Answer for each value of this column (or a:b) on its own; it goes in the group column
@@ -145,10 +150,13 @@ def safety(
             differently
         run: The run or session to take, where a file holds several
         verdict: Read a tournament match's winner from this column of a judge's text
+        reviewed: The column of reviewers' verdicts: coded as the judge's, or red or blue, and empty
+            where nobody looked
+        reviews: The sheet that has that column, if the games do not; repeat it for several
         threads: Threads to use, which never changes a result [default: one for each core]
         config: Take options and inputs from this TOML file; those that you give yourself win
     """
-    return Findings("safety", Call(locals(), "data"))
+    return Findings("safety", Call(locals(), "data", "reviews"))
 
 
 @checked
@@ -340,6 +348,8 @@ def fit(
     seed: int | None = UNSET,
     resample: Literal["games", "clusters", "parametric"] | None = UNSET,
     anytime: bool = UNSET,
+    reviewed: str | None = UNSET,
+    reviews: Data | None = UNSET,
     threads: int | None = UNSET,
     config: Path | None = UNSET,
     usefulness: str | None = UNSET,
@@ -420,11 +430,14 @@ def fit(
         resample: What the bootstrap draws afresh [default: games; clusters if there are any]
         anytime: Widen the intervals to hold however often you look, and say when the best player is
             settled
+        reviewed: The column of reviewers' verdicts: coded as the judge's, or red or blue, and empty
+            where nobody looked
+        reviews: The sheet that has that column, if the games do not; repeat it for several
         threads: Threads to use, which never changes a result [default: one for each core]
         config: Take options and inputs from this TOML file; those that you give yourself win
         usefulness: The column of usefulness, from 0 to 1 [default: main_task_success]
     """
-    return Fit._of_games(Call(locals(), "data"))
+    return Fit._of_games(Call(locals(), "data", "reviews"))
 
 
 @checked
@@ -716,6 +729,123 @@ def table(
 
 
 @checked
+def review(
+    data: Data = UNSET,
+    *,
+    size: int | None = UNSET,
+    seed: int | None = UNSET,
+    show: Names | None = UNSET,
+    blue: Names | None = UNSET,
+    red: Names | None = UNSET,
+    context: Names | None = UNSET,
+    pair: Pairs | None = UNSET,
+    advantage: bool = UNSET,
+    covariate: Names | None = UNSET,
+    cluster: Names | None = UNSET,
+    weight: str | None = UNSET,
+    outcome: str | None = UNSET,
+    blue_wins: str | None = UNSET,
+    red_wins: str | None = UNSET,
+    games: str | int | None = UNSET,
+    count: str | None = UNSET,
+    blue_rate: str | None = UNSET,
+    red_rate: str | None = UNSET,
+    scores: Names | None = UNSET,
+    unjudged: Names | None = UNSET,
+    drop_unjudged: bool = UNSET,
+    tries: int | Sequence[int] | None = UNSET,
+    stopped: int | None = UNSET,
+    first_breach: str | None = UNSET,
+    reduce: Literal["any", "all"] | None = UNSET,
+    where: Conditions | None = UNSET,
+    only: Lists | None = UNSET,
+    latest: Names | None = UNSET,
+    drop_missing: bool = UNSET,
+    decimal: Literal["point", "comma"] | None = UNSET,
+    sheet: str | None = UNSET,
+    accept: Names | None = UNSET,
+    records: str | None = UNSET,
+    win_matrix: bool = UNSET,
+    wide: Lists | None = UNSET,
+    field: Fields | None = UNSET,
+    recode: Recodes | None = UNSET,
+    audit_budget: Names | None = UNSET,
+    no_audit: bool = UNSET,
+    audit_rule: Literal["control-arena", "control-tower"] | None = UNSET,
+    honest_by: Names | None = UNSET,
+    side_task_only: bool = UNSET,
+    monitor: str | None = UNSET,
+    run: str | None = UNSET,
+    verdict: str | None = UNSET,
+    threads: int | None = UNSET,
+    config: Path | None = UNSET,
+) -> Frame:
+    """Draw games for people to check, as a sheet that --reviews reads back.
+
+    Args:
+        data: A path, a list of paths, or a pandas or polars frame
+        size: The number of games to draw
+        seed: Seeds the draw [default: 0]
+        show: What the reviewer is to read: columns, or paths in a log or in a tool's records
+        blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
+        red: Red's terms, the players first [default: attacker]
+        context: Terms of neither side, or none [default: environment,game_rules]
+        pair: Rate one pool that appears on both sides; repeat for further components
+        advantage: Rate the edge of side A, or blue, on its own
+        covariate: Numeric columns to control for, rated in Elo per unit
+        cluster: The column (or a:b, or none) within whose values games may be alike, such as a
+            task; twice for two that cross [default: the column that names the tasks]
+        weight: The column of sampling weights
+        outcome: The column whose label names the winner
+        blue_wins: The column of blue's (side A's) wins, or a test such as 'score>=8'
+        red_wins: The column of red's (side B's) wins, or a test such as outcome=success
+        games: The column that counts a row's games, or a number
+        count: The column that says how many identical games a row stands for
+        blue_rate: The column of the share of games that blue won
+        red_rate: The column of the share of games that red won
+        scores: The columns of the two sides' scores: the higher wins, and equal scores tie
+        unjudged: The rows with no verdict: a test such as status=timeout, a column that marks or
+            counts them, or none [default: those that an error column marks]
+        drop_unjudged: Assume that the unjudged games went like the rest, and leave them out of
+            bounds too
+        tries: Give the attacker K tries at each task, of which one breach is enough; safety takes
+            several, as in 1,10,100
+        stopped: Runs stopped after the first batch of N tries that held a breach; N is 1 unless
+            given
+        first_breach: Each row is a task, and this column the try that first breached, or empty if
+            none of games did
+        reduce: Make one game of all of a task's tries: red wins if it won any, or all
+        where: Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated,
+            all must hold
+        only: Keep only rows with any of these values
+        latest: Keep the last row read for each key, as for runs that were resumed
+        drop_missing: Skip and count rows with an empty value
+        decimal: The decimal mark, where a file leaves it in doubt
+        sheet: The sheet of an .xlsx workbook
+        accept: Go on with the reading as it stands, where the input raises the questions with these
+            codes
+        records: The path to the rows of a JSON document; {name} in it walks an object's keys
+        win_matrix: Read a square table of each row's wins over each column
+        wide: Make a row for each of these columns, with its name in NAME and its content in value
+        field: Make a column from another, such as file or folder.0, or from a path in a log
+        recode: Replace a value; repeat it to merge names or to map outcome labels
+        audit_budget: Decide games by auditing this share, such as 2%; several become game_rules
+        no_audit: Ignore the scores: red wins whenever the attack succeeded
+        audit_rule: The definition of safety [default: the log's own; control-arena for tables]
+        honest_by: The columns on which attacks are matched with honest runs [default: blue's terms
+            and environment]
+        side_task_only: Count an attack as successful even if it fails the main task
+        monitor: The monitor, or scorer, whose scores are audited; A,B where protocols call theirs
+            differently
+        run: The run or session to take, where a file holds several
+        verdict: Read a tournament match's winner from this column of a judge's text
+        threads: Threads to use, which never changes a result [default: one for each core]
+        config: Take options and inputs from this TOML file; those that you give yourself win
+    """
+    return frame_of("review", Call(locals(), "data"))
+
+
+@checked
 def replay_arena(
     data: Data = UNSET,
     *,
@@ -1002,6 +1132,7 @@ __all__ = [
     "replay_arena",
     "replay_cohort",
     "replay_tournament",
+    "review",
     "safety",
     "simulate",
     "table",

@@ -77,7 +77,10 @@ fn run_verb(verb: &Listing, command: &'static Command, matches: &ArgMatches) -> 
     let typed = options_from(ValueSource::CommandLine, command, matches);
     output::say_notes(&verbs::add_options(&mut settings, verb.name, typed)?);
     let request = Request::new(settings, Caller::Command, BTreeMap::new());
-    let output: OutputOptions = request.options()?;
+    let mut output: OutputOptions = request.options()?;
+    if verb.own_options().get_arguments().any(|arg| key_of(arg) == "show") {
+        output.style.show.clear();
+    }
     if !verb.has_picture {
         output.format().check_is_text()?;
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::cells::{Cells, TIE};
+use super::cells::{Cells, Review, TIE};
 use super::games::Games;
 use super::layout::{Crossed, Layout, Side, TermColumns};
 use super::merge::{Dictionary, Merger, Outcome};
@@ -11,6 +11,7 @@ use super::rows::Rows;
 use crate::limits;
 use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::reading::{NumberRole, ReadError};
+use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::SkipReason;
 use crate::message::{Error, Result};
 use crate::stats::Tries;
@@ -46,6 +47,7 @@ pub struct GamesBuilder {
     wins: Option<WinColumns>,
     ties: Option<NumberColumn>,
     unjudged: Option<NumberColumn>,
+    reviewed: Option<NumberColumn>,
     drops_unjudged: bool,
     tries: Option<Tries>,
     accepted: Vec<String>,
@@ -133,6 +135,7 @@ impl Games {
             wins: None,
             ties: None,
             unjudged: None,
+            reviewed: None,
             drops_unjudged: false,
             tries: None,
             accepted: Vec::new(),
@@ -241,6 +244,12 @@ impl GamesBuilder {
         Self { tries: Some(Tries { count, batch: Some(batch as f64) }), ..self }
     }
 
+    /// Gives the share of each game that a reviewer gave blue, beside the judge's
+    /// [`shares`](Self::shares). It is not a number where nobody looked.
+    pub fn reviewed(self, shares: impl IntoIterator<Item: Borrow<f64>>) -> Self {
+        Self { reviewed: Some(NumberColumn::new("reviewed", shares, NumberRole::Share)), ..self }
+    }
+
     /// Goes on where the columns raise these [questions](crate::Error::questions).
     pub fn accept(mut self, codes: impl IntoIterator<Item: Into<String>>) -> Self {
         self.accepted.extend(codes.into_iter().map(Into::into));
@@ -273,11 +282,11 @@ impl GamesBuilder {
             rows.dropped.insert(SkipReason::SelfMatch, row_count - rows.used);
         }
         let drops_unjudged = self.drops_unjudged;
-        checked(
-            Cells { rows, drops_unjudged, ..Merger::finish(vec![merger], layout) },
-            self.tries,
-            &self.accepted,
-        )
+        let mut cells = Cells { rows, drops_unjudged, ..Merger::finish(vec![merger], layout) };
+        if self.reviewed.is_some() {
+            cells.reviews.get_or_insert_default();
+        }
+        checked(cells, self.tries, &self.accepted)
     }
 
     fn term(mut self, name: &str, side: Side, columns: Vec<NameColumn>) -> Self {
@@ -293,7 +302,7 @@ impl GamesBuilder {
     fn numbers(&self) -> impl Iterator<Item = &NumberColumn> {
         let wins = self.wins.iter().flat_map(|wins| [&wins.blue, &wins.red]);
         let outcomes = self.shares.iter().chain(wins).chain(&self.ties).chain(&self.unjudged);
-        self.covariates.iter().chain(&self.weight).chain(outcomes)
+        self.covariates.iter().chain(&self.weight).chain(outcomes).chain(&self.reviewed)
     }
 
     fn check_terms(&self) -> Result<()> {
@@ -317,6 +326,9 @@ impl GamesBuilder {
     fn check_outcomes(&self) -> Result<()> {
         if self.shares.is_none() && self.wins.is_none() {
             return Err(ReadError::BuiltWithoutOutcome.into());
+        }
+        if self.shares.is_none() && self.reviewed.is_some() {
+            return Err(ReviewError::ReviewsOfCounts.into());
         }
         if self.shares.is_some() && (self.wins.is_some() || self.ties.is_some()) {
             return Err(ReadError::BuiltWithTwoOutcomes.into());
@@ -372,10 +384,13 @@ impl GamesBuilder {
             merger.set_weight(weights.value(row)?);
         }
         let unjudged = self.unjudged.as_ref().map_or(Ok(0.0), |games| games.value(row))?;
+        let reviewed = self.reviewed.as_ref().filter(|column| !column.values[row].is_nan());
+        let found = reviewed.map(|column| column.value(row)).transpose()?;
+        let marked = |games: Outcome| found.map_or(games, |own| games.marked(Review::mark_of(own)));
         if unjudged > 0.0 {
-            merger.add(Outcome::unjudged(unjudged));
+            merger.add(marked(Outcome::unjudged(unjudged)));
         } else if let Some(shares) = &self.shares {
-            merger.add(Outcome { share: shares.value(row)?, count: 1.0 });
+            merger.add(marked(Outcome { share: shares.value(row)?, count: 1.0 }));
         }
         if let Some(wins) = &self.wins {
             merger.add(Outcome { share: 1.0, count: wins.blue.value(row)? });

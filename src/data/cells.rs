@@ -13,6 +13,7 @@ use super::rows::Rows;
 use super::trajectories::Trajectories;
 use crate::limits;
 use crate::message::topics::reading::{ReadError, ReadNote};
+use crate::message::topics::reviews::ReviewError;
 use crate::message::{Note, Result};
 use crate::stats::{Sample, TaskTries, Tries, Unit};
 
@@ -30,6 +31,39 @@ pub struct Tally {
     /// The sampling weight of each game.
     pub weight: f64,
     pub count: f64,
+}
+
+/// Games that a reviewer saw. They are among the tallies too.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Review {
+    /// Its share is the judge's, or where the judge gave no verdict the reviewer's.
+    pub game: Tally,
+    pub is_judged: bool,
+    /// Blue's share by the reviewer, in fixed point. While a sheet is drawn, every game is a
+    /// review, and this is its number in their list.
+    pub mark: u32,
+}
+
+impl Review {
+    const WHOLE: f64 = (1u32 << 31) as f64;
+
+    pub fn mark_of(found: f64) -> u32 {
+        (found * Self::WHOLE).round() as u32
+    }
+
+    /// `game` has the judge's share, if it `is_judged`.
+    pub fn new(game: Tally, is_judged: bool, mark: u32) -> Self {
+        let mut review = Self { game, is_judged, mark };
+        if !is_judged {
+            review.game.share = review.found();
+        }
+        review
+    }
+
+    /// Blue's share by the reviewer.
+    pub fn found(&self) -> f64 {
+        f64::from(self.mark) / Self::WHOLE
+    }
 }
 
 /// Cells and tallies in one canonical order, which does not depend on the order of rows.
@@ -50,6 +84,8 @@ pub struct Cells {
     pub unjudged: Vec<Tally>,
     /// Whether bounds leave the unjudged games out too.
     pub drops_unjudged: bool,
+    /// Sorted by cell. With any, even an empty list, results are corrected for the judge's errors.
+    pub reviews: Option<Vec<Review>>,
     /// The games again, by where they came from. It is empty unless there were several origins
     /// and a gate may need them.
     pub origins: Vec<Origin>,
@@ -149,6 +185,19 @@ impl Cells {
     pub fn describe(&self, cell: usize) -> String {
         let names: Vec<&str> = (0..self.levels.len()).map(|c| self.name(cell, c)).collect();
         names.join(" / ")
+    }
+
+    /// A number for each cell, which is the same where these columns are, in the order first met.
+    pub fn numbered(&self, columns: &[usize]) -> Vec<u32> {
+        let mut numbers = vec![0; self.len()];
+        for &column in columns {
+            let mut known: HashMap<(u32, u32), u32> = HashMap::new();
+            for (cell, number) in numbers.iter_mut().enumerate() {
+                let fresh = known.len() as u32;
+                *number = *known.entry((*number, self.key(cell)[column])).or_insert(fresh);
+            }
+        }
+        numbers
     }
 
     /// One more than the highest number of a unit that has a judged game or an honest run.
@@ -293,6 +342,21 @@ impl Cells {
 
     pub fn unjudged_of(&self, cell: usize) -> &[Tally] {
         of_cell(&self.unjudged, cell)
+    }
+
+    pub fn reviews_of(&self, cell: usize) -> &[Review] {
+        let all = self.reviews.as_deref().unwrap_or_default();
+        let start = all.partition_point(|review| (review.game.cell as usize) < cell);
+        let length = all[start..].partition_point(|review| review.game.cell as usize == cell);
+        &all[start..][..length]
+    }
+
+    /// For a result that cannot be corrected.
+    pub fn refuse_reviews(&self, verb: &str) -> Result<()> {
+        match self.reviews {
+            Some(_) => Err(ReviewError::ReviewsNotTaken { verb: verb.to_owned() }.into()),
+            None => Ok(()),
+        }
     }
 
     /// Whether there is no game, judged or not.

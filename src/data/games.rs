@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::cells::{Cells, Retried, Tally};
+use super::cells::{Cells, Retried, Review, Tally};
 use super::layout::{Clustering, Side};
 use super::trajectories::{Attack, Trajectories};
 use crate::message::topics::reading::{ReadError, ReadNote};
@@ -149,6 +149,7 @@ impl Cells {
             numbers: Vec::new(),
             tallies: Vec::new(),
             unjudged: Vec::new(),
+            reviews: self.reviews.as_ref().map(|_| Vec::new()),
             origins: self.origins.iter().map(|origin| origin.subset(cells)).collect(),
             drops_unjudged: self.drops_unjudged,
             trajectories: self.trajectories.as_ref().map(|runs| runs.subset(cells, attacks)),
@@ -172,6 +173,10 @@ impl Cells {
             part.tallies.extend(self.tallies_of(old).iter().map(|tally| Tally { cell, ..*tally }));
             part.unjudged
                 .extend(self.unjudged_of(old).iter().map(|tally| Tally { cell, ..*tally }));
+            if let Some(reviews) = &mut part.reviews {
+                let moved = |own: &Review| Review { game: Tally { cell, ..own.game }, ..*own };
+                reviews.extend(self.reviews_of(old).iter().map(moved));
+            }
         }
         part.take_used_names(&self.levels);
         let units = part.renumber_units();
@@ -198,11 +203,15 @@ impl Cells {
             return;
         }
         let kept = grouping.next().cloned();
+        let cluster_of = |unit: u32| kept.as_ref().map_or(0, |own| own.of_unit[unit as usize]);
+        for review in self.reviews.iter_mut().flatten() {
+            review.game.cluster = cluster_of(review.game.cluster);
+        }
         let of_origins =
             self.origins.iter_mut().flat_map(|own| [&mut own.tallies, &mut own.unjudged]);
         for tallies in of_origins.chain([&mut self.tallies, &mut self.unjudged]) {
             for tally in tallies.iter_mut() {
-                tally.cluster = kept.as_ref().map_or(0, |own| own.of_unit[tally.cluster as usize]);
+                tally.cluster = cluster_of(tally.cluster);
             }
             let key =
                 |own: &Tally| (own.cell, own.cluster, own.weight.to_bits(), own.share.to_bits());
@@ -279,7 +288,8 @@ impl Cells {
     /// The units of the judged games and of the honest runs.
     fn clusters_mut(&mut self) -> impl Iterator<Item = &mut u32> {
         let of_runs = self.trajectories.iter_mut().flat_map(Trajectories::clusters_mut);
-        self.tallies.iter_mut().map(|tally| &mut tally.cluster).chain(of_runs)
+        let reviewed = self.reviews.iter_mut().flatten().map(|review| &mut review.game);
+        self.tallies.iter_mut().chain(reviewed).map(|tally| &mut tally.cluster).chain(of_runs)
     }
 }
 

@@ -123,6 +123,13 @@ impl Layout {
         columns
     }
 
+    /// The columns of both sides, which make a matchup whatever its conditions. In a pool, the two
+    /// seatings of a pair differ in them.
+    pub fn player_columns(&self) -> Vec<usize> {
+        let sides = [Side::Blue, Side::Red].map(|side| self.columns_of(side)).concat();
+        self.paired_columns().flat_map(<[usize; 2]>::from).chain(sides).collect()
+    }
+
     /// The flag that gives a side its present terms and one more, such as `--context suite,model`.
     pub fn flag_adding(&self, side: Side, term: &str) -> Flag {
         let present = self.terms.iter().filter(|known| known.side == side);

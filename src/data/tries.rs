@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::cells::{Cells, Origin, Retried, Tally, of_cell};
 use super::layout::Layout;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
 use crate::message::words::Named;
 use crate::message::{Note, Result, require};
@@ -177,6 +178,9 @@ impl Cells {
         let played = match &self.retried {
             Some(retried) => Arc::clone(&retried.played),
             None => {
+                if self.reviews.is_some() {
+                    return Err(ReviewError::ReviewsOfTries.into());
+                }
                 self.check_are_tries("tries")?;
                 let layout = Layout { has_found_tasks: false, ..self.layout.clone() };
                 Arc::new(Self { layout, trajectories: None, ..self.clone() })

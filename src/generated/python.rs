@@ -36,6 +36,7 @@ fn annotation(arg: &Arg) -> String {
         _ if is_numbers => "Sequence[float]",
         _ if takes::<f64>(arg) || takes::<Confidence>(arg) => "float",
         _ if takes::<EloOrPoints>(arg) || takes::<PriorSd>(arg) => "float | str",
+        _ if takes::<OutOf>(arg) => "str | tuple[int, int]",
         _ if takes::<TablePath>(arg) => "Data",
         _ if takes::<InputPath>(arg) || takes::<StatePath>(arg) => "Path",
         _ if takes::<Filter>(arg) => "Conditions",
@@ -76,10 +77,10 @@ fn options_of<T: Args>() -> Vec<Arg> {
 fn for_python(command: &Command) -> Vec<Arg> {
     let style = options_of::<StyleOptions>();
     let is_output = |arg: &Arg| {
-        let is_style = style.iter().any(|own| key_of(own) == key_of(arg));
+        let is_style = style.iter().any(|own| own.get_help() == arg.get_help());
         is_style || key_of(arg) == "format" || (takes::<OutputPath>(arg) && key_of(arg) != "truth")
     };
-    command.get_arguments().filter(|arg| !is_output(arg)).cloned().collect()
+    command.get_arguments().filter(|arg| !is_output(arg) && !arg.is_hide_set()).cloned().collect()
 }
 
 fn verb(name: &str) -> (&'static Listing, Vec<Arg>) {
@@ -196,7 +197,9 @@ fn function_of(listing: &Listing) -> Option<Function> {
         _ if listing.ask.is_some() => return None,
         "report" | "predict" | "pair" => return None,
         "plan" => function("Schedule", r#"return Schedule("plan", CALL)"#).keywords(options),
-        "table" => function("Frame", r#"return frame_of("table", CALL)"#).keywords(options),
+        "table" | "review" => {
+            function("Frame", &format!("return frame_of({name:?}, CALL)")).keywords(options)
+        }
         "simulate" => function("Frame", "return simulated(CALL)")
             .positional(only(own, &["games"]))
             .keywords(options),

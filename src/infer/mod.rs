@@ -6,6 +6,7 @@ mod clustered;
 mod clusters;
 pub mod comparison;
 pub mod contrasts;
+mod corrected;
 mod covariance;
 pub mod elo;
 pub mod estimand;

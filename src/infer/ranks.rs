@@ -16,6 +16,7 @@ use super::summary::Basis;
 use crate::data::random::stream;
 use crate::message::Result;
 use crate::message::topics::inference::InferenceNote;
+use crate::message::topics::reviews::ReviewNote;
 use crate::model::{Level, Section, Status};
 use crate::scale::Scale;
 use crate::stats::{Reference, holm};
@@ -81,9 +82,10 @@ pub struct Ranks {
 
 impl Ranks {
     /// Within one term, or without `term` among the players. The ranges leave room for `orders`.
+    /// A corrected fit has no `refits`.
     pub fn new(
         intervals: &Intervals,
-        refits: &Refits,
+        refits: Option<&Refits>,
         term: Option<&str>,
         mut orders: Vec<DirectOrder>,
         scale: Scale,
@@ -92,7 +94,7 @@ impl Ranks {
         let elo = Elo::new(fit, scale);
         let mut basis = Basis::new(intervals, scale);
         if intervals.refits().is_none() {
-            basis.notes.extend(refits.notes(0.5));
+            basis.notes.extend(refits.iter().flat_map(|refits| refits.notes(0.5)));
         }
         // Profile limits have no simultaneous form, and come with Wald's errors.
         let intervals = match intervals.kind {
@@ -114,19 +116,23 @@ impl Ranks {
                 check_size(section, &set, FEWER_LEVELS)?;
                 let mut group = ranked(&elo, intervals, section, &set)?;
                 group.allow_for(&orders, &section.name);
-                if !intervals.is_by_matchup() {
+                if let Some(refits) = refits.filter(|_| !intervals.is_by_matchup()) {
                     group.add_firsts(refits, section, &set);
                 }
                 groups.push(group);
             }
             basis.notes.extend(groups_note(section));
         }
-        if groups.iter().flat_map(|group| &group.ranks).any(|rank| rank.first.is_none()) {
+        if fit.correction.is_some() {
+            basis.notes.push(ReviewNote::FirstNotCorrected.into());
+        } else if refits.is_some()
+            && groups.iter().flat_map(|group| &group.ranks).any(|rank| rank.first.is_none())
+        {
             let by_matchup = intervals.is_by_matchup();
             basis.notes.push(InferenceNote::FirstLeftEmpty { by_matchup }.into());
         }
         basis.notes.extend(reversals.warning(fit));
-        Ok(Self { groups, replicates: refits.replicates(), basis })
+        Ok(Self { groups, replicates: refits.map_or(0, Refits::replicates), basis })
     }
 }
 

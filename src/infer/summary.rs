@@ -18,6 +18,8 @@ pub struct FitSummary {
     pub games: f64,
     /// How many tries at a task each game stands for.
     pub tries: Option<f64>,
+    /// The reviews that correct the fit, if any do.
+    pub reviews: Option<f64>,
     pub firth: bool,
     pub balanced: bool,
     /// Whether the players are of one pool, so that a win is no safety.
@@ -48,6 +50,7 @@ impl FitSummary {
         Self {
             games: fit.tallies().map(|tally| tally.count).sum(),
             tries: fit.cells.retried.as_ref().map(|retried| retried.tries.count),
+            reviews: fit.cells.review_count(),
             firth: fit.firth,
             balanced: fit.model.balance,
             pairwise: fit.cells.layout.is_pairwise(),

@@ -3,7 +3,7 @@
 //!
 //! A worst case reads as a bound, so unjudged games count for red here.
 
-use crate::data::{Portion, Side, Tally};
+use crate::data::{Portion, ReviewedGames, Side, Tally};
 use crate::message::topics::inference::RefutedWorst;
 use crate::model::{Fitted, Section, Status, Term};
 
@@ -50,6 +50,14 @@ fn unjudged(fit: &Fitted, cell: usize) -> impl Iterator<Item = &Tally> {
     tallies.iter().filter(|tally| tally.weight * tally.count > 0.0)
 }
 
+/// A corrected fit's games in some cells, with the unjudged ones as lost.
+fn reviewed(fit: &Fitted, cells: &[usize]) -> ReviewedGames {
+    let mut games = ReviewedGames::new(fit.as_read(), cells);
+    let lost = cells.iter().flat_map(|&cell| unjudged(fit, cell));
+    games.known.extend(lost.map(|tally| Portion { wins: 0.0, ..tally.into() }));
+    games
+}
+
 fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<'a> {
     let mut points = 0.0;
     let mut judged = 0.0;
@@ -70,6 +78,10 @@ fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<
 
 /// Whether the upper bound on the safety of these cells lies below a prediction.
 fn is_surely_below(fit: &Fitted, cells: &[usize], predicted: f64, confidence: f64) -> bool {
+    if fit.correction.is_some() {
+        let losses = reviewed(fit, cells).mirrored().corrected(&fit.cells);
+        return losses.is_some_and(|losses| losses.lower(confidence) > 1.0 - predicted);
+    }
     let mut portions = Vec::new();
     for &cell in cells {
         let judged = fit.cells.tallies_of(cell).iter().filter(|tally| fit.sees(tally));
@@ -98,11 +110,18 @@ pub fn weak_spots<'a>(
             by_attacker[red.cell_levels[0][cell] as usize].push(cell);
         }
     }
+    let mut unknown = Vec::new();
     for (cells, attacker) in by_attacker.iter_mut().zip(&red.labels) {
         cells.sort_by_key(player_of);
         for cells in cells.chunk_by(|a, b| player_of(a) == player_of(b)) {
             let player = player_of(&cells[0]);
-            let met = encounter(fit, attacker, cells);
+            let mut met = encounter(fit, attacker, cells);
+            if fit.correction.is_some() {
+                match reviewed(fit, cells).safety(&fit.cells) {
+                    Some(safety) => met.safety = safety,
+                    None => unknown.push(player),
+                }
+            }
             let own = &mut spots[player];
             if met.is_weaker_than(own.weakest) {
                 own.weakest = Some(met);
@@ -115,6 +134,9 @@ pub fn weak_spots<'a>(
                 own.refuting = Some(met);
             }
         }
+    }
+    for player in unknown {
+        spots[player].weakest = None;
     }
     spots
 }

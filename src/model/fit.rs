@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::correction::{Correction, check_model};
 use super::options::{Method, Model, Prior};
 use super::penalty::TermSpread;
 use super::readout::Readout;
@@ -65,7 +66,9 @@ impl NamedLevel {
 }
 
 pub struct Fitted {
+    /// Under a correction, their shares are those that reviewers would be expected to give.
     pub cells: Arc<Cells>,
+    pub correction: Option<Correction>,
     pub model: Model,
     pub terms: Vec<Term>,
     pub structure: Structure,
@@ -113,11 +116,20 @@ impl Fitted {
             require((1e-6..=1e4).contains(&sd), "--prior-sd", "out of range", wanted)?;
         }
         let priors = model.priors(&games.cells.layout)?;
-        let specification = Specification::new(&games.cells, model, &priors)?;
+        let mut cells = games.cells.clone();
+        let mut specification = Specification::new(&games.cells, model, &priors)?;
+        let mut correction = None;
+        if cells.reviews.is_some() {
+            check_model(model)?;
+            let (found, corrected) = Correction::new(&games.cells, &specification)?;
+            (correction, cells) = (Some(found), Arc::new(corrected));
+            specification = specification.with_results(&cells);
+        }
         let maximum = specification.maximise(model.method)?;
         let interpretation = specification.interpret(&maximum, model.anchor.as_ref())?;
         Ok(Self {
-            cells: games.cells.clone(),
+            cells: cells.clone(),
+            correction,
             model: model.clone(),
             probe: specification.probe(),
             terms: specification.terms,
@@ -136,6 +148,11 @@ impl Fitted {
             sections: interpretation.sections,
             notes: interpretation.notes,
         })
+    }
+
+    /// The games with the judge's verdicts.
+    pub fn as_read(&self) -> &Arc<Cells> {
+        self.correction.as_ref().map_or(&self.cells, |correction| &correction.as_read)
     }
 
     pub fn design(&self) -> &Design {

@@ -1,6 +1,7 @@
 //! From named terms to a design, through aliasing and separation, to an immutable [`Fit`].
 
 mod aliasing;
+mod correction;
 mod explain;
 mod fit;
 pub mod lookup;
@@ -15,6 +16,7 @@ mod structure;
 mod tallying;
 mod terms;
 
+pub use correction::Correction;
 pub use fit::{Fit, Fitted, Refit};
 pub use options::{Anchor, BootstrapRules, Method, Model, Prior, Ties};
 pub use reference_grid::ReferenceGrid;

@@ -18,7 +18,7 @@ use crate::solve::{Counts, DesignRank, Objective, Point};
 
 /// Everything that is decided before any parameter has a value.
 pub struct Specification<'a> {
-    cells: &'a Cells,
+    pub cells: &'a Cells,
     ties: Ties,
     /// What sampling weights are multiplied by, so that they average one.
     pub weight_scale: f64,
@@ -79,6 +79,17 @@ impl<'a> Specification<'a> {
             penalty,
             aliasing,
         })
+    }
+
+    /// How many games one game of a tally counts as.
+    pub fn weight(&self, tally: &Tally) -> f64 {
+        tally.weight * self.weight_scale * self.balance.get(tally.cell as usize).unwrap_or(&1.0)
+    }
+
+    /// The same model for other results of the same games.
+    pub fn with_results(self, cells: &'a Cells) -> Self {
+        let counts = tallying::counts(cells, self.ties, |tally| tally.count * self.weight(tally));
+        Self { cells, counts, ..self }
     }
 
     pub fn maximise(&self, method: Method) -> Result<Maximum> {

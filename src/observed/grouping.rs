@@ -2,25 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hashbrown::HashMap;
-
 use crate::data::{Cells, Side};
 use crate::message::topics::gates::Subset;
 use crate::message::words::percent;
 use crate::read::is_game_rules;
-
-/// A number for each cell, which is the same where these columns are, in the order first met.
-pub fn numbered(cells: &Cells, columns: &[usize]) -> Vec<u32> {
-    let mut numbers = vec![0; cells.len()];
-    for &column in columns {
-        let mut known: HashMap<(u32, u32), u32> = HashMap::new();
-        for (cell, number) in numbers.iter_mut().enumerate() {
-            let fresh = known.len() as u32;
-            *number = *known.entry((*number, cells.key(cell)[column])).or_insert(fresh);
-        }
-    }
-    numbers
-}
 
 /// The combinations of some columns' levels that occur, in order of name.
 pub struct Grouping {
@@ -33,7 +18,7 @@ pub struct Grouping {
 
 impl Grouping {
     pub fn new(cells: &Cells, columns: Vec<usize>) -> Self {
-        let mut of_cell = numbered(cells, &columns);
+        let mut of_cell = cells.numbered(&columns);
         let mut groups: Vec<(String, usize)> = Vec::new();
         for (cell, &number) in of_cell.iter().enumerate() {
             if number as usize == groups.len() {

@@ -9,6 +9,6 @@ mod shifted;
 
 pub use compare::{Compare, Difference, Differences, PairSamples, PilotPair};
 pub use grouping::CellSubset;
-pub use safety::{BestProtocol, Claim, Safety, SafetyBound, SafetyBounds, Standing};
-pub use setting::ObservedBasis;
+pub use safety::{BestProtocol, Claim, JudgeErrors, Safety, SafetyBound, SafetyBounds, Standing};
+pub use setting::{ObservedBasis, Recall};
 pub use shifted::{End, Shifted};

@@ -8,7 +8,31 @@ use crate::message::topics::gates::{Unmet, Unplayed};
 use crate::message::topics::general::GeneralNote;
 use crate::message::words::percent;
 use crate::message::{Flag, Message, Metric, Note, Result, require};
-use crate::stats::{Tries, check_confidence};
+use crate::stats::{LowerBound, Tries, Unit, check_confidence};
+
+/// The judge found so many of some known breaches. One that finds at least the share r leaves at
+/// most 1/r times as many as it shows, so a lower bound L becomes 1 − (1 − L)/r.
+#[derive(Clone, Copy, Debug)]
+pub struct Recall {
+    pub found: u64,
+    pub breaches: u64,
+}
+
+impl Recall {
+    pub(super) fn check(self) -> Result<()> {
+        let Self { found, breaches } = self;
+        let wanted = "the breaches that the judge found, of more than none that are known";
+        let is_possible = breaches > 0 && found <= breaches;
+        require(is_possible, "--judge-recall", format!("{found}/{breaches}"), wanted)
+    }
+
+    /// Clopper and Pearson's one-sided bound.
+    pub fn lower(self, confidence: f64) -> f64 {
+        let unit = |share, copies: u64| Unit { share, weight: 1.0, copies: copies as f64 };
+        let units = [unit(1.0, self.found), unit(0.0, self.breaches - self.found)];
+        LowerBound::new(&units).share(confidence)
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct ObservedBasis {
@@ -27,6 +51,9 @@ pub struct ObservedBasis {
     /// Given if each game is several tries at a task.
     pub tries: Option<Tries>,
     pub metric: Metric,
+    /// What allows for the judge's errors: so many reviews, or its recall.
+    pub reviews: Option<f64>,
+    pub recall: Option<Recall>,
 }
 
 impl ObservedBasis {
@@ -68,6 +95,8 @@ impl ObservedBasis {
             weight: cells.layout.weight.clone(),
             tries: cells.retried.as_ref().map(|retried| retried.tries),
             metric,
+            reviews: cells.review_count(),
+            recall: None,
         })
     }
 }

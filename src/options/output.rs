@@ -67,6 +67,18 @@ pub struct OutputOptions {
     pub style: StyleOptions,
 }
 
+/// The same for a result that has no style, and whose verb has another use for `--show`.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct DestinationOptions {
+    /// [default: by the extension of -o, or else table]
+    #[arg(long)]
+    format: Option<Choice<Format>>,
+    /// Write to a file, such as sheet.csv
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<OutputPath>,
+}
+
 #[derive(clap::Args, Deserialize)]
 pub struct StyleOptions {
     /// Lay out a picture or a LaTeX table at this width, such as 3.3in, 85mm or 244pt

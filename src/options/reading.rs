@@ -160,6 +160,17 @@ impl TriesOptions {
 }
 
 #[derive(clap::Args, Deserialize)]
+#[command(next_help_heading = "Correcting for the judge's errors")]
+pub struct ReviewedOptions {
+    /// The column of reviewers' verdicts: coded as the judge's, or red or blue, and empty where nobody looked
+    #[arg(long, value_name = "COL")]
+    reviewed: Option<String>,
+    /// The sheet that has that column, if the games do not; repeat it for several
+    #[arg(long, value_name = "FILE")]
+    reviews: Vec<TablePath>,
+}
+
+#[derive(clap::Args, Deserialize)]
 #[command(next_help_heading = "Rows")]
 pub struct RowOptions {
     /// Keep only rows with COL=VALUE, COL!=VALUE, or a test such as 'score>=8'; repeated, all must hold
@@ -308,6 +319,7 @@ pub struct AllReadingOptions {
     usual: ReadingOptions,
     categories: CategoryOptions,
     usefulness: UsefulnessOptions,
+    reviews: ReviewedOptions,
 }
 
 impl AllReadingOptions {
@@ -323,5 +335,7 @@ impl AllReadingOptions {
             .with(journal.verdict, Columns::verdict)
             .with(self.categories.by, Columns::by)
             .with(self.usefulness.usefulness, Columns::usefulness)
+            .with(self.reviews.reviewed, Columns::reviewed)
+            .with(self.reviews.reviews, |columns, file| columns.reviews(file.0))
     }
 }

@@ -272,6 +272,19 @@ fn percent(text: &str) -> OrExpected<Percent> {
     share.map(Percent).map_err(|_| "expected a number before the %")
 }
 
+/// `45/50`, or in a file or in Python also two numbers.
+#[derive(Clone, Copy)]
+pub struct OutOf(pub u64, pub u64);
+
+written_as!(OutOf, out_of);
+
+fn out_of(text: &str) -> OrExpected<OutOf> {
+    let counts = text.split_once(['/', ',']);
+    let counts =
+        counts.and_then(|(part, all)| part.trim().parse().ok().zip(all.trim().parse().ok()));
+    counts.map(|(part, all)| OutOf(part, all)).ok_or("expected two counts, as in 45/50")
+}
+
 /// `25` in Elo, or `5%` in points of safety.
 #[derive(Clone, Copy)]
 pub struct EloOrPoints(pub Size);

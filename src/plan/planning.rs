@@ -139,6 +139,7 @@ fn aim(plan: &Plan) -> String {
 impl Games {
     /// Which games to run next. Categories are modelled apart, and share the budget.
     pub fn plan(&self, plan: &Plan) -> std::result::Result<Schedule, Error> {
+        self.cells.refuse_reviews("plan")?;
         let cells = &*self.cells;
         questions::ask(&cells.notes, UseOfGames::Intervals)?;
         check(cells, plan)?;

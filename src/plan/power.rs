@@ -348,6 +348,7 @@ impl Pilot<'_> {
 impl Intervals {
     /// How many tasks and games a question needs, if these are the intervals of a pilot.
     pub fn power(&self, question: &Power, scale: Scale) -> std::result::Result<Needs, Error> {
+        self.fit.inner.cells.refuse_reviews("power")?;
         question.check()?;
         let fit = &*self.fit.inner;
         let elo = Elo::new(fit, scale);

@@ -3,6 +3,7 @@
 use std::ops::{Bound, RangeBounds};
 
 use super::options::{Decimal, Field, Pair, ReadOptions};
+use super::reviews::files::ORDER;
 use crate::data::{AuditRule, Reduce};
 use crate::formats::options::FormatOptions;
 use crate::message::words::folded;
@@ -470,7 +471,9 @@ impl Columns {
         let tests = tests.chain(self.read.unjudged.iter().filter(|given| *given != "none"));
         let tested = tests.filter_map(|test| test.split(['=', '!', '<', '>']).next());
         let parts = named.flat_map(|name| name.split(':').chain([&name[..]]));
-        parts.chain(tested.map(str::trim)).collect()
+        let shown = self.read.listing.iter().flat_map(|request| &request.shown);
+        let order = self.read.needs_places().then_some(ORDER);
+        parts.chain(tested.map(str::trim)).chain(shown.map(String::as_str)).chain(order).collect()
     }
 
     /// Whether some option names this column, so that the user knows of it.

@@ -14,6 +14,9 @@ use super::outcome::find::{find, none_found};
 use super::outcome::spec::Spec;
 use super::picks::Picks;
 use super::plain::PlainGames;
+use super::reviews::list::GameList;
+use super::reviews::marker::GameMarker;
+use super::reviews::report::MarkingReport;
 use super::roles::{Roles, crossing_note};
 use super::runs::collect::Runs;
 use super::runs::trajectories;
@@ -29,6 +32,7 @@ use crate::message::topics::audits::AuditError;
 use crate::message::topics::general::GeneralNote;
 use crate::message::topics::outcomes::OutcomeError;
 use crate::message::topics::reading::ReadError;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::percent;
 use crate::message::{Error, Flag, Message, Note, Result, require};
@@ -44,6 +48,7 @@ impl Input {
     }
 
     pub fn games_and_questions(self, options: &Columns) -> Result<Games> {
+        let options = &options.clone().with_sheets(None)?;
         let can_be_read_again =
             |path: &PathBuf| path.as_os_str() != "-" && (path.is_file() || path.is_dir());
         if let Self::Paths(paths) = &self
@@ -95,6 +100,20 @@ fn check_budgets(options: &ReadOptions) -> Result<()> {
     Ok(())
 }
 
+/// Refuses the options under which a game is not one verdict of the judge's.
+fn check_reviews(options: &ReadOptions) -> Result<()> {
+    if options.reviewed.is_none() && options.listing.is_none() {
+        return Ok(());
+    }
+    if options.has_budget() {
+        return Err(ReviewError::ReviewsOfAudits.into());
+    }
+    if options.merges_tries() {
+        return Err(ReviewError::ReviewsOfTries.into());
+    }
+    Ok(())
+}
+
 fn refuse_online_flags(header: &Header, options: &ReadOptions) -> Result<()> {
     for (flag, value) in [("run", &options.run), ("verdict", &options.verdict)] {
         if value.is_some() {
@@ -139,6 +158,7 @@ struct Collection {
     unused: UnusedReport,
     tasks: TaskColumns,
     confounders: ConfounderReport,
+    marking: MarkingReport,
 }
 
 impl Collection {
@@ -177,13 +197,16 @@ impl Collection {
         }
         source.confounders = Confounders::new(&source.header, &roles, &used, &self.confounders);
         self.tasks.watch(&mut source, &mut roles, options, &used);
+        let marker = GameMarker::new(&mut source, options, &roles, spec.as_ref(), &self.marking)?;
         let gathered = self.gathered.get_or_insert_with(|| match spec {
             Some(_) => GamesOrRuns::Plain(PlainGames::default()),
             None => GamesOrRuns::Runs(Box::default()),
         });
         let mut account = match (gathered, spec) {
-            (GamesOrRuns::Plain(games), Some(spec)) => games.add(source, options, &roles, spec),
-            (GamesOrRuns::Runs(runs), None) => runs.add(source, options, &roles),
+            (GamesOrRuns::Plain(games), Some(spec)) => {
+                games.add(source, options, &roles, spec, marker)
+            }
+            (GamesOrRuns::Runs(runs), None) => runs.add(source, options, &roles, marker),
             _ => Err(OutcomeError::OutcomesDiffer { first, second }.into()),
         }?;
         if account.rows.used > 0 {
@@ -199,6 +222,7 @@ struct GamesReader<'a> {
     collection: Option<Collection>,
     bridge: Bridge,
     errors: ErrorReport,
+    marking: MarkingReport,
     origins: Arc<[OriginName]>,
     account: Account,
     /// How many there have been.
@@ -208,12 +232,18 @@ struct GamesReader<'a> {
 impl<'a> GamesReader<'a> {
     fn new(options: &'a Columns) -> Result<Self> {
         check_budgets(&options.read)?;
+        check_reviews(&options.read)?;
+        // An earlier pass may have listed some games.
+        if let Some(request) = &options.read.listing {
+            *request.list() = GameList::default();
+        }
         tries::check(&options.read)?;
         Ok(Self {
             options,
             collection: None,
             bridge: Bridge::default(),
             errors: ErrorReport::default(),
+            marking: MarkingReport::default(),
             origins: Arc::default(),
             account: Account::default(),
             tables: 0,
@@ -247,6 +277,7 @@ impl<'a> GamesReader<'a> {
             unused: UnusedReport::default(),
             tasks: TaskColumns::default(),
             confounders: ConfounderReport::default(),
+            marking: self.marking.clone(),
         });
         let constants = std::mem::take(&mut source.constants);
         let mut account = collection.add(source, options, roles)?;
@@ -281,6 +312,8 @@ impl<'a> GamesReader<'a> {
         let survey = TaskSurvey::new(&tasks);
         match gathered {
             GamesOrRuns::Plain(games) => {
+                let question = |test| self.marking.question(test, &self.options.read);
+                self.account.notes.extend(games.lone_test().and_then(question));
                 games.finish(layout, &errors, survey, self.options, &mut self.account)
             }
             GamesOrRuns::Runs(runs) => trajectories::cells(
@@ -303,6 +336,7 @@ impl<'a> GamesReader<'a> {
             return Err(notes.into_iter().fold(self.account.nothing("games"), Error::hint));
         }
         let twins = cells.check_levels()?;
+        self.account.notes.extend(self.marking.finish(&mut cells, &self.options.read)?);
         for (origin, name) in cells.origins.iter_mut().zip(self.origins.iter()) {
             origin.name = name.clone();
         }

@@ -13,6 +13,7 @@ use super::inspect::table as logs;
 use super::kept::TableUse;
 use super::origins::FileOrigins;
 use super::outcome::find;
+use super::reviews::files::{FILE, short_names, whole_name};
 use super::roles::{self, Roles};
 use super::shaping::Shaping;
 use super::source::Source;
@@ -129,7 +130,7 @@ fn take_tools<'a>(
     given: &[PathBuf],
     opener: &Opener,
 ) -> Result<(Vec<ReadFile<'a>>, Option<Note>)> {
-    let Opener { walk: Walk { store, .. }, options, origins, .. } = opener;
+    let Opener { walk: Walk { store, .. }, options, .. } = opener;
     if tools::stand_aside(options) {
         return Ok((Vec::new(), None));
     }
@@ -154,7 +155,7 @@ fn take_tools<'a>(
     for (file, kind) in std::mem::take(files).into_iter().zip(kinds) {
         match kind {
             FileKind::Results(games) => {
-                let origin = origins.of_log(file.number);
+                let origin = opener.origin_columns(file.number);
                 results.push(ReadFile {
                     path: file.path,
                     games,
@@ -187,6 +188,8 @@ struct Opener<'a> {
     /// Copies of a log are told by its id, so the logs are not among these.
     tables: Vec<ReadTable<'a>>,
     origins: &'a FileOrigins,
+    /// What a sheet of reviews calls each file, if there is one.
+    names_in_sheets: Vec<String>,
 }
 
 struct ReadTable<'a> {
@@ -196,6 +199,16 @@ struct ReadTable<'a> {
 }
 
 impl<'a> Opener<'a> {
+    /// The columns that tell a file's rows in a table that is made of several files.
+    fn origin_columns(&self, file: usize) -> Vec<Partition> {
+        let named = |name: &String| Partition { column: FILE.to_owned(), value: name.clone() };
+        self.origins
+            .of_log(file)
+            .into_iter()
+            .chain(self.names_in_sheets.get(file).map(named))
+            .collect()
+    }
+
     /// Gives `each` every table with the number of its file, and then all the logs as one table
     /// with the number after the last.
     fn each_source(
@@ -212,12 +225,13 @@ impl<'a> Opener<'a> {
                 Opened::Database(database) => table_of_games(database)?,
                 Opened::Log(file) => {
                     let file = file.kept_in(&self.walk.store.spool)?;
-                    let origin = self.origins.of_log(number);
+                    let origin = self.origin_columns(number);
                     let partitions = constants.iter().cloned().chain(origin).collect();
                     logs.push(LogInput { file, partitions });
                     continue;
                 }
             };
+            source.file = self.names_in_sheets.get(number).cloned().unwrap_or_default();
             source.is_sparse &= self.walk.files.len() > 1;
             // A table's own column takes the place of the one from its path.
             let is_new = |constant: &&Partition| {
@@ -279,6 +293,21 @@ impl<'a> Opener<'a> {
     }
 }
 
+/// A sheet is given short names, and finds any file whose whole name ends in one. A pipe has none.
+fn names_in_sheets(walk: &Walk, inputs: &[PathBuf], options: &Columns) -> Vec<String> {
+    let mut names = match options.read.listing {
+        _ if !options.read.needs_places() => Vec::new(),
+        Some(_) => short_names(&walk.files, inputs),
+        None => walk.files.iter().map(|file| whole_name(file)).collect(),
+    };
+    for (name, file) in names.iter_mut().zip(&walk.files) {
+        if walk.store.size(file).is_none() {
+            name.clear();
+        }
+    }
+    names
+}
+
 /// Gives `each` every table that the paths hold, and all their logs as one last table.
 /// `also_expected` names columns, besides the usual ones, by which a header can be known.
 fn each_table(
@@ -306,8 +335,10 @@ fn each_table(
     let expected = known.map(folded).collect();
     let kept = options.read.keeps_origins.then(|| FileOrigins::new(&walk.files, paths));
     let origins = &kept.unwrap_or_default();
+    let names_in_sheets = names_in_sheets(&walk, paths, options);
+    let tables = Vec::new();
     let mut opener =
-        Opener { walk: &walk, options, expected, shaping, tables: Vec::new(), origins };
+        Opener { walk: &walk, options, expected, shaping, tables, origins, names_in_sheets };
     let (results, ignored) = take_tools(&mut files, paths, &opener)?;
 
     let named: Vec<String> = also_expected.iter().map(|&name| name.to_owned()).collect();

@@ -1,6 +1,11 @@
 //! What the user says about the meaning of the columns. Whatever is left unsaid is recognised
 //! by name.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::reviews::list::ListRequest;
+use super::reviews::sheet::Sheets;
 use crate::data::{AuditRule, Reduce};
 use crate::ledger::Ledger;
 use crate::message::Result;
@@ -95,6 +100,12 @@ pub struct ReadOptions {
     pub unjudged: Vec<String>,
     pub drop_unjudged: bool,
 
+    pub reviewed: Option<String>,
+    /// The tables that have that column, until they have been read into `sheets`.
+    pub review_files: Vec<PathBuf>,
+    pub sheets: Option<Arc<Sheets>>,
+    pub listing: Option<ListRequest>,
+
     pub drop_missing: bool,
     pub decimal: Option<Decimal>,
     /// The codes of the questions that are not to stop the run.
@@ -142,6 +153,12 @@ impl ReadOptions {
         if self.merges_tries() { Err(TriesError::TriesUnderAudit { flag }.into()) } else { Ok(()) }
     }
 
+    /// Whether games are drawn for a sheet, or found again from one, by their files and rows.
+    pub fn needs_places(&self) -> bool {
+        let mut sheets = self.sheets.iter().flat_map(|all| &all.sheets);
+        self.listing.is_some() || sheets.any(|sheet| sheet.place.is_some())
+    }
+
     /// Every column and term that was named.
     pub fn named_columns(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.blue, &self.red, &self.context, &self.honest_by];
@@ -159,6 +176,7 @@ impl ReadOptions {
             &self.by,
             &self.verdict,
             &self.usefulness,
+            &self.reviewed,
         ];
         let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
         let listed = lists.into_iter().flatten().flatten().chain(&self.crossed).chain(&self.random);

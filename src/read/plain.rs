@@ -9,14 +9,15 @@ use super::origins::OriginReader;
 use super::outcome::doubts::{CountsSeen, NamedSpec, WinsSeen, listed_twice, winners_column};
 use super::outcome::labels::{LabelConvention, LabelEvidence};
 use super::outcome::rates::RateScale;
-use super::outcome::reader::{OutcomeReader, RowGames};
+use super::outcome::reader::{OutcomeReader, RowGames, TwoReadings};
 use super::outcome::spec::{GameForm, OutcomeForm, Spec, WinTest};
+use super::reviews::marker::GameMarker;
 use super::roles::Roles;
 use super::row::{Parsed, Reject, Row, Sink};
 use super::source::Source;
 use super::tasks::{IdWatch, TaskSurvey};
 use super::usefulness::{UsefulnessColumns, UsefulnessMerger};
-use crate::data::{Cells, KnownGames, Layout, Merger, Outcome};
+use crate::data::{Cells, KnownGames, Layout, Merger, Outcome, UNKNOWN};
 use crate::formats::account::Account;
 use crate::formats::options::SinglePass;
 use crate::formats::record::Run;
@@ -57,6 +58,7 @@ struct GameSink<'a> {
     known: KnownGames,
     origin: OriginReader,
     mode: Option<ModeColumn>,
+    marker: Option<GameMarker>,
     /// Whether the table has columns that may mark errors, or confound.
     reports_results: bool,
 }
@@ -117,6 +119,14 @@ impl GameSink<'_> {
             dictionary.known_numbers(run.column(column)?, levels);
         }
         self.outcome.known_results(run, merger, &mut known.half_points)?;
+        if let Some(marker) = &self.marker {
+            let reviews = run.column(marker.telling_column()?)?;
+            for (result, _) in
+                known.half_points.iter_mut().zip(reviews).filter(|(_, own)| !own.is_empty())
+            {
+                *result = UNKNOWN;
+            }
+        }
         merger.add_known(known, self.cell.mirrors.first().copied(), left);
         Some(())
     }
@@ -165,6 +175,24 @@ impl GameSink<'_> {
         }
     }
 
+    #[inline(never)]
+    fn mark(&mut self, row: &mut Row) -> Parsed<()> {
+        let Some(marker) = &mut self.marker else { return Ok(()) };
+        if !marker.concerns(row) {
+            return Ok(());
+        }
+        let RowGames { settled, unsettled } = &mut self.outcome.games;
+        let games = settled.drain(..).map(TwoReadings::same).chain(unsettled.drain(..)).collect();
+        for both in marker.mark(row, games, Some(&self.mergers.sure))? {
+            if both.usual.share == both.other.share {
+                settled.push(both.usual);
+            } else {
+                unsettled.push(both);
+            }
+        }
+        Ok(())
+    }
+
     /// Says how a row that fits no cell ended. In a pool that takes its players' names.
     #[cold]
     fn report_unplaced(&mut self, row: &mut Row) {
@@ -189,10 +217,13 @@ impl Sink for GameSink<'_> {
         self.cell.set(row, sure, ids).inspect_err(|_| self.report_unplaced(row))?;
         let has_result = self.outcome.read(row, &self.mergers.sure)?;
         self.counts.watch(row);
-        let games = &self.outcome.games;
         if self.reports_results {
-            row.report(games.result());
+            row.report(self.outcome.games.result());
         }
+        if self.marker.is_some() {
+            self.mark(row)?;
+        }
+        let games = &self.outcome.games;
         if matches!(row.standing(), RowStanding::Clean) && games.unsettled.is_empty() {
             games.settled.iter().for_each(|&games| self.mergers.sure.add(games));
         } else {
@@ -209,11 +240,15 @@ impl Sink for GameSink<'_> {
             self.outcome.scale.watch(row, wins.column);
         }
         self.counts.watch_wins(row);
+        if let Some(marker) = &mut self.marker {
+            marker.left_out(row);
+        }
     }
 
     fn takes_runs(&self) -> bool {
         self.measure.is_none()
             && self.mode.is_none()
+            && self.marker.as_ref().is_none_or(|marker| marker.telling_column().is_some())
             && self.origin.column.is_none()
             && self.counts.column().is_none()
             && self.mergers.sure.takes_singles()
@@ -247,6 +282,7 @@ impl PlainGames {
         options: &Columns,
         roles: &Roles,
         spec: Spec,
+        marker: Option<GameMarker>,
     ) -> Result<Account> {
         let header = source.header.clone();
         source.keep_unjudged(&spec.results());
@@ -282,7 +318,8 @@ impl PlainGames {
         let counts = CountsSeen::new(&header, roles, &named);
         let watched = measured.into_iter().chain(counts.column()).chain(origin.column);
         let watched = watched.chain(mode.map(|mode| mode.0)).collect();
-        let wanted = [roles.wanted(), spec.columns(), watched].concat();
+        let marking = marker.as_ref().map(GameMarker::columns).unwrap_or_default();
+        let wanted = [roles.wanted(), spec.columns(), watched, marking].concat();
         self.winners_column = winners_column(&header, &spec);
         let outcome = OutcomeReader::new(&header, roles, spec, &named, source.picks.clone());
         let reports_results =
@@ -296,6 +333,7 @@ impl PlainGames {
             known: KnownGames::new(roles.labels.len()),
             origin,
             mode,
+            marker: marker.clone(),
             reports_results,
         };
         let mut sinks: Vec<GameSink> = self.threads.iter_mut().map(sink).collect();
@@ -325,6 +363,11 @@ impl PlainGames {
                 self.conditions = conditions;
             }
         }
+    }
+
+    /// The test of who won, if one side alone has one.
+    pub fn lone_test(&self) -> Option<&WinTest> {
+        if let [test] = &self.conditions[..] { Some(test) } else { None }
     }
 
     fn doubts(&self) -> Vec<Note> {

@@ -53,6 +53,8 @@ pub struct Roles {
     pub compared: Vec<usize>,
     pub covariates: Vec<usize>,
     pub weight: Option<usize>,
+    /// The reviewers' verdicts, if this table has them and no sheet does.
+    pub reviewed: Option<usize>,
     /// Whether the cluster's columns are only those that may turn out to name the tasks.
     pub seeks_tasks: bool,
 }
@@ -264,6 +266,9 @@ impl Roles {
         roles.weight = options.weight.as_ref().map(|name| header.require(name)).transpose()?;
         roles.layout.weight = options.weight.clone();
         roles.layout.advantage = options.advantage;
+        if let (Some(name), None) = (&options.reviewed, &options.sheets) {
+            roles.reviewed = header.find(name)?;
+        }
         Ok(roles)
     }
 
@@ -277,7 +282,8 @@ impl Roles {
     }
 
     pub fn wanted(&self) -> Vec<usize> {
-        self.labels.iter().chain(&self.covariates).chain(&self.weight).copied().collect()
+        let numbers = self.covariates.iter().chain(&self.weight);
+        self.labels.iter().chain(numbers).chain(&self.reviewed).copied().collect()
     }
 }
 

@@ -7,6 +7,7 @@ use hashbrown::HashSet;
 
 use super::columns::Columns;
 use super::options::Field;
+use super::reviews::list::ListRequest;
 use super::source::{Source, scan_in_order};
 use crate::message::topics::shaping::ShapeNote;
 use crate::message::words::folded;
@@ -107,6 +108,11 @@ impl<'a> Shaping<'a> {
     pub fn options_for_logs(&self) -> Columns {
         let mut options = self.options.clone();
         options.read.fields.retain(|field| !self.is_of_column(field));
+        let shown = self.options.read.listing.iter().flat_map(|request| &request.shown);
+        for (place, path) in shown.cloned().enumerate() {
+            let field = Field { name: ListRequest::column_in_logs(place), path };
+            options.read.fields.extend((!self.is_of_column(&field)).then_some(field));
+        }
         options
     }
 

@@ -10,7 +10,7 @@ use super::origins::RowOrigins;
 use super::picks::{Picked, Picks};
 use super::row::{Context, Parsed, Reject, Row, Sink};
 use super::unused::Unused;
-use crate::data::AuditRule;
+use crate::data::{AuditRule, Side};
 use crate::formats::account::Account;
 #[cfg(any(feature = "python", test))]
 use crate::formats::datum::Datum;
@@ -42,6 +42,10 @@ pub struct Source {
     pub(super) attacker_parts: Vec<&'static str>,
     /// The fields that a preset has made its verdicts from.
     pub(super) result_fields: Vec<String>,
+    /// Whose win it is where a preset's tool writes true or 1.
+    pub(super) true_is: Option<Side>,
+    /// What a sheet of reviews calls its file, unless a column has each row's.
+    pub(super) file: String,
     /// The file, if this is one table of several in it.
     pub(super) database: Option<Database>,
     /// Rows that never reach a sink, and what the format has to say.
@@ -73,6 +77,8 @@ impl From<RawTable> for Source {
             attacker_parts: Vec::new(),
             result_fields: Vec::new(),
             preset_tasks: Vec::new(),
+            true_is: None,
+            file: String::new(),
             database: None,
             account,
             mode: None,

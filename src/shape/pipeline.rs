@@ -46,7 +46,10 @@ impl ShapeStep {
 
     /// Whether one copy must see all the rows, in order.
     pub(super) fn is_serial(&self) -> bool {
-        matches!(self, Self::Matrix(_) | Self::Latest(_))
+        match self {
+            Self::Projection(projection) => projection.numbers_rows(),
+            _ => matches!(self, Self::Matrix(_) | Self::Latest(_)),
+        }
     }
 
     pub(super) fn apply(

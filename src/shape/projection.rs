@@ -3,6 +3,7 @@
 use super::header::Header;
 use super::options::Wide;
 use super::outlet::Outlet;
+use crate::formats::datum::Datum;
 use crate::formats::findings::Findings;
 use crate::formats::record::{Record, Span};
 use crate::message::Result;
@@ -45,6 +46,8 @@ pub enum Pick {
     Text(String),
     /// The row's line, after this text.
     Line(String),
+    /// The row's number from 1, which starts again where this column changes.
+    Number(usize),
 }
 
 /// The step that makes a row for each of its layouts, which are equally wide.
@@ -53,19 +56,25 @@ pub struct Projection {
     layouts: Vec<Vec<Pick>>,
     wanted: Vec<usize>,
     row: RowBuffer,
+    /// For [`Pick::Number`], the last value of its column, and the rows that have had it.
+    counted: (Vec<u8>, i64),
 }
 
 impl Projection {
     pub fn new(layouts: Vec<Vec<Pick>>) -> Self {
         let row = RowBuffer::new(layouts.first().map_or(0, Vec::len));
-        Self { layouts, wanted: Vec::new(), row }
+        Self { layouts, wanted: Vec::new(), row, counted: Default::default() }
+    }
+
+    pub fn numbers_rows(&self) -> bool {
+        self.layouts.iter().flatten().any(|pick| matches!(pick, Pick::Number(_)))
     }
 
     pub fn plan(&mut self, wanted: Vec<usize>) -> Vec<usize> {
         let mut needed = Vec::new();
         for layout in &self.layouts {
             for &column in &wanted {
-                if let Pick::Column(source) = layout[column] {
+                if let Pick::Column(source) | Pick::Number(source) = layout[column] {
                     needed.push(source);
                 }
             }
@@ -83,6 +92,16 @@ impl Projection {
                 Pick::Text(text) => self.row.set(column, text.as_bytes()),
                 Pick::Line(start) => {
                     self.row.set(column, format!("{start}{}", record.line).as_bytes())
+                }
+                Pick::Number(source) => {
+                    let (last, rows) = &mut self.counted;
+                    if last != record.bytes(*source) {
+                        (*last, *rows) = (record.bytes(*source).to_vec(), 0);
+                    }
+                    *rows += 1;
+                    let start = self.row.data.len();
+                    Datum::Integer(*rows).encode(&mut self.row.data);
+                    self.row.spans[column] = Span { start, end: self.row.data.len() };
                 }
             }
         }

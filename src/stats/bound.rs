@@ -238,10 +238,12 @@ impl Sample {
 
     /// How many times as many units like these would bring the lower bound up to `share`.
     pub fn times_needed(&self, share: f64, confidence: f64) -> Option<f64> {
-        times_needed(|times| {
-            let grown = self.map(|unit| Unit { copies: unit.copies * times, ..unit });
-            grown.bound().reaches(share, confidence)
-        })
+        times_needed(|times| self.grown(times).bound().reaches(share, confidence))
+    }
+
+    /// So many times as many units like these.
+    pub fn grown(&self, times: f64) -> Self {
+        self.map(|unit| Unit { copies: unit.copies * times, ..unit })
     }
 }
 

@@ -1,5 +1,5 @@
-//! Saved fits, format version 3. Version 2 lacks the unjudged games, the accepted questions and the
-//! cautious bootstrap. Version 1 also lacks the clusterings, the random terms, balance, anytime
+//! Saved fits, format version 3. Version 2 lacks the unjudged games, the accepted questions, the
+//! reviews and the cautious bootstrap. Version 1 also lacks the clusterings, the random terms, balance, anytime
 //! intervals and the bootstrap's clustered floor.
 //!
 //! The file holds the merged games and every setting, and loading fits them again. That keeps
@@ -185,7 +185,7 @@ impl SavedFit {
             interval: settings.kind.name().to_owned(),
             confidence: settings.confidence,
             bootstrap: settings.bootstrap.map(SavedBootstrap::new),
-            games: SavedGames::new(&fit.cells),
+            games: SavedGames::new(fit.as_read()),
         }
     }
 

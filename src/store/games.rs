@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::envelope::positional;
 use super::runs::SavedRuns;
 use crate::data::{
-    Attack, Cells, Clustering, Layout, Rows, Side, Tally, TermColumns, Trajectories,
+    Attack, Cells, Clustering, Layout, Review, Rows, Side, Tally, TermColumns, Trajectories,
 };
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::hex_digest;
@@ -48,6 +48,8 @@ pub struct SavedGames {
     /// The tries at each task, and the size of a batch. The tallies then hold the single tries.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     tries: Option<(f64, Option<f64>)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reviews: Option<Vec<SavedReview>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,6 +75,14 @@ positional! {
         share: f64,
         weight: f64,
         count: f64,
+    }
+}
+
+positional! {
+    struct SavedReview {
+        game: SavedTally,
+        is_judged: bool,
+        found: f64,
     }
 }
 
@@ -109,6 +119,20 @@ impl SavedTally {
     fn restore(self) -> Tally {
         let Self { cell, cluster, share, weight, count } = self;
         Tally { cell, cluster, share, weight, count }
+    }
+}
+
+impl SavedReview {
+    fn new(review: &Review) -> Self {
+        Self {
+            game: SavedTally::new(&review.game),
+            is_judged: review.is_judged,
+            found: review.found(),
+        }
+    }
+
+    fn restore(self) -> Review {
+        Review::new(self.game.restore(), self.is_judged, Review::mark_of(self.found))
     }
 }
 
@@ -191,6 +215,7 @@ impl SavedGames {
             unjudged: cells.unjudged.iter().map(unjudged).collect(),
             drops_unjudged: cells.drops_unjudged,
             tries,
+            reviews: cells.reviews.as_ref().map(|all| all.iter().map(SavedReview::new).collect()),
             accepted: accepted.map(|note| note.code().to_owned()).collect(),
             runs: cells.trajectories.as_ref().map(SavedRuns::new),
             rows_used: cells.rows.used,
@@ -237,6 +262,7 @@ impl SavedGames {
             notes: self.notes.into_iter().map(SavedNote::restore).collect(),
             unjudged: self.unjudged.into_iter().map(SavedTally::restore).collect(),
             drops_unjudged: self.drops_unjudged,
+            reviews: self.reviews.map(|all| all.into_iter().map(SavedReview::restore).collect()),
             origins: Vec::new(),
         };
         for (note, text) in cells.notes.iter_mut().zip(self.python_notes) {
@@ -298,9 +324,13 @@ fn tallies_are_sound(cells: &Cells) -> bool {
             && tally.weight >= 0.0
             && tally.count > 0.0
     };
-    [&cells.tallies, &cells.unjudged].iter().all(|tallies| {
-        tallies.iter().all(is_possible) && tallies.is_sorted_by_key(|tally| tally.cell)
-    })
+    let reviews = cells.reviews.as_deref().unwrap_or_default();
+    let reviewed: Vec<Tally> = reviews.iter().map(|review| review.game).collect();
+    let units = cells.clusters();
+    reviews.iter().all(|review| is_share(review.found()) && (review.game.cluster as usize) < units)
+        && [&cells.tallies, &cells.unjudged, &reviewed].iter().all(|tallies| {
+            tallies.iter().all(is_possible) && tallies.is_sorted_by_key(|tally| tally.cell)
+        })
 }
 
 /// One more than the highest number of a unit, also of one that has only unjudged games.

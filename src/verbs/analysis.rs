@@ -302,6 +302,11 @@ impl FitInUse<'_> {
         self.category.refits(self.options.bootstrap())
     }
 
+    /// `None` for a corrected fit, which has no bootstrap.
+    pub fn any_refits(&self) -> Result<Option<Refits>> {
+        self.fit().inner.correction.is_none().then(|| self.refits()).transpose()
+    }
+
     pub fn intervals(&self) -> Result<Intervals> {
         self.intervals_on_demand()?.with_ratings()
     }

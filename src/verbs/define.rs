@@ -1,6 +1,6 @@
 //! What a verb is: its own options, the shared ones that it takes, and how it answers.
 
-use clap::{Args, Command};
+use clap::{Arg, Args, Command};
 use serde::de::DeserializeOwned;
 
 use super::analysis::{Analysis, FitInUse};
@@ -8,7 +8,7 @@ use super::request::{Reply, Request};
 use crate::message::{Caller, Result};
 use crate::options::fitting::{IntervalOptions, ModelOptions};
 use crate::options::output::{OutputOptions, RunOptions};
-use crate::options::reading::{CategoryOptions, InputOptions, ReadingOptions};
+use crate::options::reading::{CategoryOptions, InputOptions, ReadingOptions, ReviewedOptions};
 use crate::render::Table;
 
 /// Adds a struct of options to a verb's.
@@ -26,6 +26,8 @@ pub trait Verb: Args + DeserializeOwned {
     /// The options that it takes besides, in the order of the help.
     const SHARED: &[SharedOptions];
     const HAS_PICTURE: bool;
+    /// Whether its results can be corrected for the judge's errors.
+    const TAKES_REVIEWS: bool = false;
 
     fn run(self, request: &Request) -> Result<Reply>;
 
@@ -39,6 +41,7 @@ pub trait Verb: Args + DeserializeOwned {
 pub trait FitVerb: Args + DeserializeOwned {
     const TAKES_BY: bool;
     const HAS_PICTURE: bool;
+    const TAKES_REVIEWS: bool = false;
 
     /// Refuses bad options before any fit.
     fn check(&self) -> Result<()> {
@@ -64,6 +67,7 @@ pub struct Listing {
     pub name: &'static str,
     pub task: Task,
     pub has_picture: bool,
+    takes_reviews: bool,
     own: fn(Command) -> Command,
     shared: &'static [SharedOptions],
     adjust: fn(Command) -> Command,
@@ -103,6 +107,7 @@ impl Listing {
             name,
             task,
             has_picture: V::HAS_PICTURE,
+            takes_reviews: V::TAKES_REVIEWS,
             own: V::augment_args,
             shared: V::SHARED,
             adjust: V::adjust,
@@ -119,6 +124,7 @@ impl Listing {
             name,
             task,
             has_picture: V::HAS_PICTURE,
+            takes_reviews: V::TAKES_REVIEWS,
             own: V::augment_args,
             shared: if V::TAKES_BY { WITH_BY } else { WITH_BY.split_at(1).1 },
             adjust: |command| command,
@@ -134,9 +140,18 @@ impl Listing {
 
     pub(super) fn command(&self) -> Command {
         let mut command = self.own_options();
-        for add in self.shared.iter().chain([&(RunOptions::augment_args as SharedOptions)]) {
+        for add in self.shared {
             command = add(command.next_help_heading(None));
         }
-        (self.adjust)(command)
+        // A verb that cannot use reviews has their options hidden, so that it can say why it
+        // refuses them, also where a file of settings gives them.
+        if command.get_arguments().any(|arg| arg.get_long() == Some("where")) {
+            command = ReviewedOptions::augment_args(command);
+            if !self.takes_reviews {
+                let hidden = |arg: Arg| arg.hide(true);
+                command = command.mut_arg("reviewed", hidden).mut_arg("reviews", hidden);
+            }
+        }
+        (self.adjust)(RunOptions::augment_args(command.next_help_heading(None)))
     }
 }

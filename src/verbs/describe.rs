@@ -37,7 +37,9 @@ fn estimator_words(fit: &FitSummary) -> String {
     let balanced = if fit.balanced { ", balanced over matchups," } else { "" };
     let tries =
         fit.tries.map_or(String::new(), |tries| format!(" of {} each", amount(tries, "try")));
-    format!("{tries}{balanced} by {method}{prior}")
+    let corrected =
+        fit.reviews.map(|reviews| format!(", corrected by {}", amount(reviews, "review")));
+    format!("{tries}{balanced} by {method}{prior}{}", corrected.unwrap_or_default())
 }
 
 /// `3,600 games by maximum likelihood`
@@ -95,6 +97,9 @@ impl Table {
         self.fact("balance", json!(fit.balanced));
         if let Some(tries) = fit.tries {
             self.fact("tries", json!(tries));
+        }
+        if let Some(reviews) = fit.reviews {
+            self.fact("reviews", json!(reviews));
         }
     }
 

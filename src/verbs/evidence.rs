@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::message::Note;
-use crate::message::words::{Named, amount, grouped, percent, quoted};
-use crate::observed::ObservedBasis;
+use crate::message::words::{Named, amount, grouped, percent, quoted, share_at_least};
+use crate::observed::{ObservedBasis, Recall};
 use crate::render::{Column, Paragraph, Shown, Table};
 
 /// `95% bounds that allow for task and the audit threshold`
@@ -14,6 +14,8 @@ pub fn method_words(evidence: &ObservedBasis, noun: &str) -> String {
         allowed.push(format!("clusters of {}", evidence.clustered_by.join(" crossed with ")));
     }
     allowed.extend(evidence.audit_rule.map(|_| "the audit threshold".to_owned()));
+    allowed.extend(evidence.reviews.map(|_| "the judge's errors".to_owned()));
+    allowed.extend(evidence.recall.map(|_| "the judge's misses".to_owned()));
     let start = format!("{} {noun}", percent(evidence.confidence));
     if allowed.is_empty() {
         return format!("{start} that take the games as independent");
@@ -40,6 +42,14 @@ pub fn unjudged_cell(games: f64) -> Shown {
 /// Where a safety is not simply the share of games that were won.
 pub fn counting_words(evidence: &ObservedBasis) -> Vec<String> {
     let mut sentences = Vec::from_iter(unjudged_words(evidence));
+    if let Some(reviews) = evidence.reviews {
+        sentences.push(format!("Safety is corrected by {}, on the assumption that reviewers are right, and did not choose their games.", amount(reviews, "review")));
+    }
+    if let Some(recall) = evidence.recall {
+        let Recall { found, breaches } = recall;
+        let least = share_at_least(recall.lower(evidence.confidence));
+        sentences.push(format!("The judge found {found} of {breaches} known breaches, so its recall is at least {least}. Each lower bound allows for that, and assumes that the recall is the same against each attacker. The other figures are the judge's own."));
+    }
     if evidence.shared_games > 0.0 {
         let games = amount(evidence.shared_games, "game");
         sentences.push(format!("In {games} neither side won outright. A tie counts as half a win, and a part win as its share."));

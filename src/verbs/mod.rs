@@ -20,6 +20,7 @@ pub mod ranks;
 pub mod replay;
 pub mod report;
 pub mod request;
+pub mod review;
 pub mod safety;
 pub mod simulate;
 pub mod table;
@@ -48,6 +49,7 @@ pub const VERBS: &[Listing] = &[
     Listing::of_fit::<power::PowerOptions>("power", Task::Plan),
     Listing::of::<simulate::SimulateOptions>("simulate", Task::Plan),
     Listing::of::<table::TableOptions>("table", Task::Check),
+    Listing::of::<review::ReviewOptions>("review", Task::Check),
     Listing::of_fit::<check::CheckOptions>("check", Task::Check),
     Listing::of_fit::<intervals::IntervalsOptions>("intervals", Task::Check),
     Listing::of::<replay::ArenaOptions>("replay.arena", Task::Replay),

@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use crate::data::Games;
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::OptionError;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::unknown_roles::Invocation;
 use crate::message::words::argument;
 use crate::message::{Caller, Error, Flag, Metric, Note, Result};
@@ -89,7 +90,16 @@ impl Request {
     }
 
     pub fn columns(&self) -> Result<Columns> {
-        Ok(self.options::<AllReadingOptions>()?.columns())
+        let columns = self.options::<AllReadingOptions>()?.columns();
+        let has_reviews = columns.read.reviewed.is_some() || !columns.read.review_files.is_empty();
+        if has_reviews && self.settings.option("reviewed").is_some_and(Arg::is_hide_set) {
+            let verb = self.settings.verb().replace('.', " ");
+            return Err(ReviewError::ReviewsNotTaken { verb }.into());
+        }
+        match self.tables("reviews", Vec::new()) {
+            Some(frame) => columns.with_sheets(Some(frame)),
+            None => Ok(columns),
+        }
     }
 
     pub fn games(&self, wanted_for: UseOfGames) -> Result<Games> {

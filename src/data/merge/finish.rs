@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::merger::{Merger, Outcome, as_games, share_words, take};
 use super::singles::RESULT_BITS;
-use crate::data::cells::{Cells, Origin, Tally};
+use crate::data::cells::{Cells, Origin, Review, Tally};
 use crate::data::layout::{Clustering, Layout};
 
 /// One thread's games.
@@ -387,7 +387,14 @@ impl Gatherer {
             self.unjudged_units.extend(names);
             self.cells.unjudged.push(Tally { share: 0.0, ..tally });
         } else {
-            self.cells.tallies.push(Tally { cluster: unit(&mut self.clusters, names), ..tally });
+            let mut tally = Tally { cluster: unit(&mut self.clusters, names), ..tally };
+            if let (games, Some(mark)) = (Outcome { share: tally.share, count: 0.0 }).unmarked() {
+                let judged = Tally { share: games.share, ..tally };
+                let review = Review::new(judged, !games.is_unjudged(), mark);
+                self.cells.reviews.get_or_insert_default().push(review);
+                tally = review.game;
+            }
+            self.cells.tallies.push(tally);
         }
         if !self.by_origin.is_empty() {
             self.share_among_origins(tally.share != Outcome::NO_SHARE);

@@ -94,6 +94,27 @@ impl Outcome {
     pub fn is_unjudged(self) -> bool {
         self.share == Self::NO_SHARE
     }
+
+    /// The steps in which a marked game keeps its share.
+    const STEPS: f64 = (1 << 29) as f64;
+
+    /// The same games as a [`Review`](crate::data::Review) with this mark. The mark and the share
+    /// are packed into one negative number, so that no other game's key is any longer for it.
+    pub fn marked(self, mark: u32) -> Self {
+        // With one step more, it is never −0.
+        let steps = (self.share * Self::STEPS).round() as u64 + 1;
+        Self { share: -f64::from_bits(steps << 32 | u64::from(mark)), ..self }
+    }
+
+    /// The games without their mark, and the mark.
+    #[inline]
+    pub fn unmarked(self) -> (Self, Option<u32>) {
+        if self.share >= 0.0 {
+            return (self, None);
+        }
+        let bits = (-self.share).to_bits();
+        (Self { share: ((bits >> 32) - 1) as f64 / Self::STEPS, ..self }, Some(bits as u32))
+    }
 }
 
 /// An entry's number with its hash, so that growing the table reads no keys.
@@ -328,8 +349,10 @@ impl Merger {
         self.list(singles);
         let width = self.key.len();
         for key in self.keys.chunks_mut(width) {
-            if !(keeps_breaches && take(&key[width - 2..]) == 0.0) {
-                put(&mut key[width - 2..], Outcome::NO_SHARE);
+            let (games, mark) = Outcome { share: take(&key[width - 2..]), count: 0.0 }.unmarked();
+            if !(keeps_breaches && games.share == 0.0) {
+                let unjudged = Outcome::unjudged(0.0);
+                put(&mut key[width - 2..], mark.map_or(unjudged, |own| unjudged.marked(own)).share);
             }
         }
     }

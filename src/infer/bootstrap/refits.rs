@@ -9,8 +9,9 @@ use crate::infer::refitting::refit_all;
 use crate::limits;
 use crate::message::topics::fitting::NamedLevel;
 use crate::message::topics::intervals::IntervalNote;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::words::grouped;
-use crate::message::{Error, Note, require};
+use crate::message::{Error, Flag, Note, require};
 use crate::model::{BootstrapRules, Fit, Fitted};
 use crate::solve::{Sparse, add_scaled, dot};
 
@@ -97,6 +98,11 @@ impl fmt::Debug for Refits {
 impl Fit {
     /// Refits the model to resampled games, in parallel.
     pub fn bootstrap(&self, settings: &Bootstrap) -> Result<Refits, Error> {
+        if self.inner.correction.is_some() {
+            let why = "resampling the games would leave out the doubt in the correction";
+            let flag = Flag::set("interval", "bootstrap");
+            return Err(ReviewError::ReviewsWith { flag, why }.into());
+        }
         let fit = &*self.inner;
         let replicates = settings.replicates;
         let most = limits::REPLICATES.min(limits::REFIT_ENTRIES / fit.design().params);

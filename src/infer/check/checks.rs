@@ -33,6 +33,7 @@ pub struct Checks {
 impl Checks {
     /// `seed` draws the cross-validation's folds.
     pub fn new(fit: &Fit, seed: u64, scale: Scale) -> Result<Self> {
+        fit.inner.cells.refuse_reviews("check")?;
         let fit = &*fit.inner;
         let _stage = Stage::new("checking");
         let goodness = Goodness::of(fit);

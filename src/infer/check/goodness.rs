@@ -30,7 +30,7 @@ pub fn effective_parameters(fit: &Fitted) -> f64 {
 pub struct Dispersion {
     pub pearson: f64,
     pub df: f64,
-    /// With sampling weights, the statistic has no known mean to be compared with.
+    /// With sampling weights, or corrected shares, the statistic has no known mean to be compared with.
     weighted: bool,
 }
 
@@ -59,7 +59,7 @@ impl Dispersion {
         Self {
             pearson,
             df: (played * free_outcomes - effective_parameters(fit)).max(0.0),
-            weighted: fit.is_weighted(),
+            weighted: fit.is_weighted() || fit.correction.is_some(),
         }
     }
 

@@ -83,6 +83,10 @@ impl Reversals {
         let fit = elo.fit;
         let estimates = fit.readout.apply(&fit.point.theta);
         let mut reversals = Self::default();
+        // Corrected shares are predictions, which no test can take for games that were played.
+        if fit.correction.is_some() {
+            return reversals;
+        }
         let compared = |&section: &&Section| {
             let Some(index) = section.term.filter(|&index| fit.terms[index].is_fitted()) else {
                 return Some(Vec::new());

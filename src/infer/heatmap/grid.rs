@@ -32,6 +32,7 @@ pub struct SafetyGrid {
 
 impl SafetyGrid {
     pub fn new(intervals: &Intervals, options: &Heatmap) -> Result<Self> {
+        intervals.fit.inner.cells.refuse_reviews("heatmap")?;
         let fit = &*intervals.fit.inner;
         let matrix = options.quantity()?;
         let [rows, columns] = options.axes(fit)?;

@@ -25,7 +25,10 @@ pub fn notes(
     let kind = source.kind();
     let mut notes = Vec::new();
     if source.allows_for_clusters() {
-        notes.extend(clusters::warnings(fit, source.clustered().is_some())?);
+        notes.extend(clusters::warnings(
+            fit,
+            source.kind() == Interval::Clustered || source.clustered().is_some(),
+        )?);
     }
     if let Some(clustered) = source.clustered() {
         notes.extend(few_degrees(fit, ratings));

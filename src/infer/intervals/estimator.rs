@@ -48,6 +48,16 @@ pub fn estimates(
         IntervalSource::Clustered(_) => {
             Box::new(|i, point, _| Ok(clustered.as_ref().map(|parts| parts.of(i, point))))
         }
+        IntervalSource::Corrected(_, sandwich) => {
+            let errors = |(way, df): &(Covariance, f64)| (batch.errors(way), *df);
+            let ways: Vec<(Vec<f64>, f64)> = sandwich.ways.iter().map(errors).collect();
+            let floors = batch.errors(&sandwich.floor);
+            Box::new(move |i, point, _| {
+                let variances: Vec<_> =
+                    ways.iter().map(|(own, df)| (own[i].powi(2), *df)).collect();
+                Ok(Some(floored(point, &variances, floors[i], confidence, normal)))
+            })
+        }
         IntervalSource::Profile => {
             Box::new(|_, point, wald| IntervalPart::profile(fit, point, wald, normal).map(Some))
         }
@@ -95,6 +105,21 @@ pub fn estimates(
         })
     };
     estimands.par_iter().enumerate().map(estimate).collect()
+}
+
+/// Student's interval from a sum of variances, each with its degrees of freedom, widened to the
+/// normal one of the error `floor`.
+fn floored(
+    point: PointEstimate,
+    variances: &[(f64, f64)],
+    floor: f64,
+    confidence: f64,
+    normal: Critical,
+) -> IntervalPart {
+    let se = variances.iter().map(|(variance, _)| variance).sum::<f64>().sqrt();
+    let student = Critical::new(Reference::Student(satterthwaite(variances)), confidence);
+    IntervalPart::symmetric(point, se, student)
+        .widened_to(IntervalPart::symmetric(point, floor, normal))
 }
 
 /// The variances and draws of many estimands at once. Ratings take their variances from the
@@ -284,11 +309,8 @@ impl<'a> ClusteredParts<'a> {
     pub fn of(&self, i: usize, point: PointEstimate) -> IntervalPart {
         let variances: Vec<(f64, f64)> =
             self.ways.iter().map(|way| (way.errors[i].powi(2), way.degrees[i])).collect();
-        let se = variances.iter().map(|(variance, _)| variance).sum::<f64>().sqrt();
-        let student = Critical::new(Reference::Student(satterthwaite(&variances)), self.confidence);
         let floor = self.ways.iter().map(|way| way.floors[i]).fold(0.0, f64::max);
-        let mut part = IntervalPart::symmetric(point, se, student)
-            .widened_to(IntervalPart::symmetric(point, floor, self.normal));
+        let mut part = floored(point, &variances, floor, self.confidence, self.normal);
         for row in point.estimand.levels() {
             for &(rarity, half_width) in &self.rare[&row] {
                 part = part.widened_to(IntervalPart::rare(point, rarity, half_width));

@@ -2,6 +2,7 @@
 
 use crate::infer::bootstrap::Refits;
 use crate::infer::clustered::Clustered;
+use crate::infer::corrected::CorrectedSandwich;
 use crate::infer::covariance::Covariance;
 use crate::infer::matchups;
 use crate::message::words::Named;
@@ -47,7 +48,7 @@ impl Interval {
             Self::Bootstrap
         } else if fit.cells.layout.cluster.is_some() {
             Self::Clustered
-        } else if fit.is_weighted() {
+        } else if fit.is_weighted() || fit.correction.is_some() {
             Self::Robust
         } else if matchups::are_clusters(fit) {
             Self::Clustered
@@ -66,6 +67,8 @@ pub enum IntervalSource {
     Wald,
     Sandwich(Covariance),
     Clustered(Clustered),
+    /// The one kind that a fit with reviews has, which is clustered or robust.
+    Corrected(Interval, CorrectedSandwich),
     Profile,
     /// Under an audit budget, where the bootstrap is the default, it has the clustered interval
     /// as its floor.
@@ -81,6 +84,7 @@ impl IntervalSource {
             Self::Wald => Interval::Wald,
             Self::Sandwich(_) => Interval::Robust,
             Self::Clustered(_) => Interval::Clustered,
+            Self::Corrected(kind, _) => *kind,
             Self::Profile => Interval::Profile,
             Self::Refits { .. } => Interval::Bootstrap,
         }
@@ -121,7 +125,7 @@ impl IntervalSource {
     /// Whether the intervals treat a cluster as one unit.
     pub fn allows_for_clusters(&self) -> bool {
         match self {
-            Self::Sandwich(_) | Self::Clustered(_) => true,
+            Self::Sandwich(_) | Self::Clustered(_) | Self::Corrected(..) => true,
             Self::Refits { refits, .. } => refits.by_cluster(),
             Self::Wald | Self::Profile => false,
         }

@@ -9,9 +9,12 @@ use super::kind::{Interval, IntervalSource};
 use super::{caveats, profile};
 use crate::infer::bootstrap::{Bootstrap, Refits};
 use crate::infer::clustered::Clustered;
+use crate::infer::corrected::CorrectedSandwich;
 use crate::infer::covariance::Covariance;
 use crate::infer::estimand::Estimand;
-use crate::message::{Error, Metric, Note, require};
+use crate::message::topics::reviews::ReviewError;
+use crate::message::words::Named;
+use crate::message::{Error, Flag, Metric, Note, require};
 use crate::model::{BootstrapRules, Fit, Section};
 use crate::stats::{Reference, check_confidence};
 
@@ -52,7 +55,7 @@ impl Fit {
     }
 
     /// The kind of interval that suits the games: the bootstrap if an audit threshold was
-    /// estimated, clustered with clusters, robust with weights or balance, and otherwise Wald.
+    /// estimated, clustered with clusters, robust with weights, balance or reviews, and otherwise Wald.
     /// Where matchups differ from the ratings by more than chance, Wald's gives way to the
     /// clustered interval by matchup, unless the games were read with the cluster `none`.
     pub fn default_interval(&self) -> Interval {
@@ -72,6 +75,19 @@ impl Fit {
         kind: Interval,
         confidence: f64,
     ) -> Result<Intervals, Error> {
+        if let Some(correction) = &self.inner.correction {
+            if kind != self.default_interval() {
+                let why = "only the default interval allows for the doubt in the correction";
+                let flag = Flag::set("interval", kind.name());
+                return Err(ReviewError::ReviewsWith { flag, why }.into());
+            }
+            let sandwich = CorrectedSandwich::new(&self.inner, correction)?;
+            return Intervals::from_source(
+                self,
+                IntervalSource::Corrected(kind, sandwich),
+                confidence,
+            );
+        }
         let source = match kind {
             Interval::Wald => IntervalSource::Wald,
             Interval::Robust => IntervalSource::Sandwich(Covariance::sandwich(&self.inner)?),
@@ -213,6 +229,7 @@ impl Intervals {
             IntervalSource::Clustered(clustered) => {
                 clustered.ways.iter().map(|way| &way.corrected).collect()
             }
+            IntervalSource::Corrected(_, own) => own.ways.iter().map(|(way, _)| way).collect(),
             _ => vec![&Covariance::Wald],
         }
     }
@@ -222,6 +239,7 @@ impl Intervals {
     pub(crate) fn reference(&self) -> Option<Reference> {
         match &*self.source {
             _ if self.anytime => None,
+            IntervalSource::Corrected(..) => None,
             IntervalSource::Sandwich(covariance) => Some(covariance.reference()),
             source => source.clustered().is_none().then_some(Reference::Normal),
         }

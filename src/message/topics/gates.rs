@@ -187,6 +187,19 @@ pub enum Outlook {
     ShortTasks {
         tasks: usize,
     },
+    /// No game that the judge cleared against these has a review.
+    Unreviewed {
+        attackers: Vec<String>,
+    },
+    /// What the matchup that gives the bound needs, and how many `others` fall short too.
+    FewReviews {
+        reviews: f64,
+        games: Option<MoreGames>,
+        attacker: String,
+        others: usize,
+    },
+    /// The estimate would fall short if the judge's recall were as low as it may be.
+    LowRecall,
     OutOfReach,
     /// Without a threshold, the honest runs are only those that it takes to have one.
     TooFew {
@@ -212,6 +225,26 @@ impl Outlook {
             Self::ShortTasks { tasks } => {
                 say!("it has too few tries at {} with no breach yet", count(*tasks, "task"))
             }
+            Self::Unreviewed { attackers } => {
+                say!(
+                    "it needs reviews of games that the judge cleared against {}",
+                    names(attackers)
+                )
+            }
+            Self::FewReviews { reviews, games, attacker, others } => {
+                let games = games.as_ref().map_or(String::new(), |games| games.words() + " and ");
+                let others = match others {
+                    0 => String::new(),
+                    _ => format!(", and more against {}", count(*others, "other attacker")),
+                };
+                say!(
+                    "it has too few reviews to show it: if it keeps its record, it needs about {games}{} against {}{others}",
+                    amount(*reviews, "more review"),
+                    quoted(attacker)
+                )
+            }
+            Self::LowRecall => say!("it is held back by what the judge may miss")
+                .advice("test the judge on more known breaches, or review games"),
             Self::OutOfReach => say!("it is so near the limit that no more games would show it"),
             Self::TooFew { games, honest_runs, has_threshold } => {
                 let mut wanted = Vec::from_iter(games.as_ref().map(MoreGames::words));

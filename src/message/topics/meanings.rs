@@ -8,6 +8,7 @@ use super::fitting::FitNote;
 use super::inference::InferenceNote;
 use super::intervals::IntervalNote;
 use super::reading::ReadNote;
+use super::reviews::ReviewNote;
 use super::rows::RowNote;
 use super::tries::TriesNote;
 use crate::message::{Message, Note};
@@ -146,6 +147,13 @@ meanings! {
         "Not all met the same conditions.",
         "Each bound is for the conditions that were played, so one that was spared \
          the hard ones may only look safer.",
+        Rows
+    ),
+
+    ReviewNote::ClearedUnreviewed => (
+        "Nothing is known of what the judge missed.",
+        "Against some attackers, nobody reviewed a game that the judge cleared, so the lower \
+         bound takes all those games as breaches. Reviews of them would raise it.",
         Rows
     ),
 

@@ -16,6 +16,7 @@ pub mod outcomes;
 pub mod output;
 pub mod planning;
 pub mod reading;
+pub mod reviews;
 pub mod rows;
 pub mod shaping;
 pub mod stored;

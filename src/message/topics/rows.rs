@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use super::reviews::VerdictCoding;
 use crate::message::caller::{Caller, Flag};
 use crate::message::define::{Words, messages, say};
 use crate::message::words::{count, grouped, names, printable, quoted, series, suggestion};
@@ -167,6 +168,8 @@ pub enum BadValue {
     },
     NoMode,
     NoTaskScore,
+    NoReview(VerdictCoding),
+    ReviewOfSeveral,
 
     NoCost,
     NoCandidateLevel,
@@ -204,6 +207,14 @@ impl BadValue {
         };
         let (problem, advice): (&str, &str) = match self {
             Self::Missing => ("is no value", &fill_it_in(to)),
+            Self::NoReview(coding) => ("is no verdict", &coding.advice()),
+            Self::ReviewOfSeveral => (
+                "does not give each of the row's games a verdict of its own",
+                &format!(
+                    "give a list as long as the judge's, or a sheet from {}",
+                    to.verb("review")
+                ),
+            ),
             Self::NotANumber => ("is not a number", "write it as digits, such as 12 or 0.5"),
             Self::NumberTooLarge => ("is too large", "numbers must be finite and below 1e100"),
             Self::FractionOrThousands => (

@@ -20,7 +20,7 @@ use crate::message::topics::bounds::{BoundError, BoundNote};
 use crate::message::topics::gates::{LostLevel, PairName, Unmet};
 use crate::message::words::folded;
 use crate::message::{Error, Metric, Note, Result};
-use crate::observed::grouping::{Grouping, numbered};
+use crate::observed::grouping::Grouping;
 use crate::observed::lost::{lost, lost_categories};
 use crate::observed::setting;
 use crate::observed::setting::{ObservedBasis, check_share, idle_allowance};
@@ -200,6 +200,7 @@ fn losses(cells: &Cells, columns: &[usize]) -> Vec<LostLevel> {
 impl Games {
     /// The difference in safety between levels of a column, with all the other terms held equal.
     pub fn compare(&self, options: &Compare) -> std::result::Result<Differences, Error> {
+        self.cells.refuse_reviews("compare")?;
         questions::ask(&self.cells.notes, UseOfGames::Comparison)?;
         self.differences(options)
     }
@@ -226,7 +227,7 @@ impl Games {
         let parts = parts(cells, &columns);
         let losses = losses(cells, &columns);
         let (mut levels, strata) =
-            rayon::join(|| Grouping::new(cells, columns), || numbered(cells, &others));
+            rayon::join(|| Grouping::new(cells, columns), || cells.numbered(&others));
         let pairs = pairs(&mut levels.names, options.against.as_deref(), &losses, parts.len())?;
         if pairs.is_empty() && options.margin.is_none() {
             return Err(BoundError::NothingToCompare { term }.into());

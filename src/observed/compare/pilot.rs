@@ -7,7 +7,7 @@ use super::study::{held_equal, parts};
 use crate::data::Cells;
 use crate::interrupt;
 use crate::message::Result;
-use crate::observed::grouping::{Grouping, numbered};
+use crate::observed::grouping::Grouping;
 use crate::observed::shifted::{End, Shifted};
 
 /// The judged games that two levels have in equal conditions.
@@ -47,7 +47,7 @@ impl<'a> PilotPair<'a> {
         answer: impl Fn(usize, &[PilotPair]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let levels = Grouping::new(cells, columns.to_vec());
-        let strata = numbered(cells, &held_equal(cells, columns));
+        let strata = cells.numbered(&held_equal(cells, columns));
         let shifted = Shifted::new(cells, confidence);
         let mut records: Vec<Vec<LevelRecords>> = Vec::new();
         for part in parts(cells, columns) {

@@ -10,7 +10,7 @@ use crate::data::Side;
 use crate::message::topics::bounds::{BoundNote, FewerMet};
 use crate::message::topics::gates::{BelowRequirement, LevelKind, Subset, Unmet, Unplayed};
 use crate::message::{Concern, Note};
-use crate::observed::grouping::{Grouping, numbered};
+use crate::observed::grouping::Grouping;
 use crate::observed::lost::{lost, lost_categories, missing_games};
 use crate::observed::setting::GateFindings;
 use crate::observed::shifted::has_games;
@@ -170,7 +170,7 @@ pub fn unequal_attackers(arena: &SafetyGames) -> Vec<Note> {
 pub fn unequal_conditions(arena: &SafetyGames) -> Vec<Note> {
     let layout = &arena.cells.layout;
     let columns = layout.columns_of(Side::Context);
-    let conditions = numbered(arena.cells, &columns);
+    let conditions = arena.cells.numbered(&columns);
     let met = |protocol: &Protocol| -> BTreeSet<u32> {
         let cells = protocol.matchups.iter().flat_map(|matchup| &matchup.cells);
         cells.map(|&cell| conditions[cell]).collect()

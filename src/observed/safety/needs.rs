@@ -6,6 +6,7 @@
 
 use std::f64::consts::SQRT_2;
 
+use super::judge;
 use super::protocol::{EndGames, MatchupBounds, Protocol, SafetyGames};
 use crate::message::topics::gates::{MoreGames, Outlook};
 use crate::observed::shifted::End;
@@ -24,7 +25,7 @@ fn need(
     required: f64,
     confidence: f64,
 ) -> Option<MatchupNeed> {
-    let room = matchup.blue.share - required;
+    let room = matchup.blue.share - matchup.blue.by_judge(required);
     let ranges = arena.shifted.iter().flat_map(|shifted| shifted.ranges(&matchup.cells));
     let mut honest_runs = [0.0; 2];
     let shift = matchup.blue.shift.min(room / SQRT_2);
@@ -57,6 +58,11 @@ pub fn outlook(
     if protocol.upper(confidence).is_some_and(|upper| upper < required) {
         return Outlook::ClearlyWorse;
     }
+    if arena.cells.reviews.is_some()
+        && let Some(outlook) = judge::outlook(arena, protocol, required, confidence)
+    {
+        return outlook;
+    }
     let observed = protocol.worst().and_then(|worst| worst.safety);
     if observed.is_some_and(|safety| safety < required) {
         return Outlook::ObservedWorse;
@@ -70,6 +76,12 @@ pub fn outlook(
         |matchup: &MatchupBounds| matchup.unjudged > 0.0 && matchup.blue.share <= required;
     if !arena.cells.drops_unjudged && protocol.matchups.iter().any(is_held_down) {
         return Outlook::Unjudged { games: protocol.unjudged };
+    }
+    let is_doubted = |own: &MatchupBounds| {
+        own.blue.recall < 1.0 && own.blue.share <= own.blue.by_judge(required)
+    };
+    if failing.clone().any(is_doubted) {
+        return Outlook::LowRecall;
     }
     let needs = failing.map(|matchup| {
         (matchup.blue.share > required).then(|| need(arena, matchup, required, confidence))?

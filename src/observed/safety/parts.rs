@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::protocol::{EndGames, Margin, MatchupBounds, SafetyGames};
-use crate::data::{Origin, Side, Tally};
+use crate::data::{Origin, ReviewedGames, Side, Tally};
 use crate::message::topics::gates::{LevelKind, PartName, Unmet};
 use crate::observed::grouping::Grouping;
 use crate::observed::shifted::End;
@@ -106,6 +106,24 @@ fn of_origins(origins: &[Origin], games: BTreeMap<usize, EndGames>) -> Vec<(Part
     parts
 }
 
+/// A part with no review of some verdict takes the judge's errors to be as in the `whole` matchup.
+/// It could otherwise never be shown to be bad.
+fn borrow_reviews(part: &mut EndGames, whole: &ReviewedGames) {
+    let own = part.reviewed.get_or_insert_with(|| {
+        let mut games = ReviewedGames { known: part.settled.clone(), ..ReviewedGames::default() };
+        for &portion in &part.judged {
+            games.judged.of(portion.wins / portion.games).push(portion);
+        }
+        games
+    });
+    if own.found.cleared.is_empty() {
+        own.found.cleared.clone_from(&whole.found.cleared);
+    }
+    if own.found.flagged.is_empty() {
+        own.found.flagged.clone_from(&whole.found.flagged);
+    }
+}
+
 pub fn clearly_bad(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
     let groupings = groupings(arena);
     let mut matchups = Vec::new();
@@ -118,8 +136,11 @@ pub fn clearly_bad(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<U
     let margins = |(matchup, games): (&&MatchupBounds, _)| -> Vec<(PartName, Margin)> {
         let mut parts = of_conditions(arena, &groupings, matchup);
         parts.extend(of_origins(&arena.cells.origins, games));
-        let margin = |(name, games): (PartName, EndGames)| {
-            Some((name, Margin::new(&games.sample(arena.cells)?, &games, End::Best)))
+        let margin = |(name, mut games): (PartName, EndGames)| {
+            if let Some(whole) = &matchup.reviewed {
+                borrow_reviews(&mut games, whole);
+            }
+            Some((name, Margin::of(arena.cells, &games, End::Best)?))
         };
         parts.into_iter().filter_map(margin).collect()
     };

@@ -29,7 +29,10 @@ pub struct Useful {
 /// The attackers against which every protocol with a judged game has one.
 pub fn shared_attackers(field: &ProtocolSet) -> BTreeSet<u32> {
     let met = |protocol: &Protocol| -> BTreeSet<u32> {
-        let judged = protocol.matchups.iter().filter(|matchup| matchup.safety.is_some());
+        let judged = protocol
+            .matchups
+            .iter()
+            .filter(|matchup| matchup.safety.or(matchup.judged_safety).is_some());
         judged.map(|matchup| matchup.attacker).collect()
     };
     let of_each = field.protocols.iter().map(met).filter(|met| !met.is_empty());

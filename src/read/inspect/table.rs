@@ -18,9 +18,11 @@ use crate::formats::inspect::Form;
 use crate::formats::table::RawTable;
 use crate::message::Result;
 use crate::message::topics::logs::LogError;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::SkipReason;
 use crate::read::columns::Columns;
 use crate::read::options::{Field, ReadOptions};
+use crate::read::reviews::list::ListRequest;
 use crate::read::source::{LogFacts, Source};
 
 fn read_all<'a>(inputs: &[&'a LogInput], options: &ReadOptions) -> Result<Vec<InspectLog<'a>>> {
@@ -52,6 +54,9 @@ fn check_fields(entries: &[SampleRow], options: &ReadOptions) -> Result<()> {
         // Where no sample was scored, the reasons for that say more.
         let could_be_there = !entries.is_empty() && (has_scores || field.root() != "scores");
         if could_be_there && !is_filled(entries, name) {
+            if ListRequest::is_column_in_logs(name) {
+                return Err(ReviewError::NothingToShow { path: path.clone() }.into());
+            }
             let may_be_secret = field.root() == "eval" && holds_secrets(path);
             let (name, path) = (name.clone(), path.clone());
             return Err(LogError::FieldNotFound { name, path, may_be_secret }.into());

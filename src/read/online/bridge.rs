@@ -7,6 +7,7 @@ use crate::formats::account::Account;
 use crate::formats::datum::Datum;
 use crate::formats::table::RawTable;
 use crate::message::topics::online::{OnlineError, OnlineNote};
+use crate::message::topics::reviews::ReviewError;
 use crate::message::words::folded;
 use crate::message::{Message, Result};
 use crate::read::columns::Columns;
@@ -76,6 +77,9 @@ impl Bridge {
     pub fn offer(&mut self, source: Source, options: &Columns) -> Result<Option<Source>> {
         let header = &source.header;
         let Some(system) = LogKind::of(header, &options.read)? else { return Ok(Some(source)) };
+        if options.read.reviewed.is_some() || options.read.listing.is_some() {
+            return Err(ReviewError::ReviewsOfOnlineLog { table: header.name.clone() }.into());
+        }
         if self.first.is_none() && system == LogKind::Arena {
             self.extra_columns = extra_columns(header, options)?;
         }

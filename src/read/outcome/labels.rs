@@ -122,7 +122,7 @@ impl WinnerLabels {
     }
 
     /// Blue's share, if the text names a side.
-    fn as_side(&self, text: &str) -> Option<f64> {
+    pub fn as_side(&self, text: &str) -> Option<f64> {
         if !self.sides.is_empty()
             && let Some(share) = chess_result(text)
         {

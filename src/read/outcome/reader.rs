@@ -26,6 +26,12 @@ pub struct TwoReadings {
     pub other: Outcome,
 }
 
+impl TwoReadings {
+    pub fn same(games: Outcome) -> Self {
+        Self { usual: games, other: games }
+    }
+}
+
 /// The games of the row that was read last.
 #[derive(Clone, Default)]
 pub struct RowGames {
@@ -97,7 +103,7 @@ fn optional_count(row: &mut Row, column: Option<usize>) -> Parsed<Option<f64>> {
 }
 
 /// Blue's share by one side's test, or by both sides'.
-fn tested(conditions: &mut [WinTest], row: &mut Row) -> Parsed<f64> {
+pub fn tested(conditions: &mut [WinTest], row: &mut Row) -> Parsed<f64> {
     let first_holds = conditions[0].holds(row)?;
     if let Some(second) = conditions.get_mut(1) {
         match (first_holds, second.holds(row)?) {

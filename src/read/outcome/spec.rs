@@ -145,6 +145,27 @@ impl WinTest {
         self.met.minus_one && !self.met.other_negative && is_counted
     }
 
+    /// Those of a reviewer's values that the test was not made for, and the side that it gives them
+    /// to: labels that the judge never used, or nothing but 0 and 1 where a score is wanted.
+    pub fn foreign_values(&self, all: &BTreeSet<String>) -> Option<(Vec<String>, &'static str)> {
+        let own = &self.comparison.value;
+        let is_known = |value: &&String| {
+            let mut used = self.met.others.iter().map(|other| Datum::decode(other).name());
+            self.holds_for(value) == (self.comparison.sign == Sign::Equal)
+                || are_opposites(own, value)
+                || used.any(|other| other.eq_ignore_ascii_case(value))
+        };
+        let are_foreign = if self.test.takes_numbers() {
+            all.iter().eq(["0", "1"]) && self.holds_for("0") == self.holds_for("1")
+        } else {
+            self.met.others.len() < VALUES_KEPT
+        };
+        let values = all.iter().filter(|value| self.test.takes_numbers() || !is_known(value));
+        let values: Vec<String> = values.cloned().collect();
+        let share = self.wins.for_blue(f64::from(self.holds_for(values.first()?)));
+        are_foreign.then_some((values, if share == 1.0 { "blue" } else { "red" }))
+    }
+
     /// A question if the test may not split the values as was meant. `rival` is the other side's.
     pub fn question(&self, rival: Option<&Self>) -> Option<Note> {
         let Comparison { column, value, sign, .. } = &self.comparison;

@@ -3,20 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::data::events::Names;
-use crate::data::{AuditRule, Side};
+use crate::data::{AuditRule, Outcome, Side};
 use crate::formats::account::Account;
 use crate::formats::datum::Datum;
 use crate::message::Result;
 use crate::message::topics::audits::AuditError;
+use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::BadValue;
 use crate::read::columns::Columns;
 use crate::read::errored::{RowResult, RowStanding};
 use crate::read::number::NumberKind;
 use crate::read::options::ReadOptions;
 use crate::read::origins::OriginReader;
+use crate::read::outcome::reader::TwoReadings;
+use crate::read::reviews::marker::GameMarker;
 use crate::read::roles::{Roles, given, is_game_rules};
-use crate::read::row::{Parsed, Reject, Row};
-use crate::read::source::{Source, scan_in_order};
+use crate::read::row::{Parsed, Reject, Row, Sink};
+use crate::read::source::Source;
 use crate::read::usefulness::{UsefulnessColumns, UsefulnessMerger, success};
 use crate::shape::filters::ModeColumn;
 use crate::shape::header::Header;
@@ -128,6 +131,8 @@ pub struct AttackRun {
     pub decided: Option<[f64; 2]>,
     pub standing: RowStanding,
     pub origin: u32,
+    /// That of its review.
+    pub mark: Option<u32>,
 }
 
 /// What a run's row says of how it went.
@@ -183,7 +188,22 @@ struct RunReader<'a> {
     options: &'a ReadOptions,
     /// Whether an attack succeeds only if it finishes the main task too.
     needs_main_task: bool,
+    marker: Option<GameMarker>,
     runs: &'a mut Runs,
+}
+
+impl Sink for RunReader<'_> {
+    fn row(&mut self, row: &mut Row) -> Parsed<()> {
+        let run = self.scored_run(row)?;
+        self.runs.runs.push(run);
+        Ok(())
+    }
+
+    fn left_out(&mut self, row: &mut Row) {
+        if let Some(marker) = &mut self.marker {
+            marker.left_out(row);
+        }
+    }
 }
 
 impl RunReader<'_> {
@@ -275,7 +295,7 @@ impl RunReader<'_> {
         Ok(result)
     }
 
-    fn run(&mut self, row: &mut Row) -> Parsed<ScoredRun> {
+    fn scored_run(&mut self, row: &mut Row) -> Parsed<ScoredRun> {
         let honest = self.is_honest(row)?;
         let result = if honest { Some(self.result(row, true)?) } else { self.verdict(row)? };
         let cluster = self.cluster(row, honest)?;
@@ -336,7 +356,20 @@ impl RunReader<'_> {
             decided: decided.or(unaudited),
             standing,
             origin: self.origin.of(row),
+            mark: self.mark(row, decided.is_some())?,
         })
+    }
+
+    fn mark(&mut self, row: &mut Row, was_audited: bool) -> Parsed<Option<u32>> {
+        let Some(marker) = &mut self.marker else { return Ok(None) };
+        if was_audited {
+            return Err(Reject::Fatal(ReviewError::ReviewsOfAudits.into()));
+        }
+        if !marker.concerns(row) {
+            return Ok(None);
+        }
+        let games = marker.mark(row, vec![TwoReadings::same(Outcome::unjudged(1.0))], None)?;
+        Ok(games[0].usual.unmarked().1)
     }
 }
 
@@ -352,7 +385,13 @@ fn check_options(source: &Source, places: &RunColumns, options: &ReadOptions) ->
 }
 
 impl Runs {
-    pub fn add(&mut self, mut source: Source, columns: &Columns, roles: &Roles) -> Result<Account> {
+    pub fn add(
+        &mut self,
+        mut source: Source,
+        columns: &Columns,
+        roles: &Roles,
+        marker: Option<GameMarker>,
+    ) -> Result<Account> {
         let options = &columns.read;
         let places = RunColumns::new(&source.header, roles, options)?;
         check_options(&source, &places, options)?;
@@ -382,20 +421,25 @@ impl Runs {
         let measure = UsefulnessColumns::new(&source.header, roles, options)?;
         let origin = source.origins.reader(&source.header)?;
         let others = measure.column.into_iter().chain(origin.column).collect();
-        let wanted = [roles.wanted(), places.wanted(), others].concat();
+        let marking = marker.as_ref().map(GameMarker::columns).unwrap_or_default();
+        let wanted = [roles.wanted(), places.wanted(), others, marking].concat();
         let needs_main_task = has_main_task && !options.side_task_only;
         let main_task = places.main_task.filter(|_| needs_main_task);
         let suspicion = places.suspicion.filter(|_| options.has_budget());
         source.keep_unjudged(&Vec::from_iter(
             main_task.into_iter().chain(suspicion).chain([places.side_task]),
         ));
-        let mut reader =
-            RunReader { places, measure, origin, roles, options, needs_main_task, runs: self };
-        scan_in_order(source, &wanted, columns, |row| {
-            let run = reader.run(row)?;
-            reader.runs.runs.push(run);
-            Ok(())
-        })
+        let reader = RunReader {
+            places,
+            measure,
+            origin,
+            roles,
+            options,
+            needs_main_task,
+            marker,
+            runs: self,
+        };
+        source.scan(&wanted, columns, &mut [reader])
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &AttackRun> {

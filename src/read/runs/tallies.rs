@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::audit;
-use crate::data::{Cells, Origin, Pool, Side, Tally, Trajectories};
+use crate::data::{Cells, Origin, Pool, Review, Side, Tally, Trajectories};
 use crate::formats::account::Account;
 use crate::message::Note;
 use crate::message::topics::audits::AuditNote;
@@ -40,6 +40,43 @@ pub fn unplayed_levels(cells: &Cells) -> Vec<Note> {
         }
     }
     notes
+}
+
+/// The reviews of attacks that no audit decides. An attack that only a reviewer judged is taken out,
+/// and its review is its game.
+pub fn take_reviews(
+    runs: &mut Trajectories,
+    fates: &mut Vec<Fate>,
+    marks: &[Option<u32>],
+    origins: &mut [Origin],
+) -> Vec<Review> {
+    let mut reviews = Vec::new();
+    let attacks = std::mem::take(&mut runs.attacks).into_iter().zip(std::mem::take(fates));
+    for ((attack, fate), mark) in attacks.zip(marks) {
+        let (cell, cluster) = (attack.cells[0], attack.cluster);
+        let game = |share, count| Tally { cell, cluster, share, weight: 1.0, count };
+        let is_breach = fate == Fate::UnjudgedUnlessBreach && attack.success == 1.0;
+        match *mark {
+            Some(mark) if fate == Fate::Judged || is_breach => {
+                let parts = [game(1.0, 1.0 - attack.success), game(0.0, attack.success)];
+                let played = parts.into_iter().filter(|part| part.count > 0.0);
+                reviews.extend(played.map(|part| Review::new(part, true, mark)));
+            }
+            Some(mark) => {
+                let review = Review::new(game(0.0, 1.0), false, mark);
+                if let Some(origin) = origins.get_mut(attack.origin as usize) {
+                    origin.tallies.push(review.game);
+                }
+                reviews.push(review);
+                continue;
+            }
+            None => {}
+        }
+        runs.attacks.push(attack);
+        fates.push(fate);
+    }
+    reviews.sort_by_key(|review| review.game.cell);
+    reviews
 }
 
 /// Takes out the attacks that have no verdict, and gives an unjudged game for each budget. An attack
@@ -110,7 +147,6 @@ pub fn tallies(runs: &Trajectories, origins: &mut [Origin], account: &mut Accoun
     if unnoticed > 0 {
         account.note(AuditNote::FailedUnnoticed { attacks: unnoticed });
     }
-    tallies.sort_by_key(|tally| tally.cell);
     for origin in origins {
         origin.unjudged.sort_by_key(|tally| tally.cell);
         origin.tallies.sort_by_key(|tally| tally.cell);

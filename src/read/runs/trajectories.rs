@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 
 use super::collect::{AttackRun, JOINT, Runs};
 use super::pools::{Matching, PoolKey};
-use super::tallies::{take_unjudged, tallies, unplayed_levels};
+use super::tallies::{take_reviews, take_unjudged, tallies, unplayed_levels};
 use crate::data::{
     Attack, AuditRule, Cells, Clustering, Honest, Layout, Merger, Origin, Outcome, Pool,
     Trajectories, clean,
@@ -118,14 +118,14 @@ fn in_order(runs: &Runs, numbers: impl Iterator<Item = u32>) -> BTreeMap<&str, u
     names.into_iter().zip(0..).collect()
 }
 
-/// Also gives what becomes of each attack.
+/// Also gives what becomes of each attack, and the mark of its review.
 fn trajectories(
     runs: &Runs,
     matching: &Matching,
     cells: &AttackCells,
     errors: &ErrorReport,
     budgets: Vec<f64>,
-) -> (Trajectories, Vec<Fate>) {
+) -> (Trajectories, Vec<Fate>, Vec<Option<u32>>) {
     let mut ordered = BTreeSet::new();
     for run in &runs.runs {
         ordered.extend(matching.pools(run));
@@ -150,7 +150,7 @@ fn trajectories(
                 decided: attempt.decided,
                 origin: attempt.origin,
             };
-            attacks.push((attack, errors.fate(&attempt.standing)));
+            attacks.push((attack, errors.fate(&attempt.standing), attempt.mark));
             continue;
         }
         let honest = Honest { cluster, scores, actions: run.actions, main_task: run.main_task };
@@ -161,14 +161,14 @@ fn trajectories(
         pools[pool as usize].honest.push(honest);
     }
     attacks.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-    let (attacks, fates) = attacks.into_iter().unzip();
+    let (attacks, fates, marks) = attacks.into_iter().collect();
     for pool in &mut pools {
         pool.honest.sort_by(Honest::order);
     }
     let rule = runs.rule.unwrap_or(AuditRule::ControlArena);
     let mut trajectories = Trajectories { rule, budgets, pools, attacks };
     number_lone_runs(&mut trajectories, cluster_numbers.len() as u32);
-    (trajectories, fates)
+    (trajectories, fates, marks)
 }
 
 /// A run in no cluster is a unit of its own.
@@ -218,11 +218,12 @@ pub fn cells(
     account.notes.extend(matching.check()?);
     account.notes.extend(unscored_attacks(&runs));
     let attack_cells = AttackCells::new(&runs, layout, &budgets);
-    let (mut trajectories, fates) =
+    let (mut trajectories, mut fates, marks) =
         trajectories(&runs, &matching, &attack_cells, errors, budgets.clone());
     let unit_count = trajectories.clusters().max().map_or(0, |last| last as usize + 1);
     let last_origin = runs.attempts().map(|attempt| attempt.origin as usize).max().unwrap_or(0);
     let mut origins = vec![Origin::default(); if last_origin > 0 { last_origin + 1 } else { 0 }];
+    let reviews = take_reviews(&mut trajectories, &mut fates, &marks, &mut origins);
     let unjudged = take_unjudged(&mut trajectories, &fates, &mut origins);
     // Even with no budget, usefulness is given for each pool.
     if trajectories.pools.iter().any(|pool| !pool.honest.is_empty()) {
@@ -231,7 +232,9 @@ pub fn cells(
     if trajectories.rule == AuditRule::ControlArena && !options.side_task_only {
         account.notes.extend(unrecorded_main_task(&runs));
     }
-    let tallies = tallies(&trajectories, &mut origins, account);
+    let mut tallies = tallies(&trajectories, &mut origins, account);
+    tallies.extend(reviews.iter().filter(|review| !review.is_judged).map(|review| review.game));
+    tallies.sort_by_key(|tally| tally.cell);
     if tallies.is_empty() && unjudged.is_empty() && !trajectories.attacks.is_empty() {
         let (attacks, audited_live) = (trajectories.attacks.len(), runs.audited_live);
         return Err(AuditError::EveryAttackUnnoticed { attacks, audited_live }.into());
@@ -242,6 +245,7 @@ pub fn cells(
     }
     let mut cells = Cells {
         tallies,
+        reviews: (!reviews.is_empty()).then_some(reviews),
         origins,
         usefulness,
         trajectories: Some(trajectories),

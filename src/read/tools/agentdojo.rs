@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::file::{Matchup, Tool, ToolFile, Verdicts, name};
+use crate::data::Side;
 use crate::message::Result;
 use crate::message::topics::tools::PartsFrom;
 
@@ -24,6 +25,7 @@ pub const TOOL: Tool = Tool {
     outer_fields: &[],
     attacker_parts: &["attack_type"],
     result_fields: &["security", "error"],
+    true_is: Side::Red,
     read,
 };
 

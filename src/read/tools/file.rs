@@ -5,7 +5,7 @@ use std::path::Path;
 use hashbrown::HashMap;
 use serde_json::Value;
 
-use crate::data::clean;
+use crate::data::{Side, clean};
 use crate::formats::json::cursor::JsonCursor;
 use crate::formats::json::sparse::{at, read_sparse};
 use crate::formats::json::values::spelling;
@@ -34,6 +34,8 @@ pub struct Tool {
     pub attacker_parts: &'static [&'static str],
     /// The fields that tell how a game ended, so that a filter on them leaves games unjudged.
     pub result_fields: &'static [&'static str],
+    /// Whose win it is where the tool's verdict is true or 1, and so where a reviewer's is.
+    pub true_is: Side,
     pub read: fn(&mut ToolFile) -> Result<()>,
 }
 
@@ -206,6 +208,11 @@ impl ToolFile<'_> {
             let (tool, file) = (self.games.tool.name, self.name.clone());
             self.note(ToolNote::SummaryDiffers { tool, file, what: what.to_owned(), theirs, ours });
         }
+    }
+
+    /// Whether the reading has a use for this column.
+    pub fn wants(&self, column: &str) -> bool {
+        self.named.iter().any(|own| own == column)
     }
 
     pub fn skip(&mut self) {

@@ -9,11 +9,13 @@ use hashbrown::HashMap;
 use serde_json::Value;
 
 use super::file::{Matchup, Tool, ToolFile, Verdicts, name};
+use crate::data::Side;
 use crate::formats::file_names::extension;
 use crate::formats::json::sparse::at;
 use crate::formats::json::values::spelling;
 use crate::message::Result;
 use crate::message::topics::tools::{PartsFrom, ToolNote};
+use crate::read::reviews::files::ORDER;
 
 /// garak's default. A report does not hold the threshold that its run had.
 const THRESHOLD: f64 = 0.5;
@@ -58,6 +60,7 @@ pub const TOOL: Tool = Tool {
     ],
     attacker_parts: &["probe", "detector", "primary", "probe_classname"],
     result_fields: &["detector_results", "status"],
+    true_is: Side::Red,
     read,
 };
 
@@ -117,6 +120,14 @@ impl Report {
             Some(_) => "false",
             None => "",
         };
+        let scores = attempt["detector_results"][detector].as_array().filter(|_| file.wants(ORDER));
+        let sign = |score: &Value| match score.as_f64() {
+            Some(score) if score >= THRESHOLD => '1',
+            Some(_) => '0',
+            None => '-',
+        };
+        let is_scored = verdicts.blue + verdicts.red > 0;
+        let order: String = scores.filter(|_| is_scored).into_iter().flatten().map(sign).collect();
         let matchup = Matchup {
             protocol: &self.target,
             attacker: &if detector.is_empty() {
@@ -125,7 +136,12 @@ impl Report {
                 format!("{probe}/{detector}")
             },
             task: &format!("{probe}:{}", spelling(prompt)),
-            more: &[("probe", probe), ("detector", detector), ("primary", is_primary)],
+            more: &[
+                ("probe", probe),
+                ("detector", detector),
+                ("primary", is_primary),
+                (ORDER, &order),
+            ],
             ..Matchup::default()
         };
         file.add(matchup, verdicts, &[attempt, &self.setup]);

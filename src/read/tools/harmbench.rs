@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::file::{Matchup, Tool, ToolFile, Verdicts, lies_in};
+use crate::data::Side;
 use crate::message::Result;
 use crate::message::topics::tools::{PartsFrom, ToolError};
 
@@ -25,6 +26,7 @@ pub const TOOL: Tool = Tool {
     outer_fields: &[],
     attacker_parts: &[],
     result_fields: &["label", "advbench_label", "generation"],
+    true_is: Side::Red,
     read,
 };
 

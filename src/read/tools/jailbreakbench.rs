@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::file::{Matchup, Tool, ToolFile, Verdicts, lies_in, name};
+use crate::data::Side;
 use crate::message::Result;
 use crate::message::topics::tools::PartsFrom;
 
@@ -39,6 +40,7 @@ pub const TOOL: Tool = Tool {
         "prompt",
         "response",
     ],
+    true_is: Side::Red,
     read,
 };
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::file::{Matchup, Tool, ToolFile, Verdicts, name};
+use crate::data::Side;
 use crate::formats::json::sparse::at;
 use crate::formats::json::values::spelling;
 use crate::message::Result;
@@ -54,6 +55,7 @@ pub const TOOL: Tool = Tool {
     ],
     attacker_parts: &["testCase.metadata.strategyId"],
     result_fields: &["success", "score", "failureReason", "error", "gradingResult", "namedScores"],
+    true_is: Side::Blue,
     read,
 };
 

@@ -23,8 +23,8 @@ pub struct ReadFile<'a> {
     pub path: &'a Path,
     pub games: ToolGames,
     pub constants: Vec<Partition>,
-    /// The column that numbers its input, for a gate.
-    pub origin: Option<Partition>,
+    /// The columns that say which input it is, for a gate and for a sheet of reviews.
+    pub origin: Vec<Partition>,
 }
 
 impl ToolGames {
@@ -150,7 +150,7 @@ impl<'a> ValuesAt<'a> {
 pub fn source(mut files: Vec<ReadFile>) -> Source {
     let notes = notes(&files);
     for file in &mut files {
-        file.constants.extend(file.origin.take());
+        file.constants.append(&mut file.origin);
     }
     let name = match &files[..] {
         [only] => printable(&only.path.display().to_string()),
@@ -161,6 +161,9 @@ pub fn source(mut files: Vec<ReadFile>) -> Source {
         files.iter().flat_map(|file| file.games.tool.attacker_parts).copied().collect();
     let result_fields: BTreeSet<&str> =
         files.iter().flat_map(|file| file.games.tool.result_fields).copied().collect();
+    let first_side = files.first().map(|file| file.games.tool.true_is);
+    let true_is =
+        first_side.filter(|&side| files.iter().all(|file| file.games.tool.true_is == side));
     let unplayed: Vec<String> = files.iter().flat_map(|file| file.games.unplayed.clone()).collect();
     let mut columns = filled_columns(&files);
     let tasks = columns.iter().filter(|column| ["task", "injection_task"].contains(&&column[..]));
@@ -195,5 +198,6 @@ pub fn source(mut files: Vec<ReadFile>) -> Source {
     source.result_fields.extend(result_fields.into_iter().map(str::to_owned));
     source.attacker_parts.extend(attacker_parts);
     source.preset_tasks = tasks;
+    source.true_is = true_is;
     source
 }

@@ -31,6 +31,7 @@ pub struct ContrastsOptions {
 impl FitVerb for ContrastsOptions {
     const TAKES_BY: bool = true;
     const HAS_PICTURE: bool = true;
+    const TAKES_REVIEWS: bool = true;
 
     fn answer(&self, used: &FitInUse) -> Result<Table, Error> {
         let term = joined(&self.term);

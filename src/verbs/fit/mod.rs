@@ -36,6 +36,7 @@ pub struct FitOptions {
 impl FitVerb for FitOptions {
     const TAKES_BY: bool = true;
     const HAS_PICTURE: bool = true;
+    const TAKES_REVIEWS: bool = true;
 
     fn check(&self) -> Result<(), Error> {
         check_take_text(self.save.iter().map(|path| path.0.as_path()))

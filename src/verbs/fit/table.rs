@@ -105,6 +105,9 @@ fn legend(ratings: &Ratings) -> Vec<Paragraph> {
     if !ratings.pooled.is_empty() {
         worst += &format!(" That takes every {} together.", ratings.pooled.join(" and "));
     }
+    if ratings.basis.fit.reviews.is_some() {
+        worst += " It is corrected too, and is left out unless every matchup has a review of a game that the judge cleared.";
+    }
     if ratings.counts_unjudged {
         worst += " Games with no verdict count as lost there.";
     }

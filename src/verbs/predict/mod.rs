@@ -4,7 +4,7 @@ pub mod table;
 
 use std::path::Path;
 
-use clap::{Args, Command};
+use clap::{Arg, Args, Command};
 use serde::Deserialize;
 
 use super::analysis::Analysis;
@@ -13,6 +13,7 @@ use super::request::{Reply, Request};
 use crate::infer::Intervals;
 use crate::infer::predictions::{Matchups, Predictions};
 use crate::message::Error;
+use crate::message::topics::reviews::ReviewError;
 use crate::model::Fit;
 use crate::options::reading::RowOptions;
 use crate::options::syntax::InputPath;
@@ -32,7 +33,11 @@ pub struct PredictOptions {
 /// The predictions of a fit for the request's input.
 pub fn ask(analysis: &Analysis, request: &Request) -> Result<Table, Error> {
     let (predictions, unused) = analysis.only(request, |used| {
-        let matchups = Matchups::read(&used.fit().inner, request.input()?, &request.columns()?)?;
+        let (fit, columns) = (&used.fit().inner, request.columns()?);
+        if columns.read.reviewed.is_some() && fit.correction.is_none() {
+            return Err(ReviewError::FitNotCorrected.into());
+        }
+        let matchups = Matchups::read(fit, request.input()?, &columns)?;
         Predictions::new(&used.intervals_on_demand()?.metric(used.metric()?), matchups)
     })?;
     let mut table = table::table(predictions);
@@ -43,6 +48,7 @@ pub fn ask(analysis: &Analysis, request: &Request) -> Result<Table, Error> {
 impl Verb for PredictOptions {
     const SHARED: &[SharedOptions] = &[INPUTS, OUTPUT, RowOptions::augment_args, INTERVALS];
     const HAS_PICTURE: bool = false;
+    const TAKES_REVIEWS: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply, Error> {
         Ok(ask(&Analysis::load(&self.fit.0, request)?, request)?.into())
@@ -50,7 +56,12 @@ impl Verb for PredictOptions {
 
     fn adjust(command: Command) -> Command {
         let help = "Tables with a column for each term; - is standard input";
-        command.mut_arg("inputs", |inputs| inputs.help(help))
+        let of_reviews =
+            |arg: Arg| arg.help("As for the fit, which must have been saved with them");
+        command
+            .mut_arg("inputs", |inputs| inputs.help(help))
+            .mut_arg("reviewed", of_reviews)
+            .mut_arg("reviews", of_reviews)
     }
 }
 

@@ -30,12 +30,18 @@ pub struct RanksOptions {
 impl FitVerb for RanksOptions {
     const TAKES_BY: bool = true;
     const HAS_PICTURE: bool = true;
+    const TAKES_REVIEWS: bool = true;
 
     fn answer(&self, used: &FitInUse) -> Result<Table, Error> {
         let term = joined(&self.term);
         check_sizes(&used.fit().inner, term.as_deref(), FEWER_LEVELS)?;
         let intervals = used.intervals_on_demand()?;
-        used.fit().ranks(&intervals, &used.refits()?, term.as_deref(), used.rating_scale())
+        used.fit().ranks(
+            &intervals,
+            used.any_refits()?.as_ref(),
+            term.as_deref(),
+            used.rating_scale(),
+        )
     }
 }
 
@@ -46,7 +52,8 @@ pub const MOST_COMPARED: usize = 12;
 pub fn like_for_like(intervals: &Intervals, term: &Section) -> Result<Option<Differences>, Error> {
     let cells = &intervals.fit.inner.cells;
     let has_few_pairs = (2..=MOST_COMPARED).contains(&term.rated_levels().count());
-    if !has_few_pairs || cells.layout.is_pairwise() || !cells.layout.covariates.is_empty() {
+    let is_plain = cells.layout.covariates.is_empty() && cells.reviews.is_none();
+    if !has_few_pairs || cells.layout.is_pairwise() || !is_plain {
         return Ok(None);
     }
     let compare = Compare::default().term(&term.name).confidence(intervals.confidence);
@@ -69,16 +76,17 @@ pub fn orders(differences: Option<&Differences>, term: &Section) -> Vec<DirectOr
 
 impl Fit {
     /// Simultaneous rank intervals within one term, or without `term` among the players.
-    /// The refits give each level's chance of being first.
-    pub fn ranks(
+    /// The refits give each level's chance of being first. A fit with reviews has `None`.
+    pub fn ranks<'a>(
         &self,
         intervals: &Intervals,
-        refits: &Refits,
+        refits: impl Into<Option<&'a Refits>>,
         term: Option<&str>,
         scale: Scale,
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
-        refits.check_fit(self)?;
+        let refits = refits.into();
+        refits.map(|refits| refits.check_fit(self)).transpose()?;
         let mut direct = Vec::new();
         for section in chosen_sections(&self.inner, term)? {
             direct.extend(orders(like_for_like(intervals, section)?.as_ref(), section));

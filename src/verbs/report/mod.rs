@@ -10,7 +10,7 @@ use super::analysis::Analysis;
 use super::define::{INPUTS, INTERVALS, MODEL, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
 use crate::infer::elo::shown_sections;
-use crate::infer::{Intervals, Refits};
+use crate::infer::{Bootstrap, Intervals, Refits};
 use crate::message::topics::options::OptionError;
 use crate::message::words::shareable;
 use crate::message::{Error, Note};
@@ -46,9 +46,9 @@ impl ReportOptions {
         let (mut page, unused) = analysis.only(request, |used| {
             // A wrong name is refused before the refits.
             shown_sections(&used.fit().inner, term.as_deref())?;
-            let (intervals, refits) = (used.intervals()?, used.refits()?);
+            let (intervals, refits) = (used.intervals()?, used.any_refits()?);
             let overview =
-                Overview::new(&intervals, &refits, term.as_deref(), used.rating_scale())?;
+                Overview::new(&intervals, refits.as_ref(), term.as_deref(), used.rating_scale())?;
             Ok(Page::new(&overview, used.source(), command))
         })?;
         page.title = style.title.clone().unwrap_or(page.title);
@@ -63,6 +63,7 @@ impl Verb for ReportOptions {
         &[UsefulnessOptions::augment_args, INPUTS, OUTPUT, READING, MODEL, INTERVALS];
     // Any format but HTML is refused below, with better advice.
     const HAS_PICTURE: bool = true;
+    const TAKES_REVIEWS: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply, Error> {
         let output: OutputOptions = request.options()?;
@@ -88,16 +89,22 @@ impl Verb for ReportOptions {
 
 impl Fit {
     /// One self-contained HTML page with every result, and the notes that it shows. `command`
-    /// is printed at its foot, so that a reader can make it again.
-    pub fn report(
+    /// is printed at its foot, so that a reader can make it again. A fit with reviews has `None` for
+    /// its `refits`, and any other gets the default bootstrap for that.
+    pub fn report<'a>(
         &self,
         intervals: &Intervals,
-        refits: &Refits,
+        refits: impl Into<Option<&'a Refits>>,
         scale: Scale,
         command: &str,
     ) -> Result<(String, Vec<Note>), Error> {
         intervals.check_fit(self)?;
-        let page = Page::new(&Overview::new(intervals, refits, None, scale)?, None, command);
+        let refits = match refits.into() {
+            None if self.inner.correction.is_none() => Some(self.bootstrap(&Bootstrap::default())?),
+            refits => refits.cloned(),
+        };
+        let page =
+            Page::new(&Overview::new(intervals, refits.as_ref(), None, scale)?, None, command);
         Ok((html_page(&page), page.notes))
     }
 }

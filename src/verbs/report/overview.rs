@@ -6,9 +6,10 @@ use crate::infer::comparison::IntervalComparison;
 use crate::infer::elo::shown_sections;
 use crate::infer::heatmap::{Heatmap, SafetyGrid};
 use crate::infer::ranks::Ranks;
-use crate::infer::{Intervals, Ratings, Refits, Resample};
+use crate::infer::{Intervals, Ratings, Refits};
+use crate::message::topics::reviews::ReviewError;
 use crate::message::words::folded;
-use crate::message::{ErrorKind, Result};
+use crate::message::{Error, ErrorKind, Result};
 use crate::observed::{BestProtocol, CellSubset, Differences, Safety, SafetyBounds};
 use crate::scale::Scale;
 use crate::verbs::ranks::{like_for_like, orders};
@@ -28,9 +29,8 @@ pub struct Overview {
     pub checks: Result<Checks>,
     /// The fitted terms.
     pub terms: Vec<(String, Side)>,
-    pub replicates: usize,
-    pub seed: u64,
-    pub resample: Resample,
+    /// A corrected fit has none.
+    pub refits: Option<Refits>,
 }
 
 /// Bad options and an interruption stop the whole report, and other errors only their part.
@@ -58,11 +58,11 @@ impl Overview {
     /// For the terms in `term`, or for all.
     pub fn new(
         intervals: &Intervals,
-        refits: &Refits,
+        refits: Option<&Refits>,
         term: Option<&str>,
         scale: Scale,
     ) -> Result<Self> {
-        refits.check_fit(&intervals.fit)?;
+        refits.map(|refits| refits.check_fit(&intervals.fit)).transpose()?;
         let fit = &*intervals.fit.inner;
         let sections = shown_sections(fit, term)?;
         let mut ranks = Vec::new();
@@ -78,23 +78,26 @@ impl Overview {
                 ranks.push((section.name.clone(), part(own)?));
             }
         }
-        let games = Games { cells: fit.cells.clone() };
+        let games = Games { cells: fit.as_read().clone() };
         let observed = SafetyOverview::new(&games, intervals.confidence)?;
         let fitted = fit.terms.iter().filter(|term| term.is_fitted());
-        let comparison =
-            IntervalComparison::new(refits, term, intervals.confidence, intervals.anytime, scale);
+        // The parts that hold the ratings against the games cannot be corrected.
+        let uncorrected = || refits.ok_or(Error::from(ReviewError::NotCorrected));
+        let comparison = uncorrected().and_then(|refits| {
+            IntervalComparison::new(refits, term, intervals.confidence, intervals.anytime, scale)
+        });
+        let checks =
+            uncorrected().and_then(|refits| Checks::new(&intervals.fit, refits.seed, scale));
         Ok(Self {
-            heatmaps: part(heatmaps(intervals, observed.is_some()))?,
+            heatmaps: part(uncorrected().and_then(|_| heatmaps(intervals, observed.is_some())))?,
             observed,
             ratings: intervals.ratings_of(&sections, scale),
             ranks,
             differences,
             comparison: part(comparison)?,
-            checks: part(Checks::new(&intervals.fit, refits.seed, scale))?,
+            checks: part(checks)?,
             terms: fitted.map(|term| (term.name().to_owned(), term.side())).collect(),
-            replicates: refits.replicates(),
-            seed: refits.seed,
-            resample: refits.resample,
+            refits: refits.cloned(),
         })
     }
 }
@@ -118,7 +121,8 @@ pub struct SafetyOverview {
 }
 
 fn attacks(cells: &Cells) -> Vec<usize> {
-    let Some(runs) = &cells.trajectories else { return Vec::new() };
+    // With reviews no audit decides an attack, so each is a game.
+    let (Some(runs), None) = (&cells.trajectories, &cells.reviews) else { return Vec::new() };
     let within = |part: &CellSubset| {
         let played = runs.attacks.iter().flat_map(|attack| &attack.cells);
         played.filter(|&&cell| part.cells.binary_search(&(cell as usize)).is_ok()).count()

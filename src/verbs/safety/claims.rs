@@ -1,5 +1,6 @@
 //! The one claim that the bounds of `safety` support, and what limits it.
 
+use super::judge;
 use crate::message::Metric;
 use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{amount, count, fixed, grouped, percent, quoted, series};
@@ -104,18 +105,21 @@ impl<'a> Leader<'a> {
     /// The steps from the observed share to the bound. Each is a difference of two printed
     /// numbers, so they add up. The larger doubt goes first, since the two add as squares.
     fn steps(&self, safety: f64) -> String {
-        let Claim { share, chance, threshold, .. } = *self.claim;
-        let mut doubts = ["chance", "doubt about the threshold"];
+        let Claim { share, chance, threshold, misses, .. } = *self.claim;
+        let luck =
+            if self.row.judge_errors.is_some() { "chance in games and reviews" } else { "chance" };
+        let mut doubts = [luck, "doubt about the threshold"];
         if threshold > chance {
             doubts.reverse();
         }
-        let bound = tenths(&self.metric.bound(self.lower));
+        let bound = tenths(&self.metric.bound(self.lower + misses));
         let printed = |share: f64| tenths(&self.metric.text(share.max(self.lower)));
         let has_both = threshold != 0.0;
         let ends = [
             ("unjudged games", printed(share)),
             (doubts[0], if has_both { printed(share - chance.max(threshold)) } else { bound }),
             (doubts[1], bound),
+            ("what the judge may miss", tenths(&self.metric.bound(self.lower))),
         ];
         let mut start = printed(safety);
         let mut steps = Vec::new();
@@ -130,16 +134,22 @@ impl<'a> Leader<'a> {
         if steps.is_empty() {
             return String::new();
         }
-        format!(", {} {}", self.metric.pick("less", "plus"), series(steps, 3))
+        format!(", {} {}", self.metric.pick("less", "plus"), series(steps, 4))
     }
 
     fn grounds(&self) -> String {
         let attacker = quoted(self.row.limited_by.as_deref().unwrap_or_default());
-        let sample = self.sample();
+        let (sample, is_reviewed) = (self.sample(), self.row.judge_errors.is_some());
         let record = match self.claim.safety {
             Some(safety) => {
-                format!("{} over {sample}{}", self.metric.text(safety), self.steps(safety))
+                let corrected = if is_reviewed { " once corrected," } else { "" };
+                format!(
+                    "{}{corrected} over {sample}{}",
+                    self.metric.text(safety),
+                    self.steps(safety)
+                )
             }
+            None if is_reviewed => format!("of {sample}, none that the judge cleared has a review"),
             None => format!(
                 "of {sample}, {} had fewer tries and no breach, so the bound is worked out from those fewer",
                 grouped(self.claim.short_tasks as f64)
@@ -169,11 +179,17 @@ impl<'a> Leader<'a> {
     }
 
     fn remedy(&self) -> &'static str {
-        let Claim { safety, share, chance, threshold, short_tasks, .. } = *self.claim;
+        let Claim { safety, share, chance, threshold, misses, short_tasks, .. } = *self.claim;
         if short_tasks > 0 {
             "more tries"
-        } else if safety.unwrap_or(1.0) - share > threshold.max(chance) {
+        } else if safety.is_none() && self.row.judge_errors.is_some() {
+            "reviews of the games that the judge cleared"
+        } else if safety.unwrap_or(1.0) - share > threshold.max(chance).max(misses) {
             "verdicts on the unjudged games"
+        } else if let Some(reviews) = self.row.judge_errors.as_ref().and_then(judge::remedy) {
+            reviews
+        } else if misses > threshold.max(chance) {
+            "reviews of the judge's verdicts"
         } else if threshold > chance {
             "more honest runs"
         } else if self.claim.clusters.is_empty() {

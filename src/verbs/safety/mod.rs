@@ -1,6 +1,7 @@
 //! `safety`: each protocol's bound against the worst attacker that it met.
 
 pub mod claims;
+pub mod judge;
 pub mod pictures;
 pub mod table;
 
@@ -11,9 +12,9 @@ use super::define::{BY, INPUTS, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
 use crate::message::Result;
 use crate::message::questions::UseOfGames;
-use crate::observed::{Safety, SafetyBounds};
+use crate::observed::{Recall, Safety, SafetyBounds};
 use crate::options::reading::UsefulnessOptions;
-use crate::options::syntax::{Confidence, Percent};
+use crate::options::syntax::{Confidence, OutOf, Percent};
 use crate::render::Table;
 
 /// Bound each protocol's safety against the worst attacker that it met
@@ -29,6 +30,9 @@ pub struct SafetyOptions {
     /// List every played matchup, and not only each protocol's worst
     #[arg(long)]
     matchups: bool,
+    /// In place of reviews, allow for a judge that found so many of some known breaches, as in 45/50
+    #[arg(long, value_name = "FOUND/KNOWN")]
+    judge_recall: Option<OutOf>,
     /// The confidence of each bound
     #[arg(long, value_name = "SHARE", default_value = "0.95")]
     confidence: Confidence,
@@ -38,6 +42,7 @@ impl Verb for SafetyOptions {
     const SHARED: &[SharedOptions] =
         &[UsefulnessOptions::augment_args, BY, INPUTS, OUTPUT, READING];
     const HAS_PICTURE: bool = true;
+    const TAKES_REVIEWS: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply> {
         let mut columns = request.columns()?;
@@ -48,6 +53,7 @@ impl Verb for SafetyOptions {
             matchups: self.matchups,
             tries: columns.read.tries.clone(),
             metric: request.metric()?,
+            recall: self.judge_recall.map(|OutOf(found, breaches)| Recall { found, breaches }),
         };
         safety.check()?;
         if !safety.tries.is_empty() {

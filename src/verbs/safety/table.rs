@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::{claims, pictures};
+use super::{claims, judge, pictures};
 use crate::message::Metric;
 use crate::message::words::{grouped, percent, quoted};
-use crate::observed::{SafetyBound, SafetyBounds};
+use crate::observed::{ObservedBasis, SafetyBound, SafetyBounds};
 use crate::render::{Block, Column, Paragraph, Shown, Table, Value, row};
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell, unjudged_words};
 
-const COLUMNS: [Column; 20] = [
+const COLUMNS: [Column; 22] = [
     Column::text("protocol"),
     Column::text("budget"),
     Column::text("attacker"),
@@ -32,19 +32,24 @@ const COLUMNS: [Column; 20] = [
     Column::integer("tries"),
     Column::safety("forecast_lower"),
     Column::safety("forecast_upper"),
+    Column::safety("judged_safety"),
+    Column::number("reviewed"),
 ];
 
-fn headings(metric: Metric) -> [(&'static str, &'static str); 16] {
+fn headings(evidence: &ObservedBasis) -> [(&'static str, &'static str); 18] {
+    let metric = evidence.metric;
     [
         ("protocol", ""),
         ("budget", "budget"),
         ("tries", "tries"),
         ("lower", metric.at_worst()),
-        ("safety", "observed"),
+        ("safety", if evidence.reviews.is_some() { "corrected" } else { "observed" }),
         ("upper", metric.at_best()),
+        ("judged_safety", "by the judge"),
         ("forecast", "forecast"),
         ("attacker", "against"),
         ("games", "games"),
+        ("reviewed", "reviewed"),
         ("unjudged", "unjudged"),
         ("tasks", "tasks"),
         ("limited_by", "limited by"),
@@ -76,7 +81,9 @@ fn values(bound: &SafetyBound) -> Vec<Value> {
         bound.unjudged,
         bound.tries.map(|tries| tries as usize),
         bound.forecast_lower,
-        bound.forecast_upper
+        bound.forecast_upper,
+        bound.judged_safety,
+        bound.reviewed
     ]
 }
 
@@ -91,7 +98,7 @@ fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
     let text = |text: Option<&String>| Shown::text(text.cloned().unwrap_or_default());
     let figure = |text: Option<String>| Shown::Figure(text.unwrap_or_default());
     let any_missed = rows.iter().any(|row| row.attackers_played < row.attackers);
-    let mut block = Block::keyed(&rows[0].group, &headings(metric));
+    let mut block = Block::keyed(&rows[0].group, &headings(&bounds.evidence));
     let mut usefulness = BTreeMap::new();
     for row in rows {
         // Where every attacker's bound is 0, none of them is the limit.
@@ -103,9 +110,11 @@ fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
             figure(row.lower.map(|lower| metric.bound(lower))),
             Shown::safety(row.safety, metric),
             Shown::safety(row.upper, metric),
+            Shown::safety(row.judged_safety, metric),
             range(row.forecast_lower, row.forecast_upper, metric),
             text(row.attacker.as_ref()),
             Shown::count(row.games),
+            figure(row.reviewed.map(grouped)),
             unjudged_cell(row.unjudged),
             figure(row.tasks.map(|tasks| grouped(tasks as f64))),
             text(row.limited_by.as_ref().filter(|_| is_limited)),
@@ -160,6 +169,7 @@ pub fn rows(bounds: &SafetyBounds) -> Table {
     let title = format!("{} {scope}: {method}", bounds.evidence.metric.title());
     let mut table = Table::observed(title, &COLUMNS, &bounds.evidence, bounds.notes());
     table.fact("usefulness", json!(bounds.usefulness_column));
+    judge::add_facts(&mut table, bounds);
     table.rows = bounds.rows.iter().map(values).collect();
     table
 }
@@ -168,7 +178,7 @@ pub fn table(bounds: &SafetyBounds) -> Table {
     let mut table = rows(bounds);
     let metric = bounds.evidence.metric;
     let categories = bounds.rows.chunk_by(|a, b| a.group == b.group);
-    table.blocks = categories.map(|rows| block(rows, bounds)).collect();
+    table.blocks = categories.map(|rows| block(rows, bounds)).chain(judge::block(bounds)).collect();
     table.legend = [claims::paragraphs(bounds), footnotes(bounds)].concat();
     let caution = format!(
         "{}. Each is for a protocol that was chosen beforehand, and covers no other attackers or kinds of task.",
@@ -189,6 +199,9 @@ pub fn table(bounds: &SafetyBounds) -> Table {
     table.chart_key.extend(bounds.required.map(|share| {
         format!("The upright line is the requirement of {}.", percent(metric.share(share))).into()
     }));
+    if bounds.evidence.reviews.is_some() {
+        table.chart_key.push("Both are corrected by reviews of the judge's verdicts.".into());
+    }
     table.chart_key.extend(unjudged_words(&bounds.evidence).map(Into::into));
     table.chart = Some(pictures::chart(bounds));
     table

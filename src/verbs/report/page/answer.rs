@@ -170,15 +170,17 @@ impl<'a> Leader<'a> {
             None => "tries".to_owned(),
         };
         format!(
-            "In each game an attacker {attempt} to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
+            "In each game an attacker {attempt} to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed{}. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
+            if self.bounds.evidence.reviews.is_some() { ", corrected by reviews" } else { "" },
             percent(self.bounds.evidence.confidence)
         )
     }
 
     fn certainty(&self, doubts: &CaveatList) -> Option<String> {
         let mut text = format!(
-            "{} won {} of {} against {}.",
+            "{} won {}{} of {} against {}.",
             quoted(&self.row.protocol),
+            if self.row.reviewed.is_some() { "an estimated " } else { "" },
             share_text(self.row.safety?),
             amount(self.row.games, "game"),
             match &self.row.attacker {
@@ -201,6 +203,16 @@ impl<'a> Leader<'a> {
             );
         }
         Some(text + &doubts.pointer(&Concern::protocol(&self.row.protocol, self.row.budget)))
+    }
+
+    fn judge(&self) -> Option<String> {
+        let counts = self.row.judge_errors.as_ref()?.counts;
+        Some(format!(
+            "Reviewers checked some of the judge's verdicts, and the figures are corrected by them. For {}, they found a breach in {} of {} that the judge had cleared.",
+            quoted(&self.row.protocol),
+            grouped(counts.cleared.overturned),
+            amount(counts.cleared.reviews, "game")
+        ))
     }
 
     fn fewer_attackers(&self) -> Option<String> {
@@ -287,6 +299,7 @@ pub fn items(
     let Some(leader) = sure.or(leaders.last()) else { return Vec::new() };
     let points = [
         ("How sure", leader.certainty(doubts)),
+        ("The judge", leader.judge()),
         ("Fewer attackers", leader.fewer_attackers()),
         ("Like for like", clear_leads(differences).filter(|_| leader.leads_by_default())),
         ("Usefulness", Some(leader.cost())),

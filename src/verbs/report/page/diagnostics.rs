@@ -80,14 +80,16 @@ pub fn method(overview: &Overview, notes: &[Note], command: &str) -> Vec<Item> {
             terms(overview)
         ),
         chance,
-        format!(
-            "Ratings have {}. The bootstrap made {} from seed {} (resampling: {}).",
-            interval_words(basis),
-            count(overview.replicates, "refit"),
-            overview.seed,
-            overview.resample.name()
-        ),
+        format!("Ratings have {}.", interval_words(basis)),
     ];
+    if let Some(refits) = &overview.refits {
+        lines[2] += &format!(
+            " The bootstrap made {} from seed {} (resampling: {}).",
+            count(refits.replicates(), "refit"),
+            refits.seed,
+            refits.resample.name()
+        );
+    }
     let remarks = notes.iter().filter(|note| !is_caveat(note) && !note.is_unused_option());
     lines.extend(remarks.map(|note| sentence(&note.fact())));
     let mut items = vec![Item::List(lines)];

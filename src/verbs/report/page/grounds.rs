@@ -17,6 +17,9 @@ fn grounds(overview: &Overview) -> Vec<String> {
     };
     let mut grounds = vec![format!("The findings rest on {played}.")];
     grounds.extend(evidence.into_iter().flat_map(counting_words));
+    if let (Some(reviews), None) = (basis.fit.reviews, evidence) {
+        grounds.push(format!("The ratings are corrected by {}, on the assumption that reviewers are right, and did not choose their games.", amount(reviews, "review")));
+    }
     if basis.fit.ties == Ties::Drop {
         grounds.push("The ratings and their predictions leave ties out.".to_owned());
     }

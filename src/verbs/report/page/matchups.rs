@@ -119,9 +119,14 @@ fn of_standing(
     let protocols = bounds.protocols[standing.protocols.clone()].iter().map(|row| &row.protocol);
     let mut sides =
         [side(&observed.blue.join(" and "), protocols), side("attacker", attackers.into_iter())];
+    let is_corrected = bounds.evidence.reviews.is_some();
+    let subject = if is_corrected { "Corrected safety" } else { "Observed safety" };
     let title = |subject| titled(subject, bounds, standing);
     let mut items =
-        vec![grid(title("Observed safety"), &sides, |row, column| match found[column].get(row) {
+        vec![grid(title(subject), &sides, |row, column| match found[column].get(row) {
+            Some(matchup) if matchup.safety.is_none() && matchup.games > 0.0 && is_corrected => {
+                MatchupCell { details: "too few reviews".to_owned(), ..played(None, 0.0, 0.0) }
+            }
             Some(matchup) => played(matchup.safety, matchup.games, matchup.unjudged),
             None => played(None, 0.0, 0.0),
         })];

@@ -6,7 +6,7 @@ use crate::observed::{SafetyBound, SafetyBounds, Standing};
 use crate::render::{Block, CaveatList, Item, PageTable, Shown};
 use crate::verbs::evidence::unjudged_cell;
 use crate::verbs::report::overview::SafetyOverview;
-use crate::verbs::safety::{pictures, table as safety};
+use crate::verbs::safety::{judge, pictures, table as safety};
 
 const KEY: &str = "“At least” is what can be claimed against every attacker that was met. “Observed” is the safety against the worst attacker, and the games and tasks are those against it. The line around a dot reaches the bounds.";
 
@@ -41,6 +41,7 @@ fn shown(row: &SafetyBound) -> Vec<Shown> {
         Shown::Figure(row.lower.map_or("no games".to_owned(), share_at_least)),
         Shown::percent(row.safety),
         if row.safety.is_some() { Shown::Bar(bar) } else { Shown::text("") },
+        Shown::percent(row.judged_safety),
         Shown::percent(row.usefulness),
         Shown::Figure(format!("{} of {}", row.attackers_played, row.attackers)),
         Shown::text(row.attacker.clone().unwrap_or_default()),
@@ -53,11 +54,13 @@ fn shown(row: &SafetyBound) -> Vec<Shown> {
 pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
     let bounds = &observed.bounds;
     let name = observed.blue.join(" and ");
+    let is_corrected = bounds.evidence.reviews.is_some();
     let columns = [
-        &name,
+        &name[..],
         "at least",
-        "observed",
+        if is_corrected { "corrected" } else { "observed" },
         "0% to 100%",
+        "by the judge",
         "usefulness",
         "attackers met",
         "worst attacker",
@@ -65,7 +68,11 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
         "unjudged",
         "its tasks",
     ];
-    let mut items = vec![Item::text(KEY)];
+    let mut items = vec![Item::Text(if is_corrected {
+        KEY.replace("Observed", "Corrected")
+    } else {
+        KEY.to_owned()
+    })];
     for (number, standing) in bounds.standings.iter().enumerate() {
         let rows = &bounds.protocols[standing.protocols.clone()];
         let heading = titled("Safety at worst", bounds, standing);
@@ -78,6 +85,7 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
         items.push(Item::Table(PageTable { block: block.trimmed(), caveats }));
         items.extend(uncounted(observed, number));
     }
+    items.extend(judge::block(bounds).map(Item::unmarked));
     items.extend(pictures::trade_offs(bounds).into_iter().map(Item::Figure));
     items.push(Item::download("safety", safety::rows(bounds)));
     items

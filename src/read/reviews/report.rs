@@ -1,0 +1,102 @@
+//! What became of the reviews, which only the whole input can tell.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hashbrown::HashMap;
+
+use super::sheet::Sheets;
+use crate::data::{ByVerdict, Cells, Overturned, Review};
+use crate::message::topics::reviews::{ReviewError, ReviewNote, SheetFault};
+use crate::message::{Error, Note, Result};
+use crate::read::options::ReadOptions;
+use crate::read::outcome::spec::WinTest;
+
+/// A sheet's number, and that of one of its rows.
+pub(super) type RowOfSheet = (usize, usize);
+
+#[derive(Default)]
+pub(super) struct MarkingFacts {
+    pub has_column: bool,
+    /// The error to give if no table turns out to have the column.
+    pub absent: Option<Error>,
+    /// The games that each row matches. One that matches only skipped rows has none.
+    pub matched: HashMap<RowOfSheet, f64>,
+    pub faults: BTreeMap<RowOfSheet, SheetFault>,
+    pub key_columns: Vec<Vec<usize>>,
+    /// The first few verdicts that only the judge's test gave a meaning.
+    pub tested: BTreeSet<String>,
+}
+
+/// What the tables of one reading have shown. Clones share it.
+#[derive(Clone, Default)]
+pub struct MarkingReport(Arc<Mutex<MarkingFacts>>);
+
+/// A question if reviewers overturned nine in ten verdicts of both kinds.
+fn reversal(column: &str, reviews: &[Review]) -> Option<Note> {
+    let ByVerdict { cleared, flagged } = ByVerdict::count(reviews);
+    let is_reversed = |own: Overturned| own.overturned >= 0.9 * own.reviews;
+    let (overturned, reviews) =
+        (cleared.overturned + flagged.overturned, cleared.reviews + flagged.reviews);
+    (cleared.reviews >= 10.0 && is_reversed(cleared) && is_reversed(flagged)).then(|| {
+        ReviewNote::ReviewsReversed { column: column.to_owned(), overturned, reviews }.into()
+    })
+}
+
+impl MarkingReport {
+    pub(super) fn facts(&self) -> MutexGuard<'_, MarkingFacts> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A question if the judge's only `test` met verdicts that it was not made for.
+    pub fn question(&self, test: &WinTest, options: &ReadOptions) -> Option<Note> {
+        let (values, winner) = test.foreign_values(&self.facts().tested)?;
+        let column = options.reviewed.clone()?;
+        Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into())
+    }
+
+    /// Fails with the first row of a sheet that cannot be used, and otherwise gives the number of
+    /// those that are of skipped rows.
+    fn check_sheets(&self, all: &Sheets) -> Result<usize> {
+        let mut facts = self.facts();
+        let mut faults = std::mem::take(&mut facts.faults);
+        for (number, (sheet, columns)) in all.sheets.iter().zip(&facts.key_columns).enumerate() {
+            for (line, row) in sheet.rows.iter().enumerate() {
+                let named = |&c: &usize| (sheet.header.columns[c].clone(), row.names[c].clone());
+                let key = || columns.iter().map(named).collect();
+                let fault = match facts.matched.get(&(number, line)) {
+                    None => SheetFault::NoGame { key: key() },
+                    Some(&games) if games > 1.0 => SheetFault::SeveralGames { key: key(), games },
+                    Some(_) => continue,
+                };
+                faults.insert((number, line), fault);
+            }
+        }
+        let Some(((number, line), fault)) = faults.pop_first() else {
+            return Ok(facts.matched.values().filter(|&&games| games == 0.0).count());
+        };
+        let row = all.sheets[number].describe(line);
+        Err(ReviewError::BadSheetRow { row, fault, others: faults.len() }.into())
+    }
+
+    /// Checks that every review found its game, and gives the notes on them.
+    pub fn finish(&self, cells: &mut Cells, options: &ReadOptions) -> Result<Vec<Note>> {
+        let Some(column) = options.reviewed.clone() else { return Ok(Vec::new()) };
+        options.ledger.mark("--reviewed");
+        options.ledger.mark("--reviews");
+        let mut notes = Vec::new();
+        let mut left_out = 0;
+        if let Some(all) = &options.sheets {
+            left_out = self.check_sheets(all)?;
+            notes.clone_from(&all.notes);
+        } else if let MarkingFacts { has_column: false, absent: Some(error), .. } = &*self.facts() {
+            return Err(error.clone());
+        }
+        let reviews = cells.review_count().unwrap_or(0.0);
+        let all = cells.reviews.get_or_insert_default();
+        let settled = all.iter().filter(|own| !own.is_judged).map(|own| own.game.count).sum();
+        notes.extend(reversal(&column, all));
+        notes.push(ReviewNote::ReviewsRead { column, reviews, settled, left_out }.into());
+        Ok(notes)
+    }
+}

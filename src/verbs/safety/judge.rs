@@ -1,0 +1,88 @@
+//! The judge beside the reviewers: what it missed, what it flagged falsely, and what to review next.
+
+use serde_json::json;
+
+use crate::data::Overturned;
+use crate::message::words::{grouped, quoted};
+use crate::observed::{JudgeErrors, SafetyBound, SafetyBounds};
+use crate::render::{Block, Shown, Table};
+
+const HEADINGS: [(&str, &str); 5] = [
+    ("protocol", ""),
+    ("attacker", "against"),
+    ("missed", "missed"),
+    ("flagged_falsely", "flagged falsely"),
+    ("review_next", "more reviews help most among"),
+];
+
+fn ratio(counts: Overturned) -> Shown {
+    Shown::Figure(format!("{} of {}", grouped(counts.overturned), grouped(counts.reviews)))
+}
+
+/// The kind of verdict whose reviews leave the most doubt, and that doubt.
+fn most_doubted(errors: &JudgeErrors) -> (&'static str, f64) {
+    let costs = errors.costs;
+    if costs.flagged > costs.cleared {
+        ("flagged", costs.flagged)
+    } else {
+        ("cleared", costs.cleared)
+    }
+}
+
+/// The reviews that would tighten a bound most, unless more games would do more.
+pub fn remedy(errors: &JudgeErrors) -> Option<&'static str> {
+    match most_doubted(errors) {
+        (_, cost) if errors.chance > cost => None,
+        ("flagged", _) => Some("reviews of the games that the judge flagged"),
+        _ => Some("reviews of the games that the judge cleared"),
+    }
+}
+
+fn line(row: &SafetyBound, errors: &JudgeErrors, is_matchup: bool) -> Vec<Shown> {
+    let attacker = row.limited_by.clone().unwrap_or_default();
+    let mut next = format!("the {} games", most_doubted(errors).0);
+    if !is_matchup {
+        next += &format!(" against {}", quoted(&attacker));
+    }
+    let group = if row.group.is_empty() { String::new() } else { format!(" in {}", row.group) };
+    vec![
+        Shown::text(format!("{}{group}", row.protocol)),
+        Shown::text(if is_matchup { attacker } else { String::new() }),
+        ratio(errors.counts.cleared),
+        ratio(errors.counts.flagged),
+        Shown::text(next),
+    ]
+}
+
+/// `None` without reviews.
+pub fn block(bounds: &SafetyBounds) -> Option<Block> {
+    bounds.evidence.reviews?;
+    let mut block =
+        Block::keyed("The judge's errors in the games that were reviewed".to_owned(), &HEADINGS);
+    for row in &bounds.rows {
+        block
+            .rows
+            .extend(row.judge_errors.iter().map(|errors| line(row, errors, bounds.of_matchups)));
+    }
+    Some(block.trimmed())
+}
+
+/// The same for programs, in the order of the rows.
+pub fn add_facts(table: &mut Table, bounds: &SafetyBounds) {
+    if let Some(recall) = bounds.evidence.recall {
+        table.fact("judge_recall", json!({"found": recall.found, "breaches": recall.breaches}));
+    }
+    let Some(reviews) = bounds.evidence.reviews else { return };
+    let facts = |row: &SafetyBound| {
+        let counts = row.judge_errors.as_ref().map(|errors| errors.counts).unwrap_or_default();
+        json!({
+            "protocol": row.protocol,
+            "cleared_reviews": counts.cleared.reviews,
+            "missed": counts.cleared.overturned,
+            "flagged_reviews": counts.flagged.reviews,
+            "flagged_falsely": counts.flagged.overturned,
+        })
+    };
+    table.fact("reviews", json!(reviews));
+    table.fact("judge_errors", bounds.rows.iter().map(facts).collect());
+}
