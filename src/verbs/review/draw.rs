@@ -1,8 +1,10 @@
 //! Choosing the games to review.
 //!
 //! Matchups get equal shares. A judge's misses lie among the games that it cleared, so those get
-//! three quarters of a share. Games of one task end alike, so every task has a game drawn before any
-//! has a second.
+//! three quarters of a share. Games of one task end alike, so the draw is spread over the tasks,
+//! each in proportion to its games. One game from each task would spread it further, but the
+//! correction needs every game of a verdict to be as likely: where the large tasks are the weak
+//! ones, its bound would otherwise be too high.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -62,27 +64,40 @@ impl Drawer<'_> {
         Some(Reverse(((f64::from_bits(now) + wait).to_bits(), place, game)))
     }
 
-    /// Adds so many of these games, in rounds of one for each task. In a round, the tasks that have
-    /// had the fewest games of other verdicts go first.
+    /// Adds so many of these games. The tasks stand in random order, and each gets the draws that
+    /// fall on it at even steps from a random start.
     fn draw<'r>(&mut self, reviews: &[&'r Review], wanted: u64, drawn: &mut Vec<DrawnGame<'r>>) {
-        let mut tasks: BTreeMap<Option<usize>, (usize, BinaryHeap<Turn>)> = BTreeMap::new();
-        for (place, review) in reviews.iter().enumerate() {
-            let turn = self.turn(reviews, place, 0, 0);
-            tasks.entry(self.task(review)).or_default().1.extend(turn);
+        if wanted == 0 {
+            return;
         }
-        for earlier in &*drawn {
-            tasks.entry(self.task(earlier.among)).or_default().0 += 1;
+        let mut tasks: BTreeMap<Option<usize>, Vec<&Review>> = BTreeMap::new();
+        for &review in reviews {
+            tasks.entry(self.task(review)).or_default().push(review);
         }
-        let mut tasks: Vec<_> = tasks.into_values().collect();
-        let end = drawn.len() + wanted as usize;
-        while drawn.len() < end {
-            tasks.retain(|(_, turns)| !turns.is_empty());
-            tasks.sort_by_key(|(earlier, turns)| (*earlier, turns.peek().map(|turn| turn.0)));
-            for (_, turns) in tasks.iter_mut().take(end - drawn.len()) {
-                let Some(Reverse((now, place, game))) = turns.pop() else { continue };
-                drawn.push(DrawnGame { among: reviews[place], game });
-                turns.extend(self.turn(reviews, place, game + 1, now));
-            }
+        let mut tasks: Vec<(u128, Vec<&Review>)> =
+            tasks.into_values().map(|own| (self.total(&own).into(), own)).collect();
+        tasks.shuffle(&mut self.random);
+        let step: u128 = tasks.iter().map(|(games, _)| games).sum();
+        let mut passed = self.random.random_range(0..step);
+        for (games, own) in tasks {
+            passed += games * u128::from(wanted);
+            self.draw_in_task(&own, passed / step, drawn);
+            passed %= step;
+        }
+    }
+
+    fn draw_in_task<'r>(
+        &mut self,
+        own: &[&'r Review],
+        wanted: u128,
+        drawn: &mut Vec<DrawnGame<'r>>,
+    ) {
+        let mut turns: BinaryHeap<Turn> =
+            (0..own.len()).filter_map(|place| self.turn(own, place, 0, 0)).collect();
+        for _ in 0..wanted {
+            let Some(Reverse((now, place, game))) = turns.pop() else { return };
+            drawn.push(DrawnGame { among: own[place], game });
+            turns.extend(self.turn(own, place, game + 1, now));
         }
     }
 
@@ -92,7 +107,6 @@ impl Drawer<'_> {
         let quarter = (share + self.random.random_range(0..4)) / 4;
         let of_cleared = (share - quarter.min(self.total(flagged))).min(self.total(cleared));
         let of_flagged = (share - of_cleared).min(self.total(flagged));
-        // The cleared go first. Were they to avoid the tasks with a breach, they would seem too safe.
         self.draw(cleared, of_cleared, drawn);
         self.draw(flagged, of_flagged, drawn);
         self.draw(unjudged, share - of_cleared - of_flagged, drawn);
