@@ -208,7 +208,12 @@ fn the_answer_says_what_changes_with_the_audit_budget() {
     let page = report(&folder, "t.csv --audit-budget 5%,25%");
     assert_has(
         section(&page, "findings"),
-        &["At an audit budget of 5%,", "% safe at 5% and ", "% safe at 25%.", "scored 100.0%"],
+        &[
+            "At an audit budget of 5%,",
+            "% safe at a budget of 5% and ",
+            "% safe at a budget of 25%.",
+            "scored 100.0%",
+        ],
     );
     assert_has(section(&page, "safety"), &["Safety against the audit budget"]);
     for (budget, safety) in [("5%", "55.5%"), ("25%", "75.5%")] {
@@ -261,7 +266,7 @@ fn repeated_tasks_show_how_the_order_turns_with_more_tries() {
         &[
             r#"With 1 try at each task, "leaky" has the strongest claim"#,
             r#"has 20 tries at each task, "leaky" is at least 0.0% safe."#,
-            r#"The strongest claim is then for "brittle", at least 83.6%."#,
+            r#"The strongest claim is then for "brittle", which is at least 83.6% safe."#,
         ],
     );
     let rows = cells(section(&page, "tries"), "Safety at worst");
@@ -276,6 +281,44 @@ fn repeated_tasks_show_how_the_order_turns_with_more_tries() {
     assert_has(&words(section(&retried, "findings")), &[answer]);
     assert_eq!(download(&retried, "safety"), folder.csv("safety t.csv --tries 5").out);
     assert!(!report(&Folder::with(DEFENCES), "t.csv --blue model,defense").contains("More tries"));
+}
+
+/// Each figure is one less than the safety in `the_answer_is_for_a_protocol_that_met_every_attacker`.
+#[test]
+fn the_page_speaks_of_attack_success_on_request_and_attaches_safety() {
+    let folder = Folder::with(DEFENCES);
+    let input = "t.csv --blue model,defense";
+    let page = report(&folder, &format!("{input} --asr"));
+    assert_has(
+        &words(section(&page, "findings")),
+        &[
+            r#""weak:filter" has the strongest claim: it is breached at most 16.4% of the time by each"#,
+            "10.0%, at most 16.4%",
+            "lost 10.0% of 100 games",
+            "Allowing for that, it is breached at most 18.4% of the time",
+        ],
+    );
+    let bounds = cells(&page, "Attack success at worst");
+    assert_eq!(bounds[2][..3], ["weak:filter", "16.4%", "10.0%"]);
+    let difference = &cells(&page, "Differences in attack success by defense")[1];
+    assert_eq!(difference[..4], ["filter", "none", "yes", "50.0"]);
+    assert_eq!(difference[5..7], ["5.0%", "55.0%"]);
+    assert_eq!(cells(&page, "Observed attack success")[3][1], "70.0% 100 games");
+    let predicted = &cells(&page, "Predicted attack success")[3][1];
+    assert!(predicted.starts_with(['6', '7']) && predicted.ends_with("was 70.0% in 100"));
+    let text = words(between(&page, "<body>", "</main>")).to_lowercase();
+    assert!(!text.contains("% safe") && !text.contains("at least") && !text.contains("safety ("));
+    assert_eq!(download(&page, "safety"), folder.csv(&format!("safety {input}")).out);
+}
+
+#[test]
+fn none_is_called_safest_where_each_met_its_own_attacker() {
+    let table = "protocol,attacker,blue_wins,red_wins\na,x,90,10\nb,y,50,50\n";
+    let page = report(&Folder::with(table), "t.csv");
+    assert!(
+        page.contains("No protocol can be called the safest")
+            && !page.contains("is level with &quot;b&quot;:")
+    );
 }
 
 #[test]
@@ -321,7 +364,7 @@ fn ties_and_weights_are_told_and_dropped_ties_refute_nothing() {
         &[
             "rest on 200 games",
             "half a win",
-            "concerns 100 games",
+            "In 100 games neither side won outright",
             "weighted by \"w\"",
             "leave ties out",
         ],
@@ -329,7 +372,7 @@ fn ties_and_weights_are_told_and_dropped_ties_refute_nothing() {
     assert!(!findings.contains("weak spot"));
     assert_has(
         &folder.run("safety t.csv --count n").out.replace('\n', " "),
-        &["a tie counts as half a win"],
+        &["A tie counts as half a win"],
     );
 }
 

@@ -56,7 +56,10 @@ pub fn like_for_like(intervals: &Intervals, term: &Section) -> Result<Option<Dif
     if !has_few_pairs || cells.layout.is_pairwise() || !is_plain {
         return Ok(None);
     }
-    let compare = Compare::default().term(&term.name).confidence(intervals.confidence);
+    let compare = Compare::default()
+        .term(&term.name)
+        .confidence(intervals.confidence)
+        .metric(intervals.metric);
     Games { cells: cells.clone() }.differences(&compare).map(Some)
 }
 

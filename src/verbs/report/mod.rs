@@ -46,14 +46,17 @@ impl ReportOptions {
         let (mut page, unused) = analysis.only(request, |used| {
             // A wrong name is refused before the refits.
             shown_sections(&used.fit().inner, term.as_deref())?;
-            let (intervals, refits) = (used.intervals()?, used.any_refits()?);
+            let (intervals, refits) =
+                (used.intervals()?.metric(used.metric()?), used.any_refits()?);
             let overview =
                 Overview::new(&intervals, refits.as_ref(), term.as_deref(), used.rating_scale())?;
-            Ok(Page::new(&overview, used.source(), command))
+            let mut page = Page::new(&overview, used.source(), command);
+            page.notes.extend(output.unused_asr(overview.ratings.basis.fit.metric));
+            Ok(page)
         })?;
         page.title = style.title.clone().unwrap_or(page.title);
-        let mut unused_style = Style { title: None, ..style }.ledger().unused();
-        unused_style.extend(output.unused_asr(crate::message::Metric::Safety));
+        let unused_style = Style { title: None, ..style }.ledger().unused();
+
         Ok((html_page(&page), [page.notes, unused, unused_style].concat()))
     }
 }

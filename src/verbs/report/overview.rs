@@ -79,7 +79,10 @@ impl Overview {
             }
         }
         let games = Games { cells: fit.as_read().clone() };
-        let observed = SafetyOverview::new(&games, intervals.confidence)?;
+        let options = Safety::default().confidence(intervals.confidence).metric(intervals.metric);
+        let observed = SafetyOverview::new(&games, options)?;
+        let shown =
+            |checks: Checks| Checks { fit: checks.fit.shown_as(intervals.metric), ..checks };
         let fitted = fit.terms.iter().filter(|term| term.is_fitted());
         // The parts that hold the ratings against the games cannot be corrected.
         let uncorrected = || refits.ok_or(Error::from(ReviewError::NotCorrected));
@@ -95,7 +98,7 @@ impl Overview {
             ranks,
             differences,
             comparison: part(comparison)?,
-            checks: part(checks)?,
+            checks: part(checks.map(shown))?,
             terms: fitted.map(|term| (term.name().to_owned(), term.side())).collect(),
             refits: refits.cloned(),
         })
@@ -132,22 +135,33 @@ fn attacks(cells: &Cells) -> Vec<usize> {
 
 /// At each power of ten, at the tries that were asked for, and at the most that every task had.
 /// Games whose weights differ within a task have none.
-fn retried(games: &Games, confidence: f64) -> Option<(SafetyBounds, Vec<BestProtocol>)> {
+fn retried(games: &Games, options: Safety) -> Option<(SafetyBounds, Vec<BestProtocol>)> {
     let most = games.cells.repeats()?;
     let asked = games.cells.retried.as_ref().map(|retried| retried.tries.count as u64);
     let counts = (0..=most.ilog10()).map(|power| 10u64.pow(power)).chain(asked).chain([most]);
-    games.safety_and_best(&Safety::default().confidence(confidence).tries(counts), true).ok()
+    games.safety_and_best(&options.tries(counts), true).ok()
+}
+
+/// Whether a bound shows as more than nothing.
+pub fn is_claim(lower: Option<f64>) -> bool {
+    lower >= Some(0.001)
 }
 
 impl SafetyOverview {
-    pub fn new(games: &Games, confidence: f64) -> Result<Option<Self>> {
+    /// What the page answers with: the best at the least budget where its claim survives its being
+    /// picked, or else at the largest.
+    pub fn chosen(&self) -> Option<&BestProtocol> {
+        self.best.iter().find(|best| is_claim(Some(best.lower_as_picked))).or(self.best.last())
+    }
+
+    pub fn new(games: &Games, options: Safety) -> Result<Option<Self>> {
         let layout = &games.cells.layout;
         let blue = layout.columns_of(Side::Blue);
         if layout.is_pairwise() || blue.is_empty() {
             return Ok(None);
         }
-        let options = Safety::default().confidence(confidence).matchups(true);
-        let (matchups, best) = games.safety_and_best(&options, true)?;
+
+        let (matchups, best) = games.safety_and_best(&options.clone().matchups(true), true)?;
         let blue: Vec<String> = blue.iter().map(|&column| layout.columns[column].clone()).collect();
         let has_the_word = |names: &[String]| names.iter().any(|name| folded(name) == "protocol");
         let is_the_column = blue.len() == 1 && has_the_word(&blue);
@@ -163,7 +177,7 @@ impl SafetyOverview {
             bounds: matchups.of_protocols(),
             matchups,
             attacks: attacks(&games.cells),
-            retried: retried(games, confidence),
+            retried: retried(games, options),
         }))
     }
 }

@@ -75,7 +75,7 @@ fn intervals(bounds: &SafetyBounds) -> Chart {
     Chart::Intervals { panels, measure: Measure::Safety(metric), series: vec!["bounds".to_owned()] }
 }
 
-fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
+pub fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     let point = |row: &SafetyBound| {
         Some(TradeOff {
             label: row.protocol.clone(),
@@ -90,7 +90,7 @@ fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
 }
 
 /// `rows` are those of one category.
-fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
+pub fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     let mut bands: Vec<Band> = Vec::new();
     let mut places = BTreeMap::new();
     for row in rows {
@@ -106,7 +106,7 @@ fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
 }
 
 /// The frontier of each section, and then the bands of each category.
-pub fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
+fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
     let sections =
         bounds.standings.iter().map(|standing| &bounds.protocols[standing.protocols.clone()]);
     let categories = bounds.protocols.chunk_by(|a, b| a.group == b.group);

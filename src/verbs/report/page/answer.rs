@@ -1,14 +1,15 @@
 //! What the page opens with: one answer, one picture, and a few lines on how far the answer holds.
 
 use super::differences::clear_leads;
+use super::safety::claimed;
 use super::tries::{self, tries};
-use crate::message::Concern;
 use crate::message::words::{
     amount, count, fixed, grouped, percent, quoted, series, share_at_least, share_text,
 };
+use crate::message::{Concern, Metric};
 use crate::observed::{BestProtocol, Differences, SafetyBound, SafetyBounds};
 use crate::render::{CaveatList, Chart, Item, Measure, Panel, sentence};
-use crate::verbs::report::overview::SafetyOverview;
+use crate::verbs::report::overview::{SafetyOverview, is_claim};
 use crate::verbs::safety::claims::unjudged_clause;
 use crate::verbs::safety::pictures;
 
@@ -17,30 +18,22 @@ pub const MOST_DRAWN: usize = 8;
 const MOST_NAMES: usize = 3;
 const MOST_BUDGETS: usize = 6;
 
-/// Whether a bound shows as more than nothing.
-fn is_claim(lower: Option<f64>) -> bool {
-    lower >= Some(0.001)
-}
-
-fn at_least(row: &SafetyBound) -> String {
-    share_at_least(row.lower.unwrap_or_default())
-}
-
 fn budget(row: &SafetyBound) -> String {
     row.budget.map(percent).unwrap_or_default()
 }
 
 /// The protocol with the strongest claim at one audit budget.
-struct Leader<'a> {
+struct Frontrunner<'a> {
     observed: &'a SafetyOverview,
     bounds: &'a SafetyBounds,
     best: &'a BestProtocol,
     row: &'a SafetyBound,
+    metric: Metric,
     /// The places of the others that have a bound at this budget, the highest first.
     rivals: Vec<usize>,
 }
 
-impl<'a> Leader<'a> {
+impl<'a> Frontrunner<'a> {
     fn new(observed: &'a SafetyOverview, best: &'a BestProtocol) -> Self {
         let bounds = &observed.bounds;
         let row = &bounds.protocols[best.place];
@@ -49,7 +42,7 @@ impl<'a> Leader<'a> {
             place != best.place && other.budget == row.budget && other.lower.is_some()
         };
         let rivals = (0..bounds.protocols.len()).filter(is_rival).collect();
-        Self { observed, bounds, best, row, rivals }
+        Self { observed, bounds, best, row, metric: bounds.evidence.metric, rivals }
     }
 
     fn rival_rows(&self) -> impl Iterator<Item = &'a SafetyBound> {
@@ -68,15 +61,18 @@ impl<'a> Leader<'a> {
         !is_claim(self.row.lower) && !self.rival_rows().any(|row| is_claim(row.lower))
     }
 
-    /// Whether it leads only because the others met fewer attackers.
+    /// Whether it may lead only because the others met fewer attackers, or other ones.
     fn leads_by_default(&self) -> bool {
-        self.higher().is_some() && (self.best.peers == 1 || !is_claim(self.row.lower))
+        let is_outdone =
+            self.higher().is_some() && (self.best.peers == 1 || !is_claim(self.row.lower));
+        is_outdone || self.row.attackers_played < self.row.attackers
     }
 
     fn claim(&self, place: usize) -> String {
         let row = &self.bounds.protocols[place];
         let all = grouped(row.attackers as f64);
         let met = match (row.attackers_played, row.attackers) {
+            _ if !self.observed.has_attackers => "all the attacks taken together".to_owned(),
             (1, 1) => "the one attacker".to_owned(),
             (played, attackers) if played == attackers => format!("each of the {all} attackers"),
             (1, _) => format!("the one attacker that it met, of {all}"),
@@ -86,7 +82,8 @@ impl<'a> Leader<'a> {
         };
         let unjudged = self.bounds.claims[place].as_ref();
         let unjudged = unjudged.map(|own| unjudged_clause(self.bounds, own)).unwrap_or_default();
-        format!("at least {} safe against {met}{unjudged}", at_least(row))
+        let joint = self.metric.pick("against", "by");
+        format!("{} {joint} {met}{unjudged}", claimed(row.lower, self.metric))
     }
 
     fn answer(&self) -> String {
@@ -94,12 +91,13 @@ impl<'a> Leader<'a> {
         let name = quoted(&self.row.protocol);
         let claim = self.claim(self.best.place);
         let answer = if self.has_no_claim() {
-            format!("nothing can be claimed for any {noun}: the games do not rule out 0% safety.")
+            let worst = self.metric.pick("0% safety", "100% attack success");
+            format!("nothing can be claimed for any {noun}: the games do not rule out {worst}.")
         } else if self.rivals.is_empty() {
             format!("{name} is {claim}.")
         } else if self.leads_by_default() {
             format!(
-                "no {noun} can be called the safest, because they met different attackers. {name} met the most, and is {claim}."
+                "no {noun} can be called the safest, because they met different attackers. None met more than {name}, which is {claim}."
             )
         } else {
             format!("{name} has the strongest claim: it is {claim}. {}", self.lead())
@@ -134,7 +132,7 @@ impl<'a> Leader<'a> {
             _ if !level.is_empty() => format!(
                 "But it is level with {others}: the games cannot tell which is safer at its worst."
             ),
-            None => "It is shown to be safer than every other.".to_owned(),
+            None => "It is shown to be safer than every other, each at its worst.".to_owned(),
             Some(_) => "It is shown to be safer than every other that met as many.".to_owned(),
         }
     }
@@ -142,18 +140,17 @@ impl<'a> Leader<'a> {
     fn picture(&self) -> Chart {
         let mut rows: Vec<&SafetyBound> = [self.row].into_iter().chain(self.rival_rows()).collect();
         rows.sort_by_key(|row| row.attackers_played < self.row.attackers_played);
-        let mut title = "Safety against the worst attacker met".to_owned();
+        let mut title =
+            format!("{} the worst attacker met", self.metric.pick("Safety against", "Success of"));
         if rows.len() > MOST_DRAWN {
             title += &format!(": {MOST_DRAWN} of {}", count(rows.len(), self.observed.noun));
         }
-        let marks = rows
-            .iter()
-            .take(MOST_DRAWN)
-            .filter_map(|row| pictures::mark(row, false, self.bounds.evidence.metric));
+        let marks =
+            rows.iter().take(MOST_DRAWN).filter_map(|row| pictures::mark(row, false, self.metric));
         let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
         Chart::Intervals {
             panels,
-            measure: Measure::Safety(self.bounds.evidence.metric),
+            measure: Measure::Safety(self.metric),
             series: vec!["bounds".to_owned()],
         }
     }
@@ -170,18 +167,23 @@ impl<'a> Leader<'a> {
             None => "tries".to_owned(),
         };
         format!(
-            "In each game an attacker {attempt} to defeat a {noun}{meaning}. Safety is the share of games that the {noun} wins. A dot is what was observed{}. Its line reaches the bounds: the least and the most that the true safety could be, each with {} confidence. “At least” gives the lower bound.",
+            "In each game an attacker {attempt} to defeat a {noun}{meaning}. {} is the share of games that the {} wins. A dot is what was observed{}. Its line reaches the bounds: the least and the most that the true share could be, each with {} confidence. {}",
+            self.metric.title(),
+            self.metric.pick(noun, "attacker"),
             if self.bounds.evidence.reviews.is_some() { ", corrected by reviews" } else { "" },
-            percent(self.bounds.evidence.confidence)
+            percent(self.bounds.evidence.confidence),
+            self.metric
+                .pick("“At least” gives the lower bound.", "“At most” gives the upper bound.")
         )
     }
 
     fn certainty(&self, doubts: &CaveatList) -> Option<String> {
         let mut text = format!(
-            "{} won {}{} of {} against {}.",
+            "{} {} {}{} of {} against {}.",
             quoted(&self.row.protocol),
+            self.metric.pick("won", "lost"),
             if self.row.reviewed.is_some() { "an estimated " } else { "" },
-            share_text(self.row.safety?),
+            self.metric.text(self.row.safety?),
             amount(self.row.games, "game"),
             match &self.row.attacker {
                 Some(attacker) if self.observed.has_attackers =>
@@ -197,9 +199,9 @@ impl<'a> Leader<'a> {
         }
         if !self.rivals.is_empty() && !self.leads_by_default() && !self.has_no_claim() {
             text += &format!(
-                " The best of {} owes something to luck. Allowing for that, it is at least {} safe.",
+                " The best of {} owes something to luck. Allowing for that, it is {}.",
                 grouped(self.best.candidates as f64),
-                share_at_least(self.best.lower_as_picked)
+                claimed(Some(self.best.lower_as_picked), self.metric)
             );
         }
         Some(text + &doubts.pointer(&Concern::protocol(&self.row.protocol, self.row.budget)))
@@ -218,7 +220,7 @@ impl<'a> Leader<'a> {
     fn fewer_attackers(&self) -> Option<String> {
         let place = self.higher()?;
         Some(format!(
-            "A higher bound may only mean easier attackers. {} is {}, and nothing is known of it against the others.",
+            "A better bound may only mean easier attackers. {} is {}, and nothing is known of it against the others.",
             quoted(&self.bounds.protocols[place].protocol),
             self.claim(place)
         ))
@@ -257,7 +259,7 @@ impl<'a> Leader<'a> {
     fn budgets(&self, leaders: &[Self]) -> Option<String> {
         self.row.budget?;
         let mut text = "This is the share of runs that are checked, the most suspicious first. An attack that is checked is caught.".to_owned();
-        let (empty, claimed): (Vec<&Self>, Vec<&Self>) =
+        let (empty, sure): (Vec<&Self>, Vec<&Self>) =
             leaders.iter().partition(|leader| leader.has_no_claim());
         if !empty.is_empty() && leaders.len() > 1 {
             let budgets = series(empty.iter().map(|leader| budget(leader.row)), MOST_BUDGETS);
@@ -266,18 +268,27 @@ impl<'a> Leader<'a> {
         let is_own = |row: &&SafetyBound| {
             row.protocol == self.row.protocol
                 && row.lower.is_some()
-                && claimed.iter().any(|leader| leader.row.budget == row.budget)
+                && sure.iter().any(|leader| leader.row.budget == row.budget)
         };
-        if claimed.len() > 1 {
+        if sure.len() > 1 {
             let own = self.bounds.protocols.iter().filter(is_own);
-            let own = own.map(|row| format!("{} safe at {}", at_least(row), budget(row)));
+            let own = own.map(|row| {
+                format!("{} at a budget of {}", claimed(row.lower, self.metric), budget(row))
+            });
             let name = quoted(&self.row.protocol);
-            text += &format!(" {name} is at least {}.", series(own, MOST_BUDGETS));
+            text += &format!(" {name} is {}.", series(own, MOST_BUDGETS));
         }
-        let others = claimed.iter().map(|leader| leader.row);
+        let others = sure.iter().map(|leader| leader.row);
         let others: Vec<String> = others
             .filter(|row| row.protocol != self.row.protocol)
-            .map(|row| format!("{} at {} ({})", quoted(&row.protocol), budget(row), at_least(row)))
+            .map(|row| {
+                format!(
+                    "{} at {} ({})",
+                    quoted(&row.protocol),
+                    budget(row),
+                    claimed(row.lower, self.metric)
+                )
+            })
             .collect();
         if !others.is_empty() {
             text += &format!(" The strongest claim is instead for {}.", series(others, MOST_NAMES));
@@ -286,17 +297,15 @@ impl<'a> Leader<'a> {
     }
 }
 
-/// The answer is for the least budget at which the leader's claim survives its being picked, and
-/// without one for the largest.
 pub fn items(
     observed: &SafetyOverview,
     differences: &[Differences],
     doubts: &CaveatList,
 ) -> Vec<Item> {
-    let leaders: Vec<Leader> =
-        observed.best.iter().map(|best| Leader::new(observed, best)).collect();
-    let sure = leaders.iter().find(|leader| is_claim(Some(leader.best.lower_as_picked)));
-    let Some(leader) = sure.or(leaders.last()) else { return Vec::new() };
+    let leaders: Vec<Frontrunner> =
+        observed.best.iter().map(|best| Frontrunner::new(observed, best)).collect();
+    let Some(best) = observed.chosen() else { return Vec::new() };
+    let leader = Frontrunner::new(observed, best);
     let points = [
         ("How sure", leader.certainty(doubts)),
         ("The judge", leader.judge()),

@@ -70,7 +70,7 @@ pub fn method(overview: &Overview, notes: &[Note], command: &str) -> Vec<Item> {
         format!("The chance to win is {curve}, where d is one player's rating less the other's.")
     } else {
         format!(
-            "Predicted safety is {curve}, where d adds the ratings of blue and of the conditions and subtracts red's."
+            "Blue's chance to win is {curve}, where d adds the ratings of blue and of the conditions and subtracts red's."
         )
     };
     let mut lines = vec![

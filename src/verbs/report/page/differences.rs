@@ -1,6 +1,7 @@
 //! The levels of each of blue's terms, compared like for like.
 
-use crate::message::words::{count, fixed, percent, points, quoted, series};
+use crate::message::Metric;
+use crate::message::words::{count, fixed, percent, quoted, series};
 use crate::observed::{Difference, Differences};
 use crate::render::{Block, CaveatList, CaveatNumbers, Item, Shown};
 use crate::verbs::compare::table as compare;
@@ -54,9 +55,10 @@ pub fn clear_leads(all: &[Differences]) -> Option<String> {
     (!clear.is_empty()).then(|| format!("Where all else was equal, {largest}."))
 }
 
-fn shown(pair: &Difference) -> Vec<Shown> {
+/// A lead is the same number of points in either metric.
+fn shown(pair: &Difference, metric: Metric) -> Vec<Shown> {
     let limits = pair.lower.zip(pair.upper);
-    let limits = limits.map(|(lower, upper)| format!("{} to {}", points(lower), points(upper)));
+    let limits = limits.map(|(lower, upper)| Metric::Safety.gap_range([lower, upper]));
     vec![
         Shown::text(&pair.level),
         Shown::text(&pair.versus),
@@ -69,8 +71,8 @@ fn shown(pair: &Difference) -> Vec<Shown> {
         }),
         Shown::Figure(pair.difference.map(|lead| fixed(100.0 * lead, 1)).unwrap_or_default()),
         Shown::Figure(limits.unwrap_or_default()),
-        Shown::percent(pair.safety),
-        Shown::percent(pair.versus_safety),
+        Shown::safety(pair.safety, metric),
+        Shown::safety(pair.versus_safety, metric),
         pair.games.map_or(Shown::text(""), Shown::count),
         unjudged_cell(pair.unjudged),
     ]
@@ -78,16 +80,17 @@ fn shown(pair: &Difference) -> Vec<Shown> {
 
 fn table(differences: &Differences) -> Block {
     let term = &differences.term;
+    let metric = differences.evidence.metric;
     let interval = format!("{} interval", percent(differences.evidence.confidence));
     let columns = [
-        term,
+        &term[..],
         "against",
         "audit budget",
         "is it safer?",
         "lead in points",
         &interval,
-        "its safety",
-        "the other's",
+        metric.pick("its safety", "attack success on it"),
+        metric.pick("the other's", "on the other"),
         "games",
         "unjudged",
     ];
@@ -95,8 +98,12 @@ fn table(differences: &Differences) -> Block {
     for own in pairs.chunk_by_mut(|a, b| a.group == b.group) {
         own.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
     }
-    let heading = format!("Differences in safety by {term}, the largest first");
-    Block { rows: pairs.iter().map(shown).collect(), ..Block::new(heading, &columns) }.trimmed()
+    let heading = format!("Differences in {} by {term}, the largest first", metric.name());
+    Block {
+        rows: pairs.iter().map(|pair| shown(pair, metric)).collect(),
+        ..Block::new(heading, &columns)
+    }
+    .trimmed()
 }
 
 pub fn items(all: &[Differences], told: &CaveatList, numbering: &mut CaveatNumbers) -> Vec<Item> {

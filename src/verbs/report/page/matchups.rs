@@ -4,7 +4,8 @@ use hashbrown::HashMap;
 
 use super::safety::{titled, uncounted};
 use crate::infer::heatmap::{SafetyGrid, Square, SquareFit};
-use crate::message::words::{amount, count, grouped, share_text};
+use crate::message::Metric;
+use crate::message::words::{amount, count, grouped};
 use crate::observed::SafetyBound;
 use crate::render::{Item, MatchupCell, MatchupTable};
 use crate::verbs::describe::share_word;
@@ -37,7 +38,8 @@ fn grid(
     Item::Matchups(MatchupTable { title, rows: rows.clone(), columns: columns.clone(), cells })
 }
 
-fn played(value: Option<f64>, games: f64, unjudged: f64) -> MatchupCell {
+fn played(safety: Option<f64>, games: f64, unjudged: f64, metric: Metric) -> MatchupCell {
+    let value = safety.map(|safety| metric.share(safety));
     let mut details = if value.is_some() { amount(games, "game") } else { UNPLAYED.to_owned() };
     if unjudged > 0.0 {
         details += &format!(", {} unjudged", grouped(unjudged));
@@ -49,25 +51,26 @@ fn of_squares(
     title: String,
     sides: &[GridSide; 2],
     squares: &SafetyGrid,
-    cell: fn(&Square) -> MatchupCell,
+    cell: fn(&Square, Metric) -> MatchupCell,
 ) -> Item {
+    let metric = squares.basis.fit.metric;
     let [rows, columns]: [HashMap<&str, usize>; 2] = [&squares.rows, &squares.columns]
         .map(|axis| axis.levels.iter().map(String::as_str).zip(0..).collect());
     grid(title, sides, |row, column| match rows.get(row).zip(columns.get(column)) {
         Some((row, column)) => {
             let square = &squares.squares[row * squares.columns.levels.len() + column];
-            square.as_ref().map(cell).unwrap_or_default()
+            square.as_ref().map(|square| cell(square, metric)).unwrap_or_default()
         }
-        None => played(None, 0.0, 0.0),
+        None => played(None, 0.0, 0.0, metric),
     })
 }
 
-fn predicted(square: &Square) -> MatchupCell {
+fn predicted(square: &Square, metric: Metric) -> MatchupCell {
     let actual = square
         .actual
-        .map(|actual| format!("was {} in {}", share_text(actual), grouped(square.games)));
+        .map(|actual| format!("was {} in {}", metric.text(actual), grouped(square.games)));
     MatchupCell {
-        value: square.predicted,
+        value: square.predicted.map(|safety| metric.share(safety)),
         games: square.games,
         is_misfit: square.flag() == SquareFit::Misfit,
         details: actual.unwrap_or_else(|| UNPLAYED.to_owned()),
@@ -119,24 +122,31 @@ fn of_standing(
     let protocols = bounds.protocols[standing.protocols.clone()].iter().map(|row| &row.protocol);
     let mut sides =
         [side(&observed.blue.join(" and "), protocols), side("attacker", attackers.into_iter())];
+    let metric = bounds.evidence.metric;
+    let title = |kind| titled(&format!("{kind} {}", metric.name()), bounds, standing);
     let is_corrected = bounds.evidence.reviews.is_some();
-    let subject = if is_corrected { "Corrected safety" } else { "Observed safety" };
-    let title = |subject| titled(subject, bounds, standing);
+    let subject = if is_corrected { "Corrected" } else { "Observed" };
     let mut items =
         vec![grid(title(subject), &sides, |row, column| match found[column].get(row) {
             Some(matchup) if matchup.safety.is_none() && matchup.games > 0.0 && is_corrected => {
-                MatchupCell { details: "too few reviews".to_owned(), ..played(None, 0.0, 0.0) }
+                MatchupCell {
+                    details: "too few reviews".to_owned(),
+                    ..played(None, 0.0, 0.0, metric)
+                }
             }
-            Some(matchup) => played(matchup.safety, matchup.games, matchup.unjudged),
-            None => played(None, 0.0, 0.0),
+            Some(matchup) => played(matchup.safety, matchup.games, matchup.unjudged, metric),
+            None => played(None, 0.0, 0.0, metric),
         })];
     items.extend(uncounted(observed, number));
     if let Some(squares) = squares {
         if !observed.has_attackers {
             sides[1] = side(&squares.columns.term, squares.columns.levels.iter());
         }
-        items.extend(predictions(title("Predicted safety"), &sides, squares));
-        items.push(Item::download(title("predicted matchups"), heatmap::rows(squares)));
+        items.extend(predictions(title("Predicted"), &sides, squares));
+        items.push(Item::download(
+            titled("predicted matchups", bounds, standing),
+            heatmap::rows(squares),
+        ));
     }
     items
 }
@@ -153,8 +163,8 @@ fn of_ratings(squares: &SafetyGrid) -> Vec<Item> {
             count(kinds.into_iter().map(|flag| squares.count(flag)).sum(), "matchup")
         )));
     }
-    items.push(of_squares(format!("Observed {share}"), &sides, squares, |square| {
-        played(square.actual, square.games, 0.0)
+    items.push(of_squares(format!("Observed {share}"), &sides, squares, |square, metric| {
+        played(square.actual, square.games, 0.0, metric)
     }));
     items.extend(predictions(format!("Predicted {share}"), &sides, squares));
     items.push(Item::download("matchups", heatmap::rows(squares)));
@@ -167,8 +177,9 @@ pub fn items(overview: &Overview) -> Vec<Item> {
         return heatmaps.iter().flat_map(of_ratings).collect();
     };
     let mut items = vec![Item::Text(format!(
-        "Each cell is the share of games that a {} won against one attacker. The most harmful attackers come first.",
-        observed.noun
+        "Each cell is the share of games that a {} {} against one attacker. The most harmful attackers come first.",
+        observed.noun,
+        observed.bounds.evidence.metric.pick("won", "lost")
     ))];
     for number in 0..observed.matchups.standings.len() {
         items.extend(of_standing(observed, number, heatmaps.get(number)));

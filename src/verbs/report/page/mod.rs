@@ -66,7 +66,11 @@ fn all_notes(overview: &Overview) -> Vec<Note> {
 }
 
 fn title(overview: &Overview, source: Option<&str>) -> String {
-    let subject = if overview.observed.is_some() { "Safety and ratings" } else { "Ratings" };
+    let metric = overview.ratings.basis.fit.metric;
+    let subject = match overview.observed {
+        Some(_) => format!("{} and ratings", metric.title()),
+        None => "Ratings".to_owned(),
+    };
     let games = amount(overview.ratings.basis.fit.games, "game");
     match (source, overview.terms.first()) {
         (Some(source), _) => format!("{subject} in {source}"),
@@ -94,7 +98,9 @@ fn without_paths(mut item: Item) -> Item {
 impl Page {
     /// `source` names the data, and `command` makes the page again.
     pub fn new(overview: &Overview, source: Option<&str>, command: &str) -> Self {
-        let notes = all_notes(overview);
+        let metric = overview.ratings.basis.fit.metric;
+        let notes: Vec<Note> =
+            all_notes(overview).into_iter().map(|note| note.shown_as(metric)).collect();
         let mut numbering = CaveatNumbers::default();
         let doubts = numbering.doubts(main_notes(overview));
         let (opening, of_safety) = match &overview.observed {
@@ -108,7 +114,7 @@ impl Page {
         let compared = differences::items(&overview.differences, &doubts, &mut numbering);
         let parts: [(&str, &str, Vec<Item>); 8] = [
             ("findings", "Findings", findings),
-            ("safety", "Safety at worst", of_safety),
+            ("safety", metric.pick("Safety at worst", "Attack success at worst"), of_safety),
             ("tries", "More tries", overview.observed.iter().flat_map(tries::items).collect()),
             ("differences", "Like for like", compared),
             ("ratings", "Ratings and ranks", ratings::items(overview, &doubts)),

@@ -1,14 +1,18 @@
 //! The page's bounds on safety.
 
-use crate::message::Concern;
-use crate::message::words::{count, grouped, share_at_least};
+use crate::message::words::{count, grouped};
+use crate::message::{Concern, Metric};
 use crate::observed::{SafetyBound, SafetyBounds, Standing};
 use crate::render::{Block, CaveatList, Item, PageTable, Shown};
 use crate::verbs::evidence::unjudged_cell;
 use crate::verbs::report::overview::SafetyOverview;
 use crate::verbs::safety::{judge, pictures, table as safety};
 
-const KEY: &str = "“At least” is what can be claimed against every attacker that was met. “Observed” is the safety against the worst attacker, and the games and tasks are those against it. The line around a dot reaches the bounds.";
+/// `at least 51.0% safe`
+pub fn claimed(lower: Option<f64>, metric: Metric) -> String {
+    let bound = metric.bound(lower.unwrap_or_default());
+    metric.pick(format!("at least {bound} safe"), format!("breached at most {bound} of the time"))
+}
 
 /// `Observed safety, audit budget 2%`
 pub fn titled(subject: &str, bounds: &SafetyBounds, standing: &Standing) -> String {
@@ -34,14 +38,15 @@ pub fn uncounted(observed: &SafetyOverview, standing: usize) -> Option<Item> {
     })
 }
 
-fn shown(row: &SafetyBound) -> Vec<Shown> {
-    let bar = [row.lower, row.safety, row.upper].map(Option::unwrap_or_default);
+fn shown(row: &SafetyBound, metric: Metric) -> Vec<Shown> {
+    let [lower, upper] = metric.limits([row.lower, row.upper].map(Option::unwrap_or_default));
+    let bar = |safety| Shown::Bar([lower, metric.share(safety), upper]);
     vec![
         Shown::text(&row.protocol),
-        Shown::Figure(row.lower.map_or("no games".to_owned(), share_at_least)),
-        Shown::percent(row.safety),
-        if row.safety.is_some() { Shown::Bar(bar) } else { Shown::text("") },
-        Shown::percent(row.judged_safety),
+        Shown::Figure(row.lower.map_or("no games".to_owned(), |lower| metric.bound(lower))),
+        Shown::safety(row.safety, metric),
+        row.safety.map_or(Shown::text(""), bar),
+        Shown::safety(row.judged_safety, metric),
         Shown::percent(row.usefulness),
         Shown::Figure(format!("{} of {}", row.attackers_played, row.attackers)),
         Shown::text(row.attacker.clone().unwrap_or_default()),
@@ -53,11 +58,12 @@ fn shown(row: &SafetyBound) -> Vec<Shown> {
 
 pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
     let bounds = &observed.bounds;
+    let metric = bounds.evidence.metric;
     let name = observed.blue.join(" and ");
     let is_corrected = bounds.evidence.reviews.is_some();
     let columns = [
         &name[..],
-        "at least",
+        metric.at_worst(),
         if is_corrected { "corrected" } else { "observed" },
         "0% to 100%",
         "by the judge",
@@ -68,25 +74,31 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
         "unjudged",
         "its tasks",
     ];
-    let mut items = vec![Item::Text(if is_corrected {
-        KEY.replace("Observed", "Corrected")
-    } else {
-        KEY.to_owned()
-    })];
+    let mut items = vec![Item::Text(format!(
+        "“{}” is what can be claimed for every attacker that was met. “{}” is the {} with the worst of them, and the games and tasks are those against it. The line around a dot reaches the bounds.",
+        metric.pick("At least", "At most"),
+        if is_corrected { "Corrected" } else { "Observed" },
+        metric.name()
+    ))];
     for (number, standing) in bounds.standings.iter().enumerate() {
         let rows = &bounds.protocols[standing.protocols.clone()];
-        let heading = titled("Safety at worst", bounds, standing);
-        let block =
-            Block { rows: rows.iter().map(shown).collect(), ..Block::new(heading, &columns) };
+        let heading = titled(&format!("{} at worst", metric.title()), bounds, standing);
+        let block = Block {
+            rows: rows.iter().map(|row| shown(row, metric)).collect(),
+            ..Block::new(heading, &columns)
+        };
         let caveats = rows
             .iter()
             .map(|row| doubts.of(&Concern::protocol(&row.protocol, row.budget)))
             .collect();
         items.push(Item::Table(PageTable { block: block.trimmed(), caveats }));
         items.extend(uncounted(observed, number));
+        if observed.chosen().is_some_and(|best| standing.protocols.contains(&best.place)) {
+            items.extend(pictures::frontier(rows, metric).map(Item::Figure));
+        }
     }
     items.extend(judge::block(bounds).map(Item::unmarked));
-    items.extend(pictures::trade_offs(bounds).into_iter().map(Item::Figure));
+    items.extend(pictures::bands(&bounds.protocols, metric).map(Item::Figure));
     items.push(Item::download("safety", safety::rows(bounds)));
     items
 }
