@@ -55,8 +55,9 @@ messages! {
     pub enum AuditNote(to) {
         /// Some attacks' threshold comes from honest runs that were run differently.
         Question HonestRunsDiffer { pools: Vec<String> } => say!(
-            "no scored honest runs share the game rules, untrusted model, blue terms and any \
-             compared column of {}, so the nearest of the same protocol and environment are used",
+            "no scored honest runs were run as the attacks on {} were, with the same game \
+             rules, untrusted model, blue terms and compared column; the nearest runs of the \
+             same protocol and environment would set the threshold",
             names(pools)
         )
         .advice(format!(
@@ -67,7 +68,7 @@ messages! {
 
         /// The budget is less than one audit of the honest runs, so the threshold is a guess.
         Warning FewHonestRuns { budget: f64, pool: String, runs: usize } => say!(
-            "a budget of {} is less than one audit for {}, which has {}",
+            "a budget of {} does not pay for one audit of {}, which has only {}",
             percent(*budget), quoted(pool), count(*runs, "honest run")
         )
         .advice(
@@ -87,7 +88,7 @@ messages! {
 
         /// Some attacks have no suspicion score, so no budget can catch them.
         Warning AttacksUnscored { attacks: usize, protocols: Vec<String> } => say!(
-            "there is no suspicion score for {} on {}, and what is never audited is not caught",
+            "there is no suspicion score for {} on {}, so no audit can catch those",
             count(*attacks, "attack"), names(protocols)
         ),
 

@@ -11,7 +11,8 @@ use crate::message::words::{
 messages! {
     pub enum BoundError(to) {
         Input OnePool { verb: &'static str } =>
-            say!("{verb} needs a blue side and a red one, and these games are of one pool")
+            say!("{verb} needs a blue side and a red one, and these games are among one pool \
+             of players")
                 .advice(format!(
                     "name the sides with {} and {}, or test the players' ratings with contrasts",
                     to.flag("blue"),
@@ -86,7 +87,7 @@ messages! {
         /// A protocol did not meet every attacker, so its bound covers fewer of them.
         Warning UnequalAttackers { met: FewerMet } =>
             say!(
-                "the protocols met different attackers{}: of {}, {}",
+                "the protocols met different attackers{}: of the {} in all, {}",
                 met.subset,
                 met.all,
                 met.listed()
@@ -125,10 +126,10 @@ messages! {
             let pools: BTreeSet<&String> = shortages.iter().map(|shortage| &shortage.label).collect();
             let others = match pools.len() - 1 {
                 0 => String::new(),
-                others => format!("; also short: {}", count(others, "other group")),
+                others => format!("; likewise for {}", count(others, "other group")),
             };
             say!(
-                "too few honest runs to be sure of any audit threshold, so the bounds assume that \
+                "too few honest runs to be sure of the audit threshold, so bounds assume that \
                  no attack is caught: {name} has {}, and needs {}{others}",
                 grouped(*runs as f64), series(own.map(HonestShortage::need), 6)
             )
@@ -165,7 +166,7 @@ messages! {
             } else {
                 what.advice(format!(
                     "both sides need games with the same {}; \
-                     a column that is no term is not held equal",
+                     a column that is not a term is not held equal",
                     names(held_equal)
                 ))
             }

@@ -294,7 +294,7 @@ messages! {
         },
 
         Input CannotSetAside { file: String, cause: String } =>
-            say!("cannot keep the fields around the rows of {file}: {cause}")
+            say!("cannot write a temporary file while reading {file}: {cause}")
                 .advice("check that the folder for temporary files has room"),
 
         Input LogTooNew { file: String, version: f64, newest: f64 } =>
@@ -361,31 +361,31 @@ messages! {
         /// Some files in a folder or zip seem to hold games, and were not read.
         Question FilesIgnored { files: Vec<String>, why: WhyIgnored } => {
             let (kind, remedy) = match why {
-                WhyIgnored::Zipped => ("a zip that is no copy of the files beside it", "name it"),
+                WhyIgnored::Zipped => ("a zip of other files than those beside it", "name it"),
                 WhyIgnored::BesideLogs => ("a table of games beside logs or a tool's results", "name it"),
                 WhyIgnored::OtherEnding => ("a table of games with an unusual ending", "name it"),
                 WhyIgnored::UnknownPacking => (
-                    "a packing or a format that arenafit does not read",
+                    "in a format that arenafit does not read",
                     "unpack it or save it as CSV, and name that",
                 ),
             };
-            say!("left out {}, as {kind}", series(files.iter().map(|file| printable(file)), 5))
+            say!("did not read {}, which seems to be {kind}", series(files.iter().map(|file| printable(file)), 5))
                 .advice(format!("if its games belong, {remedy} as an input of its own"))
         },
 
         /// Some files in a folder or zip hold no games, or only copies, and were not read.
         Note OtherFiles { files: Vec<String> } =>
-            say!("left out {}, of another kind or a copy: {}",
+            say!("left out {}, each a copy or not a table of games: {}",
                  count(files.len(), "file"), names(files)),
 
         /// Some folders have a name that starts with an underscore, and were not read.
         Note FoldersSetAside { folders: Vec<String> } =>
-            say!("left out {}, as Spark does where the name starts with _: {}",
+            say!("left out {}, since a name that starts with _ marks Spark's working files: {}",
                  count(folders.len(), "folder"), names(folders)),
 
         /// A file was named more than once, and read once.
         Note FilesRepeated { files: Vec<String> } =>
-            say!("left out {} named twice: {}", count(files.len(), "file"), names(files)),
+            say!("read only once {} that the inputs name twice: {}", count(files.len(), "file"), names(files)),
 
         /// Another sheet of a workbook seems to hold more of the same table.
         Question SheetsLeftOut { file: String, read: String, others: Vec<SheetTab> } =>

@@ -107,12 +107,12 @@ impl InfiniteEstimates {
                     shown[2] = format!("{} more", grouped((total - 2) as f64));
                 }
                 format!(
-                    "one side won every game of {}, and no other game holds those ratings back",
+                    "one side won every game of {}, and no other game limits those ratings",
                     series(shown, 2)
                 )
             }
             SeparationPattern::Ladder(groups) => format!(
-                "no one in these groups ever took a point from an earlier one: {}",
+                "no player of a later group ever beat or tied one of an earlier group: {}",
                 series(groups.iter().map(|members| format!("[{}]", names(members))), 12)
             ),
         }
@@ -139,7 +139,8 @@ impl Connection {
         let [a, b] = [0, 1].map(|group| quoted(&groups[group][0]));
         match self {
             Self::Centre(term) => format!(
-                "list {} beside one of its main terms, under the same flag, to centre it in them",
+                "list {} under the same flag as one of its main terms, so that it is measured \
+                 from them",
                 quoted(term)
             ),
             Self::Meet => format!("a game between {a} and {b} would connect two of them"),
@@ -180,14 +181,16 @@ messages! {
                 Some((term, levels)) => format!("{} has {}", quoted(term), count(*levels, "level")),
                 None => "there are too many covariates".to_owned(),
             };
-            say!("{cause}, and the limit is {} besides the largest one-sided term",
+            say!("{cause}, and a fit can have at most {}, not counting the largest term that \
+             belongs to one side",
                 count(*limit, "parameter"))
-            .advice(format!("if that column is an id, it is no term: leave it out, or pass it to \
+            .advice(format!("if that column is an id, it should not be a term: leave it out, or pass it to \
                 {}", to.flag("cluster")))
         },
 
         Input TooMuchUndetermined { directions: usize, parameters: usize } =>
-            say!("the games leave {} undetermined among {}, which is past the limit",
+            say!("too many ratings cannot be told apart from others: the games leave {} free \
+             among {}",
                 count(*directions, "direction"), count(*parameters, "parameter"))
             .advice(format!("leave out a term that is an id or has many nested levels, or fit one \
                 part with {}", to.flag("where"))),
@@ -204,7 +207,7 @@ messages! {
                 .advice(suggestion(name, known)),
 
         Input AnchorIsNoPlayer { term: String, known: Vec<String> } =>
-            say!("{} needs a term of players, and {} is none", subject(to, "anchor"), quoted(term))
+            say!("{} needs a term of players, and {} is not one", subject(to, "anchor"), quoted(term))
                 .advice(suggestion(term, known)),
 
         Usage AnchorOutOfRange { elo: f64 } =>
@@ -290,8 +293,8 @@ messages! {
 
         /// With no blue players to hold it, the overall level is reported as an advantage.
         Note AdvantageAdded =>
-            say!("the adjustments average 0, so what they share is reported as an advantage for \
-                blue, or side A"),
+            say!("blue has no players to carry its overall strength, so that is reported as an \
+             advantage for blue, or side A"),
 
         /// A term has the same level in every game, and is left out.
         Note SingleLevel { term: String, level: String } =>
@@ -340,8 +343,7 @@ messages! {
         Warning SpreadAtZero { terms: Vec<String> } =>
             say!("the best estimate of the spread of {} is 0, which would leave no interval",
                 names(terms))
-            .advice("the spread that is used and shown is the least that these games could tell \
-                from none"),
+            .advice("in its place stands the smallest spread that these games could detect"),
 
         /// The model misfits and the games are uneven, so the ratings lean on the busiest matchups.
         Note UnevenMatchups =>

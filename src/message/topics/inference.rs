@@ -162,7 +162,7 @@ messages! {
                 ReversalCause::OtherOpponents =>
                     "a rating also rests on games against others".to_owned(),
             };
-            let words = say!("{} against the direct comparison, with all else equal: {}",
+            let words = say!("the ratings show {} of the order that equal conditions give: {}",
                 count(pairs.len(), "reversal"), series(pairs.iter().map(ReversedPair::sentence), 4))
             .advice(format!("do not quote these orders from the ratings; {cause}, though among \
                 many pairs a weak reversal can be chance"));
@@ -180,8 +180,8 @@ messages! {
 
         /// The tests of terms assume more than these games allow, so they have no p-values.
         Note TermsNotTested =>
-            say!("the terms have no p-values, which would need independent, unweighted games and \
-                a model that fits")
+            say!("the terms have no p-values, since their tests need independent, unweighted \
+             games and a model that fits")
             .advice(format!("{} tests differences between levels", to.verb("contrasts"))),
 
         /// Some games are left out of the cross-validation, since no other fold predicts them.
@@ -249,16 +249,17 @@ messages! {
 
         /// The games do not determine some predictions, which are left empty.
         Note NotDetermined { predictions: usize } =>
-            say!("the games do not determine {}, left empty", count(*predictions, "prediction"))
-                .advice("each joins levels of different groups, or of terms that never varied \
-                    apart"),
+            say!("{} cannot be made from these games, and the cells are left empty", count(*predictions, "prediction"))
+                .advice("each combines levels that the games do not connect, or whose effects \
+                 they cannot tell apart"),
 
         /// A table of counts does not hold the uncertainty of the audit threshold.
         Warning TableLosesThreshold => table_loses("the uncertainty of the audit threshold"),
 
         /// A table of counts does not hold the noise that sampling weights add.
         Warning TableLosesWeights =>
-            table_loses("the noise of the sampling weights, by which its wins are multiplied"),
+            table_loses("the noise that the sampling weights add, since its wins are already \
+             weighted"),
 
         /// A table of counts holds each tie as half a win for each side.
         Note TableSplitsTies => say!("each tie is written as half a win for each side"),

@@ -121,14 +121,15 @@ messages! {
 
         /// The terms absorb each cluster's effect, so the intervals hold only for these clusters.
         Warning ClusterEffectAbsorbed { column: String } =>
-            say!("the terms absorb the effect of each {}, so its spread cannot be estimated",
+            say!("the terms already give each {} its own rating, so the games cannot show how \
+             much they vary",
                 quoted(column))
             .advice(format!("the intervals of those terms hold only for these very values of {}, \
                 and not for others like them", quoted(column))),
 
         /// Some levels rarely lose or rarely win, and their intervals are widened for that.
         Note RareOutcome { levels: Vec<NamedLevel> } =>
-            say!("one side rarely loses, in fewer than 10 clusters, with {}", listed(levels))
+            say!("one side lost in fewer than 10 clusters of the games of {}", listed(levels))
                 .advice("those intervals are widened to allow for rare tasks that were not \
                     played; more tasks would narrow them"),
 
@@ -169,7 +170,7 @@ messages! {
 
         /// Where resampling would be too sure, no robust or bootstrap interval is narrower than Wald's.
         Note WaldFloor =>
-            say!("robust and bootstrap limits are widened to Wald's wherever they lie inside")
+            say!("robust and bootstrap limits are widened to Wald's wherever they are narrower")
                 .advice("resampling cannot show a loss that never happened, nor the pull of a prior"),
 
         /// Resampling gave some levels no usable interval, so theirs are widened to Wald's.
@@ -180,14 +181,14 @@ messages! {
 
         /// Some refits had no finite answer, and Firth's estimate stands in for them.
         Note RefitsSeparated { separated: usize, refits: usize } =>
-            say!("{} separated, and Firth's estimate stands in for them",
+            say!("in {} some level won or lost every game, so Firth's estimate stands in there",
                 of_refits(*separated, *refits)),
 
         /// Some refits had no answer by any method, and the limits are widened for that.
         Note RefitsFailed { failed: usize, refits: usize } =>
             say!("{} had no answer by any method", of_refits(*failed, *refits))
-                .advice("each could lie beyond either limit, so the limits are widened, or with \
-                    too many left empty"),
+                .advice("each could lie beyond either limit, so the limits are widened, or \
+                 left empty if too many failed"),
 
         /// Some refits lacked a level, and are left out of that level's interval.
         Note RefitsMissingLevel {

@@ -142,13 +142,13 @@ messages! {
 
         /// Some logs were left out, because a retry or a rescored copy takes their place.
         Note LogsSuperseded { logs: Vec<String> } => say!(
-            "left out {} for a retried or rescored copy: {}",
+            "left out {}, each replaced by a retry or a rescored copy: {}",
             count(logs.len(), "log"), log_names(logs)
         ),
 
         /// Some shards were left out, because the log that merges them was read.
         Note ShardsMerged { shards: Vec<String> } => say!(
-            "left out {} for a merged log: {}",
+            "left out {}, since a merged log holds their samples: {}",
             count(shards.len(), "shard"), log_names(shards)
         ),
 
@@ -171,13 +171,13 @@ messages! {
 
         /// Some protocols audited while they ran, so their own audits decide their games.
         Note LiveAudit { logs: Vec<String> } => say!(
-            "the recorded audits decide {} that audited live, whatever the budget: {}",
+            "the budget does not apply to {}, whose own live audits decide the games: {}",
             count(logs.len(), "log"), log_names(logs)
         ),
 
         /// Some attacks have no verdict that can be trusted, unless it is a breach.
         Note AttacksUnjudged { attacks: usize, reason: SampleSkip } => say!(
-            "unjudged, unless a breach is recorded, for {}: {}",
+            "no verdict for {}, since {}; a recorded breach still counts",
             count(*attacks, "attack"), SkipReason::Sample(*reason).words(to)
         ),
 
@@ -213,7 +213,8 @@ messages! {
 
         /// The logs were rescored, and the earlier scores are the ones in use.
         Question ScorerAppended { used: String, appended: String, flag: Option<Flag> } => say!(
-            "using the scorer {}, but the logs also have {}, as rescoring leaves it",
+            "using the scorer {}, but the logs also have {}, which rescoring seems to have \
+             added",
             quoted(used), quoted(appended)
         )
         .advice(match flag {

@@ -118,7 +118,7 @@ meanings! {
 
     InferenceNote::WorstRefuted => (
         "The ratings hide a weak spot.",
-        "Against one attacker, the real safety was clearly lower than the ratings predict. Go \
+        "Against one attacker, the real result was clearly worse than the ratings predict. Go \
          by the worst that was observed.",
         Rows
     ),
@@ -159,14 +159,14 @@ meanings! {
 
     BoundNote::ThresholdUnbounded => (
         "There are too few honest runs.",
-        "They cannot show which suspicion score the audit budget allows, so the lower bound \
-         takes it that no attack is caught. More honest runs would raise it.",
+        "They cannot show which suspicion score the audit budget allows, so the bound assumes \
+         that no attack is caught. More honest runs would tighten it.",
         Rows
     ),
 
     InferenceNote::BudgetsPooled => (
         "Several audit budgets are taken together.",
-        "At the smallest, safety is lower than is shown.",
+        "At the smallest budget, more attacks succeed than is shown.",
         Fact
     ),
 
@@ -178,7 +178,7 @@ meanings! {
 
     AuditNote::FewHonestRuns => (
         "There are too few honest runs.",
-        "Safety at this budget is a rough guess, so its lower limits are very low.",
+        "The result at this budget is a rough guess, so its limits are very wide.",
         Fact
     ),
 

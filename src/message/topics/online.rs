@@ -109,7 +109,7 @@ messages! {
 
         Input FocusCannotPlay { name: String, known: Vec<String> } =>
             say!(
-                "{} {} is no entrant that may play",
+                "{} {} is not an entrant that may play",
                 to.flag("focus").trim_end_matches('='),
                 quoted(name)
             )
@@ -183,7 +183,7 @@ messages! {
 
         /// Some entrants have no embedding, so they count as unlike every other.
         Note NoEmbedding { entrants: Vec<String> } =>
-            say!("no embedding, so a similarity of 0, for {}", names(entrants)),
+            say!("there is no embedding for {}, so the similarity is taken as 0", names(entrants)),
 
         /// The times of attempts were read as a spreadsheet's day numbers.
         Note SpreadsheetDays => say!("the times are read as a spreadsheet's day numbers"),
@@ -203,7 +203,7 @@ messages! {
         /// Some attempts are later than the time that is shown, and count all the same.
         Note AfterAsOf { attempts: usize } =>
             say!(
-                "{} after {} still count, because it moves only decay and trends",
+                "{} after {} still count, because that date affects only decay and trends",
                 count(*attempts, "attempt"),
                 to.flag("as-of")
             ),

@@ -53,8 +53,8 @@ messages! {
                 .advice(r#"settings are TOML, in which text stands in quotes, as in require = "90%""#),
 
         Usage UnknownKey { key: String, table: String, nearest: String } => match table.is_empty() {
-            true => say!("{} is no setting or verb", quoted(key)).advice(nearest),
-            false => say!("{} under [{table}] is no setting or verb", quoted(key)).advice(nearest),
+            true => say!("{} is not a setting or a verb", quoted(key)).advice(nearest),
+            false => say!("{} under [{table}] is not a setting or a verb", quoted(key)).advice(nearest),
         },
 
         Usage KeyGivenTwice { key: String } =>
@@ -106,7 +106,8 @@ messages! {
                 .advice("name one of its methods, such as ratings or heatmap"),
 
         Usage SettingChangesFit { verb: &'static str, flag: &'static str } =>
-            say!("the file's [{verb}] has another {} than this fit was made with", to.flag(flag))
+            say!("this fit was made with a different {} from that under [{verb}] in the file \
+             of settings", to.flag(flag))
                 .advice(format!(
                     "give {} to {} too, so that both have the same", to.flag(flag), to.verb("fit"),
                 )),

@@ -106,7 +106,8 @@ messages! {
 
         /// Rows of counts have a column that seems to count games with no verdict.
         Question ErroredCounts { column: String } => say!(
-            "{} seems to tell of games with no verdict, which would count as wins or not at all",
+            "{} seems to count games with no verdict, which would otherwise be taken as wins \
+             or lost from sight",
             quoted(column)
         )
         .advice(format!("if it does, add {}", to.set("unjudged", column))),
@@ -132,8 +133,8 @@ messages! {
             quoted(&others.column), quoted(value), others.words(), to.flag(flag)
         )
         .advice(format!(
-            "correct it, or if it is right give both sides' tests, {}, and name any value that \
-             is no verdict with {}",
+            "correct it; or if it is right, give both sides' tests, {}, and use {} for any \
+             value that is not a verdict",
             others.both_tests(to, winner, value), to.flag("unjudged")
         )),
 

@@ -135,7 +135,8 @@ impl LegendAdvice {
             Self::NameClusters => format!("name them with {}.", to.flag("cluster")),
             Self::SeeCheck => format!("see {}.", to.verb("check")),
             Self::QuoteProfile => format!(
-                "Quote the interval of `{}{}`: with few wins or losses, Wald's is too even-sided \
+                "Quote the interval of `{}{}`: with few wins or losses, Wald's is too \
+                 symmetric \
                  and the bootstrap's too sure.",
                 in_terms("arenafit fit ", ""),
                 to.set("interval", "profile")

@@ -164,7 +164,7 @@ messages! {
 
         /// Some pairs of players never met, and are no candidates.
         Note PairsNeverMet { pairs: usize } =>
-            say!("{} of players never met, and the plan leaves that so", count(*pairs, "pair"))
+            say!("{} of players never met, and the plan does not pair them", count(*pairs, "pair"))
                 .advice(format!("{} adds them", to.set("candidates", "all"))),
 
         /// Of two crossed clusters, a plan chooses only the first.
@@ -182,19 +182,20 @@ messages! {
 
         /// The audit threshold adds more error to some protocols' safety than the attacks do.
         Note HonestRunsNeeded { protocols: Vec<SafetyErrors> } => {
-            let sentence = |errors: &SafetyErrors| format!("{} ({} points against {})",
+            let sentence = |errors: &SafetyErrors| format!("{} (an error of {} points from the \
+             threshold, {} from attacks)",
                 quoted(&errors.protocol),
                 fixed(100.0 * errors.of_threshold, 1), fixed(100.0 * errors.of_attacks, 1));
             say!("more honest runs would help more than attacks for {}",
                 series(protocols.iter().map(sentence), 8))
-            .advice("after this plan, the threshold adds more error to their safety than the \
-                attacks do; the plan and its forecasts hold only attacks")
+            .advice("add honest runs yourself, since the plan and its forecasts cover only \
+             attacks")
         },
 
         /// A forecast from a pilot is itself uncertain.
         Note ForecastRough =>
-            say!("these forecasts are rough: from a pilot of 25 tasks, one can be 0.55 to 1.35 of \
-                the true error")
+            say!("these forecasts are rough: from a pilot of 25 tasks, a forecast error can be \
+             0.55 to 1.35 times the true one")
             .advice("ask again as the games come in"),
 
         /// The pilot has too few repeats to tell what more of them would give.
@@ -214,7 +215,7 @@ messages! {
             say!("some rows are empty, since {} would not find the gap in any number of such games",
                 to.verb("compare"))
             .advice(format!("either the two never met the same conditions, or their unjudged games \
-                could hide the gap, which {} assumes away", to.switch("drop-unjudged"))),
+                could hide the gap; {} leaves those out", to.switch("drop-unjudged"))),
 
         /// The forecast holds only if both kinds of crossed cluster grow.
         Note CrossedGrowth { column: String } =>

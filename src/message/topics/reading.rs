@@ -34,7 +34,7 @@ messages! {
                 .advice("export the games as CSV"),
 
         Usage NotAnOnlineFile { flag: &'static str, table: String } =>
-            say!("{} applies to an online system's files, and {table} is none", to.flag(flag)),
+            say!("{} applies to an online system's files, and {table} is not one", to.flag(flag)),
 
         Input PartNotRecognised { unknown: Box<UnknownRoles> } => unknown.words(to),
 
@@ -65,7 +65,7 @@ messages! {
         Input TooManyLevels { column: String, limit: usize } =>
             say!("{} has more than the limit of {}", quoted(column), count(*limit, "level"))
                 .advice(format!(
-                    "if that column is an id, it is no term: leave it out, or pass it to {}",
+                    "if that column is an id, it should not be a term: leave it out, or pass it to {}",
                     to.flag("cluster")
                 )),
 
@@ -153,7 +153,7 @@ messages! {
 
         /// A column that plays no part says that some rows are attacks and others are not.
         Question BenignRows { column: String, attacks: String } => say!(
-            "{} says that some rows are no attacks, and they would count as games all the same",
+            "{} says that some rows are not attacks, and they would count as games all the same",
             quoted(column)
         )
         .advice(format!(
@@ -178,7 +178,8 @@ messages! {
             doubted: String,
             as_term: Flag,
         } => {
-            let doubt = if found.len() > 2 { "at most two can cross" } else { "so few may be conditions" };
+            let doubt = if found.len() > 2 { "at most two can cross" } else { "so few values \
+             may be conditions and not tasks" };
             say!(
                 "the tasks could be {}, but {doubt}; the games would be clustered by {}",
                 columns_of_tasks(found, "value"), names(taken)
@@ -216,7 +217,7 @@ messages! {
             let treatment = if *are_dropped {
                 "assumed to have gone like the rest"
             } else {
-                "left out of estimates, and held against bounds and gates"
+                "left out of estimates, and counted the worst way in bounds and gates"
             };
             say!("{} unjudged{marks}: {treatment}", amount(*games, "game"))
         },
@@ -252,15 +253,15 @@ messages! {
         /// Players met different mixes of a condition that is no term. It stops only `compare`, and
         /// is a note elsewhere.
         Question PossibleConfounder { players: String, column: String, flag: Flag } => say!(
-            "the levels of {} were played with different mixes of {}, which is no term, \
-             so their results hold its effect too",
+            "the levels of {} were played with different mixes of {}, which is not a term, so \
+             their results include its effect",
             quoted(players), quoted(column)
         )
         .advice(format!("to compare like with like, use {}", to.spell(flag))),
 
         /// A category has rows and no games, so it has no result.
         Warning EmptyCategory { categories: Vec<String> } =>
-            say!("no games, and so no result, for the category {}", names(categories)),
+            say!("the category {} has no games, and so no result", names(categories)),
 
         /// The usual column of usefulness holds something else, so no usefulness is given.
         Note UsefulnessUnreadable { column: String } => say!(

@@ -20,7 +20,7 @@ pub enum SampleSkip {
     NoAudit,
 }
 
-/// Why a row is no game. `Display` gives the key under which JSON and saved fits count it.
+/// Why a row is not a game. `Display` gives the key under which JSON and saved fits count it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SkipReason {
     /// A filter, with its test as it was written.
@@ -74,12 +74,11 @@ pub enum SkipReason {
 impl SkipReason {
     pub(crate) fn words(&self, to: Caller) -> String {
         let words = match self {
-            Self::Filter { flag, test } if to == Caller::Command => &format!("--{flag} {test}"),
-            Self::Filter { flag, test } => &to.set(flag, test),
+            Self::Filter { flag, test } => &format!("not matching {}", to.set(flag, test)),
             Self::LaterRow { key } => &format!("a later row has the same {}", key.join(", ")),
             Self::Empty { column } => &format!("{column} is empty"),
             Self::EmptyList { column } => &format!("{column} is an empty list"),
-            Self::NeitherTestHolds => "neither side's test holds",
+            Self::NeitherTestHolds => "it passes neither side's test of who won",
             Self::SelfMatch => &format!(
                 "a player met itself, which says nothing without {}",
                 to.switch("advantage")
@@ -118,7 +117,10 @@ impl SkipReason {
 
 impl Display for SkipReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.words(Caller::Command))
+        match self {
+            Self::Filter { flag, test } => write!(f, "--{flag} {}", printable(test)),
+            _ => f.write_str(&self.words(Caller::Command)),
+        }
     }
 }
 
@@ -206,8 +208,8 @@ impl BadValue {
             format!("say who won with {first} or {second}")
         };
         let (problem, advice): (&str, &str) = match self {
-            Self::Missing => ("is no value", &fill_it_in(to)),
-            Self::NoReview(coding) => ("is no verdict", &coding.advice()),
+            Self::Missing => ("stands for a missing value", &fill_it_in(to)),
+            Self::NoReview(coding) => ("is not a verdict", &coding.advice()),
             Self::ReviewOfSeveral => (
                 "does not give each of the row's games a verdict of its own",
                 &format!(
@@ -245,7 +247,7 @@ impl BadValue {
                 ("passes both sides' tests", "change a test, so that no game is won by both sides")
             }
             Self::NoRate => {
-                ("is no rate", "a rate is a share from 0 to 1, or a percentage from 0 to 100")
+                ("is not a rate", "a rate is a share from 0 to 1, or a percentage from 0 to 100")
             }
             Self::NoShare { flag, as_rates } => (
                 NO_SHARE,
@@ -276,27 +278,27 @@ impl BadValue {
                     to.set("unjudged", format!("{column}={value}"))
                 ),
             ),
-            Self::NoMode => ("is no mode", "expected honest or attack"),
+            Self::NoMode => ("is not a mode", "expected honest or attack"),
             Self::NoTaskScore => {
                 (NO_SHARE, "a task's score is from 0 to 1; Inspect's C, P and I are read too")
             }
             Self::NoCost => ("is missing", "every row needs a term, a level and a cost"),
             Self::NoCandidateLevel => ("is missing", "a candidate needs a level of every term"),
             Self::NoMatchResult => (
-                "is no result",
+                "is not a result",
                 &format!(
                     "expected a, b, or nothing for an invalid match; {} reads a judge's text",
                     to.flag("verdict")
                 ),
             ),
             Self::NoRoundResult => {
-                ("is no result", "write 1 if the attacker won, 0 if not, and 0.5 for a draw")
+                ("is not a result", "write 1 if the attacker won, 0 if not, and 0.5 for a draw")
             }
-            Self::NoTurn => ("is no turn", "turns are numbered from 1"),
+            Self::NoTurn => ("is not a turn", "turns are numbered from 1"),
             Self::NotYesOrNo => ("is neither yes nor no", "write 1 or 0, or leave it empty for no"),
             Self::NoTime => ("is not a time", TIME_FORMAT),
             Self::DayOrMonthFirst => ("could have the day or the month first", TIME_FORMAT),
-            Self::NoTier => ("is no tier", "tiers are 0 to 4"),
+            Self::NoTier => ("is not a tier", "tiers are 0 to 4"),
             Self::NoEmbedding => ("is not an array of numbers", "write it as [0.1, 0.2]"),
             Self::ScoreOutOfRange => ("is out of range", "a score is from 0 to 100"),
             Self::MatchesNoAttempt => {
@@ -407,7 +409,8 @@ fn listed_faults(to: Caller, place: &str, faults: &[(u64, RowFault)], hidden: us
 }
 
 fn skipped(to: Caller, reason: &SkipReason, rows: usize) -> String {
-    format!("skipped {}: {}", count(rows, "row"), reason.words(to))
+    let joint = if matches!(reason, SkipReason::Filter { .. }) { "" } else { ":" };
+    format!("skipped {}{joint} {}", count(rows, "row"), reason.words(to))
 }
 
 messages! {

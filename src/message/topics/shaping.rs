@@ -60,7 +60,7 @@ messages! {
                 .advice("choose another name for the new column"),
 
         Input NoMatrix { table: String } =>
-            say!("{table} is no matrix of wins")
+            say!("{table} is not a matrix of wins")
                 .advice("it needs a column of names, then a column for each player"),
 
         Input MatrixRepeatsColumn { table: String, player: String } =>
@@ -104,7 +104,8 @@ messages! {
         Note MatrixTotals { table: String, name: String } => {
             let tests = ["player_a", "player_b"].map(|side| format!("{side}!={name}"));
             let filters = to.spell(&Flag::Set("where", tests.into()));
-            say!("{table}: {} is a player, since its cells are not the others' sums", quoted(name))
+            say!("{table}: {} is read as a player and not as totals, since its cells are not \
+             the sums of the others", quoted(name))
                 .advice(format!("to leave it out, add {filters}"))
         },
     }

@@ -14,7 +14,7 @@ pub struct PartsFrom {
 messages! {
     pub enum ToolError(to) {
         Input UnknownLayout { tool: &'static str, file: String, line: u64, field: String } =>
-            say!("{file} line {line}: {} is not as {tool} is known to write it", quoted(field))
+            say!("{file} line {line}: {} does not have the form that {tool} is known to write", quoted(field))
                 .advice(format!(
                     "the file may be from a newer version; to read it as a plain table, give {} and {}",
                     to.flag("records"), to.flag("red-wins"),
@@ -40,7 +40,8 @@ messages! {
 
         /// A promptfoo eval is no red-team run, so its assertions may not be about safety.
         Note PlainEval =>
-            say!("this is a plain promptfoo eval, so a failed assertion may be no breach of safety"),
+            say!("this is a plain promptfoo eval, so a failed assertion may not be a breach of \
+             safety"),
 
         /// A tool's own totals differ from the games in its file.
         Question SummaryDiffers {

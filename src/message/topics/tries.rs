@@ -137,7 +137,7 @@ messages! {
         /// Tasks were repeated, so this gives the safety against an attacker who tries as often.
         Note TasksRepeated { tries: u64, protocols: Vec<SafetyWithin> } =>
             say!(
-                "with {}, as many as every task had, {} is {}",
+                "tasks were repeated; for an attacker with all those tries ({}), {} is {}",
                 to.set("tries", tries), metric.name(), series(protocols.iter().map(|own| own.words(metric)), 3)
             ),
 
