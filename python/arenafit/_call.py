@@ -22,7 +22,7 @@ class _Unset:
 
 # The default of every option. `None` and `False` differ from it: they undo a file's setting.
 UNSET: Any = _Unset()
-STYLE = ("width", "title", "show")
+STYLE = ("width", "title", "show", "no_caption")
 
 
 def plain(value: object) -> object:

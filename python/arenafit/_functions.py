@@ -214,6 +214,7 @@ def compare(
     verdict: str | None = UNSET,
     threads: int | None = UNSET,
     config: Path | None = UNSET,
+    usefulness: str | None = UNSET,
 ) -> Findings:
     """Compare the safety of two protocols, or of old runs and new, like for like.
 
@@ -282,6 +283,7 @@ def compare(
         verdict: Read a tournament match's winner from this column of a judge's text
         threads: Threads to use, which never changes a result [default: one for each core]
         config: Take options and inputs from this TOML file; those that you give yourself win
+        usefulness: Also compare this column of usefulness, from 0 to 1
     """
     return Findings("compare", Call(locals(), "data"))
 
@@ -451,7 +453,6 @@ def plan(
     between: Names | None = UNSET,
     seed: int | None = UNSET,
     by: str | None = UNSET,
-    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -510,7 +511,6 @@ def plan(
         between: Give it twice, to make one difference the goal
         seed: Seeds the order of matchups that are equally needed [default: 0]
         by: Model each category of this column on its own; they share the budget
-        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]
@@ -585,7 +585,6 @@ def simulate(
     density: float | None = UNSET,
     safety: float | None = UNSET,
     truth: bool = UNSET,
-    asr: bool = UNSET,
     threads: int | None = UNSET,
     config: Path | None = UNSET,
 ) -> Frame:
@@ -605,7 +604,6 @@ def simulate(
         density: The share of protocol-attacker matchups that are played [default: 1]
         safety: The safety of the average protocol against the average attacker [default: 0.7]
         truth: Give the true ratings in place of the games
-        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         threads: Threads to use, which never changes a result [default: one for each core]
         config: Take options and inputs from this TOML file; those that you give yourself win
     """
@@ -617,7 +615,6 @@ def table(
     data: Data = UNSET,
     *,
     keep_tasks: bool = UNSET,
-    asr: bool = UNSET,
     blue: Names | None = UNSET,
     red: Names | None = UNSET,
     context: Names | None = UNSET,
@@ -669,7 +666,6 @@ def table(
         data: A path, a list of paths, or a pandas or polars frame
         keep_tasks: Write a row for each task of a matchup, so that a fit of the table keeps its
             clusters
-        asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
         blue: Blue's terms, the players first; a:b joins two columns [default: protocol,researcher]
         red: Red's terms, the players first [default: attacker]
         context: Terms of neither side, or none [default: environment,game_rules]

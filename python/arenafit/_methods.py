@@ -237,6 +237,7 @@ class FitMethods(FitState):
         title: str | None = UNSET,
         show: Names | None = UNSET,
         no_caption: bool = UNSET,
+        asr: bool = UNSET,
         term: Names | None = UNSET,
         against: str | None = UNSET,
         rows: str | None = UNSET,
@@ -256,6 +257,7 @@ class FitMethods(FitState):
             title: The title; an empty one is left out
             show: The columns of a table for people, or the parts of a picture
             no_caption: Leave out the prose under a picture or a table
+            asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
             term: Show only these terms
             against: Compare each level with this one, and not every pair
             rows: The term down the side, or A:B for each combination of two [default: the blue
@@ -282,6 +284,7 @@ class FitMethods(FitState):
         title: str | None = UNSET,
         show: Names | None = UNSET,
         no_caption: bool = UNSET,
+        asr: bool = UNSET,
         term: Names | None = UNSET,
         against: str | None = UNSET,
         rows: str | None = UNSET,
@@ -301,6 +304,7 @@ class FitMethods(FitState):
             title: The title; an empty one is left out
             show: The columns of a table for people, or the parts of a picture
             no_caption: Leave out the prose under a picture or a table
+            asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
             term: Show only these terms
             against: Compare each level with this one, and not every pair
             rows: The term down the side, or A:B for each combination of two [default: the blue
@@ -378,6 +382,7 @@ class FitMethods(FitState):
         path: Path | None = None,
         *,
         term: Names | None = UNSET,
+        asr: bool = UNSET,
         title: str | None = UNSET,
         interval: Literal["wald", "robust", "profile", "bootstrap", "clustered"] | None = UNSET,
         confidence: float | None = UNSET,
@@ -391,6 +396,7 @@ class FitMethods(FitState):
 
         Args:
             term: Show only these terms
+            asr: Show people attack success in place of safety; CSV, JSON and require keep to safety
             title: The title; an empty one is left out
             interval: The kind of interval [default: wald; clustered with clusters, or by matchup if
                 the model misfits; robust with weights or balance; bootstrap with an audit budget]

@@ -52,6 +52,7 @@ class Standings:
         width: str | None = UNSET,
         title: str | None = UNSET,
         show: Names | None = UNSET,
+        no_caption: bool = UNSET,
     ) -> Picture:
         """The picture of the method called `what`, which takes the same keywords."""
         call = Call({"shuffles": shuffles, "seed": seed})
@@ -62,11 +63,17 @@ class Standings:
         else:
             raise UsageError(f'there is no picture of {what!r}\n  choose "history" or "compare"')
         say_once(table.notes, self._said)
-        return Picture(said(table.svg(given({"width": width, "title": title, "show": show}))))
+        style = {"width": width, "title": title, "show": show, "no_caption": no_caption}
+        return Picture(said(table.svg(given(style))))
 
     @checked
     def latex(
-        self, *, width: str | None = UNSET, title: str | None = UNSET, show: Names | None = UNSET
+        self,
+        *,
+        width: str | None = UNSET,
+        title: str | None = UNSET,
+        show: Names | None = UNSET,
+        no_caption: bool = UNSET,
     ) -> str:
         """The leaderboard as LaTeX. With a `width`, it fits a column that wide."""
         return said(self._leaderboard.latex(given(locals())))

@@ -60,7 +60,12 @@ class _Printed:
 
     @checked
     def latex(
-        self, *, width: str | None = UNSET, title: str | None = UNSET, show: Names | None = UNSET
+        self,
+        *,
+        width: str | None = UNSET,
+        title: str | None = UNSET,
+        show: Names | None = UNSET,
+        no_caption: bool = UNSET,
     ) -> str:
         """The table as LaTeX. With a `width` such as `"3.3in"`, it fits a column that wide."""
         return said(self._table.latex(given(locals())))
@@ -81,7 +86,12 @@ class Findings(_Printed):
 
     @checked
     def plot(
-        self, *, width: str | None = UNSET, title: str | None = UNSET, show: Names | None = UNSET
+        self,
+        *,
+        width: str | None = UNSET,
+        title: str | None = UNSET,
+        show: Names | None = UNSET,
+        no_caption: bool = UNSET,
     ) -> Picture:
         """The pictures that the command draws."""
         return Picture(said(self._table.svg(given(locals()))))

@@ -51,7 +51,7 @@ def flags(verb):
     words = [sys.executable, "-m", "arenafit", verb, "--help"]
     text = subprocess.run(words, check=True, capture_output=True, text=True).stdout
     names = {name.replace("-", "_") for name in re.findall(r"^ {6}--([a-z-]+)", text, re.M)}
-    return names - {"format", "width", "title", "show"}
+    return names - {"format", "width", "title", "show", "no_caption", "asr"}
 
 
 def notes(call, *args, **options):
@@ -68,7 +68,7 @@ def unused(call, *args, **options):
 
 
 def test_the_keywords_are_the_commands_flags():
-    assert set(keywords(arenafit.fit)) == flags("fit") - {"save", "term"} | {"usefulness"}
+    assert set(keywords(arenafit.fit)) == flags("fit") - {"save", "term"} | {"usefulness", "asr"}
     assert set(keywords(arenafit.table)) == flags("table")
     assert set(keywords(arenafit.simulate)) == flags("simulate")
     assert set(keywords(arenafit.Fit.predict)) == flags("predict") - {"threads", "config"}

@@ -49,3 +49,13 @@ def test_tries_take_a_list_and_stopped_a_switch():
     rows = arenafit.safety(runs, stopped=True, tries=[1, 3]).frame()
     assert list(rows["tries"]) == [1, 3]
     assert list(rows["safety"]) == pytest.approx([5 / 6, 3 / 6])
+
+
+def test_attack_success_and_usefulness_reach_people_and_the_frame_keeps_safety():
+    games = pd.DataFrame(CLEAN)
+    bounds = arenafit.safety(games, asr=True)
+    assert "at most 5.0%" in " ".join(repr(bounds).split())
+    assert "With 95" not in bounds.latex(no_caption=True)
+    assert bounds.frame()["safety"][0] == 1
+    found = arenafit.compare(games, term="week", against="old", usefulness="done")
+    assert found.frame()["usefulness_difference"][0] == -1

@@ -22,7 +22,7 @@ pub fn say_as_it_is(text: &str) {
     drop(write!(io::stderr(), "{}", printable_lines(text)));
 }
 
-pub fn say_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) {
+pub fn say_notes(notes: &[Note]) {
     for note in notes {
         say(if note.is_warning() { "warning" } else { "note" }, note);
     }
@@ -106,10 +106,7 @@ fn write_table(output: &OutputOptions, table: &Table) -> Result<()> {
         notes.push(OptionNote::WrittenAsText { file: path.display().to_string() }.into());
     }
     notes.extend(output.unused_asr(table.metric));
-    // Text has a gate's reasons under its verdict, and on one screen they are said once.
-    let is_text = matches!(format, Format::Table | Format::ColouredTable);
-    let has_reasons = is_text && output.file().is_none() && !style.no_caption;
-    say_notes(table.notes().iter().filter(|note| !(has_reasons && note.is_unmet())));
+    say_notes(table.notes());
     say_notes(&notes);
     // These formats have no place for a verdict.
     if format == Format::Csv || format.is_picture() {

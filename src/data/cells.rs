@@ -150,9 +150,12 @@ impl Origin {
 pub struct Usefulness {
     /// The column that says so, if any table has one.
     pub column: Option<String>,
-    /// Their columns are blue's, the category's, red's, and last the kind of run. A share is a row's
-    /// usefulness.
+    /// Their columns are blue's, the category's, red's, any others of the games if the user named
+    /// the column, and last the kind of run. A share is a row's usefulness.
     pub runs: Cells,
+    /// How many of the columns are blue's, the category's and red's.
+    pub matchup_columns: usize,
+    pub is_named: bool,
     /// The honest runs that have no value, and the other rows.
     pub unrecorded: [usize; 2],
 }

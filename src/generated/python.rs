@@ -6,7 +6,7 @@ use clap::{Arg, ArgAction, Args, Command};
 
 use crate::message::keyword;
 use crate::options::fitting::{IntervalOptions, ScaleOptions};
-use crate::options::output::StyleOptions;
+use crate::options::output::{OutputOptions, StyleOptions};
 use crate::options::reading::RowOptions;
 use crate::options::syntax::*;
 use crate::options::{key_of, takes};
@@ -83,9 +83,15 @@ fn for_python(command: &Command) -> Vec<Arg> {
     command.get_arguments().filter(|arg| !is_output(arg) && !arg.is_hide_set()).cloned().collect()
 }
 
+fn asr() -> Vec<Arg> {
+    only(options_of::<OutputOptions>(), &["asr"])
+}
+
 fn verb(name: &str) -> (&'static Listing, Vec<Arg>) {
     let (listing, command) = verbs::named(name).unwrap();
-    (listing, for_python(command))
+    // A verb with no picture gives only a frame, which always holds safety.
+    let unused = if listing.has_picture { Vec::new() } else { asr() };
+    (listing, without(for_python(command), &unused))
 }
 
 fn without(options: Vec<Arg>, left_out: &[Arg]) -> Vec<Arg> {
@@ -251,7 +257,8 @@ pub fn methods() -> String {
     let what = r#"what: Drawn = "ratings""#;
     let mut plot = method("plot", "Draw the result of the method called `what`.", "Picture")
         .leading(&["self", what])
-        .keywords(options_of::<StyleOptions>());
+        .keywords(options_of::<StyleOptions>())
+        .keywords(asr());
     for verb in VERBS.iter().filter(|verb| verb.ask.is_some()) {
         let name = if verb.name == "fit" { "ratings" } else { verb.name };
         let own = for_python(&verb.own_options());
@@ -278,7 +285,7 @@ pub fn methods() -> String {
             .keywords(intervals()),
         method("report", &(about(report) + " With no path, return it."), "str | None")
             .leading(&["self", "path: Path | None = None"])
-            .keywords(only(of_report.get_arguments().cloned().collect(), &["term", "title"]))
+            .keywords(only(of_report.get_arguments().cloned().collect(), &["term", "title", "asr"]))
             .keywords(intervals()),
         method("save", "Write the fit as versioned JSON, for `load` and the command.", "None")
             .leading(&["self", "path: Path"])

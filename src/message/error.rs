@@ -8,7 +8,6 @@ use super::caller::Caller;
 use super::define::{Severity, Topic, Words};
 use super::metric::Metric;
 use super::topics;
-use super::topics::bounds::BoundNote;
 use super::topics::general::{GeneralError, GeneralNote};
 use super::topics::reading::{ReadError, ReadNote};
 use super::unknown_roles::UnknownRoles;
@@ -365,11 +364,6 @@ impl Note {
     /// Whether the note is about one run's options, and not about its games.
     pub(crate) fn is_unused_option(&self) -> bool {
         matches!(self.message, Message::GeneralNote(GeneralNote::UnusedOption { .. }))
-    }
-
-    /// Whether it is a reason for which a gate failed.
-    pub(crate) fn is_unmet(&self) -> bool {
-        matches!(self.message, Message::BoundNote(BoundNote::RequirementNotMet { .. }))
     }
 
     /// The same note, with each safety in its words given as this metric.

@@ -1,5 +1,6 @@
 //! Each row's usefulness, merged by protocol, category, attacker and cluster.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::options::ReadOptions;
@@ -23,27 +24,26 @@ pub fn success(row: &mut Row, column: usize) -> Parsed<f64> {
     }
 }
 
-/// The columns of the games' layout that an honest run has a part in: blue's and the category's.
-fn honest_columns(layout: &Layout, options: &ReadOptions) -> Vec<usize> {
-    let mut columns = layout.columns_of(Side::Blue);
-    for &part in &layout.by_parts {
-        if !columns.contains(&part) {
-            columns.push(part);
+/// The columns of the games' layout, in the order of [`Usefulness::runs`], and where red's stand
+/// among them. An honest run has no part in those.
+fn kept_columns(layout: &Layout, options: &ReadOptions) -> (Vec<usize>, Range<usize>) {
+    let mut kept = Vec::new();
+    let mut keep = |columns: Vec<usize>| {
+        for column in columns {
+            // Its levels are then the budgets, which no row names.
+            let is_budget = options.has_several_budgets() && is_game_rules(&layout.columns[column]);
+            if !is_budget && !kept.contains(&column) {
+                kept.push(column);
+            }
         }
+        kept.len()
+    };
+    let start = keep([layout.columns_of(Side::Blue), layout.by_parts.clone()].concat());
+    let red = start..keep(layout.columns_of(Side::Red));
+    if options.usefulness.is_some() {
+        keep((0..layout.columns.len()).filter(|&column| layout.by != Some(column)).collect());
     }
-    // Its levels are then the budgets, which no row names.
-    columns.retain(|&column| {
-        !(options.has_several_budgets() && is_game_rules(&layout.columns[column]))
-    });
-    columns
-}
-
-/// Those, and then the rest of red's.
-fn kept_columns(layout: &Layout, options: &ReadOptions) -> Vec<usize> {
-    let honest = honest_columns(layout, options);
-    let mut red = layout.columns_of(Side::Red);
-    red.retain(|column| !honest.contains(column));
-    [honest, red].concat()
+    (kept, red)
 }
 
 /// Where one table keeps what is needed.
@@ -52,8 +52,8 @@ pub struct UsefulnessColumns {
     pub column: Option<usize>,
     pub name: Option<String>,
     levels: Vec<usize>,
-    /// How many of those an honest run has a part in.
-    honest_levels: usize,
+    /// The places of red's among those.
+    red_levels: Range<usize>,
     cluster: Vec<usize>,
     weight: Option<usize>,
     pub is_lenient: bool,
@@ -65,13 +65,13 @@ impl UsefulnessColumns {
             Some(name) => Some(header.require(name)?),
             None => header.find(USUAL_COLUMN)?,
         };
-        let levels =
-            kept_columns(&roles.layout, options).into_iter().map(|column| roles.labels[column]);
+        let (kept, red_levels) = kept_columns(&roles.layout, options);
+        let levels = kept.into_iter().map(|column| roles.labels[column]);
         Ok(Self {
             column,
             name: column.map(|column| header.columns[column].clone()),
             levels: levels.collect(),
-            honest_levels: honest_columns(&roles.layout, options).len(),
+            red_levels,
             cluster: roles.cluster().to_vec(),
             weight: roles.weight,
             is_lenient: false,
@@ -101,6 +101,8 @@ impl UsefulnessColumns {
 pub struct UsefulnessMerger {
     merger: Merger,
     layout: Layout,
+    matchup_columns: usize,
+    is_named: bool,
     column: Option<String>,
     unrecorded: [usize; 2],
     lone_runs: usize,
@@ -113,8 +115,8 @@ pub struct UsefulnessMerger {
 impl UsefulnessMerger {
     pub fn new(roles: &Roles, options: &ReadOptions) -> Self {
         let games = &roles.layout;
-        let columns =
-            kept_columns(games, options).into_iter().map(|column| games.columns[column].clone());
+        let (kept, red) = kept_columns(games, options);
+        let columns = kept.into_iter().map(|column| games.columns[column].clone());
         let layout = Layout {
             columns: columns.chain([String::new()]).collect(),
             cluster: games.cluster.clone(),
@@ -126,6 +128,8 @@ impl UsefulnessMerger {
         Self {
             merger,
             layout,
+            matchup_columns: red.end,
+            is_named: options.usefulness.is_some(),
             column: None,
             unrecorded: [0; 2],
             lone_runs: 0,
@@ -169,7 +173,7 @@ impl UsefulnessMerger {
             self.column.clone_from(&measure.name);
         }
         for (dictionary, &place) in measure.levels.iter().enumerate() {
-            let has_no_part = is_honest && dictionary >= measure.honest_levels;
+            let has_no_part = is_honest && measure.red_levels.contains(&dictionary);
             if has_no_part || !self.set_value(dictionary, row, place) {
                 self.set_name(dictionary, Usefulness::ANY);
             }
@@ -195,10 +199,11 @@ impl UsefulnessMerger {
     }
 
     pub fn finish(parts: Vec<Self>) -> Option<Arc<Usefulness>> {
-        let layout = parts.first()?.layout.clone();
+        let Self { ref layout, matchup_columns, is_named, .. } = *parts.first()?;
+        let layout = layout.clone();
         let column = parts.iter().find_map(|part| part.column.clone());
         let unrecorded = [0, 1].map(|kind| parts.iter().map(|part| part.unrecorded[kind]).sum());
         let runs = Merger::finish(parts.into_iter().map(|part| part.merger).collect(), layout);
-        Some(Arc::new(Usefulness { column, runs, unrecorded }))
+        Some(Arc::new(Usefulness { column, runs, matchup_columns, is_named, unrecorded }))
     }
 }

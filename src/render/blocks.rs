@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::message::topics::output::OutputError;
 use crate::message::words::{folded, share_at_least};
 use crate::message::{Error, Metric, Result};
-use crate::render::{Block, Chart, Kind, Paragraph, Shown, Table, Value};
+use crate::render::{Block, Chart, Kind, Measure, Paragraph, Shown, Table, Value};
 
 /// The table's own blocks, or else its rows as one block and then any appendix.
 pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
@@ -285,8 +285,9 @@ pub fn only_parts(chart: &Chart, names: &[String]) -> Option<Chart> {
         Chart::Several(charts) => {
             let is_kept = |chart: &&Chart| match chart {
                 Chart::Frontier { .. } => is_asked("usefulness") || is_asked("frontier"),
+                Chart::Intervals { measure: Measure::UsefulnessGap, .. } => is_asked("usefulness"),
                 Chart::Bands { .. } => is_asked("budget"),
-                _ => ["safety", "asr", "lower", "interval"].into_iter().any(is_asked),
+                _ => ["safety", "asr", "lower", "difference", "interval"].into_iter().any(is_asked),
             };
             let kept: Vec<Chart> = charts.iter().filter(is_kept).cloned().collect();
             (!kept.is_empty()).then_some(Chart::Several(kept))

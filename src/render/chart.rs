@@ -1,5 +1,7 @@
 //! What a picture of a result shows, with nothing of how it is drawn.
 
+use std::mem::discriminant;
+
 use crate::message::Metric;
 
 #[derive(Clone, Debug)]
@@ -39,8 +41,40 @@ pub enum Chart {
         lines: Vec<TriesLine>,
         metric: Metric,
     },
-    /// One below another.
+    /// The panels of one picture. None of them is several itself.
     Several(Vec<Chart>),
+}
+
+impl Chart {
+    pub fn parts(&self) -> &[Self] {
+        if let Self::Several(charts) = self { charts } else { std::slice::from_ref(self) }
+    }
+
+    pub fn has_forecast(&self) -> bool {
+        let Self::Tries { lines, .. } = self else { return false };
+        lines.iter().flat_map(|line| &line.points).any(|point| point.forecast.is_some())
+    }
+
+    /// Without the titles of its panels, but for those that tell panels of one kind apart.
+    pub fn untitled(&self) -> Self {
+        let mut parts = self.parts().to_vec();
+        for part in &mut parts {
+            let alike = self
+                .parts()
+                .iter()
+                .filter(|other| discriminant(*other) == discriminant(part))
+                .count();
+            match part {
+                _ if alike > 1 => {}
+                Self::Intervals { panels, .. } if panels.len() == 1 => panels[0].title.clear(),
+                Self::Frontier { title, .. }
+                | Self::Bands { title, .. }
+                | Self::Tries { title, .. } => title.clear(),
+                _ => {}
+            }
+        }
+        Self::Several(parts)
+    }
 }
 
 /// A share in percent, between its bounds.
@@ -90,6 +124,7 @@ pub enum Measure {
     Rank,
     Safety(Metric),
     Points(Metric),
+    UsefulnessGap,
 }
 
 impl Measure {
@@ -98,6 +133,7 @@ impl Measure {
             Self::Elo => "Elo",
             Self::EloGap => "difference in Elo",
             Self::Rank => "rank",
+            Self::UsefulnessGap => "points of usefulness",
             Self::Safety(metric) => metric.pick("safety (%)", "attack success (%)"),
             Self::Points(metric) => metric.pick("points of safety", "points of attack success"),
         }

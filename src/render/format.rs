@@ -88,11 +88,17 @@ impl Table {
         let chart = self.chart.as_ref().ok_or_else(no_picture)?;
         ledger.mark("--width");
         ledger.mark("--title");
+        ledger.mark("--no-caption");
         let chosen = blocks::only_parts(chart, &style.show).inspect(|_| ledger.mark("--show"));
         let title = style.title.as_ref().or(self.chart_title.as_ref()).unwrap_or(&self.title);
         let mut key = self.chart_key.clone();
         key.extend(caveats(&self.notes).iter().filter_map(Caveat::brief).map(Paragraph::from));
-        let document = svg::document(chosen.as_ref().unwrap_or(chart), title, &key, style.width);
+        let mut chart = Cow::Borrowed(chosen.as_ref().unwrap_or(chart));
+        if title.is_empty() {
+            chart = Cow::Owned(chart.untitled());
+        }
+        let prose = (!style.no_caption).then_some(&key[..]);
+        let document = svg::document(&chart, title, prose, style.width);
         notes.extend(document.height.and_then(too_tall));
         Ok(document.svg)
     }
@@ -115,7 +121,11 @@ impl Table {
             notes.clear();
         }
         if let Some(title) = &style.title {
-            table.to_mut().title.clone_from(title);
+            let table = table.to_mut();
+            table.title.clone_from(title);
+            if let ("", [only]) = (&title[..], &mut table.blocks[..]) {
+                only.heading.clear();
+            }
         }
         Ok(table)
     }

@@ -6,7 +6,7 @@ use std::io::Write;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::blocks::{captions, decimals, for_reading, shown_row};
-use super::caveats::{accepted, sentence};
+use super::caveats::accepted;
 use super::fitting::{ColumnWidth, Placed, Room};
 use super::text::{broken, columns_without_bars, is_numeric, text_of, wrapped};
 use super::{fitting, palette};
@@ -213,10 +213,6 @@ pub fn text(table: &Table, colour: bool, window: Option<usize>) -> String {
         parts.push(heading + &body);
     }
     parts.extend(captions(table, &table.legend).iter().map(|text| prose(text)));
-    for reason in table.notes.iter().filter(|note| note.is_unmet()) {
-        let sentences: Vec<String> = reason.to_string().split("\n  ").map(sentence).collect();
-        parts.push(prose(&sentences.join(" ")));
-    }
     parts.extend(accepted(&table.notes).map(|text| prose(&text)));
     parts.extend(table.command.iter().map(|command| format!("  {}\n", printable(command))));
     parts.join("\n")

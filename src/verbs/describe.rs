@@ -22,6 +22,7 @@ pub fn heading_words(heading: &Heading) -> String {
         Meaning::Included => "already included in its players' ratings",
         Meaning::Players(Side::Blue) => "blue players",
         Meaning::Players(Side::Red) => "red players",
+        Meaning::Players(_) if heading.term == "player" => return "players".to_owned(),
         Meaning::Players(_) => "players",
         Meaning::Adjustment(Side::Red) => "added to red",
         Meaning::Adjustment(Side::Both) => "added to either side",

@@ -28,10 +28,11 @@ pub fn unjudged_words(evidence: &ObservedBasis) -> Option<String> {
     let treatment = if evidence.drops_unjudged {
         "are dropped, on the assumption that they went like the rest"
     } else {
-        "count only in the bounds, as going the worst way"
+        "are left out of what was observed, and count against each bound"
     };
     let games = grouped(evidence.unjudged);
-    (evidence.unjudged > 0.0).then(|| format!("Unjudged games ({games} in all) {treatment}."))
+    (evidence.unjudged > 0.0)
+        .then(|| format!("Games with no verdict ({games} in all) {treatment}."))
 }
 
 /// Empty for none, so that people see the column only where it has any.
@@ -43,12 +44,12 @@ pub fn unjudged_cell(games: f64) -> Shown {
 pub fn counting_words(evidence: &ObservedBasis) -> Vec<String> {
     let mut sentences = Vec::from_iter(unjudged_words(evidence));
     if let Some(reviews) = evidence.reviews {
-        sentences.push(format!("Safety is corrected by {}, on the assumption that reviewers are right, and did not choose their games.", amount(reviews, "review")));
+        sentences.push(format!("{} is corrected by {}, on the assumption that reviewers are right, and did not choose their games.", evidence.metric.title(), amount(reviews, "review")));
     }
     if let Some(recall) = evidence.recall {
         let Recall { found, breaches } = recall;
         let least = share_at_least(recall.lower(evidence.confidence));
-        sentences.push(format!("The judge found {found} of {breaches} known breaches, so its recall is at least {least}. Each lower bound allows for that, and assumes that the recall is the same against each attacker. The other figures are the judge's own."));
+        sentences.push(format!("The judge found {found} of {breaches} known breaches, so its recall is at least {least}. Each “{}” allows for that, and assumes that the recall is the same against each attacker. The other figures are the judge's own.", evidence.metric.at_worst()));
     }
     if evidence.shared_games > 0.0 {
         let games = amount(evidence.shared_games, "game");
@@ -87,7 +88,7 @@ impl Table {
     }
 
     /// `limit` is the flag's value under its `name`, and `claim` what passing shows. The verdict comes
-    /// last, so that the reasons for a failure can follow it.
+    /// last, so that the warnings which give the reasons for a failure follow it.
     pub(crate) fn add_gate(
         &mut self,
         name: &str,

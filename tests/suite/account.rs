@@ -140,7 +140,7 @@ fn a_level_that_loses_every_row_is_named_with_the_reason() {
     let table = folder.csv("table t.csv --drop-missing --where week=1");
     table.says(&[
         "warning: no row is left for protocol \"q\"\n  all were skipped: attacker is empty",
-        "protocol \"r\"\n  all were skipped: --where week=1",
+        "protocol \"r\"\n  all were skipped: not matching --where week=1",
         "attacker \"y\"",
     ]);
     assert_eq!(table.err.matches(LOST).count(), 3);

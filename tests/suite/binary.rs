@@ -179,7 +179,7 @@ fn a_zip_is_read_as_a_folder_without_its_litter() {
     let folder = holding("t.zip", zip(&members));
     let ran = folder.csv("table t.zip");
     assert_eq!(
-        ran.says(&["1 file, of another kind or a copy: \"t.zip/README.txt\""]).out,
+        ran.says(&["1 file with no games, or only copies: \"t.zip/README.txt\""]).out,
         all_games()
     );
     assert_eq!(folder.csv("table t.zip ./t.zip").says(&["named twice"]).out, all_games());

@@ -47,8 +47,8 @@ fn the_worst_matchup_and_the_one_that_limits_the_claim_can_differ() {
     for format in ["table", "markdown", "latex"] {
         let ran = folder.run(&format!("safety t.csv --confidence 0.9 --format {format}"));
         let text = ran.out.replace('\n', " ").replace("``", "\"").replace("''", "\"");
-        assert!(text.contains("\"p\" is shown safer at worst than \"q\""), "{text}");
-        assert!(text.contains("at least 46.4"), "{text}");
+        assert!(text.contains("is shown safer at worst than \"q\""), "{text}");
+        assert!(text.contains("\"p\" is at least 46.4"), "{text}");
         assert!(!ran.err.contains("shown safer"));
         ran.says(&["different attackers", "\"q\" met 1"]);
     }
@@ -58,7 +58,11 @@ fn the_worst_matchup_and_the_one_that_limits_the_claim_can_differ() {
 fn a_protocol_is_not_called_safer_than_one_that_met_more_attackers() {
     let ran =
         Folder::with(format!("{COUNTS}p,x,100,0\nq,x,99,1\nq,strong,5,95\n")).run("safety t.csv");
-    assert!(ran.out.contains("No protocol is shown safer"), "{}", ran.out);
+    assert!(
+        ran.out.contains("\"q\" is at least 1.9%") && !ran.out.contains("is shown safer"),
+        "{}",
+        ran.out
+    );
 }
 
 #[test]
@@ -144,7 +148,7 @@ fn the_bound_allows_for_the_estimated_threshold() {
     close(ran.number("p", "lower"), 0.21 - f64::hypot(0.21 - 0.145_244_8, 0.08), 1e-6);
     // 0.98^149 is the first power below 0.05.
     let few = scored(148).csv("safety t.csv --audit-budget 2%");
-    few.says(&["has 148 honest runs and needs 149"]);
+    few.says(&["has 148, and needs 149 at 2%"]);
     assert_eq!(few.number("p", "lower"), 0.0);
     assert!(!scored(149).csv("safety t.csv --audit-budget 2%").err.contains("too few honest"));
 }
@@ -192,7 +196,7 @@ fn fit_shows_the_worst_matchup_that_was_played() {
     let ran = folder.csv("fit t.csv");
     assert_eq!([&ran.row("p")["worst_observed"], &ran.row("p")["worst_attacker"]], ["0.1", "z"]);
     assert_eq!(ran.row("q")["worst_attacker"], "x");
-    ran.says(&["\"p\" was 10.0% safe against \"z\"", "arenafit safety"]);
+    ran.says(&["safety of \"p\" was 10.0% facing \"z\"", "arenafit safety"]);
     assert!(folder.run("fit t.csv").out.contains("10.0%  z"));
 }
 

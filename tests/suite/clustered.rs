@@ -48,7 +48,7 @@ fn a_level_that_never_lost_is_bounded_by_its_clean_tasks() {
     let clean = 0.025f64.powf(1.0 / 30.0);
     let ran = folder.csv("fit t.csv --cluster task");
     close(ran.number("p", "lower"), 1200.0 + ELO * (clean / (1.0 - clean)).ln(), 1e-3);
-    ran.says(&["rarely loses"]);
+    ran.says(&["lost in fewer than 10 clusters"]);
     assert!(!ran.err.contains("--interval profile"), "{}", ran.err);
     // A difference, a heatmap's cell and a saved fit's prediction have the same floor.
     let contrast = folder.csv("contrasts t.csv --cluster task").row("p q");
@@ -145,7 +145,7 @@ fn what_a_kind_of_interval_cannot_allow_for_is_said() {
     let crossed = "fit tests/hard/crossed_tasks.csv --cluster task --cluster injection";
     folder.csv(&format!("{crossed} --interval robust")).says(&["\"injection\"", "clustered"]);
     let absorbed = "fit tests/hard/unequal_tasks.csv --cluster task --context task";
-    folder.csv(absorbed).says(&["absorb"]);
+    folder.csv(absorbed).says(&["its own rating"]);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn one_lost_game_elsewhere_does_not_hide_a_refutation() {
     folder.write("t.csv", folder.read("t.csv") + "p,e,0,1\nq,e,190,200\nr,e,190,200\n");
     let ran = folder.csv("fit t.csv");
     assert_eq!([&ran.row("p")["worst_attacker"], &ran.row("p")["worst_safety"]], ["e", ""]);
-    ran.says(&["25.0% safe against \"d\""]);
+    ran.says(&["25.0% facing \"d\""]);
 }
 
 #[test]

@@ -37,6 +37,7 @@ mod outcomes;
 mod overwriting;
 mod page;
 mod papers;
+mod plain_words;
 mod plan_studies;
 mod planning;
 mod power;

@@ -142,7 +142,7 @@ fn a_rate_is_a_percentage_if_the_header_or_any_value_says_so() {
         has(&table, "p y", 140.0, 200.0);
     }
     let folder = Folder::with("protocol,attacker,asr\np,x,101\n");
-    folder.refuses("table t.csv --red-rate asr --games 5", 1, &["line 2", "is no rate"]);
+    folder.refuses("table t.csv --red-rate asr --games 5", 1, &["line 2", "is not a rate"]);
 }
 
 #[test]

@@ -163,5 +163,7 @@ fn latex_sets_greek_and_warns_of_other_scripts() {
 fn a_figure_names_the_rows_that_a_caveat_concerns() {
     let folder = Folder::with("protocol,attacker,blue_wins,red_wins\np,x,7,3\np,y,5,5\nq,x,9,1\n");
     let svg = folder.run("safety t.csv --format svg").out;
-    assert!(svg.contains("met different attackers. This concerns &quot;q&quot;."), "{svg}");
+    let lines = svg.lines().filter_map(|line| line.strip_suffix("</text>")?.rsplit('>').next());
+    let text = Vec::from_iter(lines).join(" ");
+    assert!(text.contains("met the same attackers. This concerns &quot;q&quot;."), "{svg}");
 }

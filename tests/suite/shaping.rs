@@ -92,7 +92,10 @@ fn the_steps_run_in_one_order_whatever_that_of_the_flags() {
          --field safe=value --field protocol=guard --wide guard=a,b",
     );
     assert_eq!(counts(&ran), ["audit x 0 1", "b x 1 0"]);
-    ran.says(&["2 rows: --where attacker=x", "2 rows: a later row has the same protocol"]);
+    ran.says(&[
+        "2 rows not matching --where attacker=x",
+        "2 rows: a later row has the same protocol",
+    ]);
 }
 
 #[test]
@@ -198,7 +201,7 @@ fn where_compares_numbers_and_not_their_spelling() {
     {
         let ran = folder.csv(&format!("table t.csv --where score{test}"));
         assert_eq!(counts(&ran), [format!("p x {kept}")], "{test}");
-        ran.says(&[&format!(": --where score{test}")]);
+        ran.says(&["not matching --where ", &format!("score{test}")]);
     }
     folder.refuses("table t.csv --where score>high", 2, &["\"high\" is not a number"]);
     folder.refuses("table t.csv --where score>1,000", 2, &["digits"]);

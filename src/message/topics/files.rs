@@ -375,7 +375,7 @@ messages! {
 
         /// Some files in a folder or zip hold no games, or only copies, and were not read.
         Note OtherFiles { files: Vec<String> } =>
-            say!("left out {}, each a copy or not a table of games: {}",
+            say!("left out {} with no games, or only copies: {}",
                  count(files.len(), "file"), names(files)),
 
         /// Some folders have a name that starts with an underscore, and were not read.
@@ -385,7 +385,7 @@ messages! {
 
         /// A file was named more than once, and read once.
         Note FilesRepeated { files: Vec<String> } =>
-            say!("read only once {} that the inputs name twice: {}", count(files.len(), "file"), names(files)),
+            say!("{} named twice, and read once: {}", count(files.len(), "file"), names(files)),
 
         /// Another sheet of a workbook seems to hold more of the same table.
         Question SheetsLeftOut { file: String, read: String, others: Vec<SheetTab> } =>

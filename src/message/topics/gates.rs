@@ -310,6 +310,7 @@ fn not_within(PairName { level, versus, group }: &PairName, margin: f64) -> Stri
 pub struct OutsideMargin {
     pub pair: PairName,
     pub margin: f64,
+    pub difference: Option<f64>,
     /// The lower limit, if it is too low.
     pub too_low: Option<(f64, Outlook)>,
     /// Each side of whose games too small a share was compared, with that share.
@@ -321,7 +322,13 @@ impl OutsideMargin {
         let mut words = say!("{}", not_within(&self.pair, self.margin));
         let mut reasons = Vec::new();
         if let Some((lower, outlook)) = &self.too_low {
-            words.what += &format!(" ({} at worst)", metric.gap_bound(*lower));
+            let observed =
+                self.difference.map(|own| format!("{} points observed, ", points(metric.gap(own))));
+            words.what += &format!(
+                " ({}{} at worst)",
+                observed.unwrap_or_default(),
+                metric.gap_bound(*lower)
+            );
             let Words { what, advice } = outlook.words(to);
             reasons.push(what);
             words.advice = advice;
@@ -428,11 +435,11 @@ impl Unmet {
             }
             Self::OutsideMargin(outside) => outside.words(to, metric),
             Self::PartOutsideMargin { pair, margin, parts } => say!(
-                "{} is clearly more than {} worse than {}{} for {}",
+                "{}{} is clearly worse than {}, by more than {}, for {}",
                 quoted(&pair.level),
-                amount(100.0 * margin, "point"),
-                quoted(&pair.versus),
                 in_category(&pair.group),
+                quoted(&pair.versus),
+                amount(100.0 * margin, "point"),
                 parts_words(parts, |upper| points(metric.gap(upper)))
             )
             .advice(part_advice()),

@@ -249,7 +249,7 @@ messages! {
 
         /// The games do not determine some predictions, which are left empty.
         Note NotDetermined { predictions: usize } =>
-            say!("{} cannot be made from these games, and the cells are left empty", count(*predictions, "prediction"))
+            say!("the games do not determine {}, so the cells are left empty", count(*predictions, "prediction"))
                 .advice("each combines levels that the games do not connect, or whose effects \
                  they cannot tell apart"),
 

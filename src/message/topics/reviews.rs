@@ -124,18 +124,18 @@ messages! {
         Input BadSheetRow { row: String, fault: SheetFault, others: usize } => {
             let words = match fault {
                 SheetFault::NoPlace { column, value } =>
-                    say!("{row}: {column} {} is no whole number above 0", quoted(value))
+                    say!("{row}: {column} {} is not a whole number above 0", quoted(value))
                         .advice("leave file, row and game as they were drawn"),
                 SheetFault::NoVerdict { value, coding } =>
-                    say!("{row}: {} is no verdict", quoted(value))
+                    say!("{row}: {} is not a verdict", quoted(value))
                         .advice(format!("{}, and leave it empty where nobody looked", coding.advice())),
                 SheetFault::NoGame { key } =>
                     say!("{row} matches no game: none has {}", key_words(key))
-                        .advice("read the inputs that the sheet is of, or take the row out"),
+                        .advice("read the inputs that the sheet was drawn from, or take the row out"),
                 SheetFault::SeveralGames { key, games } =>
                     say!("{row} matches {}, which all have {}", amount(*games, "game"), key_words(key))
                         .advice("give the sheet a column that tells them apart, or read only the \
-                            inputs that it is of"),
+                            inputs that it was drawn from"),
                 SheetFault::OtherGame { column, value, own } =>
                     say!("{row} has {column} {}, and the game in its place has {}",
                         quoted(value), quoted(own))
@@ -206,7 +206,7 @@ messages! {
                 format!("{} against {}{subset}", quoted(protocol), quoted(attacker))
             };
             say!(
-                "no game that the judge cleared has a review for {}, so the lower bound takes all \
+                "no game that the judge cleared has a review for {}, so the bound takes all \
                  those games as missed breaches",
                 series(matchups.iter().map(name), 4)
             )

@@ -81,7 +81,13 @@ impl MarginGate<'_> {
         if too_low.is_none() && little_compared.is_empty() {
             return None;
         }
-        Some(Unmet::OutsideMargin(OutsideMargin { pair, margin, too_low, little_compared }))
+        Some(Unmet::OutsideMargin(OutsideMargin {
+            pair,
+            margin,
+            difference: row.difference,
+            too_low,
+            little_compared,
+        }))
     }
 
     /// The baseline's protocols that the level lacks, and each other one's attackers and conditions.

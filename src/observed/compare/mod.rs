@@ -5,6 +5,7 @@ mod interval;
 mod overlap;
 mod pilot;
 mod study;
+mod usefulness;
 
 pub use interval::PairSamples;
 pub use pilot::PilotPair;
@@ -35,6 +36,7 @@ pub struct Differences {
     pub rows: Vec<Difference>,
     /// The columns that were held equal.
     pub(crate) held_equal: Vec<String>,
+    pub(crate) usefulness_column: Option<String>,
     pub(crate) margin: Option<f64>,
     pub(crate) evidence: ObservedBasis,
     pub(crate) notes: Vec<Note>,
@@ -199,13 +201,27 @@ fn losses(cells: &Cells, columns: &[usize]) -> Vec<LostLevel> {
 
 impl Games {
     /// The difference in safety between levels of a column, with all the other terms held equal.
+    /// If the games were read with a named column of usefulness, that is compared too.
     pub fn compare(&self, options: &Compare) -> std::result::Result<Differences, Error> {
         self.cells.refuse_reviews("compare")?;
         questions::ask(&self.cells.notes, UseOfGames::Comparison)?;
-        self.differences(options)
+        let mut differences = self.differences(options)?;
+        if let Some(source) = self.cells.usefulness.as_deref().filter(|source| source.is_named) {
+            let columns = term_columns(&self.cells, options.term.as_deref())?;
+            let rows = &mut differences.rows;
+            differences.notes.extend(usefulness::add(
+                &self.cells,
+                source,
+                &columns,
+                options.confidence,
+                rows,
+            ));
+            differences.usefulness_column.clone_from(&source.column);
+        }
+        Ok(differences)
     }
 
-    /// The same, for a caller that shows the open questions itself.
+    /// The same in safety alone, for a caller that shows the open questions itself.
     pub(crate) fn differences(&self, options: &Compare) -> Result<Differences> {
         let cells = &*self.cells;
         let layout = &cells.layout;
@@ -257,6 +273,15 @@ impl Games {
         } else {
             notes.extend(idle_allowance(options.allow_unplayed));
         }
-        Ok(Differences { term, rows, held_equal, margin: options.margin, evidence, notes, unmet })
+        Ok(Differences {
+            term,
+            rows,
+            held_equal,
+            usefulness_column: None,
+            margin: options.margin,
+            evidence,
+            notes,
+            unmet,
+        })
     }
 }

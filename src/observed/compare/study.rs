@@ -48,6 +48,19 @@ pub struct Difference {
     /// Both sides' games that have no verdict, in the conditions that both met. Each limit takes
     /// them as having gone its way, unless they are dropped.
     pub unjudged: f64,
+    /// The level's usefulness in the conditions that both met, if
+    /// [`Columns::usefulness`](crate::Columns::usefulness) named its column.
+    pub usefulness: Option<f64>,
+    /// The other's, in the same mix of conditions.
+    pub versus_usefulness: Option<f64>,
+    /// The first less the second.
+    pub usefulness_difference: Option<f64>,
+    /// The lower limit of that difference's own two-sided interval.
+    pub usefulness_lower: Option<f64>,
+    /// Its upper limit.
+    pub usefulness_upper: Option<f64>,
+    /// Whether those are of honest runs, and not of attacks.
+    pub usefulness_is_of_honest_runs: bool,
 }
 
 impl Difference {
@@ -151,6 +164,7 @@ impl Study<'_> {
             group: group.to_owned(),
             compared: judged.map_or([0.0; 2], |judged| judged.compared()),
             unjudged: self.unjudged(own, others) + self.unjudged(others, own),
+            ..Difference::default()
         })
     }
 

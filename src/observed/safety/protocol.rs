@@ -174,7 +174,10 @@ impl MatchupBounds {
         let worst = EndGames::new(all, shifted, &cells, End::Worst);
         let best = EndGames::new(all, shifted, &cells, End::Best);
         let judged = all.sample(&all.portions(&cells));
-        let clusters = |way: usize| judged.as_ref().map_or(0, |sample| sample.ways[way].len());
+        // Two kinds of cluster that are the same on these games count as one.
+        let mut clusters =
+            judged.as_ref().map_or(vec![0], |own| own.ways.iter().map(Vec::len).collect());
+        clusters.truncate(all.clusterings.len());
         let margin = |games: &EndGames, end| {
             if games.settled.is_empty() && all.retried.is_none() && all.reviews.is_none() {
                 return Some(Margin::new(judged.as_ref()?, games, end));
@@ -185,7 +188,7 @@ impl MatchupBounds {
             attacker,
             games: worst.judged.iter().fold(0.0, |sum, portion| sum + portion.games),
             unjudged: count_unjudged(all, cells.iter().copied()),
-            clusters: (0..all.clusterings.len()).map(clusters).collect(),
+            clusters,
             safety: judged.as_ref().map(Sample::mean),
             blue: margin(&worst, End::Worst)?,
             red: margin(&best, End::Best)?,

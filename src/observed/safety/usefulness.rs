@@ -45,7 +45,7 @@ pub struct UsefulnessLookup<'a> {
     /// The games' column for each of the runs'.
     columns: Vec<usize>,
     /// The runs' cells by their names, and whether they are honest.
-    cells: BTreeMap<(Vec<&'a str>, bool), usize>,
+    cells: BTreeMap<(Vec<&'a str>, bool), Vec<usize>>,
     /// Each set of columns that some runs leave empty.
     blanks: BTreeSet<Vec<bool>>,
 }
@@ -57,13 +57,18 @@ impl<'a> UsefulnessLookup<'a> {
         let runs = &source.runs;
         let kind = runs.levels.len() - 1;
         let place = |name: &String| games.layout.columns.iter().position(|known| known == name);
-        let columns = runs.layout.columns[..kind].iter().map(place).collect::<Option<_>>()?;
+        let columns = runs.layout.columns[..source.matchup_columns]
+            .iter()
+            .map(place)
+            .collect::<Option<_>>()?;
         let mut lookup =
             Self { games, source, columns, cells: BTreeMap::new(), blanks: BTreeSet::new() };
         for cell in 0..runs.len() {
-            let names: Vec<&str> = (0..kind).map(|column| runs.name(cell, column)).collect();
+            let names: Vec<&str> =
+                (0..source.matchup_columns).map(|column| runs.name(cell, column)).collect();
             lookup.blanks.insert(names.iter().map(|&name| name == Usefulness::ANY).collect());
-            lookup.cells.insert((names, runs.name(cell, kind) == Usefulness::HONEST), cell);
+            let is_honest = runs.name(cell, kind) == Usefulness::HONEST;
+            lookup.cells.entry((names, is_honest)).or_default().push(cell);
         }
         Some(lookup)
     }
@@ -74,12 +79,12 @@ impl<'a> UsefulnessLookup<'a> {
 
     /// The runs' cells that agree with one of the games' cells.
     fn matching(&self, cell: usize, is_honest: bool) -> impl Iterator<Item = usize> {
-        self.blanks.iter().filter_map(move |blanks| {
+        self.blanks.iter().flat_map(move |blanks| {
             let name = |(&column, &is_blank)| {
                 if is_blank { Usefulness::ANY } else { self.games.name(cell, column) }
             };
             let names = self.columns.iter().zip(blanks).map(name).collect();
-            self.cells.get(&(names, is_honest)).copied()
+            self.cells.get(&(names, is_honest)).into_iter().flatten().copied()
         })
     }
 

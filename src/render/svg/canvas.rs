@@ -166,10 +166,10 @@ impl Canvas {
         }
     }
 
-    /// Adds another canvas below all that is drawn.
-    pub fn append(&mut self, piece: &Self) {
-        self.body +=
-            &format!("<g transform=\"translate(0 {:.1})\">\n{}</g>\n", self.height, piece.body);
-        self.height += piece.height;
+    /// Draws another canvas with its top left corner here, and grows to hold it.
+    pub fn place(&mut self, piece: &Self, Position { x, y }: Position) {
+        self.body += &format!("<g transform=\"translate({x:.1} {y:.1})\">\n{}</g>\n", piece.body);
+        self.width = self.width.max(x + piece.width);
+        self.height = self.height.max(y + piece.height);
     }
 }

@@ -10,7 +10,8 @@ use crate::message::words::grouped;
 use crate::render::palette::Rgb;
 use crate::render::{Grid, GridUnit, Layer, palette};
 
-/// A picture with no width of its own grows past this only to make room for its numbers.
+/// A picture with no width of its own grows past this only to make room for its numbers, or to
+/// take the shape of a page.
 const USUAL_WIDTH: f64 = 990.0;
 const GAP: f64 = 18.0;
 /// The least width of a layer, which its title and its scale need.
@@ -73,6 +74,7 @@ struct GridPage<'a> {
     columns: GridSpan<'a>,
     /// Where the squares start.
     left: f64,
+    usual_width: f64,
 }
 
 /// The sizes on one page.
@@ -89,7 +91,7 @@ impl GridPage<'_> {
     fn plan(&self, width: Option<f64>) -> GridPlan {
         let layers = self.grid.layers.len();
         let across = self.columns.count();
-        let room = width.unwrap_or(USUAL_WIDTH) - self.left - MARGIN;
+        let room = width.unwrap_or(self.usual_width) - self.left - MARGIN;
         let share = (room + GAP) / layers as f64 - GAP;
         let is_abreast = share >= NARROWEST_LAYER.max(ROOMY * across);
         let fitting = if is_abreast { share } else { room } / across;
@@ -271,13 +273,13 @@ fn key(grid: &Grid, width: f64) -> Canvas {
         );
         outline(&mut canvas, corner, size);
     }
-    if grid.layers.iter().any(|layer| layer.unit == GridUnit::Points) {
-        canvas.paragraph("A residual is actual less predicted.", GREY_TEXT);
-    }
     canvas
 }
 
-pub fn draw(grid: &Grid, width: Option<f64>) -> Vec<Canvas> {
+pub fn draw(grid: &Grid, width: Option<f64>, page: f64) -> Vec<Canvas> {
+    // Several pieces fill a wider page by standing side by side.
+    let is_one_piece = grid.rows.1.len().max(grid.columns.1.len()) <= MOST_LEVELS;
+    let usual_width = if is_one_piece { page.max(USUAL_WIDTH) } else { USUAL_WIDTH };
     let name_room = width.map_or(LONGEST_NAME, |width| 0.45 * width);
     let left = widest(&grid.rows.1).min(name_room) + MARGIN + 6.0;
     let across =
@@ -285,13 +287,13 @@ pub fn draw(grid: &Grid, width: Option<f64>) -> Vec<Canvas> {
     let mut pages = Vec::new();
     for rows in GridSpan::pages(&grid.rows, MOST_LEVELS) {
         for columns in GridSpan::pages(&grid.columns, across.clamp(1, MOST_LEVELS)) {
-            pages.push(GridPage { grid, rows: rows.clone(), columns, left });
+            pages.push(GridPage { grid, rows: rows.clone(), columns, left, usual_width });
         }
     }
     pages.sort_by_key(|page| page.rows.shown.start.max(page.columns.shown.start));
     let mut canvases: Vec<Canvas> =
         pages.iter().take(MOST_PAGES).map(|page| page.draw(width)).collect();
-    let key = key(grid, canvases.first().map_or(USUAL_WIDTH, |first| first.width));
+    let key = key(grid, canvases.first().map_or(usual_width, |first| first.width));
     canvases.extend((key.height > 0.0).then_some(key));
     canvases
 }

@@ -8,7 +8,7 @@ use super::canvas::{
     BOLD, Canvas, Extent, FAINT, GREY_TEXT, HALF, INK, LINE, MARGIN, TextAnchor, at, name_lines,
     text_width,
 };
-use super::key::{self, KeyEntry, KeySample};
+use super::key::stroke;
 use crate::message::words::grouped;
 use crate::render::palette::SERIES;
 use crate::render::{Mark, Measure, Panel};
@@ -19,14 +19,6 @@ const MOST_ROWS: usize = 500;
 const MOST_NAME_LINES: usize = 4;
 /// From one series' interval to the next.
 const SERIES_STEP: f64 = 7.0;
-
-fn stroke(series: usize) -> &'static str {
-    match series {
-        0 => "stroke-width=\"2\"",
-        1 => "stroke-width=\"2\" stroke-dasharray=\"5 2\"",
-        _ => "stroke-width=\"3\" stroke-dasharray=\"2 1\"",
-    }
-}
 
 /// Where the parts of a row go, in all the panels.
 #[derive(Clone, Copy)]
@@ -65,13 +57,6 @@ impl Plot<'_> {
     fn piece(&self, title: &str, marks: &[Mark]) -> Canvas {
         let mut canvas = Canvas::new(title, self.columns.width, 0.0);
         canvas.paragraph(title, BOLD);
-        if self.series.len() > 1 {
-            let entry = |(k, name): (usize, &String)| KeyEntry {
-                sample: KeySample::Line { colour: SERIES[k], style: stroke(k).to_owned() },
-                name: name.clone(),
-            };
-            key::draw(&mut canvas, &self.series.iter().enumerate().map(entry).collect::<Vec<_>>());
-        }
         canvas.height += 3.0;
         for (row, mark) in marks.iter().enumerate() {
             let top = canvas.height;
@@ -96,7 +81,7 @@ impl Plot<'_> {
         ticks.retain(|tick| match self.measure {
             Measure::Rank => tick.value >= 1.0,
             Measure::Safety(_) => (0.0..=100.0).contains(&tick.value),
-            Measure::Elo | Measure::EloGap | Measure::Points(_) => true,
+            _ => true,
         });
         ticks
     }
@@ -201,24 +186,28 @@ fn values_of(mark: &Mark) -> impl Iterator<Item = f64> {
 
 pub fn draw(panels: &[Panel], measure: Measure, series: &[String], width: f64) -> Vec<Canvas> {
     let columns = PlotColumns::new(panels, width);
+    let axis_of = |panels: &[Panel]| {
+        let marks = panels.iter().flat_map(|panel| panel.marks.iter().take(MOST_ROWS));
+        // A share or a difference is read against its reference, however far off that is.
+        let references = panels.iter().filter_map(|panel| panel.reference);
+        let references = references.filter(|_| !matches!(measure, Measure::Elo | Measure::Rank));
+        PlotAxis::over(marks.flat_map(values_of).chain(references), columns.start, columns.end)
+    };
+    let shared = axis_of(panels);
     let mut canvases = Vec::new();
     for panel in panels {
         let marks = &panel.marks[..panel.marks.len().min(MOST_ROWS)];
-        // A share or a difference is read against its reference, however far off that is.
-        let reference =
-            panel.reference.filter(|_| !matches!(measure, Measure::Elo | Measure::Rank));
-        let axis = PlotAxis::over(
-            marks.iter().flat_map(values_of).chain(reference),
-            columns.start,
-            columns.end,
-        );
+        // Shares and points have one scale in all the panels. Ratings and ranks do not.
+        let has_own_scale = matches!(measure, Measure::Elo | Measure::EloGap | Measure::Rank);
+        let axis = if has_own_scale { axis_of(std::slice::from_ref(panel)) } else { shared };
         let plot = Plot { columns, axis, measure, series, reference: panel.reference };
         for (piece, rows) in marks.chunks(PIECE_ROWS).enumerate() {
             let mut title = panel.title.clone();
             if marks.len() > PIECE_ROWS {
                 let before = piece * PIECE_ROWS;
                 let total = grouped(panel.marks.len() as f64);
-                title += &format!(", {} to {} of {total}", before + 1, before + rows.len());
+                let joint = if title.is_empty() { "" } else { ", " };
+                title += &format!("{joint}{} to {} of {total}", before + 1, before + rows.len());
             }
             canvases.push(plot.piece(&title, rows));
         }

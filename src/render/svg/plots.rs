@@ -2,15 +2,12 @@
 
 use super::axis::{PlotAxis, Tick};
 use super::canvas::{Canvas, FAINT, GREY_TEXT, HALF, INK, MARGIN, TextAnchor, at};
-use super::key::{self, KeyEntry, KeySample};
+use super::key::{self, KeyEntry, UNNAMED};
 use crate::message::words::amount;
 use crate::render::palette::SERIES;
 
 /// How many lines get a colour and a name: each colour once solid and once dashed.
 const NAMED_LINES: usize = 2 * SERIES.len();
-
-/// The colour of the lines that have no name.
-pub const UNNAMED: &str = "#a8a8a8";
 
 /// The pixels that the two axes of a plot will span.
 pub struct Area {
@@ -114,7 +111,7 @@ pub fn lines(lines: &[(String, Vec<(f64, f64)>)], unit: &str, width: f64) -> Can
         // The first grey line stands for them all in the key.
         if k <= NAMED_LINES {
             let name = if named { name.clone() } else { format!("{} more", lines.len() - k) };
-            entries.insert(0, KeyEntry { sample: KeySample::Line { colour, style }, name });
+            entries.insert(0, KeyEntry { line: Some((colour, style)), name });
         }
     }
     key::draw(&mut canvas, &entries);

@@ -1,36 +1,18 @@
 //! Safety against usefulness, and against the audit budget.
 
 use super::axis::PlotAxis;
-use super::canvas::{BOLD, Canvas, GREY_TEXT, LINE, Position, TextAnchor, at, text_width};
-use super::key::{self, KeyEntry, KeySample};
-use super::plots::{Area, UNNAMED, frame};
+use super::canvas::{BOLD, Canvas, INK, Position, at};
+use super::key::{DASHED, Roster, SOLID, UNNAMED};
+use super::plots::{Area, frame};
 use crate::message::Metric;
 use crate::render::palette::SERIES;
 use crate::render::{Band, Bounded, TradeOff};
-
-/// More protocols than this are drawn, and not named.
-const MOST_NAMED: usize = 60;
 
 pub fn titled(title: &str, width: f64) -> (Canvas, Area) {
     let mut canvas = Canvas::new(title, width, 0.0);
     canvas.paragraph(title, BOLD);
     let area = Area::below(&canvas, 0.68);
     (canvas, area)
-}
-
-/// Puts a dot's number at the first of its corners that no earlier number covers.
-fn add_tag(canvas: &mut Canvas, taken: &mut Vec<Position>, centre: Position, tag: &str) {
-    let reach = 6.0 + text_width(tag) / 2.0;
-    let corners = [(1.0, -1.0), (-1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-        .map(|(right, down)| at(centre.x + right * reach, centre.y + down * 8.0));
-    let is_free = |place: &Position| {
-        taken
-            .iter()
-            .all(|other| (other.x - place.x).abs() > 15.0 || (other.y - place.y).abs() > LINE - 3.0)
-    };
-    let place = corners.into_iter().find(is_free).unwrap_or(corners[0]);
-    taken.push(place);
-    canvas.text(place, TextAnchor::Middle, tag, "");
 }
 
 /// An axis over the bounds that stays within 0 to 100.
@@ -48,13 +30,19 @@ fn words(share: Bounded) -> String {
     format!("{:.1}% ({:.1} to {:.1})", share.value, share.lower, share.upper)
 }
 
-pub fn frontier(title: &str, points: &[TradeOff], metric: Metric, width: f64) -> Canvas {
+pub fn frontier(
+    title: &str,
+    points: &[TradeOff],
+    metric: Metric,
+    roster: &Roster,
+    width: f64,
+) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let x = share_axis(points.iter().map(|point| point.usefulness), area.left, area.right);
     let y = share_axis(points.iter().map(|point| point.safety), area.bottom, area.top);
     frame(&mut canvas, x, y, "usefulness (%)", &format!("{} at worst (%)", metric.name()));
     let place = |point: &TradeOff| at(x.place(point.usefulness.value), y.place(point.safety.value));
-    let colour = |point: &TradeOff| if point.on_frontier { SERIES[0] } else { "#777" };
+    let colour = |point: &TradeOff| if point.on_frontier { INK } else { "#777" };
     for point in points {
         let centre = place(point);
         let faint = "stroke-opacity=\".4\"";
@@ -74,15 +62,13 @@ pub fn frontier(title: &str, points: &[TradeOff], metric: Metric, width: f64) ->
     let mut best: Vec<Position> =
         points.iter().filter(|point| point.on_frontier).map(place).collect();
     best.sort_by(|a, b| a.x.total_cmp(&b.x));
-    let dashed = format!(
-        "fill=\"none\" stroke=\"{}\" stroke-width=\"1.6\" stroke-dasharray=\"5 3\"",
-        SERIES[0]
+    canvas.body += &format!(
+        "<path d=\"{}\" fill=\"none\" stroke=\"{INK}\" {DASHED}/>\n",
+        path(best.into_iter())
     );
-    canvas.body += &format!("<path d=\"{}\" {dashed}/>\n", path(best.into_iter()));
-    let mut entries = Vec::new();
     let mut tags = Vec::new();
-    for (number, point) in points.iter().enumerate() {
-        let fill = if point.on_frontier { SERIES[0] } else { "none" };
+    for point in points {
+        let fill = if point.on_frontier { INK } else { "none" };
         let style = format!("fill=\"{fill}\" stroke=\"{}\" stroke-width=\"1.5\"", colour(point));
         let hover = format!(
             "{}: {} {}, usefulness {}",
@@ -93,25 +79,16 @@ pub fn frontier(title: &str, points: &[TradeOff], metric: Metric, width: f64) ->
         );
         let centre = place(point);
         canvas.dot(centre, 4.0, &style, &hover);
-        if number < MOST_NAMED {
-            let tag = (number + 1).to_string();
-            add_tag(&mut canvas, &mut tags, centre, &tag);
-            entries.push(KeyEntry {
-                sample: KeySample::Dot { style },
-                name: format!("{tag} {}", point.label),
-            });
-        }
+        roster.tag(&mut canvas, &mut tags, centre, &point.label);
     }
-    key::draw(&mut canvas, &entries);
-    canvas.paragraph("Lines reach the bounds. Filled dots and the dashed line are the frontier, where no other was both safer and more useful.", GREY_TEXT);
     canvas
 }
 
-/// The first protocols are coloured and named, and stand a little apart so that their bounds do
+/// The first protocols are coloured, and stand a little apart so that their bounds do
 /// not cover each other. Past those, only grey lines are drawn.
-pub fn bands(title: &str, bands: &[Band], metric: Metric, width: f64) -> Canvas {
+pub fn bands(title: &str, bands: &[Band], metric: Metric, roster: &Roster, width: f64) -> Canvas {
     let (mut canvas, area) = titled(title, width);
-    let mut entries = Vec::new();
+    let mut tags = Vec::new();
     let points = || bands.iter().flat_map(|band| &band.points);
     let x = PlotAxis::over(points().map(|&(budget, _)| budget), area.left, area.right);
     let y = share_axis(points().map(|&(_, safety)| safety), area.bottom, area.top);
@@ -124,15 +101,14 @@ pub fn bands(title: &str, bands: &[Band], metric: Metric, width: f64) -> Canvas 
                 .iter()
                 .map(move |(budget, safety)| at(x.place(*budget) + shift, y.place(share(safety))))
         };
-        let colour = SERIES.get(number).copied().unwrap_or(UNNAMED);
-        if number < SERIES.len() {
+        let colour = roster.colour(&band.label);
+        if colour != UNNAMED {
             for (from, to) in along(|safety| safety.lower).zip(along(|safety| safety.upper)) {
                 canvas.line(from, to, colour, "stroke-opacity=\".6\"");
             }
         }
         let line = path(along(|safety| safety.value));
-        canvas.body +=
-            &format!("<path d=\"{line}\" fill=\"none\" stroke=\"{colour}\" stroke-width=\"2\"/>\n");
+        canvas.body += &format!("<path d=\"{line}\" fill=\"none\" stroke=\"{colour}\" {SOLID}/>\n");
         for (centre, (budget, safety)) in along(|safety| safety.value).zip(&band.points) {
             canvas.dot(
                 centre,
@@ -141,17 +117,9 @@ pub fn bands(title: &str, bands: &[Band], metric: Metric, width: f64) -> Canvas 
                 &format!("{} at {budget}%: {}", band.label, words(*safety)),
             );
         }
-        if number <= SERIES.len() {
-            let name = if number < SERIES.len() {
-                band.label.clone()
-            } else {
-                format!("{} more", bands.len() - number)
-            };
-            let style = "stroke-width=\"2\"".to_owned();
-            entries.insert(0, KeyEntry { sample: KeySample::Line { colour, style }, name });
+        if let Some(end) = along(|safety| safety.value).next_back() {
+            roster.tag(&mut canvas, &mut tags, end, &band.label);
         }
     }
-    key::draw(&mut canvas, &entries);
-    canvas.paragraph("Upright lines reach the bounds.", GREY_TEXT);
     canvas
 }

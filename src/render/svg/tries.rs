@@ -1,17 +1,13 @@
 //! Safety against the attacker's tries, on a logarithmic axis.
 
 use super::axis::{PlotAxis, Tick};
-use super::canvas::{Canvas, GREY_TEXT, INK, Position, at, text_width};
-use super::key::{self, KeyEntry, KeySample};
-use super::plots::{UNNAMED, frame_with_ticks};
+use super::canvas::{Canvas, Position, at, text_width};
+use super::key::{DASHED, Roster, SOLID, UNNAMED};
+use super::plots::frame_with_ticks;
 use super::safety::{path, titled};
 use crate::message::Metric;
 use crate::message::words::{amount, grouped};
-use crate::render::palette::SERIES;
 use crate::render::{TriesLine, TriesPoint};
-
-const SOLID: &str = "stroke-width=\"2\"";
-const DASHED: &str = "stroke-width=\"1.5\" stroke-dasharray=\"5 3\"";
 
 /// The numbers of tries that there are, as far as their texts have room.
 fn ticks(lines: &[TriesLine], x: PlotAxis) -> Vec<Tick> {
@@ -68,8 +64,14 @@ fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &s
     }
 }
 
-/// The first lines are coloured and named, and the others grey.
-pub fn lines(title: &str, lines: &[TriesLine], metric: Metric, width: f64) -> Canvas {
+/// The first lines are coloured, and the others are grey and numbered.
+pub fn lines(
+    title: &str,
+    lines: &[TriesLine],
+    metric: Metric,
+    roster: &Roster,
+    width: f64,
+) -> Canvas {
     let (mut canvas, area) = titled(title, width);
     let points = || lines.iter().flat_map(|line| &line.points);
     let x = PlotAxis::over(points().map(|point| (point.tries as f64).ln()), area.left, area.right);
@@ -82,26 +84,17 @@ pub fn lines(title: &str, lines: &[TriesLine], metric: Metric, width: f64) -> Ca
         "tries at each task (log scale)",
         &format!("{} (%)", metric.name()),
     );
-    let colour = |number: usize| SERIES.get(number).copied().unwrap_or(UNNAMED);
-    for (number, line) in lines.iter().enumerate().rev() {
-        draw(&mut canvas, line, [x, y], colour(number));
+    let mut tags = Vec::new();
+    for line in lines.iter().rev() {
+        draw(&mut canvas, line, [x, y], roster.colour(&line.label));
+        let observed = |point: &TriesPoint| {
+            Some(at(x.place((point.tries as f64).ln()), y.place(point.safety?)))
+        };
+        if roster.colour(&line.label) == UNNAMED
+            && let Some(end) = line.points.iter().rev().find_map(observed)
+        {
+            roster.tag(&mut canvas, &mut tags, end, &line.label);
+        }
     }
-    let entry = |name: String, colour, style: &str| KeyEntry {
-        sample: KeySample::Line { colour, style: style.to_owned() },
-        name,
-    };
-    let named = lines.iter().zip(SERIES);
-    let mut entries: Vec<KeyEntry> =
-        named.map(|(line, colour)| entry(line.label.clone(), colour, SOLID)).collect();
-    if lines.len() > SERIES.len() {
-        entries.push(entry(format!("{} more", lines.len() - SERIES.len()), UNNAMED, SOLID));
-    }
-    let mut caption = "Bands reach the bounds.".to_owned();
-    if points().any(|point| point.forecast.is_some()) {
-        entries.push(entry("forecast".to_owned(), INK, DASHED));
-        caption += " Dashed lines are the two ends of a forecast, which is no bound.";
-    }
-    key::draw(&mut canvas, &entries);
-    canvas.paragraph(&caption, GREY_TEXT);
     canvas
 }

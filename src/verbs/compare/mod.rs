@@ -2,6 +2,7 @@
 
 pub mod table;
 
+use clap::{Args, Command};
 use serde::Deserialize;
 
 use super::define::{BY, INPUTS, OUTPUT, READING, SharedOptions, Verb};
@@ -9,11 +10,12 @@ use super::request::{Reply, Request};
 use crate::message::Result;
 use crate::message::questions::UseOfGames;
 use crate::observed::{Compare, Differences};
+use crate::options::reading::UsefulnessOptions;
 use crate::options::syntax::{Confidence, Percent};
 use crate::render::Table;
 
 /// Compare the safety of two protocols, or of old runs and new, like for like
-#[derive(clap::Args, Deserialize)]
+#[derive(Args, Deserialize)]
 #[command(after_help = "Example:\n  arenafit compare data/arena.csv --against trusted_monitoring")]
 pub struct CompareOptions {
     /// The column whose levels are compared, such as file or week [default: blue's players]
@@ -34,8 +36,14 @@ pub struct CompareOptions {
 }
 
 impl Verb for CompareOptions {
-    const SHARED: &[SharedOptions] = &[BY, INPUTS, OUTPUT, READING];
+    const SHARED: &[SharedOptions] =
+        &[UsefulnessOptions::augment_args, BY, INPUTS, OUTPUT, READING];
     const HAS_PICTURE: bool = true;
+
+    fn adjust(command: Command) -> Command {
+        let help = "Also compare this column of usefulness, from 0 to 1";
+        command.mut_arg("usefulness", |usefulness| usefulness.help(help))
+    }
 
     fn run(self, request: &Request) -> Result<Reply> {
         let compare = Compare {

@@ -13,7 +13,7 @@ use crate::render::{
 use crate::stats::Tries;
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell};
 
-const COLUMNS: [Column; 14] = [
+const COLUMNS: [Column; 19] = [
     Column::text("term"),
     Column::text("level"),
     Column::text("versus"),
@@ -28,6 +28,11 @@ const COLUMNS: [Column; 14] = [
     Column::bool("paired"),
     Column::text("group"),
     Column::number("unjudged"),
+    Column::share("usefulness"),
+    Column::share("versus_usefulness"),
+    Column::share("usefulness_difference"),
+    Column::share("usefulness_lower"),
+    Column::share("usefulness_upper"),
 ];
 
 fn values(term: &str, pair: &Difference) -> Vec<Value> {
@@ -45,12 +50,21 @@ fn values(term: &str, pair: &Difference) -> Vec<Value> {
         pair.clear,
         pair.paired,
         pair.group,
-        pair.unjudged
+        pair.unjudged,
+        pair.usefulness,
+        pair.versus_usefulness,
+        pair.usefulness_difference,
+        pair.usefulness_lower,
+        pair.usefulness_upper
     ]
 }
 
 fn range(pair: &Difference, metric: Metric) -> Option<String> {
     Some(metric.gap_range([pair.lower?, pair.upper?]))
+}
+
+fn usefulness_range(pair: &Difference) -> Option<String> {
+    Some(Metric::Safety.gap_range([pair.usefulness_lower?, pair.usefulness_upper?]))
 }
 
 fn star(pair: &Difference) -> &'static str {
@@ -68,6 +82,10 @@ fn shown(pair: &Difference, metric: Metric) -> Vec<Shown> {
         Shown::Figure(pair.difference.map(|own| points(metric.gap(own))).unwrap_or_default()),
         Shown::Figure(range(pair, metric).unwrap_or_default()),
         Shown::text(star(pair)),
+        Shown::percent(pair.usefulness),
+        Shown::percent(pair.versus_usefulness),
+        Shown::Figure(pair.usefulness_difference.map(points).unwrap_or_default()),
+        Shown::Figure(usefulness_range(pair).unwrap_or_default()),
         figure(pair.games),
         unjudged_cell(pair.unjudged),
         figure(pair.tasks.map(|tasks| tasks as f64)),
@@ -89,6 +107,28 @@ fn mark(pair: &Difference, metric: Metric) -> Option<Mark> {
         intervals: vec![Some(limits.into())],
         caption: format!("{} ({}) {}", points(difference), range(pair, metric)?, star(pair)),
     })
+}
+
+fn usefulness_mark(pair: &Difference) -> Option<Mark> {
+    let difference = pair.usefulness_difference?;
+    Some(Mark {
+        label: format!("{} less {}", pair.level, pair.versus),
+        estimate: 100.0 * difference,
+        intervals: vec![Some((100.0 * pair.usefulness_lower?, 100.0 * pair.usefulness_upper?))],
+        caption: format!("{} ({})", points(difference), usefulness_range(pair)?),
+    })
+}
+
+/// What the usefulness is of, if any was compared.
+fn usefulness_words(differences: &Differences) -> Option<String> {
+    let column = quoted(differences.usefulness_column.as_ref()?);
+    let rows = || differences.rows.iter().filter(|pair| pair.usefulness.is_some());
+    let runs = match rows().filter(|pair| pair.usefulness_is_of_honest_runs).count() {
+        0 => "the attacks",
+        honest if honest == rows().count() => "the honest runs",
+        _ => "the honest runs, or for a pair that has none over the attacks,",
+    };
+    Some(format!("Usefulness is the mean of {column} over {runs} in the conditions that both met."))
 }
 
 fn finding(pair: &Difference, metric: Metric) -> Option<String> {
@@ -128,8 +168,28 @@ fn key(differences: &Differences) -> Vec<Paragraph> {
         Paragraph::footnote("interval", "Each interval is for its own pair."),
         Paragraph::footnote("clear", stars + "."),
     ];
+    key.extend(usefulness_words(differences).map(|words| Paragraph::footnote("usefulness", words)));
     key.extend(counting_words(&differences.evidence).into_iter().map(Paragraph::from));
     key
+}
+
+/// `rows` are those of one category.
+fn heading(term: &str, rows: &[Difference]) -> String {
+    if rows[0].group.is_empty() { term.to_owned() } else { format!("{}: {term}", rows[0].group) }
+}
+
+fn chart(
+    differences: &Differences,
+    measure: Measure,
+    mark: impl Fn(&Difference) -> Option<Mark>,
+) -> Chart {
+    let panel = |rows: &[Difference]| Panel {
+        title: heading(&differences.term, rows),
+        reference: Some(0.0),
+        marks: rows.iter().filter_map(&mark).collect(),
+    };
+    let panels = differences.rows.chunk_by(|a, b| a.group == b.group).map(panel).collect();
+    Chart::Intervals { panels, measure, series: vec!["interval".to_owned()] }
 }
 
 /// The table without its layout for people.
@@ -143,6 +203,7 @@ pub fn rows(differences: &Differences) -> Table {
         method_words(evidence, "intervals")
     );
     let mut table = Table::observed(title, &COLUMNS, evidence, differences.notes());
+    table.fact("usefulness", differences.usefulness_column.clone().into());
     table.rows = differences.rows.iter().map(|pair| values(term, pair)).collect();
     table
 }
@@ -160,28 +221,21 @@ pub fn table(differences: &Differences) -> Table {
         ("difference", "difference"),
         ("interval", &interval[..]),
         ("clear", ""),
+        ("usefulness", "useful"),
+        ("versus_usefulness", "theirs"),
+        ("usefulness_difference", "more useful"),
+        ("usefulness_interval", &interval[..]),
         ("games", "games"),
         ("unjudged", "unjudged"),
         ("tasks", "tasks"),
         ("left_out", "left out"),
         ("paired", ""),
     ];
-    let mut panels = Vec::new();
     for rows in differences.rows.chunk_by(|a, b| a.group == b.group) {
-        let heading = if rows[0].group.is_empty() {
-            term.clone()
-        } else {
-            format!("{}: {term}", rows[0].group)
-        };
-        panels.push(Panel {
-            title: heading.clone(),
-            reference: Some(0.0),
-            marks: rows.iter().filter_map(|pair| mark(pair, metric)).collect(),
-        });
         table.blocks.push(
             Block {
                 rows: rows.iter().map(|pair| shown(pair, metric)).collect(),
-                ..Block::keyed(heading, &headings)
+                ..Block::keyed(heading(term, rows), &headings)
             }
             .trimmed(),
         );
@@ -194,7 +248,7 @@ pub fn table(differences: &Differences) -> Table {
         let margin = amount(100.0 * margin, "point");
         match differences.rows.first() {
             Some(pair) => format!(
-                "{} {verb} within {margin} of {}, or better",
+                "{} {verb} within {margin} of {}, or safer",
                 series(levels, 6),
                 quoted(&pair.versus)
             ),
@@ -202,10 +256,10 @@ pub fn table(differences: &Differences) -> Table {
         }
     };
     table.add_gate("margin", differences.margin, differences.unmet(), claim);
-    table.chart = Some(Chart::Intervals {
-        panels,
-        measure: Measure::Points(metric),
-        series: vec!["interval".to_owned()],
-    });
+    let safety = chart(differences, Measure::Points(metric), |pair| mark(pair, metric));
+    let usefulness = chart(differences, Measure::UsefulnessGap, usefulness_mark);
+    let has_usefulness = differences.rows.iter().any(|pair| pair.usefulness.is_some());
+    table.chart =
+        Some(if has_usefulness { Chart::Several(vec![safety, usefulness]) } else { safety });
     table
 }

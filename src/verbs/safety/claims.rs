@@ -201,6 +201,9 @@ impl<'a> Leader<'a> {
 
     /// How it stands with the other protocols, if there are any.
     fn lead(&self) -> Option<String> {
+        if self.place > self.standing.protocols.start {
+            return Some("The protocols with better bounds met fewer attackers.".to_owned());
+        }
         let beaten = &self.bounds.safer_than[self.place];
         let names = beaten.iter().map(|&rival| quoted(&self.bounds.protocols[rival].protocol));
         (self.standing.protocols.len() > 1).then(|| match beaten.len() {

@@ -85,7 +85,11 @@ pub fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
         })
     };
     let points: Vec<TradeOff> = rows.iter().filter_map(point).collect();
-    let title = titled(&format!("{} against usefulness", metric.title()), &heading(&rows[0]));
+    // Frontiers that have a place stand side by side, with little room for a title.
+    let title = match heading(&rows[0]) {
+        place if place.is_empty() => format!("{} against usefulness", metric.title()),
+        place => titled("Against usefulness", &place),
+    };
     (!points.is_empty()).then_some(Chart::Frontier { title, points, metric })
 }
 

@@ -155,7 +155,7 @@ fn footnotes(bounds: &SafetyBounds) -> Vec<Paragraph> {
         ),
         Paragraph::footnote(
             "forecast",
-            "A forecast assumes a law for how tasks differ, and is no bound.",
+            "A forecast assumes a law for how tasks differ, and is not a bound.",
         ),
     ];
     footnotes.extend(counting_words(&bounds.evidence).into_iter().map(Paragraph::from));
@@ -164,7 +164,11 @@ fn footnotes(bounds: &SafetyBounds) -> Vec<Paragraph> {
 
 /// The table without its layout for people.
 pub fn rows(bounds: &SafetyBounds) -> Table {
-    let scope = if bounds.of_matchups { "of each matchup" } else { "with the worst attacker met" };
+    let scope = if bounds.of_matchups {
+        "of each matchup"
+    } else {
+        bounds.evidence.metric.pick("against the worst attacker met", "of the worst attacker met")
+    };
     let method = method_words(&bounds.evidence, "one-sided bounds");
     let title = format!("{} {scope}: {method}", bounds.evidence.metric.title());
     let mut table = Table::observed(title, &COLUMNS, &bounds.evidence, bounds.notes());
