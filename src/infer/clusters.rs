@@ -1,5 +1,7 @@
 //! The clusters of a fit, and the warnings that too few of them deserve.
 
+use std::collections::BTreeSet;
+
 use crate::data::{Clustering, Tally};
 use crate::message::topics::fitting::NamedLevel;
 use crate::message::topics::intervals::{IntervalError, IntervalNote};
@@ -38,36 +40,55 @@ pub fn members(fit: &Fitted) -> Result<Vec<Vec<&Tally>>> {
     members_of(fit, fit.cells.clusterings.first())
 }
 
-/// How many clusters each level of a term has games in.
-fn clusters_of_levels(term: &Term, members: &[Vec<&Tally>]) -> Vec<usize> {
-    let mut spans = vec![0; term.labels.len()];
-    let mut last_seen = vec![None; term.labels.len()];
-    for (cluster, tallies) in members.iter().enumerate() {
-        for tally in tallies {
-            for level in term.cell_levels.iter().map(|levels| levels[tally.cell as usize] as usize)
-            {
-                if last_seen[level].replace(cluster) != Some(cluster) {
-                    spans[level] += 1;
-                }
+/// A level in fewer clusters than this gets a warning.
+const ENOUGH_CLUSTERS: usize = 5;
+
+/// The clusters that each level of a term has games in, until they are enough.
+fn clusters_of_levels(fit: &Fitted, term: &Term, clustering: &Clustering) -> Vec<Vec<u32>> {
+    let mut found = vec![Vec::new(); term.labels.len()];
+    let mut thin = term.rated_count();
+    for tally in fit.tallies() {
+        for levels in &term.cell_levels {
+            let own: &mut Vec<u32> = &mut found[levels[tally.cell as usize] as usize];
+            let cluster = || clustering.of_unit[tally.cluster as usize];
+            if own.len() < ENOUGH_CLUSTERS && !own.contains(&cluster()) {
+                own.push(cluster());
+                thin -= usize::from(own.len() == ENOUGH_CLUSTERS);
             }
         }
+        if thin == 0 {
+            break;
+        }
     }
-    spans
+    found
+}
+
+/// How many clusters have games, counting no further than `most`.
+fn count_up_to(most: usize, fit: &Fitted, clustering: &Clustering) -> usize {
+    let mut found = BTreeSet::new();
+    for tally in fit.tallies() {
+        found.insert(clustering.of_unit[tally.cluster as usize]);
+        if found.len() == most {
+            break;
+        }
+    }
+    found.len()
 }
 
 /// `corrected` says whether the intervals allow for how few the clusters are.
 pub fn warnings(fit: &Fitted, corrected: bool) -> Result<Vec<Note>> {
+    const FEW: usize = 20;
     let mut notes = Vec::new();
     for clustering in &fit.cells.clusterings {
-        let members = members_of(fit, Some(clustering))?;
         let column = &clustering.name;
-        if members.len() < 20 {
-            let clusters = members.len();
+        let clusters = count_up_to(FEW, fit, clustering);
+        check_count(column, clusters)?;
+        if clusters < FEW {
             notes.push(
                 IntervalNote::FewClusters { column: column.clone(), clusters, corrected }.into(),
             );
         }
-        let levels = thin_levels(fit, &members);
+        let levels = thin_levels(fit, clustering);
         if !levels.is_empty() {
             let rows: Vec<Concern> = levels.iter().map(|(level, _)| level.concern()).collect();
             let crossed_column = (fit.cells.clusterings.len() > 1).then(|| column.clone());
@@ -79,12 +100,12 @@ pub fn warnings(fit: &Fitted, corrected: bool) -> Result<Vec<Note>> {
 }
 
 /// Each with the number of its clusters.
-fn thin_levels(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<(NamedLevel, usize)> {
+fn thin_levels(fit: &Fitted, clustering: &Clustering) -> Vec<(NamedLevel, usize)> {
     let mut thin = Vec::new();
     for term in fit.sections.iter().filter_map(|section| section.term).map(|t| &fit.terms[t]) {
-        let spans = clusters_of_levels(term, members);
-        for level in term.rated_levels().filter(|&level| spans[level] < 5) {
-            thin.push((NamedLevel::new(term.name(), &term.labels[level]), spans[level]));
+        let found = clusters_of_levels(fit, term, clustering);
+        for level in term.rated_levels().filter(|&level| found[level].len() < ENOUGH_CLUSTERS) {
+            thin.push((NamedLevel::new(term.name(), &term.labels[level]), found[level].len()));
         }
     }
     thin

@@ -151,15 +151,34 @@ impl Factor {
         (design.border.get(j), &self.ratios[design.border.range(j)])
     }
 
+    /// `sum += times · U_j`. A row with no gaps needs no indices, and so runs in vector lanes.
+    #[inline(always)]
+    pub(super) fn add_ratios(&self, design: &Design, j: usize, times: f64, sum: &mut [f64]) {
+        let (at, u) = self.ratios_of(design, j);
+        if u.len() == sum.len() {
+            return add_scaled(sum, times, u);
+        }
+        for (&i, u) in at.iter().zip(u) {
+            sum[i as usize] += times * u;
+        }
+    }
+
+    /// `U_j · v`
+    #[inline(always)]
+    pub(super) fn ratios_times(&self, design: &Design, j: usize, v: &[f64]) -> f64 {
+        let (at, u) = self.ratios_of(design, j);
+        if u.len() == v.len() {
+            return dot(u, v);
+        }
+        at.iter().zip(u).map(|(&i, u)| u * v[i as usize]).sum()
+    }
+
     /// I⁻¹g
     pub fn solve(&self, design: &Design, g: &[f64]) -> Vec<f64> {
         let mut x = g.to_vec();
         let (own, rest) = x.split_at_mut(design.block);
         for (j, &g) in own.iter().enumerate().filter(|(_, g)| **g != 0.0) {
-            let (at, u) = self.ratios_of(design, j);
-            for (&i, u) in at.iter().zip(u) {
-                rest[i as usize] -= u * g;
-            }
+            self.add_ratios(design, j, -g, rest);
         }
         for (x, &pinned) in rest.iter_mut().zip(&self.pinned[design.block..]) {
             if pinned {
@@ -168,9 +187,7 @@ impl Factor {
         }
         dense::solve(&self.lower, rest);
         for (j, own) in own.iter_mut().enumerate() {
-            let (at, u) = self.ratios_of(design, j);
-            let shared: f64 = at.iter().zip(u).map(|(&i, u)| u * rest[i as usize]).sum();
-            *own = *own * self.inverse_diagonal[j] - shared;
+            *own = *own * self.inverse_diagonal[j] - self.ratios_times(design, j, rest);
         }
         x
     }

@@ -189,17 +189,33 @@ const SUMMED_PARAMS: usize = 1_000;
 #[derive(Clone, Debug)]
 pub enum OuterSum {
     Listed(Vec<Sparse>),
-    /// A symmetric matrix, column by column.
-    Summed(Vec<f64>),
+    Summed(DMatrix<f64>),
 }
 
 impl OuterSum {
-    pub fn new(vectors: Vec<Sparse>, params: usize) -> Self {
-        if params > SUMMED_PARAMS || vectors.len() <= 2 * params {
-            return Self::Listed(vectors);
+    /// One that is to have so many `vectors`.
+    pub fn empty(vectors: usize, params: usize) -> Self {
+        if params > SUMMED_PARAMS || vectors <= 2 * params {
+            Self::Listed(Vec::new())
+        } else {
+            Self::Summed(DMatrix::zeros(params, params))
         }
+    }
+
+    pub fn new(vectors: Vec<Sparse>, params: usize) -> Self {
+        let mut sum = Self::empty(vectors.len(), params);
+        sum.add(vectors);
+        sum
+    }
+
+    pub fn add(&mut self, vectors: Vec<Sparse>) {
+        let sum = match self {
+            Self::Listed(all) => return all.extend(vectors),
+            Self::Summed(sum) => sum,
+        };
+        let params = sum.nrows();
         let work = vectors.iter().map(|vector| vector.len().pow(2)).sum();
-        let mut sum = sum_in_parts(vectors.len(), work, params * params, |part, half| {
+        let half = sum_in_parts(vectors.len(), work, params * params, |part, half| {
             // Each pair of entries goes in once, on either side of the diagonal.
             for vector in &vectors[part] {
                 for (k, &(i, a)) in vector.iter().enumerate() {
@@ -211,14 +227,9 @@ impl OuterSum {
                 }
             }
         });
-        for i in 0..params {
-            for j in 0..=i {
-                let entry = sum[i * params + j] + sum[j * params + i];
-                sum[i * params + j] = entry;
-                sum[j * params + i] = entry;
-            }
-        }
-        Self::Summed(sum)
+        let mut added = DMatrix::from_vec(params, params, half);
+        dense::add_transpose(&mut added);
+        *sum += added;
     }
 
     /// The vectors, if there are so few that one solve for each beats one for each parameter.
@@ -241,7 +252,7 @@ impl OuterSum {
                 }
             }
             Self::Summed(matrix) => {
-                for (column, &z) in matrix.chunks(z.len()).zip(z) {
+                for (column, &z) in matrix.as_slice().chunks(z.len()).zip(z) {
                     add_scaled(&mut product, z, column);
                 }
             }

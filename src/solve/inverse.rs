@@ -8,6 +8,7 @@ use super::dense;
 use super::design::Design;
 use super::factor::{Factor, PANEL, form, is_full, panel};
 use super::information::Information;
+use super::lanes::vectorised;
 use super::parallel::sum_in_parts;
 use super::vectors::{add_scaled, densify, dot, sparse_dot};
 
@@ -45,10 +46,7 @@ impl Factor {
                 (Some(i), None) => coupling[(i, j)],
                 (None, Some(j)) => coupling[(j, i)],
                 (None, None) => {
-                    let (at, ratios) = self.ratios_of(design, i);
-                    let column = dense::column(coupling, j);
-                    let shared: f64 =
-                        at.iter().zip(ratios).map(|(&k, u)| u * column[k as usize]).sum();
+                    let shared = self.ratios_times(design, i, dense::column(coupling, j));
                     f64::from(i == j) * self.inverse_diagonal[i] - shared
                 }
             };
@@ -235,18 +233,22 @@ impl<'a> Patch<'a> {
 
     /// Reads `g` and writes `x` only at [`Self::params`].
     pub fn solve(&mut self, g: &[f64], x: &mut [f64]) {
+        vectorised(
+            #[inline(always)]
+            || self.solve_inline(g, x),
+        );
+    }
+
+    #[inline(always)]
+    fn solve_inline(&mut self, g: &[f64], x: &mut [f64]) {
         let Self { design, factor, .. } = *self;
         for &place in &self.places {
             self.right_side[place] = 0.0;
         }
         for &param in &self.params {
-            if let Some(place) = param.checked_sub(design.block) {
-                self.right_side[place] += g[param];
-                continue;
-            }
-            let (at, ratios) = factor.ratios_of(design, param);
-            for (&place, u) in at.iter().zip(ratios) {
-                self.right_side[place as usize] -= u * g[param];
+            match param.checked_sub(design.block) {
+                Some(place) => self.right_side[place] += g[param],
+                None => factor.add_ratios(design, param, -g[param], &mut self.right_side),
             }
         }
         let inverse = factor.dense_inverse();
@@ -266,9 +268,7 @@ impl<'a> Patch<'a> {
             x[param] = match param.checked_sub(design.block) {
                 Some(place) => self.solution[place],
                 None => {
-                    let (at, ratios) = factor.ratios_of(design, param);
-                    let shared: f64 =
-                        at.iter().zip(ratios).map(|(&i, u)| u * self.solution[i as usize]).sum();
+                    let shared = factor.ratios_times(design, param, &self.solution);
                     g[param] * factor.inverse_diagonal[param] - shared
                 }
             };

@@ -23,6 +23,8 @@ fn coefficient(step: usize) -> f64 {
 
 /// What one cluster gives to the variance and to its floor.
 pub struct ClusterSums {
+    /// Its cells, each with its games.
+    pub games: Vec<(u32, f64)>,
     pub score: Sparse,
     /// m = Σ w x, by which an effect of the cluster would move the score.
     pub exposure: Sparse,
@@ -68,7 +70,15 @@ impl<'a> Corrector<'a> {
         self.patch.solve(&self.term, &mut self.solved);
         let explained = exposure.iter().map(|&(param, m)| m * self.solved[param]).sum();
         let residual = self.set_term(rows, ClusterCell::residuals);
-        ClusterSums { score: self.corrected_score(rows), exposure, weight, residual, explained }
+        let games = rows.iter().map(|row| (row.cell, row.games)).collect();
+        ClusterSums {
+            games,
+            score: self.corrected_score(rows),
+            exposure,
+            weight,
+            residual,
+            explained,
+        }
     }
 
     /// Sets the term to Σ x · value for each row's values in η and τ, and gives the sum in η.
@@ -226,29 +236,64 @@ impl ClusterCell {
     }
 }
 
-/// The rows of each of `count` clusters that has any.
-pub fn by_cluster(
-    fit: &Fitted,
-    count: usize,
-    cluster_of: impl Fn(&Tally) -> usize,
-) -> Vec<Vec<ClusterCell>> {
-    let mut sizes = vec![0; count];
-    for tally in fit.tallies() {
-        sizes[cluster_of(tally)] += 1;
-    }
-    let mut clusters: Vec<Vec<ClusterCell>> = sizes.into_iter().map(Vec::with_capacity).collect();
-    for tally in fit.tallies() {
-        let rows = &mut clusters[cluster_of(tally)];
-        // The tallies of a cell lie together.
-        if rows.last().is_none_or(|row| row.cell != tally.cell) {
-            rows.push(ClusterCell { cell: tally.cell, ..ClusterCell::default() });
+/// The clusters that have games. Their rows are made when asked for, since all of them together
+/// would take as much memory as the tallies do.
+pub struct Clusters<'a> {
+    fit: &'a Fitted,
+    /// The places of the tallies, cluster by cluster.
+    members: Vec<u32>,
+    /// Where each cluster starts among those, and last where they end.
+    starts: Vec<usize>,
+}
+
+impl<'a> Clusters<'a> {
+    /// `cluster_of` gives a number below `count`.
+    pub fn new(fit: &'a Fitted, count: usize, cluster_of: impl Fn(&Tally) -> usize) -> Self {
+        let mut starts = vec![0; count + 1];
+        for tally in fit.tallies() {
+            starts[cluster_of(tally) + 1] += 1;
         }
-        let Some(row) = rows.last_mut() else { continue };
-        let games = tally.count * fit.weight(tally);
-        row.games += games;
-        row.points += games * tally.share;
-        row.ties += if tally.share == TIE { games } else { 0.0 };
+        for cluster in 0..count {
+            starts[cluster + 1] += starts[cluster];
+        }
+        let mut next = starts.clone();
+        let mut members = vec![0; starts[count]];
+        for (tally, place) in fit.cells.tallies.iter().zip(0..).filter(|(own, _)| fit.sees(own)) {
+            let next = &mut next[cluster_of(tally)];
+            members[*next] = place;
+            *next += 1;
+        }
+        starts.dedup();
+        Self { fit, members, starts }
     }
-    clusters.retain(|rows| !rows.is_empty());
-    clusters
+
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn rows(&self, cluster: usize) -> Vec<ClusterCell> {
+        let members = &self.members[self.starts[cluster]..self.starts[cluster + 1]];
+        let row = |&place: &u32| {
+            let tally = &self.fit.cells.tallies[place as usize];
+            let games = tally.count * self.fit.weight(tally);
+            let ties = if tally.share == TIE { games } else { 0.0 };
+            ClusterCell { cell: tally.cell, games, points: games * tally.share, ties }
+        };
+        let mut rows: Vec<ClusterCell> = members.iter().map(row).collect();
+        // The tallies of a cell lie together.
+        rows.dedup_by(|next, kept| {
+            let is_same = next.cell == kept.cell;
+            if is_same {
+                kept.games += next.games;
+                kept.points += next.points;
+                kept.ties += next.ties;
+            }
+            is_same
+        });
+        rows
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Vec<ClusterCell>> {
+        (0..self.count()).map(|cluster| self.rows(cluster))
+    }
 }

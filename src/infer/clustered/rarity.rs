@@ -7,7 +7,7 @@
 //! half-width ≥ logit(its mean fitted share) − logit(L)
 //! ```
 
-use super::correction::{ClusterCell, PerGame};
+use super::correction::{Clusters, PerGame};
 use crate::model::{Fitted, Term};
 use crate::stats::{LowerBound, Unit};
 
@@ -63,6 +63,10 @@ impl LevelOutcomes {
         }
     }
 
+    fn may_be_rare(&self) -> bool {
+        self.with_losses.len().min(self.with_wins.len()) < RARE_CLUSTERS
+    }
+
     fn rarity(&self) -> Option<Rarity> {
         let logit = (self.fitted.wins / self.fitted.losses).ln();
         let is_rare =
@@ -86,7 +90,7 @@ pub fn of_levels(
     fit: &Fitted,
     term: &Term,
     cells: &[PerGame],
-    clusters: &[Vec<ClusterCell>],
+    clusters: &Clusters,
 ) -> Vec<Option<Rarity>> {
     let mut outcomes = vec![LevelOutcomes::default(); term.labels.len()];
     // The second position, which only a pool has, sees each game from side B.
@@ -104,9 +108,10 @@ pub fn of_levels(
     }
     let mut records: Vec<Option<WinsAndLosses>> = vec![None; term.labels.len()];
     let mut present = Vec::new();
-    for rows in clusters {
+    let mut in_doubt = term.rated_count();
+    for rows in clusters.iter() {
         for (position, levels) in term.cell_levels.iter().enumerate() {
-            for row in rows {
+            for row in &rows {
                 let level = levels[row.cell as usize] as usize;
                 let record = records[level].get_or_insert_with(|| {
                     present.push(level);
@@ -118,7 +123,14 @@ pub fn of_levels(
             }
         }
         for level in present.drain(..) {
-            outcomes[level].add(records[level].take().unwrap_or_default());
+            let record = records[level].take().unwrap_or_default();
+            if outcomes[level].may_be_rare() {
+                outcomes[level].add(record);
+                in_doubt -= usize::from(!outcomes[level].may_be_rare());
+            }
+        }
+        if in_doubt == 0 {
+            break;
         }
     }
     outcomes.iter().map(LevelOutcomes::rarity).collect()

@@ -16,10 +16,10 @@ use crate::solve::{Curvature, Information, dot};
 const LEAST_FREEDOM: f64 = 1e-6;
 
 /// V, F, and whether τ² could be estimated. The model must have no tie parameter.
-pub fn covariances<'a>(
+pub fn covariances(
     fit: &Fitted,
     cells: &[PerGame],
-    rows: impl Iterator<Item = &'a ClusterCell>,
+    rows: impl Iterator<Item = ClusterCell>,
 ) -> ([Covariance; 2], bool) {
     let design = fit.design();
     let variances = fit.point.factor.eta_variances(design);

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::correction::{ClusterCell, ClusterSums, Corrector, PerGame, by_cluster};
+use super::correction::{ClusterSums, Clusters, Corrector, PerGame};
 use super::rarity::Rarity;
 use super::{rarity, single_cells};
 use crate::data::Clustering;
@@ -14,7 +14,7 @@ use crate::interrupt;
 use crate::message::topics::intervals::IntervalError;
 use crate::message::{Flag, Result};
 use crate::model::{Fitted, Section};
-use crate::solve::lanes::{Lanes, WIDTH};
+use crate::solve::lanes::{Lanes, WIDTH, vectorised};
 use crate::solve::{OuterSum, Sparse, densify, dot};
 use crate::stats::Reference;
 
@@ -29,24 +29,7 @@ pub struct Way {
     rarities: HashMap<usize, Rarity>,
 }
 
-fn cluster_sums(
-    fit: &Fitted,
-    cells: &[PerGame],
-    clusters: &[Vec<ClusterCell>],
-) -> Result<Vec<ClusterSums>> {
-    fit.point.factor.invert();
-    let sums = |corrector: &mut Corrector, rows: &Vec<ClusterCell>| {
-        interrupt::check()?;
-        Ok(corrector.sums(rows))
-    };
-    clusters.par_iter().map_init(|| Corrector::new(fit, cells), sums).collect()
-}
-
-fn rarities(
-    fit: &Fitted,
-    cells: &[PerGame],
-    clusters: &[Vec<ClusterCell>],
-) -> HashMap<usize, Rarity> {
+fn rarities(fit: &Fitted, cells: &[PerGame], clusters: &Clusters) -> HashMap<usize, Rarity> {
     let of_section = |section: &Section| -> Vec<(usize, Rarity)> {
         let Some(term) = section.term else { return Vec::new() };
         let floors = rarity::of_levels(fit, &fit.terms[term], cells, clusters);
@@ -58,20 +41,28 @@ fn rarities(
 }
 
 impl Way {
-    fn new(
-        fit: &Fitted,
-        cells: &[PerGame],
-        name: &str,
-        clusters: Vec<Vec<ClusterCell>>,
-    ) -> Result<Self> {
-        check_count(name, clusters.len())?;
-        let rarities = rarities(fit, cells, &clusters);
-        let exposure = Exposure::new(&clusters);
-        let mut sums = cluster_sums(fit, cells, &clusters)?;
-        drop(clusters);
-        let scores = sums.iter_mut().map(|cluster| std::mem::take(&mut cluster.score)).collect();
-        let scores = OuterSum::new(scores, fit.design().params);
-        let TaskEffect { exposures, variance } = TaskEffect::new(fit, sums);
+    fn new(fit: &Fitted, cells: &[PerGame], name: &str, clusters: &Clusters) -> Result<Self> {
+        let (count, params) = (clusters.count(), fit.design().params);
+        check_count(name, count)?;
+        fit.point.factor.invert();
+        let mut exposure = Exposure::default();
+        let mut scores = OuterSum::empty(count, params);
+        let mut effect = TaskEffect::new(count, params);
+        // Only one batch of the clusters' vectors is in memory at a time.
+        let batch = 4096.max(32 * params);
+        for first in (0..count).step_by(batch) {
+            let sums = |corrector: &mut Corrector, cluster: usize| {
+                interrupt::check()?;
+                Ok(corrector.sums(&clusters.rows(cluster)))
+            };
+            let own = (first..count.min(first + batch)).into_par_iter();
+            let mut sums: Vec<ClusterSums> =
+                own.map_init(|| Corrector::new(fit, cells), sums).collect::<Result<_>>()?;
+            exposure.clusters.extend(sums.iter_mut().map(|own| std::mem::take(&mut own.games)));
+            let own_scores = sums.iter_mut().map(|own| std::mem::take(&mut own.score)).collect();
+            rayon::join(|| scores.add(own_scores), || effect.add(fit, sums));
+        }
+        let variance = effect.variance(fit);
         Ok(Self {
             name: name.to_owned(),
             corrected: Covariance::Clusters {
@@ -79,18 +70,21 @@ impl Way {
                 small_sample: 1.0,
                 reference: Reference::Normal,
             },
-            floor: Covariance::TaskEffect { exposures, variance: variance.unwrap_or(0.0) },
+            floor: Covariance::TaskEffect {
+                exposures: effect.exposures,
+                variance: variance.unwrap_or(0.0),
+            },
             has_effect: variance.is_some(),
             exposure,
-            rarities,
+            rarities: rarities(fit, cells, clusters),
         })
     }
 
     fn of_matchups(fit: &Fitted, cells: &[PerGame]) -> Result<Self> {
         let MatchupNumbers { of_cell, count } = MatchupNumbers::new(fit);
-        let clusters = by_cluster(fit, count, |tally| of_cell[tally.cell as usize]);
-        if fit.design().tie.is_some() || clusters.iter().any(|rows| rows.len() > 1) {
-            return Self::new(fit, cells, MATCHUP, clusters);
+        let clusters = Clusters::new(fit, count, |tally| of_cell[tally.cell as usize]);
+        if fit.design().tie.is_some() || count < fit.counts.played().count() {
+            return Self::new(fit, cells, MATCHUP, &clusters);
         }
         let ([corrected, floor], has_effect) =
             single_cells::covariances(fit, cells, clusters.iter().flatten());
@@ -99,7 +93,9 @@ impl Way {
             corrected,
             floor,
             has_effect,
-            exposure: Exposure::new(&clusters),
+            exposure: Exposure {
+                clusters: clusters.iter().map(|rows| vec![(rows[0].cell, rows[0].games)]).collect(),
+            },
             rarities: rarities(fit, cells, &clusters),
         })
     }
@@ -117,8 +113,8 @@ impl Clustered {
         let mut ways = Vec::new();
         for Clustering { name, names, of_unit } in &fit.cells.clusterings {
             let clusters =
-                by_cluster(fit, names.len(), |tally| of_unit[tally.cluster as usize] as usize);
-            ways.push(Way::new(fit, &cells, name, clusters)?);
+                Clusters::new(fit, names.len(), |tally| of_unit[tally.cluster as usize] as usize);
+            ways.push(Way::new(fit, &cells, name, &clusters)?);
         }
         if matchups::are_clusters(fit) {
             ways.push(Way::of_matchups(fit, &cells)?);
@@ -158,31 +154,14 @@ impl Clustered {
 /// cᵀa is Σ h_g, and with a prior also the part of the variance that needs no estimating.
 ///
 /// The cells and games of every cluster, which is all that the degrees of freedom depend on.
+#[derive(Default)]
 pub struct Exposure {
-    cells: Vec<u32>,
-    games: Vec<f64>,
-    /// Where each cluster's rows end.
-    ends: Vec<usize>,
+    clusters: Vec<Vec<(u32, f64)>>,
 }
 
 impl Exposure {
-    pub fn new(clusters: &[Vec<ClusterCell>]) -> Self {
-        let rows = clusters.iter().map(Vec::len).sum();
-        let mut exposure = Self {
-            cells: Vec::with_capacity(rows),
-            games: Vec::with_capacity(rows),
-            ends: Vec::with_capacity(clusters.len()),
-        };
-        for rows in clusters {
-            exposure.cells.extend(rows.iter().map(|row| row.cell));
-            exposure.games.extend(rows.iter().map(|row| row.games));
-            exposure.ends.push(exposure.cells.len());
-        }
-        exposure
-    }
-
     pub fn rows(&self) -> usize {
-        self.cells.len()
+        self.clusters.iter().map(Vec::len).sum()
     }
 
     /// For at most [`WIDTH`] gradients, which share one pass over the rows.
@@ -205,16 +184,19 @@ impl Exposure {
         };
         let per_game: Vec<Lanes> = cells.iter().enumerate().map(of_game).collect();
         let mut squares = Lanes::default();
-        let mut start = 0;
-        for &end in &self.ends {
-            let mut h = Lanes::default();
-            for (&cell, &games) in self.cells[start..end].iter().zip(&self.games[start..end]) {
-                h += per_game[cell as usize] * games;
-            }
-            squares += h * h;
-            start = end;
-        }
-        let most = (self.ends.len() - 1) as f64;
+        vectorised(
+            #[inline(always)]
+            || {
+                for rows in &self.clusters {
+                    let mut h = Lanes::default();
+                    for &(cell, games) in rows {
+                        h += per_game[cell as usize] * games;
+                    }
+                    squares += h * h;
+                }
+            },
+        );
+        let most = (self.clusters.len() - 1) as f64;
         squares.0[..gradients.len()]
             .iter()
             .map(|sum| (1.0 / sum - 1.0).min(most).max(1.0))
@@ -240,35 +222,42 @@ pub fn satterthwaite(parts: &[(f64, f64)]) -> f64 {
 /// ```text
 /// τ² = max(0, Σ [(R² + o) / W − 1] / Σ [W − 2o + mᵀBSBm / W])      floor = B + τ² BSB
 /// ```
-pub struct TaskEffect {
-    /// S
-    pub exposures: OuterSum,
-    /// There is none if the model's own terms absorb every cluster's effect.
-    pub variance: Option<f64>,
+struct TaskEffect {
+    /// S, and the same with each m divided by √W.
+    exposures: OuterSum,
+    standardised: OuterSum,
+    /// The sum above the line, the one below it without its last part, and Σ W.
+    excess: f64,
+    slope: f64,
+    weight: f64,
 }
 
 impl TaskEffect {
-    pub fn new(fit: &Fitted, clusters: Vec<ClusterSums>) -> Self {
-        let params = fit.design().params;
-        // A trajectory that is counted under several budgets is still one draw.
-        let repeats = repeats(fit);
-        let mut excess = 0.0;
-        let mut slope = 0.0;
-        let mut total_weight = 0.0;
+    fn new(clusters: usize, params: usize) -> Self {
+        let [exposures, standardised] = [(); 2].map(|()| OuterSum::empty(clusters, params));
+        Self { exposures, standardised, excess: 0.0, slope: 0.0, weight: 0.0 }
+    }
+
+    fn add(&mut self, fit: &Fitted, clusters: Vec<ClusterSums>) {
         let mut exposures = Vec::new();
         let mut standardised: Vec<Sparse> = Vec::new();
         for cluster in clusters.into_iter().filter(|cluster| cluster.weight > 0.0) {
             let ClusterSums { exposure, weight, residual, explained, .. } = cluster;
-            excess += (residual * residual / repeats + explained) / weight - 1.0;
-            slope += weight - 2.0 * explained;
-            total_weight += weight;
+            // A trajectory that is counted under several budgets is still one draw.
+            self.excess += (residual * residual / repeats(fit) + explained) / weight - 1.0;
+            self.slope += weight - 2.0 * explained;
+            self.weight += weight;
             standardised.push(exposure.iter().map(|&(j, m)| (j, m / weight.sqrt())).collect());
             exposures.push(exposure);
         }
-        let exposures = OuterSum::new(exposures, params);
-        slope += trace(fit, &exposures, &OuterSum::new(standardised, params));
-        let variance = (slope > 1e-8 * total_weight).then(|| (excess * repeats / slope).max(0.0));
-        Self { exposures, variance }
+        self.exposures.add(exposures);
+        self.standardised.add(standardised);
+    }
+
+    /// There is none if the model's own terms absorb every cluster's effect.
+    fn variance(&self, fit: &Fitted) -> Option<f64> {
+        let slope = self.slope + trace(fit, &self.exposures, &self.standardised);
+        (slope > 1e-8 * self.weight).then(|| (self.excess * repeats(fit) / slope).max(0.0))
     }
 }
 
