@@ -1,6 +1,9 @@
 //! The tries that share every term and cluster, as one game.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
+
+use hashbrown::HashMap;
 
 use super::cells::{Cells, Origin, Retried, Tally, of_cell};
 use super::layout::Layout;
@@ -39,22 +42,20 @@ struct Task {
 }
 
 impl Task {
-    /// Each try comes with whether it has a verdict.
-    fn new(tallies: &[(&Tally, bool)]) -> Self {
-        let game = Tally { count: 1.0, ..*tallies[0].0 };
-        let has_one_weight = tallies.iter().all(|(tally, _)| tally.weight == game.weight);
-        let mut task =
-            Self { game, has_one_weight, tries: TaskTries::default(), shares: [1.0, 0.0] };
-        for &(tally, is_judged) in tallies {
-            if is_judged {
-                task.tries.judged += tally.count;
-                task.tries.breaches += tally.count * (1.0 - tally.share);
-                task.shares = [task.shares[0].min(tally.share), task.shares[1].max(tally.share)];
-            } else {
-                task.tries.unjudged += tally.count;
-            }
+    fn new(first: &Tally) -> Self {
+        let game = Tally { count: 1.0, ..*first };
+        Self { game, has_one_weight: true, tries: TaskTries::default(), shares: [1.0, 0.0] }
+    }
+
+    fn add(&mut self, tally: &Tally, is_judged: bool) {
+        self.has_one_weight &= tally.weight == self.game.weight;
+        if is_judged {
+            self.tries.judged += tally.count;
+            self.tries.breaches += tally.count * (1.0 - tally.share);
+            self.shares = [self.shares[0].min(tally.share), self.shares[1].max(tally.share)];
+        } else {
+            self.tries.unjudged += tally.count;
         }
-        task
     }
 
     /// A tie stays a tie unless another try settles the matter. There is no share if an unjudged
@@ -76,12 +77,22 @@ fn tasks_by_cell<'a>(
     let cells = |tallies: &'a [Tally]| tallies.chunk_by(|a, b| a.cell == b.cell);
     let with_judged = cells(judged).map(|own| (own, of_cell(unjudged, own[0].cell as usize)));
     let others = cells(unjudged).filter(|own| of_cell(judged, own[0].cell as usize).is_empty());
-    with_judged.chain(others.map(|own| (&[][..], own))).map(|(judged, unjudged)| {
-        let judged = judged.iter().map(|tally| (tally, true));
-        let mut tallies: Vec<_> =
-            judged.chain(unjudged.iter().map(|tally| (tally, false))).collect();
-        tallies.sort_by_key(|(tally, _)| tally.cluster);
-        tallies.chunk_by(|a, b| a.0.cluster == b.0.cluster).map(Task::new).collect()
+    // Where each unit was last put, which may have been among another cell's tasks.
+    let mut places: Vec<usize> = Vec::new();
+    with_judged.chain(others.map(|own| (&[][..], own))).map(move |(judged, unjudged)| {
+        let mut tasks: Vec<Task> = Vec::with_capacity(judged.len() + unjudged.len());
+        for (tallies, are_judged) in [(judged, true), (unjudged, false)] {
+            for tally in tallies {
+                let unit = tally.cluster as usize;
+                places.resize(places.len().max(unit + 1), 0);
+                if tasks.get(places[unit]).is_none_or(|task| task.game.cluster != tally.cluster) {
+                    places[unit] = tasks.len();
+                    tasks.push(Task::new(tally));
+                }
+                tasks[places[unit]].add(tally, are_judged);
+            }
+        }
+        tasks
     })
 }
 
@@ -256,25 +267,31 @@ impl Cells {
         if self.clusterings.is_empty() || self.check_are_tries("stopped").is_err() {
             return None;
         }
-        let mut shorter: Vec<TaskTries> = Vec::new();
+        // How many tasks have fewer games than their cell's most, by their length and their breaches.
+        let mut shorter: HashMap<(u64, u64), usize> = HashMap::new();
         let (mut others, mut others_breached) = (0, 0);
         for tasks in self.tasks() {
             let most = tasks.iter().map(|task| task.tries.played()).fold(0.0, f64::max);
             for Task { tries, .. } in tasks {
-                if tries.played().round() < most.round() {
-                    shorter.push(tries);
+                if tries.played() < most - 0.5 {
+                    *shorter
+                        .entry(((tries.played() + 0.5) as u64, tries.breaches as u64))
+                        .or_default() += 1;
                 } else {
                     others += 1;
                     others_breached += usize::from(tries.breaches > 0.0);
                 }
             }
         }
-        let lengths = || shorter.iter().map(|task| task.played().round());
-        let batch = lengths().fold(0.0, greatest_common_divisor);
-        let tasks = shorter.iter().filter(|task| (1.0..=batch).contains(&task.breaches)).count();
-        let looks_stopped = shorter.len() >= 5
-            && lengths().any(|length| length != shorter[0].played().round())
-            && 10 * tasks >= 9 * shorter.len()
+        let lengths: BTreeSet<u64> = shorter.keys().map(|&(length, _)| length).collect();
+        let batch = lengths.iter().map(|&length| length as f64).fold(0.0, greatest_common_divisor);
+        let ended =
+            shorter.iter().filter(|((_, breaches), _)| (1..=batch as u64).contains(breaches));
+        let tasks: usize = ended.map(|(_, tasks)| tasks).sum();
+        let all: usize = shorter.values().sum();
+        let looks_stopped = all >= 5
+            && lengths.len() > 1
+            && 10 * tasks >= 9 * all
             && 10 * others_breached < 9 * others;
         looks_stopped
             .then(|| TriesNote::StoppedRuns { sign: StopSign::Lengths { tasks, batch } }.into())
