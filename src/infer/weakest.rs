@@ -3,6 +3,8 @@
 //!
 //! A worst case reads as a bound, so unjudged games count for red here.
 
+use rayon::prelude::*;
+
 use crate::data::{Portion, ReviewedGames, Side, Tally};
 use crate::message::topics::inference::RefutedWorst;
 use crate::model::{Fitted, Section, Status, Term};
@@ -14,6 +16,8 @@ pub struct Encounter<'a> {
     pub safety: f64,
     unjudged: f64,
     has_verdicts: bool,
+    /// Judged or not. It is given only where each is a unit of the same weight.
+    games: Option<f64>,
 }
 
 /// A blue player's weakest matchup, and the weakest of those that refute the model's worst.
@@ -26,6 +30,13 @@ pub struct WeakSpots<'a> {
 impl Encounter<'_> {
     fn is_weaker_than(self, other: Option<Self>) -> bool {
         other.is_none_or(|other| self.safety < other.safety)
+    }
+
+    /// A quick test. Even had all n games been lost, the upper bound would be 1 − α^(1/n).
+    fn could_be_below(self, predicted: f64, confidence: f64) -> bool {
+        self.games.is_none_or(|games| {
+            (1.0 - predicted).powi(games.ceil() as i32) <= 1.001 * (1.0 - confidence)
+        })
     }
 
     pub fn refutation(self, protocol: &str, predicted: f64) -> RefutedWorst {
@@ -72,8 +83,12 @@ fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<
             unjudged_weight += tally.count * fit.weight(tally) / fit.balance(cell);
         }
     }
+    let are_units = fit.cells.layout.weight.is_none()
+        && fit.cells.clusterings.is_empty()
+        && fit.correction.is_none();
+    let games = are_units.then_some(judged + unjudged_games);
     let safety = points / (judged + unjudged_weight);
-    Encounter { attacker, safety, unjudged: unjudged_games, has_verdicts: judged > 0.0 }
+    Encounter { attacker, safety, unjudged: unjudged_games, has_verdicts: judged > 0.0, games }
 }
 
 /// Whether the upper bound on the safety of these cells lies below a prediction.
@@ -102,37 +117,41 @@ pub fn weak_spots<'a>(
 ) -> Vec<WeakSpots<'a>> {
     let mut spots = vec![WeakSpots::default(); section.levels.len()];
     let Some([blue, red]) = players(fit, section) else { return spots };
-    let player_of = |&cell: &usize| blue.cell_levels[0][cell] as usize;
-    let mut by_attacker = vec![Vec::new(); red.labels.len()];
-    for cell in 0..fit.cells.len() {
-        let has_games = fit.counts.is_played(cell) || unjudged(fit, cell).next().is_some();
-        if has_games && section.levels[player_of(&cell)].status != Status::Unrated {
-            by_attacker[red.cell_levels[0][cell] as usize].push(cell);
-        }
+    let key = |cell: usize| (red.cell_levels[0][cell], blue.cell_levels[0][cell]);
+    let is_rated = |cell: usize| section.levels[key(cell).1 as usize].status != Status::Unrated;
+    let has_games = |cell| fit.counts.is_played(cell) || unjudged(fit, cell).next().is_some();
+    let mut cells: Vec<usize> =
+        (0..fit.cells.len()).filter(|&cell| has_games(cell) && is_rated(cell)).collect();
+    // Cells are in order of their widest column, which is often the attacker's.
+    if cells.is_sorted_by_key(|&cell| key(cell).0) {
+        cells
+            .par_chunk_by_mut(|&a, &b| key(a).0 == key(b).0)
+            .for_each(|own| own.sort_by_key(|&cell| key(cell)));
+    } else {
+        cells.par_sort_by_key(|&cell| key(cell));
     }
     let mut unknown = Vec::new();
-    for (cells, attacker) in by_attacker.iter_mut().zip(&red.labels) {
-        cells.sort_by_key(player_of);
-        for cells in cells.chunk_by(|a, b| player_of(a) == player_of(b)) {
-            let player = player_of(&cells[0]);
-            let mut met = encounter(fit, attacker, cells);
-            if fit.correction.is_some() {
-                match reviewed(fit, cells).safety(&fit.cells) {
-                    Some(safety) => met.safety = safety,
-                    None => unknown.push(player),
-                }
+    for cells in cells.chunk_by(|&a, &b| key(a) == key(b)) {
+        let (attacker, player) = key(cells[0]);
+        let mut met = encounter(fit, &red.labels[attacker as usize], cells);
+        if fit.correction.is_some() {
+            match reviewed(fit, cells).safety(&fit.cells) {
+                Some(safety) => met.safety = safety,
+                None => unknown.push(player as usize),
             }
-            let own = &mut spots[player];
-            if met.is_weaker_than(own.weakest) {
-                own.weakest = Some(met);
-            }
-            let Some(predicted) = predicted[player] else { continue };
-            let could_refute = met.safety < predicted && met.is_weaker_than(own.refuting);
-            if could_refute
-                && (!met.has_verdicts || is_surely_below(fit, cells, predicted, confidence))
-            {
-                own.refuting = Some(met);
-            }
+        }
+        let own = &mut spots[player as usize];
+        if met.is_weaker_than(own.weakest) {
+            own.weakest = Some(met);
+        }
+        let Some(predicted) = predicted[player as usize] else { continue };
+        let could_refute = met.safety < predicted && met.is_weaker_than(own.refuting);
+        if could_refute
+            && (!met.has_verdicts
+                || (met.could_be_below(predicted, confidence)
+                    && is_surely_below(fit, cells, predicted, confidence)))
+        {
+            own.refuting = Some(met);
         }
     }
     for player in unknown {
