@@ -149,13 +149,15 @@ fn untabled_poisson(mean: f64, random: &mut RandomStream) -> f64 {
 }
 
 /// Draws the games of the next tallies in each lane. In a loop of their own, the draws overlap.
+/// Those that have no table may be vast, and go to `untabled`, the first last.
 #[inline(never)]
 fn draw_run(
     tables: &[AliasTable],
     table_of: &[u16],
     tallies: &[&Tally],
     streams: &mut [RandomStream; WIDTH],
-    drawn: &mut [Lanes; WORDS],
+    drawn: &mut [[i32; WIDTH]; WORDS],
+    untabled: &mut Vec<Lanes>,
 ) {
     let mut words = [[0; WORDS]; WIDTH];
     for (words, random) in words.iter_mut().zip(&mut *streams) {
@@ -163,12 +165,12 @@ fn draw_run(
     }
     for (i, (drawn, &table)) in drawn.iter_mut().zip(table_of).enumerate() {
         let Some(table) = tables.get(table as usize) else {
-            *drawn =
-                Lanes(streams.each_mut().map(|random| untabled_poisson(tallies[i].count, random)));
+            let draws = streams.each_mut().map(|random| untabled_poisson(tallies[i].count, random));
+            untabled.insert(0, Lanes(draws));
             continue;
         };
-        for (drawn, words) in drawn.0.iter_mut().zip(&words) {
-            *drawn = f64::from(table.draw(words[i]));
+        for (drawn, words) in drawn.iter_mut().zip(&words) {
+            *drawn = table.draw(words[i]) as i32;
         }
     }
 }
@@ -301,7 +303,8 @@ impl RefitSamples for Resampler<'_> {
             std::array::from_fn(|lane| stream(self.seed, first + lane));
         match &self.plan {
             ResamplingScheme::Poisson { tables, table_of } => {
-                let mut drawn = [Lanes::default(); WORDS];
+                let mut drawn = [[0; WIDTH]; WORDS];
+                let mut untabled = Vec::new();
                 self.fill_by_tally(
                     design,
                     batch,
@@ -314,9 +317,13 @@ impl RefitSamples for Resampler<'_> {
                                 &self.tallies[i..],
                                 &mut streams,
                                 &mut drawn,
+                                &mut untabled,
                             );
                         }
-                        drawn[i % WORDS]
+                        match table_of[i] {
+                            NO_TABLE => untabled.pop().unwrap_or_default(),
+                            _ => Lanes::widened(drawn[i % WORDS]),
+                        }
                     },
                 );
             }
