@@ -111,6 +111,13 @@ impl<T: Copy + Default> Spellings<T> {
         self.slots[place] = (key, value);
     }
 
+    /// Inserts what can be worked out again, as long as that takes little memory.
+    pub fn remember(&mut self, raw: &[u8], value: T) {
+        if self.filled + self.long.len() < 4096 && raw.len() <= 256 {
+            self.insert(raw, value);
+        }
+    }
+
     pub fn insert(&mut self, raw: &[u8], value: T) {
         let Some(key) = ShortKey::new(raw) else {
             self.long.insert(raw.into(), value);

@@ -97,9 +97,9 @@ impl Run for Batch {
     }
 
     #[inline(always)]
-    fn column(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>> {
+    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]> {
         let spans = self.columns.get(column)?.get(..self.lines.len())?;
-        Some(spans.iter().map(|span| span.of(&self.data)))
+        Some(move |row: usize| spans[row].of(&self.data))
     }
 }
 

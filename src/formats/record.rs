@@ -58,8 +58,32 @@ impl<'a> Record<'a> {
 pub trait Run {
     fn rows(&self) -> usize;
 
-    /// Each row's [`Record::bytes`], if the run has the column.
-    fn column(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>>;
+    /// Gives a row's [`Record::bytes`], if the run has the column.
+    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]>;
+
+    /// Those of every row.
+    #[inline(always)]
+    fn values(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>> {
+        Some((0..self.rows()).map(self.column(column)?))
+    }
+}
+
+/// Some of a run's rows.
+pub struct ChosenRows<'a, R> {
+    pub run: &'a R,
+    pub rows: &'a [usize],
+}
+
+impl<R: Run> Run for ChosenRows<'_, R> {
+    fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline(always)]
+    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]> {
+        let (value, rows) = (self.run.column(column)?, self.rows);
+        Some(move |row: usize| value(rows[row]))
+    }
 }
 
 /// Takes one thread's share of a table's rows, and accounts for each.

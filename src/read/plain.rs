@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::columns::Columns;
 use super::errored::{ErrorReport, Fate, RowStanding};
+use super::number::Numbers;
 use super::origins::OriginReader;
 use super::outcome::doubts::{CountsSeen, NamedSpec, WinsSeen, listed_twice, winners_column};
 use super::outcome::labels::{LabelConvention, LabelEvidence};
@@ -44,7 +45,8 @@ struct Mergers {
     /// Those of which only the whole input can tell whether, and how, they count.
     aside: HashMap<(RowStanding, OutcomeReading), Merger>,
     usefulness: Option<UsefulnessMerger>,
-    ids: IdWatch,
+    /// One for each cluster column.
+    ids: Vec<IdWatch>,
 }
 
 /// Aligned, like everything that a thread writes for each row, to share no cache line.
@@ -73,7 +75,7 @@ struct CellReader<'a> {
 impl CellReader<'_> {
     /// Makes the row's cell the one to which the merger adds games.
     #[inline(always)]
-    fn set(self, row: &mut Row, merger: &mut Merger, ids: &mut IdWatch) -> Parsed<()> {
+    fn set(self, row: &mut Row, merger: &mut Merger, ids: &mut [IdWatch]) -> Parsed<()> {
         let watched = if self.roles.seeks_tasks { self.roles.cluster() } else { &[] };
         let named = self.roles.labels.len() - watched.len();
         for (i, &column) in self.roles.labels[..named].iter().enumerate() {
@@ -101,7 +103,7 @@ impl CellReader<'_> {
             }
         }
         for (number, &column) in watched.iter().enumerate() {
-            let level = ids.level(number, row, column, &mut merger.dictionaries[named + number]);
+            let level = ids[number].level(row, column, &mut merger.dictionaries[named + number]);
             merger.set_level(named + number, level);
         }
         Ok(())
@@ -110,17 +112,53 @@ impl CellReader<'_> {
 
 impl GameSink<'_> {
     /// Adds the games whose names and result have all been seen, or else none.
-    fn add_known(&mut self, run: &impl Run, left: &mut Vec<usize>) -> Option<()> {
-        let merger = &mut self.mergers.sure;
-        let known = &mut self.known;
-        for ((levels, dictionary), &column) in
-            known.levels.iter_mut().zip(&merger.dictionaries).zip(&self.cell.roles.labels)
-        {
-            dictionary.known_numbers(run.column(column)?, levels);
+    fn add_known(
+        &mut self,
+        run: &impl Run,
+        numbers: &mut Numbers,
+        left: &mut Vec<usize>,
+    ) -> Option<()> {
+        let Mergers { sure: merger, ids, .. } = &mut *self.mergers;
+        let (known, roles) = (&mut self.known, self.cell.roles);
+        let named = roles.labels.len() - ids.len();
+        let mut forgotten = Vec::new();
+        for (place, (levels, &column)) in known.levels.iter_mut().zip(&roles.labels).enumerate() {
+            let dictionary = &mut merger.dictionaries[place];
+            let watch = place.checked_sub(named).map(|number| &mut ids[number]);
+            if let Some(level) = watch.as_ref().and_then(|watch| watch.stand_in(dictionary)) {
+                *levels = vec![level; run.rows()];
+                forgotten.push((place - named, run.column(column)?));
+                continue;
+            }
+            dictionary.known_numbers(run.values(column)?, levels);
+            if let Some(watch) = watch.filter(|watch| watch.may_forget) {
+                watch.may_forget = levels.iter().all(|&level| level == UNKNOWN);
+            }
         }
         self.outcome.known_results(run, merger, &mut known.half_points)?;
+        // A row whose number is unusual in any way is left to be read on its own.
+        let mut read = |column: usize, is_usual: fn(f64) -> bool| {
+            let number = |(value, result): (&[u8], &mut u32)| {
+                numbers.parse_plain(value).filter(|&own| is_usual(own)).unwrap_or_else(|| {
+                    *result = UNKNOWN;
+                    0.0
+                })
+            };
+            Some(run.values(column)?.zip(&mut known.half_points).map(number).collect::<Vec<f64>>())
+        };
+        known.numbers.clear();
+        for &column in &roles.covariates {
+            known.numbers.push(read(column, |value| value.abs() <= 1e100)?);
+        }
+        if let Some(column) = roles.weight {
+            known.numbers.push(read(column, |weight| (0.0..=1e100).contains(&weight))?);
+        }
+        if let Some(column) = self.outcome.spec.count {
+            let copies = read(column, |count| f64::from((count as u32).max(1)) == count)?;
+            known.copies = Some(copies.into_iter().map(|count| count as u32).collect());
+        }
         if let Some(marker) = &self.marker {
-            let reviews = run.column(marker.telling_column()?)?;
+            let reviews = run.values(marker.telling_column()?)?;
             for (result, _) in
                 known.half_points.iter_mut().zip(reviews).filter(|(_, own)| !own.is_empty())
             {
@@ -128,6 +166,12 @@ impl GameSink<'_> {
             }
         }
         merger.add_known(known, self.cell.mirrors.first().copied(), left);
+        for (number, value) in forgotten {
+            let mut left = left.iter().peekable();
+            for row in (0..run.rows()).filter(|row| left.next_if_eq(&row).is_none()) {
+                ids[number].forget(value(row));
+            }
+        }
         Some(())
     }
 
@@ -150,7 +194,7 @@ impl GameSink<'_> {
         };
         let copies = if is_honest { 1.0 } else { self.outcome.copies(row)? };
         let forgotten =
-            self.mergers.ids.hashes.iter().enumerate().filter(|(_, own)| !own.is_empty());
+            self.mergers.ids.iter().enumerate().filter(|(_, own)| !own.hashes.is_empty());
         gathered.ids = forgotten.map(|(number, _)| number).collect();
         gathered.add(measure, row, value, is_honest, copies)
     }
@@ -251,12 +295,11 @@ impl Sink for GameSink<'_> {
             && self.marker.as_ref().is_none_or(|marker| marker.telling_column().is_some())
             && self.origin.column.is_none()
             && self.counts.column().is_none()
-            && self.mergers.sure.takes_singles()
-            && self.outcome.is_one_game()
+            && self.outcome.takes_runs()
     }
 
-    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>) {
-        if self.add_known(run, left).is_none() {
+    fn run(&mut self, run: &impl Run, numbers: &mut Numbers, left: &mut Vec<usize>) {
+        if self.add_known(run, numbers, left).is_none() {
             left.extend(0..run.rows());
         }
     }
@@ -291,18 +334,21 @@ impl PlainGames {
             sure: Merger::new(&roles.layout, roles.cluster().len()),
             aside: HashMap::new(),
             usefulness: None,
-            ids: IdWatch::default(),
+            ids: Vec::new(),
         });
         let mode = source.mode;
         let origin = source.origins.reader(&header)?;
         let is_one_game = !spec.has_counts() && spec.games.is_none() && spec.count.is_none();
+        let may_forget = roles.seeks_tasks
+            && is_one_game
+            && options.format.single_pass.is_some()
+            && !options.read.merges_tries();
         for Mergers { sure, aside, ids, .. } in &mut self.threads {
             sure.set_origin(origin.number);
             let width = roles.cluster().len();
             aside.values_mut().chain([sure]).for_each(|merger| merger.widen(width));
-            ids.hashes.resize(width, Vec::new());
-            ids.may_forget =
-                is_one_game && options.format.single_pass.is_some() && !options.read.merges_tries();
+            ids.resize(width, IdWatch { may_forget: true, hashes: Vec::new() });
+            ids.iter_mut().for_each(|watch| watch.may_forget &= may_forget);
         }
         let measure = match UsefulnessColumns::new(&header, roles, &options.read) {
             measure if options.read.usefulness.is_some() => Some(measure?),

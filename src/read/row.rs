@@ -47,7 +47,7 @@ pub trait Sink: Send {
         false
     }
 
-    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>) {
+    fn run(&mut self, run: &impl Run, _numbers: &mut Numbers, left: &mut Vec<usize>) {
         left.extend(0..run.rows());
     }
 }
@@ -150,12 +150,6 @@ impl<'a, 'h> Row<'a, 'h> {
     pub fn name(&self, column: usize) -> Parsed<String> {
         let text = self.text(column);
         if text.is_empty() { Err(self.missing(column)) } else { Ok(text) }
-    }
-
-    /// The value as the name of a task. Those that are empty are one task.
-    pub fn task(&self, column: usize) -> String {
-        let text = self.text(column);
-        if text.is_empty() { NO_TASK.to_owned() } else { text }
     }
 
     pub fn column_name(&self, column: usize) -> String {
@@ -299,6 +293,11 @@ impl<'a, 'h> Row<'a, 'h> {
             _ => Err(self.fault(column, problem.clone())),
         }
     }
+}
+
+/// The values that are empty are one task.
+pub fn task_name(value: String) -> String {
+    if value.is_empty() { NO_TASK.to_owned() } else { value }
 }
 
 /// An element as Python or NumPy prints it.

@@ -310,7 +310,7 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
     }
 
     fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
-        self.sink.run(run, left);
+        self.sink.run(run, &mut self.context.numbers, left);
         findings.account.rows.used += run.rows() - left.len();
     }
 

@@ -1,13 +1,22 @@
 //! The step that chooses rows by their values: `--where` and `--only`.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashSet;
+
 use super::comparison::{Comparison, Sign, Test, TypedValue};
 use super::header::Header;
 use super::options::{Only, ShapeOptions};
 use super::outlet::Outlet;
+use crate::data::Spellings;
 use crate::formats::findings::Findings;
-use crate::formats::record::Record;
+use crate::formats::record::{ChosenRows, Record, RecordSink, Run};
 use crate::message::Result;
 use crate::message::topics::rows::SkipReason;
+
+/// The most skipped rows that one thread remembers.
+const MOST_KNOWN: usize = 1 << 16;
 
 /// The column that tells a table's honest runs from its attacks. An honest run has no attacker, so
 /// it passes any filter on a column in which it is empty.
@@ -35,6 +44,8 @@ struct BoundFilter {
     column: usize,
     tests: Vec<Test>,
     reason: SkipReason,
+    /// Whether each value that has been tested passed.
+    known: Spellings<Option<bool>>,
 }
 
 /// `a<=1` asks for equality if a column is really called `a<`.
@@ -58,6 +69,7 @@ impl BoundFilter {
             column: header.require(&filter.column)?,
             tests: vec![filter.test()?],
             reason: filter.reason(),
+            known: Spellings::default(),
         })
     }
 
@@ -70,6 +82,7 @@ impl BoundFilter {
                 .map(|value| Test::Is(TypedValue::new(value, false)))
                 .collect(),
             reason: only.reason(),
+            known: Spellings::default(),
         })
     }
 
@@ -85,12 +98,16 @@ impl BoundFilter {
 
     /// `None` if the value cannot be tested, which `next` has accounted for.
     fn passes(
-        &self,
+        &mut self,
         record: Record,
         next: &mut dyn Outlet,
         findings: &mut Findings,
     ) -> Result<Option<bool>> {
         let bytes = record.bytes(self.column);
+        if let Some(passes) = self.known.get(bytes) {
+            return Ok(passes);
+        }
+        let mut passes = false;
         for test in &self.tests {
             let number = || match next.number(record, self.column, findings) {
                 Ok(Some(number)) => Ok(number),
@@ -98,11 +115,18 @@ impl BoundFilter {
             };
             match test.passes(bytes, number) {
                 Ok(false) => {}
-                Ok(true) => return Ok(Some(true)),
+                Ok(true) => {
+                    passes = true;
+                    break;
+                }
                 Err(no_number) => return no_number.map(|_| None),
             }
         }
-        Ok(Some(false))
+        // A blank row is no row at all, which only the format can tell.
+        if !bytes.trim_ascii().is_empty() {
+            self.known.remember(bytes, Some(passes));
+        }
+        Ok(Some(passes))
     }
 }
 
@@ -111,6 +135,10 @@ pub struct Filters {
     conditions: Vec<BoundFilter>,
     mode: Option<ModeColumn>,
     unjudged: UnjudgedRows,
+    /// The columns that anything reads, and a hash of them in rows that have been skipped.
+    wanted: Vec<usize>,
+    skipped: HashSet<u64>,
+    hasher: RandomState,
 }
 
 impl Filters {
@@ -133,12 +161,81 @@ impl Filters {
         // A row that is left out by name need not hold a number.
         conditions.sort_by_key(BoundFilter::takes_numbers);
         let is_needed = !conditions.is_empty() || unjudged.vacancy.is_some();
-        Ok(is_needed.then_some(Self { conditions, mode, unjudged }))
+        Ok(is_needed.then_some(Self {
+            conditions,
+            mode,
+            unjudged,
+            wanted: Vec::new(),
+            skipped: HashSet::new(),
+            hasher: RandomState::default(),
+        }))
     }
 
-    pub fn columns(&self) -> impl Iterator<Item = usize> {
-        let tested = self.conditions.iter().map(|condition| condition.column);
-        tested.chain(self.mode.map(|mode| mode.0)).chain(self.unjudged.vacancy)
+    pub fn plan(&mut self, mut wanted: Vec<usize>) -> Vec<usize> {
+        wanted.extend(self.conditions.iter().map(|condition| condition.column));
+        wanted.extend(self.mode.map(|mode| mode.0).into_iter().chain(self.unjudged.vacancy));
+        self.wanted.clone_from(&wanted);
+        wanted
+    }
+
+    /// Whether a row's fate rests on nothing but the tested values.
+    pub fn takes_runs(&self) -> bool {
+        self.mode.is_none() && self.unjudged.vacancy.is_none()
+    }
+
+    /// Hands on the rows that are known to pass, and counts those that are like one that has been
+    /// skipped. The others are `left`.
+    pub fn run(
+        &mut self,
+        run: &impl Run,
+        next: &mut impl RecordSink,
+        left: &mut Vec<usize>,
+        findings: &mut Findings,
+    ) {
+        let mut passed: Vec<usize> = (0..run.rows()).collect();
+        let mut verdicts = Vec::new();
+        for condition in &self.conditions {
+            let so_far = ChosenRows { run, rows: &passed };
+            let Some(values) = so_far.values(condition.column) else { return left.extend(&passed) };
+            condition.known.get_all(values, None, &mut verdicts);
+            let [mut unknown, mut failed, mut kept] =
+                [(); 3].map(|()| Vec::with_capacity(passed.len()));
+            for (&row, verdict) in passed.iter().zip(&verdicts) {
+                // Which way a row goes is as good as random, and indexing needs no branch.
+                [&mut unknown, &mut failed, &mut kept]
+                    [verdict.map_or(0, |passes| 1 + usize::from(passes))]
+                .push(row);
+            }
+            passed = kept;
+            left.extend(unknown);
+            let mut hashes = vec![0; failed.len()];
+            let failed_rows = ChosenRows { run, rows: &failed };
+            for values in self.wanted.iter().filter_map(|&column| failed_rows.values(column)) {
+                for (hash, value) in hashes.iter_mut().zip(values) {
+                    *hash = self.hasher.hash_one((*hash, value));
+                }
+            }
+            // A row that fails by its result is unjudged, which only the next step can count.
+            let is_on_result = self.unjudged.results.contains(&condition.column);
+            let mut repeats = 0;
+            for (&row, hash) in failed.iter().zip(hashes) {
+                if !is_on_result && self.skipped.contains(&hash) {
+                    repeats += 1;
+                    continue;
+                }
+                if self.skipped.len() < MOST_KNOWN {
+                    self.skipped.insert(hash);
+                }
+                left.push(row);
+            }
+            if repeats > 0 {
+                findings.account.skip(&condition.reason, repeats);
+            }
+        }
+        let mut declined = Vec::new();
+        next.run(&ChosenRows { run, rows: &passed }, &mut declined, findings);
+        left.extend(declined.into_iter().map(|place| passed[place]));
+        left.sort_unstable();
     }
 
     fn is_honest(&self, record: Record) -> bool {
@@ -146,7 +243,7 @@ impl Filters {
     }
 
     pub fn apply(
-        &self,
+        &mut self,
         record: Record,
         next: &mut dyn Outlet,
         findings: &mut Findings,
@@ -158,11 +255,13 @@ impl Filters {
             let failed = own.filter(|condition| condition.excludes(record));
             return self.drop_row(failed, record, next, findings);
         }
-        for (place, condition) in self.conditions.iter().enumerate() {
-            if is_empty(condition.column) && self.is_honest(record) {
+        for place in 0..self.conditions.len() {
+            if is_empty(self.conditions[place].column) && self.is_honest(record) {
                 continue;
             }
-            match condition.passes(record, next, findings)? {
+            let passes = self.conditions[place].passes(record, next, findings)?;
+            let condition = &self.conditions[place];
+            match passes {
                 Some(true) => continue,
                 Some(false) => {
                     findings.account.skip(&condition.reason, 1);

@@ -39,7 +39,7 @@ impl ShapeStep {
             Self::Projection(projection) => projection.plan(wanted),
             Self::Search(search) => wanted.into_iter().chain(search.columns()).collect(),
             Self::Recoder(recoder) => recoder.plan(wanted),
-            Self::Filters(filters) => wanted.into_iter().chain(filters.columns()).collect(),
+            Self::Filters(filters) => filters.plan(wanted),
             Self::Latest(latest) => latest.plan(wanted),
         }
     }
@@ -182,11 +182,19 @@ impl<S: Outlet> RecordSink for Inlet<'_, S> {
     }
 
     fn takes_runs(&self) -> bool {
-        self.steps.is_empty() && self.sink.takes_runs()
+        let lets_runs_through = |step: &ShapeStep| match step {
+            ShapeStep::Search(search) => search.has_found_all(),
+            ShapeStep::Filters(filters) => filters.takes_runs(),
+            _ => false,
+        };
+        self.steps.iter().all(lets_runs_through) && self.sink.takes_runs()
     }
 
     fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
-        self.sink.run(run, left, findings);
+        match self.steps.last_mut() {
+            Some(ShapeStep::Filters(filters)) => filters.run(run, self.sink, left, findings),
+            _ => self.sink.run(run, left, findings),
+        }
     }
 }
 

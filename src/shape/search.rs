@@ -181,6 +181,10 @@ impl ValueSearch {
         self.targets.iter().map(|target| target.column)
     }
 
+    pub fn has_found_all(&self) -> bool {
+        self.targets.iter().all(|target| matches!(target.nearness, Nearness::Found))
+    }
+
     pub fn look_at(&mut self, record: Record) {
         for target in &mut self.targets {
             if !matches!(target.nearness, Nearness::Found) {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::merger::{Merger, Outcome, as_games, share_words, take};
 use super::singles::RESULT_BITS;
+use super::units::UnitNumbers;
 use crate::data::cells::{Cells, Origin, Review, Tally};
 use crate::data::layout::{Clustering, Layout};
 
@@ -305,19 +306,12 @@ struct KeyParts {
     width: usize,
 }
 
-/// The number of the unit with these names. Units are numbered as they are met.
-#[inline(always)]
-fn unit(units: &mut HashMap<Vec<u32>, u32>, names: &[u32]) -> u32 {
-    let fresh = units.len() as u32;
-    if names.is_empty() { 0 } else { *units.entry_ref(names).or_insert(fresh) }
-}
-
 /// Takes entries in order, and sums the equal ones.
 struct Gatherer {
     cells: Cells,
     parts: KeyParts,
     cell_count: u32,
-    clusters: HashMap<Vec<u32>, u32>,
+    units: UnitNumbers,
     /// The names of each unjudged tally's unit, which is numbered after all the judged ones.
     unjudged_units: Vec<u32>,
     /// The entry in hand, and its count in fixed point.
@@ -336,7 +330,7 @@ impl Gatherer {
             cells,
             parts,
             cell_count: 0,
-            clusters: HashMap::new(),
+            units: UnitNumbers::default(),
             unjudged_units: Vec::new(),
             key: vec![0; parts.width],
             count: 0,
@@ -387,7 +381,7 @@ impl Gatherer {
             self.unjudged_units.extend(names);
             self.cells.unjudged.push(Tally { share: 0.0, ..tally });
         } else {
-            let mut tally = Tally { cluster: unit(&mut self.clusters, names), ..tally };
+            let mut tally = Tally { cluster: self.units.number(names), ..tally };
             if let (games, Some(mark)) = (Outcome { share: tally.share, count: 0.0 }).unmarked() {
                 let judged = Tally { share: games.share, ..tally };
                 let review = Review::new(judged, !games.is_unjudged(), mark);
@@ -429,17 +423,18 @@ impl Gatherer {
         self.add_tally();
         let names = self.unjudged_units.chunks(cluster_levels.len().max(1));
         for (tally, names) in self.cells.unjudged.iter_mut().zip(names) {
-            tally.cluster = unit(&mut self.clusters, names);
+            tally.cluster = self.units.number(names);
         }
         for part in self.cells.origins.iter_mut().flat_map(|origin| &mut origin.unjudged) {
             part.cluster = self.cells.unjudged[part.cluster as usize].cluster;
         }
-        let mut units = vec![Vec::new(); self.clusters.len()];
-        for (key, unit) in self.clusters {
-            let parts = key.iter().zip(cluster_levels);
-            units[unit as usize] =
-                parts.map(|(&level, names)| &names[level as usize][..]).collect();
-        }
+        let named = |key: &Vec<u32>| {
+            key.iter()
+                .zip(cluster_levels)
+                .map(|(&level, names)| &names[level as usize][..])
+                .collect()
+        };
+        let units: Vec<Vec<&str>> = self.units.names.iter().map(named).collect();
         self.cells.clusterings = Clustering::all(&self.cells.layout, &units);
         self.cells
     }

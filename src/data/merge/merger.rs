@@ -277,18 +277,15 @@ impl Merger {
             used_bits |= name;
         }
         let half_points = (2.0 * outcome.share) as u8;
+        let games = outcome.count as u32;
         let is_single = f64::from(half_points) == 2.0 * outcome.share
             && half_points <= 2
-            && outcome.count == 1.0;
+            && f64::from(games.max(1)) == outcome.count;
         if is_single && bits > 0 && used_bits >> bits == 0 {
-            self.singles.add(word << RESULT_BITS | u64::from(half_points));
+            self.singles.add(word << RESULT_BITS | u64::from(half_points), games.into());
         } else {
             self.add_entry(outcome);
         }
-    }
-
-    pub fn takes_singles(&self) -> bool {
-        self.singles.bits > 0
     }
 
     /// Adds the games that are known, and lists the others. Those include any with the same name in
@@ -309,22 +306,50 @@ impl Merger {
                 }
             }
         }
-        let names = self.dictionaries.iter().map(|dictionary| dictionary.names.len());
-        self.singles.add_known(games, names, left);
+        if self.singles.bits > 0 {
+            let names = self.dictionaries.iter().map(|dictionary| dictionary.names.len());
+            return self.singles.add_known(games, names, left);
+        }
+        let (covariates, weights) =
+            games.numbers.split_at(games.numbers.len() - usize::from(self.weighted));
+        for (row, &half_points) in games.half_points.iter().enumerate() {
+            if half_points == UNKNOWN || games.levels.iter().any(|levels| levels[row] == UNKNOWN) {
+                left.push(row);
+                continue;
+            }
+            for (dictionary, levels) in games.levels.iter().enumerate() {
+                self.set_level(dictionary, levels[row]);
+            }
+            for (covariate, values) in covariates.iter().enumerate() {
+                self.set_covariate(covariate, values[row]);
+            }
+            weights.iter().for_each(|weights| self.set_weight(weights[row]));
+            self.add_entry(Outcome {
+                share: f64::from(half_points) / 2.0,
+                count: games.games(row).into(),
+            });
+        }
     }
 
-    /// The key of a single game's word.
-    fn key_of(&self, word: u64) -> impl Iterator<Item = u32> + use<> {
-        let bits = self.singles.bits;
-        let shifts =
-            (0..self.dictionaries.len()).rev().map(move |later| RESULT_BITS + bits * later);
-        shifts.map(move |shift| (word >> shift & ((1 << bits) - 1)) as u32).chain(share_words(word))
+    /// Writes the key of a single game's word.
+    fn key_of(&self) -> impl Fn(u64, &mut [u32]) + use<> {
+        let (bits, names) = (self.singles.bits, self.dictionaries.len());
+        move |word, key| {
+            [key[names], key[names + 1]] = share_words(word);
+            let mut rest = word >> RESULT_BITS;
+            for name in key[..names].iter_mut().rev() {
+                *name = (rest & ((1 << bits) - 1)) as u32;
+                rest >>= bits;
+            }
+        }
     }
 
     /// Turns single games into entries, which can be rewritten.
     pub(super) fn list(&mut self, singles: Vec<(u64, u64)>) {
+        let (key_of, mut key) = (self.key_of(), self.key.clone());
         for (word, games) in singles {
-            self.keys.extend(self.key_of(word));
+            key_of(word, &mut key);
+            self.keys.extend(&key);
             self.counts.push(u128::from(games) << 60);
         }
     }
@@ -334,12 +359,11 @@ impl Merger {
         for (entry, key) in self.keys.chunks(self.key.len()).enumerate() {
             each(key, self.counts[entry], self.origin_of(entry));
         }
-        self.singles.counted = self.singles.take();
-        let mut key = Vec::new();
-        for &(word, games) in &self.singles.counted {
-            key.clear();
-            key.extend(self.key_of(word));
-            each(&key, u128::from(games) << 60, self.origin_of(self.counts.len()));
+        let (key_of, origin) = (self.key_of(), self.origin_of(self.counts.len()));
+        let mut key = self.key.clone();
+        for &(word, games) in self.singles.listed() {
+            key_of(word, &mut key);
+            each(&key, u128::from(games) << 60, origin);
         }
     }
 
@@ -357,6 +381,7 @@ impl Merger {
         }
     }
 
+    #[inline]
     fn add_entry(&mut self, outcome: Outcome) {
         let width = self.key.len();
         put(&mut self.key[width - 2..], outcome.share);

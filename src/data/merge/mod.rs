@@ -4,6 +4,7 @@ mod finish;
 mod merger;
 mod regroup;
 mod singles;
+mod units;
 
 pub use merger::{Dictionary, Merger, Outcome, UNKNOWN};
 pub use singles::KnownGames;

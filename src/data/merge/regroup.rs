@@ -1,6 +1,7 @@
 //! Changing which columns cluster a merger's games, once all of them have been seen.
 
-use super::merger::{Dictionary, Merger, as_games};
+use super::merger::{Dictionary, Merger, Outcome, as_games, take};
+use super::units::UnitNumbers;
 use crate::data::layout::NO_TASK;
 
 impl Merger {
@@ -9,10 +10,17 @@ impl Merger {
         &self.dictionaries[self.columns..]
     }
 
-    /// Gives `each` the names' numbers in the cluster columns, and the games, of every entry.
+    /// Gives `each` the names' numbers in the cluster columns, and the games, of every unit.
     pub fn each_unit(&mut self, mut each: impl FnMut(&[u32], f64)) {
         let clusters = self.cell_width..self.cell_width + self.cluster_dictionaries().len();
-        self.each_entry(|key, count, _| each(&key[clusters.clone()], as_games(count)));
+        let mut units = UnitNumbers::default();
+        let mut games = Vec::new();
+        self.each_entry(|key, count, _| {
+            let unit = units.number(&key[clusters.clone()]) as usize;
+            games.resize(games.len().max(unit + 1), 0.0);
+            games[unit] += as_games(count);
+        });
+        units.names.iter().zip(games).for_each(|(names, games)| each(names, games));
     }
 
     /// Makes each cluster column a copy of the present one that is its source. Where there is no
@@ -38,7 +46,11 @@ impl Merger {
             new.key.extend(&key[..start]);
             new.key.extend(clusters);
             new.key.extend(&key[start + present..]);
-            new.count_key(count);
+            if count.trailing_zeros() >= 60 {
+                new.add(Outcome { share: take(&key[key.len() - 2..]), count: as_games(count) });
+            } else {
+                new.count_key(count);
+            }
         });
         new.set_origin(self.origin_of(self.counts.len()));
         *self = new;

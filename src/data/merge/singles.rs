@@ -1,14 +1,15 @@
-//! Single games, each won, tied or lost, whose names and result fit in one word.
+//! Whole games, each won, tied or lost, whose names and result fit in one word.
 //!
 //! This is the usual case. While the names make few enough combinations, each has a counter in an
 //! array. Otherwise they are counted in a hash table, or where few repeat, only listed.
 
 use hashbrown::HashMap;
+use wide::u8x64;
 
 /// The most games for which merging is put off until the end.
 pub const PUT_OFF: usize = 1 << 20;
 /// The most counters of the array.
-const MOST_COUNTERS: u64 = 1 << 22;
+const MOST_COUNTERS: u64 = 1 << 23;
 /// A loss, a tie and a win are 0, 1 and 2 half points, in the lowest two bits of a game's word.
 pub const RESULT_BITS: usize = 2;
 
@@ -20,15 +21,25 @@ pub fn is_sparse(cells: usize, games: usize) -> bool {
 }
 
 /// Some games a column at a time. A number that is out of range marks one that is not known.
+#[derive(Default)]
 pub struct KnownGames {
     pub levels: Vec<Vec<u32>>,
     pub half_points: Vec<u32>,
+    /// How many games each stands for, unless it is always one.
+    pub copies: Option<Vec<u32>>,
+    /// Each covariate, and then any weight.
+    pub numbers: Vec<Vec<f64>>,
     codes: Vec<u64>,
 }
 
 impl KnownGames {
     pub fn new(columns: usize) -> Self {
-        Self { levels: vec![Vec::new(); columns], half_points: Vec::new(), codes: Vec::new() }
+        Self { levels: vec![Vec::new(); columns], ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn games(&self, row: usize) -> u32 {
+        self.copies.as_ref().map_or(1, |copies| copies[row])
     }
 
     /// Writes each game as a number with these radices, or as all ones if a digit is too large.
@@ -54,8 +65,8 @@ pub struct Singles {
     pub bits: usize,
     /// Losses, ties and wins, by the word without its result.
     table: HashMap<u64, [u64; 3]>,
-    /// Games wait here, because a run of lookups overlaps its cache misses.
-    waiting: Vec<u64>,
+    /// Words wait here with their games, because a run of lookups overlaps its cache misses.
+    waiting: Vec<(u64, u64)>,
     seen: usize,
     /// Of each name and of the result, in the place of a counter.
     radices: Vec<u32>,
@@ -63,8 +74,6 @@ pub struct Singles {
     counters: Vec<u8>,
     /// The games that have come in runs since the array was last made.
     since_made: u64,
-    /// Words that were taken to be looked at, with their games.
-    pub counted: Vec<(u64, u64)>,
 }
 
 impl Singles {
@@ -76,8 +85,8 @@ impl Singles {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, word: u64) {
-        self.waiting.push(word);
+    pub fn add(&mut self, word: u64, games: u64) {
+        self.waiting.push((word, games));
         let batch = if is_sparse(self.table.len(), self.seen) { PUT_OFF } else { 512 };
         if self.waiting.len() >= batch {
             self.count_waiting();
@@ -87,14 +96,9 @@ impl Singles {
     #[inline(never)]
     fn count_waiting(&mut self) {
         self.seen += self.waiting.len();
-        for word in self.waiting.drain(..) {
-            self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += 1;
+        for (word, games) in self.waiting.drain(..) {
+            self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += games;
         }
-    }
-
-    fn count(&mut self, word: u64, games: u64) {
-        self.seen += games as usize;
-        self.table.entry(word >> RESULT_BITS).or_default()[word as usize & 3] += games;
     }
 
     fn word_of_counter(&self, mut place: u32) -> u64 {
@@ -110,13 +114,14 @@ impl Singles {
 
     /// Each counter that has any games, with its word.
     fn take_counters(&mut self) -> Vec<(u64, u64)> {
-        let mut found = Vec::new();
-        for (first, counters) in (0..).step_by(16).zip(self.counters.as_chunks::<16>().0) {
-            if *counters != [0; 16] {
-                let used = (first..).zip(counters).filter(|&(_, &games)| games > 0);
-                found.extend(
-                    used.map(|(place, &games)| (self.word_of_counter(place), games.into())),
-                );
+        let mut found =
+            Vec::with_capacity(self.counters.iter().filter(|&&games| games > 0).count());
+        for (first, counters) in (0..).step_by(64).zip(self.counters.as_chunks::<64>().0) {
+            let mut used = !u8x64::from_array(*counters).simd_eq(u8x64::splat(0)).to_bitmask();
+            while used != 0 {
+                let place = used.trailing_zeros();
+                found.push((self.word_of_counter(first + place), counters[place as usize].into()));
+                used &= used - 1;
             }
         }
         self.counters = Vec::new();
@@ -131,12 +136,12 @@ impl Singles {
             return;
         }
         for (word, games) in self.take_counters() {
-            self.count(word, games);
+            self.add(word, games);
         }
         self.since_made = 0;
         if size <= MOST_COUNTERS {
             self.radices = radices;
-            self.counters = vec![0; size.next_multiple_of(16) as usize];
+            self.counters = vec![0; size.next_multiple_of(64) as usize];
         }
     }
 
@@ -154,18 +159,24 @@ impl Singles {
             let radices = games.levels.iter().map(|_| most as u32).chain([1 << RESULT_BITS]);
             games.encode(&radices.collect::<Vec<_>>());
             for (row, &word) in games.codes.iter().enumerate() {
-                if word == u64::MAX { left.push(row) } else { self.add(word) }
+                if word == u64::MAX {
+                    left.push(row)
+                } else {
+                    self.add(word, games.games(row).into())
+                }
             }
             return;
         }
         games.encode(&self.radices);
         for (row, &place) in games.codes.iter().enumerate() {
             match self.counters.get_mut(place as usize) {
-                Some(games) if *games == u8::MAX => {
-                    *games = 0;
-                    self.count(self.word_of_counter(place as u32), 256);
+                Some(counter) => {
+                    let sum = u64::from(*counter) + u64::from(games.games(row));
+                    *counter = sum as u8;
+                    if sum > u8::MAX.into() {
+                        self.add(self.word_of_counter(place as u32), sum & !0xff);
+                    }
                 }
-                Some(games) => *games += 1,
                 None => left.push(row),
             }
         }
@@ -173,14 +184,22 @@ impl Singles {
 
     /// Each word with its games. A word may come more than once.
     pub fn take(&mut self) -> Vec<(u64, u64)> {
-        let mut all = std::mem::take(&mut self.counted);
-        all.extend(self.take_counters());
-        all.reserve(self.waiting.len() + self.table.len());
+        let mut all = self.take_counters();
+        if all.is_empty() {
+            std::mem::swap(&mut all, &mut self.waiting);
+        }
+        all.extend(std::mem::take(&mut self.waiting));
+        all.reserve(self.table.len());
         for (names, by_result) in std::mem::take(&mut self.table) {
             let words = (0..3).map(|half_points| names << RESULT_BITS | half_points);
             all.extend(words.zip(by_result).filter(|&(_, games)| games > 0));
         }
-        all.extend(std::mem::take(&mut self.waiting).into_iter().map(|word| (word, 1)));
         all
+    }
+
+    /// The same, and they stay here.
+    pub fn listed(&mut self) -> &[(u64, u64)] {
+        self.waiting = self.take();
+        &self.waiting
     }
 }

@@ -3,8 +3,9 @@
 
 use std::io::Read;
 
-use memchr::{memchr_iter, memchr2, memchr2_iter, memrchr2};
+use memchr::{memchr_iter, memchr2, memchr2_iter, memrchr, memrchr2};
 
+use super::runs::are_plain;
 use crate::formats::stream::Stream;
 use crate::formats::utf8::TextEncoding;
 use crate::limits;
@@ -166,6 +167,8 @@ pub fn count_lines(text: &[u8]) -> u64 {
 pub struct TextBlock {
     pub bytes: Vec<u8>,
     pub line: u64,
+    /// Whether its lines are known to be [plain](super::runs).
+    pub is_plain: bool,
 }
 
 pub struct TextBlocks {
@@ -255,7 +258,13 @@ impl TextBlocks {
             let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             let ended = read.map_err(|e| Error::unreadable(&self.name, e))? < wanted;
             let damaged = |damage| damaged(&self.name, &bytes, self.line, damage);
-            let end = rows_end(&bytes, self.delimiter, ended).map_err(damaged)?;
+            // Plain lines can hide no damage, and are far quicker to check.
+            let last_break = memrchr(b'\n', &bytes).filter(|_| bytes.len() <= limits::RECORD_BYTES);
+            let plain_end = last_break.map(|at| if ended { bytes.len() } else { at + 1 });
+            let plain_end = plain_end.filter(|&end| are_plain(&bytes[..end], self.delimiter));
+            let end = plain_end
+                .map_or_else(|| rows_end(&bytes, self.delimiter, ended), Ok)
+                .map_err(damaged)?;
             if self.encoding.is_utf8() {
                 check_utf8(&bytes[..end]).map_err(damaged)?;
             }
@@ -263,7 +272,11 @@ impl TextBlocks {
                 self.carried = bytes.split_off(end);
                 let line = self.line;
                 self.line += count_lines(&bytes);
-                return Ok((!bytes.is_empty()).then_some(TextBlock { bytes, line }));
+                return Ok((!bytes.is_empty()).then_some(TextBlock {
+                    bytes,
+                    line,
+                    is_plain: plain_end.is_some(),
+                }));
             }
         }
     }

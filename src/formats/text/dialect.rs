@@ -1,13 +1,14 @@
 //! A block of delimited text to rows. The csv crate parses it, except for plain lines.
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 
 use super::blocks::{END_OF_FILE, TextBlock, count_lines, rows_within};
 use super::header::{field_name, filled, unguarded};
-use super::runs::PlainLines;
+use super::runs::{PlainLines, Punctuation};
 use crate::formats::findings::Findings;
 use crate::formats::record::{Record, RecordSink, Run, Span};
 use crate::message::topics::rows::{RowFault, SkipReason};
+use crate::message::words::looks_like_formula;
 use crate::message::{Error, Result};
 
 pub struct Dialect {
@@ -40,11 +41,11 @@ impl Dialect {
         sink: &mut impl RecordSink,
         findings: &mut Findings,
     ) -> Result<()> {
-        let TextBlock { mut bytes, line } = block;
+        let TextBlock { mut bytes, line, is_plain } = block;
         bytes.pop_if(|last| *last == END_OF_FILE);
         bytes.push(b'\n');
-        let has_quotes = memchr(b'"', &bytes).is_some();
-        let has_guards = has_quotes || memchr(b'\'', &bytes).is_some();
+        let is_guard = |at: usize| looks_like_formula(&bytes[at + 1..]);
+        let has_guards = !is_plain || memchr_iter(b'\'', &bytes).any(is_guard);
         let mut parser = BlockParser {
             dialect: self,
             first_column: wanted.first().copied().unwrap_or(0),
@@ -52,7 +53,7 @@ impl Dialect {
             sink,
             findings,
         };
-        if has_quotes { parser.with_csv(&bytes, line) } else { parser.in_runs(&bytes, line) }
+        if is_plain { parser.in_runs(&bytes, line) } else { parser.with_csv(&bytes, line) }
     }
 
     /// Deals with a row that may be blank, a repeated header, or of the wrong length.
@@ -87,18 +88,19 @@ impl<S: RecordSink> BlockParser<'_, S> {
     fn in_runs(&mut self, mut bytes: &[u8], mut line: u64) -> Result<()> {
         /// Few enough for the text and its fields to stay in the nearest cache.
         const RUN_BYTES: usize = 16 << 10;
-        let Dialect { delimiter, columns, .. } = self.dialect;
+        let Dialect { delimiter, ref columns, .. } = *self.dialect;
+        let [has_quotes, has_returns] = [b'"', b'\r'].map(|byte| memchr(byte, bytes).is_some());
+        let punctuation = Punctuation { delimiter, has_quotes, has_returns };
         let mut starts = Vec::new();
         let mut spans = vec![Span::default(); columns.len()];
         let mut left = Vec::new();
-        let takes_runs = self.guarded.is_empty() && self.sink.takes_runs();
         bytes = bytes.strip_suffix(b"\n").filter(|rest| rest.ends_with(b"\n")).unwrap_or(bytes);
         while let Some(end) = memrchr(b'\n', &bytes[..bytes.len().min(RUN_BYTES)]) {
             let (text, rest) = bytes.split_at(end + 1);
-            let Some(lines) = PlainLines::new(text, *delimiter, columns.len(), &mut starts) else {
+            let Some(lines) = PlainLines::new(text, punctuation, columns.len(), &mut starts) else {
                 break;
             };
-            if takes_runs {
+            if self.guarded.is_empty() && self.sink.takes_runs() {
                 self.sink.run(&lines, &mut left, self.findings);
             } else {
                 left.extend(0..lines.rows());

@@ -5,7 +5,6 @@ use super::labels::{Winner, WinnerLabels};
 use super::rates::{Rate, RateScale, wins_of};
 use super::spec::{CountColumns, GameCount, GameForm, OutcomeForm, Spec, WinTest, Wins};
 use crate::data::{Merger, Outcome, Side, Spellings, TIE, UNKNOWN};
-use crate::formats::datum::Datum;
 use crate::formats::record::Run;
 use crate::limits;
 use crate::message::topics::rows::{AsRates, BadValue, RowFault, SkipReason};
@@ -81,6 +80,8 @@ pub struct GameReader {
     /// What is said of a value that is no share of one game.
     no_share: BadValue,
     picks: Picks,
+    /// Twice blue's share for each value that has decided a game by itself, unless it is a label.
+    known: Spellings<u32>,
 }
 
 #[derive(Clone)]
@@ -93,8 +94,6 @@ pub struct OutcomeReader {
     counts_judged_games: bool,
     /// For advice where one side has more wins than there are games.
     as_rates: Option<AsRates>,
-    /// Twice blue's share for the usual spellings of true and false.
-    truths: Spellings<u32>,
 }
 
 #[inline]
@@ -120,18 +119,30 @@ pub fn tested(conditions: &mut [WinTest], row: &mut Row) -> Parsed<f64> {
 impl GameReader {
     #[inline(always)]
     fn winner(&mut self, game: &mut GameForm, row: &mut Row, merger: &Merger) -> Parsed<Winner> {
-        match game {
-            GameForm::Label(column) => self.labels.read(row, *column, merger),
+        let column = game.lone_column();
+        let share = match game {
+            GameForm::Label(column) => return self.labels.read(row, *column, merger),
+            _ if let Some(half_points) = column.and_then(|own| self.known.get(row.key(own))) => {
+                return Ok(Winner::Sure(f64::from(half_points) / 2.0));
+            }
             GameForm::Share(wins) => {
                 let share = row.share(wins.column, &self.no_share)?;
                 if share != 0.0 && share != 1.0 {
                     self.seen.fraction |= share != TIE;
                     self.seen.percent_sign |= row.is_percentage(wins.column);
                 }
-                Ok(Winner::Sure(wins.for_blue(share)))
+                wins.for_blue(share)
             }
-            GameForm::Tests(conditions) => tested(conditions, row).map(Winner::Sure),
+            GameForm::Tests(conditions) => tested(conditions, row)?,
+        };
+        // A test takes note of its values only in rows that no error marks.
+        if let Some(column) = column
+            && [0.0, TIE, 1.0].contains(&share)
+            && *row.standing() == RowStanding::Clean
+        {
+            self.known.remember(row.key(column), (2.0 * share) as u32);
         }
+        Ok(Winner::Sure(share))
     }
 
     /// The winner of a list's element, as if it stood alone in the column, if it has one.
@@ -152,22 +163,6 @@ impl GameReader {
     }
 }
 
-fn truths(spec: &Spec) -> Spellings<u32> {
-    let mut truths = Spellings::default();
-    let OutcomeForm::Game(GameForm::Share(wins)) = spec.form else { return truths };
-    for (is_true, words) in
-        [(false, ["0", "false", "False", "FALSE"]), (true, ["1", "true", "True", "TRUE"])]
-    {
-        let typed = [Datum::Bool(is_true), Datum::of_integer(is_true.into())];
-        for datum in words.map(Datum::text).into_iter().chain(typed) {
-            let mut key = Vec::new();
-            datum.encode(&mut key);
-            truths.insert(&key, (2.0 * wins.for_blue(f64::from(is_true))) as u32);
-        }
-    }
-    truths
-}
-
 impl OutcomeReader {
     pub fn new(
         header: &Header,
@@ -185,13 +180,13 @@ impl OutcomeReader {
         };
 
         Self {
-            truths: truths(&spec),
             spec,
             game_reader: GameReader {
                 labels: WinnerLabels::new(header, roles),
                 seen: WinsSeen::default(),
                 no_share,
                 picks,
+                known: Spellings::default(),
             },
             scale,
             games: RowGames::default(),
@@ -200,11 +195,11 @@ impl OutcomeReader {
         }
     }
 
-    /// Whether each row is one game, which one label or truth value decides.
-    pub fn is_one_game(&self) -> bool {
-        let is_plain =
-            matches!(self.spec.form, OutcomeForm::Game(GameForm::Label(_) | GameForm::Share(_)));
-        is_plain && self.spec.games.is_none() && self.spec.count.is_none()
+    /// Whether each row is copies of one game, which one value decides.
+    pub fn takes_runs(&self) -> bool {
+        let is_one_value =
+            matches!(&self.spec.form, OutcomeForm::Game(game) if game.lone_column().is_some());
+        is_one_value && self.spec.games.is_none()
     }
 
     /// Twice blue's share in each row, or [`UNKNOWN`] where the row must be read on its own.
@@ -214,14 +209,12 @@ impl OutcomeReader {
         merger: &Merger,
         half_points: &mut Vec<u32>,
     ) -> Option<()> {
-        let (column, known) = match self.spec.form {
-            OutcomeForm::Game(GameForm::Label(column)) => {
-                (column, self.game_reader.labels.known(merger)?)
-            }
-            OutcomeForm::Game(GameForm::Share(wins)) => (wins.column, &self.truths),
-            _ => return None,
+        let OutcomeForm::Game(game) = &self.spec.form else { return None };
+        let known = match game {
+            GameForm::Label(_) => self.game_reader.labels.known(merger)?,
+            _ => &self.game_reader.known,
         };
-        known.get_all(run.column(column)?, UNKNOWN, half_points);
+        known.get_all(run.values(game.lone_column()?)?, UNKNOWN, half_points);
         Some(())
     }
 

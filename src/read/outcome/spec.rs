@@ -283,6 +283,16 @@ impl CountColumns {
 }
 
 impl GameForm {
+    /// Its column, unless two sides' tests read different ones.
+    #[inline]
+    pub fn lone_column(&self) -> Option<usize> {
+        match self {
+            Self::Label(column) | Self::Share(Wins { column, .. }) => Some(*column),
+            Self::Tests(tests) => Some(tests[0].wins.column)
+                .filter(|&own| tests.iter().all(|test| test.wins.column == own)),
+        }
+    }
+
     pub fn columns(&self) -> Vec<usize> {
         match self {
             Self::Label(column) | Self::Share(Wins { column, .. }) => vec![*column],

@@ -18,7 +18,7 @@ use crate::read::origins::OriginReader;
 use crate::read::outcome::reader::TwoReadings;
 use crate::read::reviews::marker::GameMarker;
 use crate::read::roles::{Roles, given, is_game_rules};
-use crate::read::row::{Parsed, Reject, Row, Sink};
+use crate::read::row::{Parsed, Reject, Row, Sink, task_name};
 use crate::read::source::Source;
 use crate::read::usefulness::{UsefulnessColumns, UsefulnessMerger, success};
 use crate::shape::filters::ModeColumn;
@@ -219,7 +219,8 @@ impl RunReader<'_> {
     /// An honest run may be in no cluster.
     fn cluster(&mut self, row: &Row, honest: bool) -> Parsed<Option<u32>> {
         if self.roles.seeks_tasks {
-            let parts: Vec<String> = self.roles.cluster().iter().map(|&c| row.task(c)).collect();
+            let parts: Vec<String> =
+                self.roles.cluster().iter().map(|&c| task_name(row.text(c))).collect();
             return Ok(Some(self.runs.names.number(&parts.join(JOINT))));
         }
         match joined(row, self.roles.cluster()) {

@@ -116,9 +116,9 @@ impl<'a> TaskSurvey<'a> {
         });
     }
 
-    pub fn add_hashes(&mut self, watch: IdWatch) {
-        for (all, hashes) in self.hashes.iter_mut().zip(watch.hashes) {
-            all.extend(hashes);
+    pub fn add_hashes(&mut self, watches: Vec<IdWatch>) {
+        for (all, watch) in self.hashes.iter_mut().zip(watches) {
+            all.extend(watch.hashes);
         }
     }
 
