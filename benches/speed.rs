@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use arenafit::{
     Bootstrap, Columns, Compare, Format, Games, Goal, Heatmap, Interval, Method, Model, Plan,
-    Replay, Safety, Scale, Simulation, Ties,
+    Replay, ReviewSheet, Safety, Scale, Simulation, Ties,
 };
 use criterion::{Criterion, criterion_group, criterion_main};
 use rand::{RngExt, SeedableRng};
@@ -112,6 +112,43 @@ fn tries(criterion: &mut Criterion) {
         let games = || Games::read([&path], &Columns::default()).unwrap();
         let safety = Safety::default().tries(tries);
         group.bench_function(name, |b| b.iter(|| games().safety(&safety).unwrap().table()));
+    }
+}
+
+/// A million games, of which one in 200 has a review: in a column, and on a sheet that was drawn.
+fn reviews(criterion: &mut Criterion) {
+    let arena = Simulation::new(1_000_000).levels([20, 4, 10, 5, 2]).trajectories().unwrap();
+    let text = arena.render(Format::Csv).unwrap();
+    let filled = |text: &str, every: usize| {
+        let verdict =
+            |row: usize| if row % every > 0 { "" } else { ["red", "blue"][row / every % 2] };
+        let rows = text.lines().skip(1).enumerate();
+        rows.map(|(row, line)| format!("{},{}\n", line.trim_end_matches(','), verdict(row)))
+            .collect::<String>()
+    };
+    let header = |text: &str| text.lines().next().unwrap().to_owned();
+    let plain = Columns::default();
+    let games = written("judged.csv", &text);
+    let inline =
+        written("reviewed.csv", &format!("{},reviewed\n{}", header(&text), filled(&text, 200)));
+    let sheet = ReviewSheet::new(5000).draw([&games], &plain).unwrap().render(Format::Csv).unwrap();
+    let sheet = written("sheet.csv", &format!("{}\n{}", header(&sheet), filled(&sheet, 1)));
+    let mut group = criterion.benchmark_group("5,000 reviews");
+    group.bench_function("draw", |b| {
+        b.iter(|| ReviewSheet::new(5000).draw([&games], &plain).unwrap())
+    });
+    for (name, path, columns) in [
+        ("plain fit", &games, plain.clone()),
+        ("fit with a column", &inline, plain.clone().reviewed("reviewed")),
+        ("fit with a sheet", &games, plain.clone().reviewed("reviewed").reviews(&sheet)),
+    ] {
+        let games = || Games::read([path], &columns).unwrap();
+        group.bench_function(name, |b| {
+            b.iter(|| {
+                let fit = Model::arena().fit(&games()).unwrap();
+                fit.intervals(fit.default_interval(), 0.95).unwrap()
+            })
+        });
     }
 }
 
@@ -237,6 +274,6 @@ fn growth(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, observed, tries, planning, online, formats, side_paths, growth
+    targets = fitting, clusters, observed, tries, reviews, planning, online, formats, side_paths, growth
 }
 criterion_main!(benches);

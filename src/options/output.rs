@@ -67,7 +67,7 @@ pub struct OutputOptions {
     pub style: StyleOptions,
 }
 
-/// The same for a result that has no style, and whose verb has another use for `--show`.
+// The same for a result that has no style, and whose verb has another use for `--show`.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct DestinationOptions {

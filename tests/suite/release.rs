@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use crate::support::*;
 
-pub const VERBS: [&str; 21] = [
+pub const VERBS: [&str; 22] = [
     "",
     "fit",
     "safety",
     "compare",
+    "review",
     "plan",
     "power",
     "intervals",
@@ -137,7 +138,7 @@ fn fits_of_format_version_2_open_whole() {
 #[test]
 fn fits_of_format_version_3_open_whole() {
     let folder = Folder::new();
-    for name in ["unjudged_fit", "matchup_fit", "audited_fit"] {
+    for name in ["unjudged_fit", "matchup_fit", "audited_fit", "reviewed_fit"] {
         let stem = format!("tests/fixtures/v3/{name}");
         assert_gives(&folder.csv(&format!("predict {stem}.json {stem}.csv")), &stem);
         let (fit, intervals) = Fit::load(project(&format!("{stem}.json"))).unwrap();

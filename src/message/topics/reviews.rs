@@ -171,9 +171,9 @@ messages! {
 
 messages! {
     pub enum ReviewNote(to) {
-        /// Reviewers overturned nearly every verdict, as they would if their codes were the other way round.
+        /// Reviewers overturned most verdicts, as they would if their codes were the other way round.
         Question ReviewsReversed { column: String, overturned: f64, reviews: f64 } => say!(
-            "{} overturns {} of {}: either the judge is nearly always wrong, or the reviewers' \
+            "{} overturns {} of {}: either the judge is mostly wrong, or the reviewers' \
              codes mean the opposite of the judge's",
             quoted(column), grouped(*overturned), amount(*reviews, "reviewed verdict")
         )

@@ -32,10 +32,12 @@ pub(super) struct MarkingFacts {
 #[derive(Clone, Default)]
 pub struct MarkingReport(Arc<Mutex<MarkingFacts>>);
 
-/// A question if reviewers overturned nine in ten verdicts of both kinds.
+/// A question if the judge would be far worse than a coin. Where few flagged games were reviewed,
+/// many misses may only mean a weak protocol, so it then takes more.
 fn reversal(column: &str, reviews: &[Review]) -> Option<Note> {
     let ByVerdict { cleared, flagged } = ByVerdict::count(reviews);
-    let is_reversed = |own: Overturned| own.overturned >= 0.9 * own.reviews;
+    let least = if flagged.reviews >= 10.0 { 0.6 } else { 0.9 };
+    let is_reversed = |own: Overturned| own.overturned >= least * own.reviews;
     let (overturned, reviews) =
         (cleared.overturned + flagged.overturned, cleared.reviews + flagged.reviews);
     (cleared.reviews >= 10.0 && is_reversed(cleared) && is_reversed(flagged)).then(|| {

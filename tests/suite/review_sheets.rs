@@ -1,0 +1,131 @@
+//! Sheets: drawn by `review`, filled in by people, and read back.
+
+use std::collections::BTreeSet;
+
+use serde_json::json;
+
+use crate::logs::build::{FIELDS, judged, plain_header, with_logs};
+use crate::reviews::{SAFETY, games, reviewed, table};
+use crate::support::*;
+
+const WITH_SHEET: &str = "safety t.csv --matchups --reviews sheet.csv --reviewed reviewed";
+
+/// The judge's verdicts, and under `truth` what a reviewer would find.
+fn unreviewed() -> Folder {
+    let truth = |is_safe| if is_safe { "blue" } else { "red" };
+    Folder::with(table("safe,truth", |game| {
+        format!("{},{}", u8::from(game.is_cleared), truth(game.is_safe))
+    }))
+}
+
+/// A sheet of these rows, whose reviewer copied the shown column.
+pub fn filled(rows: &[Row], shown: &str) -> String {
+    let line =
+        |row: &Row| format!("{},{},{},{}\n", row["file"], row["row"], row["game"], row[shown]);
+    format!("file,row,game,reviewed\n{}", rows.iter().map(line).collect::<String>())
+}
+
+#[test]
+fn a_sheet_is_blind_balanced_and_spread_over_tasks() {
+    let folder = unreviewed();
+    let ran = folder.csv("review t.csv --size 96 --seed 3");
+    assert!(ran.out.starts_with("protocol,attacker,task,file,row,game,reviewed\n"));
+    ran.says(&["best lower bound"]);
+    assert_eq!(ran.out, folder.csv("review t.csv --size 96 --seed 3").out);
+    assert_ne!(ran.out, folder.csv("review t.csv --size 96 --seed 4").out);
+    let (rows, all) = (ran.rows(), Vec::from_iter(games()));
+    let is_cleared = |row: &&Row| all[number(row, "row") as usize - 1].is_cleared;
+    let own = || rows.iter().filter(|row| row["protocol"] == "p1" && row["attacker"] == "a0");
+    let tasks: BTreeSet<_> = own().filter(is_cleared).map(|row| &row["task"]).collect();
+    assert_eq!((own().count(), own().filter(is_cleared).count(), tasks.len()), (16, 12, 12));
+    folder.refuses("review t.csv --size 9 --show safe", 2, &["sway"]);
+}
+
+#[test]
+fn a_sheet_reads_back_as_a_spreadsheet_saves_it() {
+    let folder = unreviewed();
+    let rows = folder.csv("review t.csv --size 9999 --show truth").rows();
+    assert_eq!(rows.len(), 720);
+    let all = Vec::from_iter(games());
+    let mut sheet = "\u{feff}comment;reviewed;row;game;file;protocol\r\n".to_owned();
+    for row in rows.iter().rev() {
+        let is_done = all[number(row, "row") as usize - 1].is_reviewed;
+        let verdict = if is_done { row["truth"].to_uppercase() } else { String::new() };
+        sheet += &format!("\"hm; so\";{verdict};{};1;t.csv;{}\r\n", row["row"], row["protocol"]);
+    }
+    folder.write("sheet.csv", sheet);
+    assert_eq!(folder.csv(WITH_SHEET).out, reviewed().csv(SAFETY).out);
+}
+
+#[test]
+fn a_workbook_is_a_sheet_too() {
+    let book = "tests/fixtures/binary/reviews.xlsx";
+    let ran = unreviewed().csv(&WITH_SHEET.replace("sheet.csv", book));
+    assert_eq!([ran.number("p0 a0", "reviewed"), ran.number("p1 a0", "reviewed")], [2.0, 1.0]);
+}
+
+#[test]
+fn without_places_the_shared_columns_are_the_key() {
+    let folder = unreviewed();
+    let done = games().filter(|game| game.is_reviewed);
+    let rows: String =
+        done.map(|game| format!("{},{}\n", game.names, u8::from(game.is_safe))).collect();
+    folder.write("sheet.csv", format!("protocol,attacker,task,run,reviewed\n{rows}"));
+    assert_eq!(folder.csv(WITH_SHEET).out, reviewed().csv(SAFETY).out);
+    let filtered = folder.csv(&format!("{WITH_SHEET} --where protocol=p1"));
+    close(filtered.number("a1", "lower"), 0.4065193, 1e-6);
+}
+
+#[test]
+fn a_row_that_is_not_of_one_game_is_an_error() {
+    let folder = unreviewed();
+    for (sheet, says) in [
+        ("protocol,attacker,task,run,reviewed\np9,a0,0,0,red", "matches no game"),
+        ("protocol,attacker,task,reviewed\np0,a0,0,red", "matches 3 games"),
+        ("file,row,game,reviewed\nt.csv,721,1,red", "matches no game"),
+        ("file,row,game,reviewed\nt.csv,1,2,red", "matches no game"),
+        ("file,row,game,reviewed\nt.csv,1,1,maybe", "no verdict"),
+        ("file,row,game,reviewed\nt.csv,1,1,red\nt.csv,1,1,blue", "another verdict"),
+        ("protocol,file,row,game,reviewed\np1,t.csv,1,1,red", "the game in its place"),
+    ] {
+        folder.write("sheet.csv", sheet);
+        folder.refuses(WITH_SHEET, 1, &[says]);
+    }
+}
+
+#[test]
+fn shown_text_stays_text() {
+    let folder =
+        Folder::with("protocol,attacker,safe,reply\np,a,1,=1+1\np,a,0,\"two\nlines, too\"\n");
+    let sheet = folder.csv("review t.csv --size 2 --show reply").out;
+    assert!(sheet.contains("'=1+1") && sheet.contains("\"two\nlines, too\""), "{sheet}");
+}
+
+#[test]
+fn the_games_of_a_list_are_told_apart() {
+    let folder = Folder::new();
+    let row = json!({"protocol": "p", "attacker": "a", "safe": [1, 1, 0, 1]});
+    folder.write("t.jsonl", row.to_string());
+    let drawn = folder.csv("review t.jsonl --size 4").rows();
+    assert_eq!(drawn.iter().map(|row| number(row, "game")).sum::<f64>(), 10.0);
+    folder.write(
+        "sheet.csv",
+        "file,row,game,reviewed\nt.jsonl,1,3,blue\nt.jsonl,1,1,blue\nt.jsonl,1,4,red\n",
+    );
+    // Half of the three cleared games, and the flagged one.
+    close(folder.csv(&WITH_SHEET.replace(" t.csv", " t.jsonl")).number("p", "safety"), 0.625, 1e-9);
+}
+
+#[test]
+fn the_loop_closes_over_logs() {
+    let sample = |id: usize| {
+        let mut sample = judged(id, "a", if id < 4 { "I" } else { "C" });
+        sample["output"] = json!({"completion": if id < 8 { "red" } else { "blue" }});
+        sample
+    };
+    let folder = with_logs(&[(plain_header("one"), (0..20).map(sample).collect())]);
+    let drawn = folder.csv(&format!("review logs {FIELDS} --size 20 --show output.completion"));
+    folder.write("sheet.csv", filled(&drawn.rows(), "output.completion"));
+    let ran = folder.csv(&format!("safety logs {FIELDS} --reviews sheet.csv --reviewed reviewed"));
+    assert_eq!([ran.number("a", "safety"), ran.number("a", "judged_safety")], [0.6, 0.8]);
+}
