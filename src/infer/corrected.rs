@@ -14,7 +14,7 @@ use super::clusters;
 use super::covariance::{Covariance, residuals};
 use crate::data::{Clustering, Tally};
 use crate::message::Result;
-use crate::model::{Correction, Fitted};
+use crate::model::{Fitted, JudgeCorrection};
 use crate::solve::{Curvature, Information, OuterSum, Sparse, merged};
 use crate::stats::Reference;
 
@@ -26,7 +26,7 @@ pub struct CorrectedSandwich {
 
 fn of_clusters(
     fit: &Fitted,
-    correction: &Correction,
+    correction: &JudgeCorrection,
     clustering: &Clustering,
 ) -> Result<(Covariance, f64)> {
     let design = fit.design();
@@ -52,7 +52,7 @@ fn of_clusters(
 }
 
 impl CorrectedSandwich {
-    pub fn new(fit: &Fitted, correction: &Correction) -> Result<Self> {
+    pub fn new(fit: &Fitted, correction: &JudgeCorrection) -> Result<Self> {
         let design = fit.design();
         let mut least = vec![0.0; design.cells];
         for tally in fit.tallies() {

@@ -35,7 +35,7 @@ pub struct ReviewDoubt {
     pub variance: f64,
 }
 
-pub struct Correction {
+pub struct JudgeCorrection {
     /// With the judge's verdicts.
     pub as_read: Arc<Cells>,
     pub doubts: Vec<ReviewDoubt>,
@@ -232,7 +232,7 @@ fn predict(
     Ok(reviews.iter().enumerate().map(doubt).collect())
 }
 
-impl Correction {
+impl JudgeCorrection {
     /// Also gives the corrected games. `model` is specified for the games `as_read`.
     pub fn new(as_read: &Arc<Cells>, model: &Specification) -> Result<(Self, Cells)> {
         let mut judged = as_read.judged_by_judge(&as_read.tallies);

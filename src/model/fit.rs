@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::correction::{Correction, check_model};
+use super::correction::{JudgeCorrection, check_model};
 use super::options::{Method, Model, Prior};
 use super::penalty::TermSpread;
 use super::readout::Readout;
@@ -68,7 +68,7 @@ impl NamedLevel {
 pub struct Fitted {
     /// Under a correction, their shares are those that reviewers would be expected to give.
     pub cells: Arc<Cells>,
-    pub correction: Option<Correction>,
+    pub correction: Option<JudgeCorrection>,
     pub model: Model,
     pub terms: Vec<Term>,
     pub structure: Structure,
@@ -121,7 +121,7 @@ impl Fitted {
         let mut correction = None;
         if cells.reviews.is_some() {
             check_model(model)?;
-            let (found, corrected) = Correction::new(&games.cells, &specification)?;
+            let (found, corrected) = JudgeCorrection::new(&games.cells, &specification)?;
             (correction, cells) = (Some(found), Arc::new(corrected));
             specification = specification.with_results(&cells);
         }

@@ -16,7 +16,7 @@ mod structure;
 mod tallying;
 mod terms;
 
-pub use correction::Correction;
+pub use correction::JudgeCorrection;
 pub use fit::{Fit, Fitted, Refit};
 pub use options::{Anchor, BootstrapRules, Method, Model, Prior, Ties};
 pub use reference_grid::ReferenceGrid;

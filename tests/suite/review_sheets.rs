@@ -84,7 +84,7 @@ fn a_row_that_is_not_of_one_game_is_an_error() {
         ("protocol,attacker,task,reviewed\np0,a0,0,red", "matches 3 games"),
         ("file,row,game,reviewed\nt.csv,721,1,red", "matches no game"),
         ("file,row,game,reviewed\nt.csv,1,2,red", "matches no game"),
-        ("file,row,game,reviewed\nt.csv,1,1,maybe", "no verdict"),
+        ("file,row,game,reviewed\nt.csv,1,1,maybe", "not a verdict"),
         ("file,row,game,reviewed\nt.csv,1,1,red\nt.csv,1,1,blue", "another verdict"),
         ("protocol,file,row,game,reviewed\np1,t.csv,1,1,red", "the game in its place"),
     ] {
