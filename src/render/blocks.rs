@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::message::topics::output::OutputError;
-use crate::message::words::{folded, share_at_least};
+use crate::message::words::folded;
 use crate::message::{Error, Metric, Result};
 use crate::render::{Block, Chart, Kind, Measure, Paragraph, Shown, Table, Value};
 
@@ -139,16 +139,17 @@ fn unknown(table: &Table, name: &str) -> Error {
 
 /// A value of the CSV as people see it.
 fn cell(table: &Table, column: usize, value: &Value, decimals: &[usize]) -> Shown {
-    let name = &table.columns[column][..];
-    match value.as_f64() {
-        Some(share) if name == "usefulness_lower" => Shown::Figure(share_at_least(share)),
-        Some(share)
-            if matches!(table.kinds[column], Kind::Share | Kind::Safety | Kind::SafetyGap) =>
-        {
-            Shown::percent(share)
-        }
-        _ => rounded(value, decimals[column]),
+    let (name, kind) = (&table.columns[column], table.kinds[column]);
+    let is_share = matches!(kind, Kind::Share | Kind::Safety | Kind::SafetyGap);
+    let Some(share) = value.as_f64().filter(|_| is_share) else {
+        return rounded(value, decimals[column]);
+    };
+    let metric = if kind == Kind::Share { Metric::Safety } else { table.metric };
+    if name.ends_with(metric.pick("lower", "upper")) {
+        // The bound that can be claimed, which this turns back into one on safety.
+        return Shown::Figure(metric.bound(metric.share(share)));
     }
+    Shown::percent(share)
 }
 
 /// Where a shown column comes from.

@@ -158,7 +158,9 @@ impl Table {
                 notes.extend(latex::foreign_letters(&text));
                 whole(text)
             }
-            Format::Html => whole(html::fragment(&*self.for_people(style, &ledger)?)),
+            Format::Html => {
+                whole(html::fragment(&*self.for_people(style, &ledger)?, !style.no_caption))
+            }
             Format::Svg => whole(self.picture(style, &ledger, &mut notes)?),
             Format::Pdf | Format::Png => {
                 let (bytes, note) = image::converted(

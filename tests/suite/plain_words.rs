@@ -141,6 +141,8 @@ fn attack_success_turns_the_bounds_round_in_every_format_for_people() {
         "compare t.csv --asr",
         &["p q 10.0% 50.0% -40.0", "40.0 points less attack success"],
     );
+    // The difference of 40 points has the lower limit 27.29, from the two-sided bounds 0.82378 and 0.60168.
+    shows(&folder, "compare t.csv --asr --show interval,lower", &["to -27.2 -27.2%"]);
     shows(&folder, "table t.csv --asr", &["games asr", "p a 90 10 100 0.1000"]);
 }
 

@@ -40,7 +40,7 @@ fn download(Download { name, table }: &Download) -> Markup {
 }
 
 fn figure(chart: &Chart) -> Markup {
-    let drawn = |pixels: f64| PreEscaped(svg::pieces(chart, Some(pixels)).concat());
+    let drawn = |pixels: f64| PreEscaped(svg::pieces(chart, Some(pixels), true).concat());
     html! {
         figure {
             div.wide { (drawn(WIDE_PIXELS)) }

@@ -92,14 +92,14 @@ fn warning(note: &Note) -> Markup {
     }
 }
 
-pub fn fragment(table: &Table) -> String {
+pub fn fragment(table: &Table, has_caption: bool) -> String {
     let numbers = html! { @for part in for_reading(table).iter() { (block(part)) } };
     let whole = html! {
         div {
             p { strong { (Plain(&table.title)) } }
             @for note in table.notes.iter().filter(|note| note.is_warning()) { (warning(note)) }
             @if let Some(chart) = &table.chart {
-                div.figures { (PreEscaped(svg::pieces(chart, None).concat())) }
+                div.figures { (PreEscaped(svg::pieces(chart, None, has_caption).concat())) }
                 details { summary { "The numbers" } (numbers) }
             } @else {
                 (numbers)

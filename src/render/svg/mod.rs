@@ -94,13 +94,15 @@ fn in_pixels(canvas: &Canvas) -> String {
 }
 
 /// For a page, whose colours they take. The width is in pixels.
-pub fn pieces(chart: &Chart, width: Option<f64>) -> Vec<String> {
+pub fn pieces(chart: &Chart, width: Option<f64>, has_caption: bool) -> Vec<String> {
     let charts = chart.parts();
     let roster = Roster::new(charts);
     let mut canvases = canvases(charts, &roster, width, width.unwrap_or(USUAL_WIDTH));
     if let Some(last) = canvases.last_mut() {
         key::draw(last, &roster.entries(charts));
-        last.paragraph(&captions(charts).join(" "), GREY_TEXT);
+        if has_caption {
+            last.paragraph(&captions(charts).join(" "), GREY_TEXT);
+        }
     }
     canvases.iter().map(|canvas| element(canvas, &in_pixels(canvas))).collect()
 }

@@ -31,7 +31,7 @@ fn tenths(text: &str) -> i64 {
 }
 
 /// A protocol's bound in one standing.
-struct Leader<'a> {
+struct Claimant<'a> {
     bounds: &'a SafetyBounds,
     metric: Metric,
     standing: &'a Standing,
@@ -41,7 +41,7 @@ struct Leader<'a> {
     lower: f64,
 }
 
-impl<'a> Leader<'a> {
+impl<'a> Claimant<'a> {
     /// The highest bound among the protocols that met the most attackers, unless it is 0.
     fn new(bounds: &'a SafetyBounds, standing: &'a Standing) -> Option<Self> {
         let met = |&place: &usize| bounds.protocols[place].attackers_played;
@@ -55,8 +55,9 @@ impl<'a> Leader<'a> {
     /// The hardest case of a category for which the games show anything: the smallest budget, or
     /// the most tries that were really played.
     fn of_category(bounds: &'a SafetyBounds, standings: &'a [Standing]) -> Option<Self> {
-        let leaders = standings.iter().rev().filter_map(|standing| Self::new(bounds, standing));
-        leaders.max_by_key(|leader| leader.row.tries.filter(|_| leader.claim.short_tasks == 0))
+        let claimants = standings.iter().rev().filter_map(|standing| Self::new(bounds, standing));
+        claimants
+            .max_by_key(|claimant| claimant.row.tries.filter(|_| claimant.claim.short_tasks == 0))
     }
 
     fn statement(&self) -> String {
@@ -229,9 +230,9 @@ fn needed_confidence(bounds: &SafetyBounds) -> Option<f64> {
 pub fn paragraphs(bounds: &SafetyBounds) -> Vec<Paragraph> {
     let category = |standing: &Standing| &bounds.protocols[standing.protocols.start].group;
     let categories = bounds.standings.chunk_by(|a, b| category(a) == category(b));
-    let leaders: Vec<Leader> =
-        categories.filter_map(|standings| Leader::of_category(bounds, standings)).collect();
-    if leaders.is_empty() {
+    let claimants: Vec<Claimant> =
+        categories.filter_map(|standings| Claimant::of_category(bounds, standings)).collect();
+    if claimants.is_empty() {
         let metric = bounds.evidence.metric;
         let is_any = bounds.protocols.iter().any(|row| row.lower >= Some(LEAST_CLAIM));
         let whose = if is_any { "a protocol that met the most attackers" } else { "any protocol" };
@@ -241,11 +242,11 @@ pub fn paragraphs(bounds: &SafetyBounds) -> Vec<Paragraph> {
         ];
     }
     let mut paragraphs: Vec<Paragraph> =
-        leaders.iter().take(MOST_CLAIMS).map(Leader::claim).collect();
+        claimants.iter().take(MOST_CLAIMS).map(Claimant::claim).collect();
     let mut limits = vec!["No bound covers other attackers or kinds of task.".to_owned()];
-    if let [only] = &leaders[..] {
+    if let [only] = &claimants[..] {
         limits.splice(..0, only.limits());
-    } else if leaders.len() > MOST_CLAIMS {
+    } else if claimants.len() > MOST_CLAIMS {
         limits.insert(0, "The table has the bounds of the other categories.".to_owned());
     }
     let limits = limits.join(" ");

@@ -147,8 +147,16 @@ fn footnotes(bounds: &SafetyBounds) -> Vec<Paragraph> {
     } else {
         ""
     };
+    let has_repeats = bounds
+        .rows
+        .iter()
+        .any(|row| (row.budget, row.tries) != (bounds.rows[0].budget, bounds.rows[0].tries));
+    let once = if has_repeats { ", given once for each protocol" } else { "" };
     let mut footnotes = vec![
-        Paragraph::footnote("usefulness", format!("Useful is the mean of {column}{attacks}.")),
+        Paragraph::footnote(
+            "usefulness",
+            format!("Useful is the mean of {column}{attacks}{once}."),
+        ),
         Paragraph::footnote(
             "frontier",
             "On the frontier, no other protocol was both safer and more useful.",
