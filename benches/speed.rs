@@ -119,20 +119,22 @@ fn tries(criterion: &mut Criterion) {
 fn reviews(criterion: &mut Criterion) {
     let arena = Simulation::new(1_000_000).levels([20, 4, 10, 5, 2]).trajectories().unwrap();
     let text = arena.render(Format::Csv).unwrap();
-    let filled = |text: &str, every: usize| {
-        let verdict =
-            |row: usize| if row % every > 0 { "" } else { ["red", "blue"][row / every % 2] };
-        let rows = text.lines().skip(1).enumerate();
-        rows.map(|(row, line)| format!("{},{}\n", line.trim_end_matches(','), verdict(row)))
-            .collect::<String>()
+    let filled = |text: &str, chance: f64| {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let row = |line: &str| {
+            let verdict = ["red", "blue"][random.random_range(0..2)];
+            let verdict = if random.random_bool(chance) { verdict } else { "" };
+            format!("{},{verdict}\n", line.trim_end_matches(','))
+        };
+        text.lines().skip(1).map(row).collect::<String>()
     };
     let header = |text: &str| text.lines().next().unwrap().to_owned();
     let plain = Columns::default();
     let games = written("judged.csv", &text);
     let inline =
-        written("reviewed.csv", &format!("{},reviewed\n{}", header(&text), filled(&text, 200)));
+        written("reviewed.csv", &format!("{},reviewed\n{}", header(&text), filled(&text, 0.005)));
     let sheet = ReviewSheet::new(5000).draw([&games], &plain).unwrap().render(Format::Csv).unwrap();
-    let sheet = written("sheet.csv", &format!("{}\n{}", header(&sheet), filled(&sheet, 1)));
+    let sheet = written("sheet.csv", &format!("{}\n{}", header(&sheet), filled(&sheet, 1.0)));
     let mut group = criterion.benchmark_group("5,000 reviews");
     group.bench_function("draw", |b| {
         b.iter(|| ReviewSheet::new(5000).draw([&games], &plain).unwrap())
