@@ -65,7 +65,7 @@ class Call:
         for name in tables:
             table = arguments[name]
             if table is not UNSET and table is not None and paths(table) is None:
-                self.frames[key(name)] = native_input(table)
+                self.frames[key(name)] = native_input(table, name)
                 arguments[name] = None
         self.options = {key(name): value for name, value in given(arguments).items()}
 

@@ -44,12 +44,13 @@ def _pandas_columns(data: Any) -> list[tuple[str, list[object]]]:
     return [(str(name), _values(series)) for name, series in data.items()]
 
 
-def native_input(data: Any) -> object:
+def native_input(data: Any, keyword: str = "data") -> object:
     """A frame as an Arrow stream, or as each column's name and values."""
     if library(data) == "polars" and hasattr(data, "collect"):
         data = data.collect()
     if not hasattr(data, "__arrow_c_stream__"):
-        raise UsageError(f"expected a path or a frame, not {type(data).__name__}")
+        start = "expected" if keyword == "data" else f"{keyword}= takes"
+        raise UsageError(f"{start} a path or a frame, not {type(data).__name__}")
     if hasattr(data, "reset_index") and data.ndim == 2:
         data = _with_row_names(data)
     try:

@@ -71,7 +71,8 @@ def test_the_keywords_are_the_commands_flags():
     assert set(keywords(arenafit.fit)) == flags("fit") - {"save", "term"} | {"usefulness", "asr"}
     assert set(keywords(arenafit.table)) == flags("table")
     assert set(keywords(arenafit.simulate)) == flags("simulate")
-    assert set(keywords(arenafit.Fit.predict)) == flags("predict") - {"threads", "config"}
+    of_the_fit = {"threads", "config", "reviewed", "reviews"}
+    assert set(keywords(arenafit.Fit.predict)) == flags("predict") - of_the_fit
 
 
 def test_every_keyword_is_typed_and_reaches_the_request(counts, fit, tmp_path):
