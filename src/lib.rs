@@ -26,7 +26,7 @@
 mod audit;
 mod cli;
 mod data;
-
+mod examples;
 mod formats;
 #[cfg(test)]
 mod generated;

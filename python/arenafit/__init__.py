@@ -1,7 +1,7 @@
 """Ratings with honest intervals for red-team-against-blue-team games.
 
 >>> import arenafit
->>> fit = arenafit.fit("data/arena.csv", cluster="task")
+>>> fit = arenafit.fit(arenafit.example("jailbreakbench"))
 >>> list(fit.ratings().columns[:4])
 ['term', 'level', 'side', 'elo']
 """
@@ -16,6 +16,7 @@ from ._errors import (
     QuestionError,
     UsageError,
 )
+from ._examples import example
 from ._fit import Fit
 from ._functions import *  # noqa: F403
 from ._native import __version__
@@ -39,5 +40,6 @@ __all__ = [
     "TournamentStandings",
     "UsageError",
     "__version__",
+    "example",
 ]
 __all__ += _functions.__all__

@@ -118,3 +118,11 @@ def test_ctrl_c_stops_a_long_bootstrap():
     # Uninterrupted, the refits take hours, so the timeout only ends a run that failed to stop.
     ran = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, timeout=300)
     assert ran.stdout.decode().strip() == "idle", ran.stderr.decode()
+
+
+def test_a_bundled_table_comes_as_a_frame():
+    games = arenafit.example("jailbreakbench")
+    assert len(games) == 1800
+    assert set(games["attacker_win"]) == {0, 1}
+    with pytest.raises(arenafit.UsageError, match="arena"):
+        arenafit.example("arenna")

@@ -5,17 +5,20 @@ mod output;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, value_parser};
 use clap_complete::Shell;
 use serde_json::{Map, Value, json};
 
+use crate::examples::{EXAMPLES, example};
 use crate::interrupt;
 use crate::message::{Caller, Error, ErrorKind, Result};
 use crate::options::output::{OutputOptions, RunOptions};
 use crate::options::{Settings, key_of};
 use crate::progress::watched;
+use crate::store::stream_file;
 use crate::verbs::define::Listing;
 use crate::verbs::request::{Reply, Request};
 use crate::verbs::{self, COMMANDS};
@@ -23,11 +26,31 @@ use crate::verbs::{self, COMMANDS};
 /// The exit status for a requirement that was not met.
 const NOT_MET: u8 = 4;
 
+/// Print a table that comes with the program
+#[derive(Args)]
+struct ExampleOptions {
+    name: String,
+    /// Write it to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+fn print_example(matches: &ArgMatches) -> Result<u8> {
+    let example = example(matches.get_one::<String>("name").map_or("", String::as_str))?;
+    let csv = example.csv.as_bytes();
+    match matches.get_one::<PathBuf>("output") {
+        Some(path) => stream_file(path, &|out| out.write_all(csv))?,
+        None => output::print(csv)?,
+    }
+    output::say("note", &example.about);
+    Ok(0)
+}
+
 fn command() -> Command {
     let mut root = RunOptions::augment_args(Command::new("arenafit"))
         .about("Ratings with honest intervals for red-team-against-blue-team games")
         .after_help(
-            "Example:\n  arenafit simulate -o arena.csv\n  arenafit fit arena.csv\n\n\
+            "Example:\n  arenafit example arena -o arena.csv\n  arenafit fit arena.csv\n\n\
              Exit status: 0 success, 1 bad input, 2 bad usage, 3 cannot be estimated, \
              4 a requirement is not met.",
         )
@@ -49,8 +72,18 @@ fn command() -> Command {
         .about("Print a script that completes arenafit's verbs and flags in a shell")
         .after_help("Example:\n  arenafit completions bash")
         .arg(Arg::new("SHELL").required(true).value_parser(value_parser!(Shell)));
+    let tables =
+        EXAMPLES.iter().map(|example| format!("  {:<16}{}\n", example.name, example.about));
+    let example = ExampleOptions::augment_args(Command::new("example")).after_help(format!(
+        "Tables:\n{}\nExample:\n  arenafit example jailbreakbench -o jailbreakbench.csv",
+        tables.collect::<String>()
+    ));
     let others = COMMANDS.iter().filter(|verb| !verb.get_name().contains('.'));
-    help::arranged(with_verbs(root).subcommands(others).subcommand(completions))
+    help::arranged(
+        with_verbs(root)
+            .subcommands(others)
+            .subcommands([example.arg_required_else_help(true), completions]),
+    )
 }
 
 /// The options that came from one source.
@@ -106,6 +139,9 @@ fn run(mut matches: &ArgMatches) -> Result<u8> {
     }
     if let Some((verb, command)) = verbs::named(&names.join(".")) {
         return run_verb(verb, command, matches);
+    }
+    if names == ["example"] {
+        return print_example(matches);
     }
     let mut script = Vec::new();
     if let Some(&shell) = matches.get_one::<Shell>("SHELL") {

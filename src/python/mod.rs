@@ -50,6 +50,11 @@ fn simulate(py: Python, mut call: Call) -> PyResult<PyTable> {
 }
 
 #[pyfunction]
+fn example(name: &str) -> PyResult<&'static str> {
+    Ok(crate::examples::example(name)?.csv)
+}
+
+#[pyfunction]
 fn run_command(py: Python, words: Vec<OsString>) -> u8 {
     py.detach(|| crate::run_command(words))
 }
@@ -70,6 +75,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(online::replay, module)?)?;
     module.add_function(wrap_pyfunction!(table::save_picture, module)?)?;
     module.add_function(wrap_pyfunction!(run, module)?)?;
+    module.add_function(wrap_pyfunction!(example, module)?)?;
     module.add_function(wrap_pyfunction!(simulate, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

@@ -64,3 +64,13 @@ fn documented_commands_run_and_print_what_is_shown() {
     }
     assert!(ran > 10);
 }
+
+#[test]
+fn a_bundled_table_is_printed_as_it_is_with_its_credit() {
+    let folder = Folder::new();
+    let ran = folder.run("example jailbreakbench");
+    assert_eq!(ran.says(&["MIT", "model-labelled"]).out, read("data/jailbreakbench.csv"));
+    folder.run("example arena.csv -o a.csv").says(&["Simulated"]);
+    assert_eq!(folder.read("a.csv"), read("data/arena.csv"));
+    folder.refuses("example arenna", 2, &["\"arena\""]);
+}

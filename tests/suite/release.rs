@@ -8,6 +8,7 @@ use crate::support::*;
 
 pub const VERBS: [&str; 22] = [
     "",
+    "example",
     "fit",
     "safety",
     "compare",

@@ -2,7 +2,7 @@
 
 use crate::message::caller::Flag;
 use crate::message::define::{messages, say};
-use crate::message::words::printable;
+use crate::message::words::{printable, quoted};
 
 messages! {
     pub enum GeneralError(to) {
@@ -12,6 +12,9 @@ messages! {
 
         Usage UnknownQuestion { code: String, nearest: String } =>
             say!("{} names no question", to.set("accept", code)).advice(nearest),
+
+        Usage UnknownExample { name: String, nearest: String } =>
+            say!("no bundled table is called {}", quoted(name)).advice(nearest),
 
         Usage OutOfRange { flag: &'static str, value: String, wanted: String } =>
             say!("{} is {value}, but must be {wanted}", to.flag(flag)),
