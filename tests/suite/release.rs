@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::support::*;
 
-pub const VERBS: [&str; 22] = [
+pub const VERBS: [&str; 23] = [
     "",
     "example",
     "fit",
