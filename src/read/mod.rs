@@ -14,6 +14,7 @@ mod kept;
 mod losses;
 mod number;
 mod online;
+mod opener;
 mod options;
 mod origins;
 mod outcome;

@@ -8,3 +8,4 @@ mod harmbench;
 mod jailbreakbench;
 mod promptfoo;
 pub mod table;
+pub mod take;
