@@ -1,29 +1,25 @@
 //! Where a request's rows come from, and the tables that its paths hold.
 
-use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::opener::{InputFile, Opener, ReadTable, names_in_sheets};
+use super::opener::{Opener, ReadTable};
 use super::origins::FileOrigins;
-use super::outcome::find;
-use super::roles;
 use super::shaping::Shaping;
 use super::source::Source;
+use super::tools::find::writer;
 use super::tools::table as tool_table;
 use super::tools::take::take_tools;
 use crate::formats::copies::equal_files;
 use crate::formats::walk::Walk;
 use crate::formats::zips::Store;
 use crate::message::topics::reading::ReadNote;
-use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::progress::Stage;
 use crate::shape::filters::ModeColumn;
 use crate::shape::latest::Succession;
-use crate::shape::origin::{origins, partitions};
 
 pub enum Input {
     /// Files and folders. `-` is standard input.
@@ -65,7 +61,7 @@ impl Input {
             #[cfg(any(feature = "python", test))]
             Self::Frame(open) => {
                 let mut each = each;
-                let mut shaping = super::shaping::Shaping::new(columns, expected);
+                let mut shaping = Shaping::new(columns, expected);
                 let mut source = open()?;
                 shaping.reshape(&mut source)?;
                 each(source).map_err(|error| shaping.explain(error))?;
@@ -80,7 +76,6 @@ pub fn owned_paths(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<Pat
 }
 
 /// Gives `each` every table that the paths hold, and all their logs as one last table.
-/// `also_expected` names columns, besides the usual ones, by which a header can be known.
 fn each_table(
     paths: &[PathBuf],
     options: &Columns,
@@ -88,28 +83,10 @@ fn each_table(
     mut each: impl FnMut(Source) -> Result<()>,
 ) -> Result<Vec<Note>> {
     let walk = Walk::new(paths)?;
-    let shaping = Shaping::new(options, also_expected);
-    let mut files = Vec::new();
-    let asked = if shaping.asks_for_origins() { origins(&walk.files, paths) } else { Vec::new() };
-    let mut asked = asked.into_iter();
-    for path in &walk.files {
-        let mut origin = asked.next().unwrap_or_default();
-        origin.retain(|constant| shaping.asks_for(&constant.column));
-        let constants = [partitions(path), origin].concat();
-        let number = files.len();
-        files.push(InputFile { path, number, copy: None, opened: Cell::default(), constants });
-    }
-    let usual = roles::usual_names().chain(find::usual_names());
-    let sources = options.read.fields.iter().map(|field| &field.path[..]);
-    let known =
-        usual.chain(options.mentioned()).chain(sources).chain(also_expected.iter().copied());
-    let expected = known.map(folded).collect();
     let kept = options.read.keeps_origins.then(|| FileOrigins::new(&walk.files, paths));
     let origins = &kept.unwrap_or_default();
-    let names_in_sheets = names_in_sheets(&walk, paths, options);
-    let tables = Vec::new();
-    let mut opener =
-        Opener { walk: &walk, options, expected, shaping, tables, origins, names_in_sheets };
+    let mut opener = Opener::new(&walk, paths, options, also_expected, origins);
+    let mut files = opener.files(paths);
     let (results, ignored) = take_tools(&mut files, paths, &opener)?;
 
     let named: Vec<String> = also_expected.iter().map(|&name| name.to_owned()).collect();
@@ -121,7 +98,8 @@ fn each_table(
         each(source).map_err(|error| shaping.explain(error))
     };
     opener.each_source(&files, &mut take)?;
-    let mut notes = walk.notes(|table| opener.holds_games(table));
+    let is_of_a_tool = |path: &Path| writer(walk.store.stream(path), path).is_some();
+    let mut notes = walk.notes(|path| is_of_a_tool(path) || opener.is_table_of_games(path));
     notes.extend(ignored);
     notes.extend(same_content(by_levels(&opener.tables), &walk.store));
     if !results.is_empty() {

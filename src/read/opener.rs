@@ -12,10 +12,9 @@ use super::kept::TableUse;
 use super::origins::FileOrigins;
 use super::outcome::find;
 use super::reviews::files::{FILE, short_names, whole_name};
-use super::roles::Roles;
+use super::roles::{self, Roles};
 use super::shaping::Shaping;
 use super::source::Source;
-use super::tools::find as tools;
 use crate::formats::file_names::extension;
 use crate::formats::open::{Opened, open};
 use crate::formats::sqlite::Database;
@@ -24,8 +23,9 @@ use crate::formats::walk::Walk;
 use crate::formats::zips::Store;
 use crate::message::Result;
 use crate::message::topics::reading::ReadError;
+use crate::message::words::folded;
 use crate::shape::latest::LastTables;
-use crate::shape::origin::Partition;
+use crate::shape::origin::{Partition, origins, partitions};
 
 /// An arena's rounds, or a tournament's journal.
 fn table_of_games(database: Database) -> Result<Source> {
@@ -66,13 +66,13 @@ pub struct Opener<'a> {
     pub walk: &'a Walk,
     pub options: &'a Columns,
     /// The folded names by which a header is known.
-    pub expected: HashSet<String>,
+    expected: HashSet<String>,
     pub shaping: Shaping<'a>,
     /// Copies of a log are told by its id, so the logs are not among these.
     pub tables: Vec<ReadTable<'a>>,
-    pub origins: &'a FileOrigins,
+    origins: &'a FileOrigins,
     /// What a sheet of reviews calls each file, if there is one.
-    pub names_in_sheets: Vec<String>,
+    names_in_sheets: Vec<String>,
 }
 
 pub struct ReadTable<'a> {
@@ -82,6 +82,44 @@ pub struct ReadTable<'a> {
 }
 
 impl<'a> Opener<'a> {
+    /// `also_expected` names columns, besides the usual ones, by which a header can be known.
+    pub fn new(
+        walk: &'a Walk,
+        given: &[PathBuf],
+        options: &'a Columns,
+        also_expected: &[&str],
+        origins: &'a FileOrigins,
+    ) -> Self {
+        let usual = roles::usual_names().chain(find::usual_names());
+        let sources = options.read.fields.iter().map(|field| &field.path[..]);
+        let named = options.mentioned().into_iter().chain(sources);
+        Self {
+            walk,
+            options,
+            expected: usual.chain(named).chain(also_expected.iter().copied()).map(folded).collect(),
+            shaping: Shaping::new(options, also_expected),
+            tables: Vec::new(),
+            origins,
+            names_in_sheets: names_in_sheets(walk, given, options),
+        }
+    }
+
+    /// All that were found in the `given` paths.
+    pub fn files(&self, given: &[PathBuf]) -> Vec<InputFile<'a>> {
+        let paths = &self.walk.files;
+        let asked =
+            if self.shaping.asks_for_origins() { origins(paths, given) } else { Vec::new() };
+        let mut asked = asked.into_iter();
+        let mut files = Vec::new();
+        for (number, path) in paths.iter().enumerate() {
+            let mut origin = asked.next().unwrap_or_default();
+            origin.retain(|constant| self.shaping.asks_for(&constant.column));
+            let constants = [partitions(path), origin].concat();
+            files.push(InputFile { path, number, copy: None, opened: Cell::default(), constants });
+        }
+        files
+    }
+
     /// The columns that tell a file's rows in a table that is made of several files.
     pub fn origin_columns(&self, file: usize) -> Vec<Partition> {
         let named = |name: &String| Partition { column: FILE.to_owned(), value: name.clone() };
@@ -155,10 +193,7 @@ impl<'a> Opener<'a> {
     }
 
     /// Whether a file has columns of players and of who won, by their usual names or the options'.
-    pub fn holds_games(&self, path: &Path) -> bool {
-        if tools::writer(self.walk.store.stream(path), path).is_some() {
-            return true;
-        }
+    pub fn is_table_of_games(&self, path: &Path) -> bool {
         let options = self.options.fresh();
         let stream = self.walk.store.stream(path);
         let source = match stream.and_then(|own| open(own, path, &options.format, &self.expected)) {
@@ -177,7 +212,7 @@ impl<'a> Opener<'a> {
 }
 
 /// A sheet is given short names, and finds any file whose whole name ends in one. A pipe has none.
-pub fn names_in_sheets(walk: &Walk, inputs: &[PathBuf], options: &Columns) -> Vec<String> {
+fn names_in_sheets(walk: &Walk, inputs: &[PathBuf], options: &Columns) -> Vec<String> {
     let mut names = match options.read.listing {
         _ if !options.read.needs_places() => Vec::new(),
         Some(_) => short_names(&walk.files, inputs),

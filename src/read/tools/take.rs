@@ -52,7 +52,7 @@ pub fn take_tools<'a>(
                 });
             }
             FileKind::Fake => {}
-            FileKind::Neighbour if !opener.holds_games(file.path) => {}
+            FileKind::Neighbour if !opener.is_table_of_games(file.path) => {}
             FileKind::Neighbour if !given.iter().any(|path| path == file.path) => {
                 ignored.push(file.path.display().to_string());
             }
