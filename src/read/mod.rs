@@ -5,6 +5,7 @@ mod arrays;
 mod columns;
 mod confounders;
 mod errored;
+mod game_sink;
 mod games;
 mod glimpse;
 mod guess;

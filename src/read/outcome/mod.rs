@@ -2,6 +2,7 @@
 
 pub mod doubts;
 pub mod find;
+pub mod game;
 pub mod labels;
 pub mod rates;
 pub mod reader;

@@ -1,88 +1,21 @@
 //! A row's wins, ties and losses.
 
 use super::doubts::{NamedSpec, WinsSeen};
+use super::game::{GameReader, RowGames, TwoReadings};
 use super::labels::{Winner, WinnerLabels};
 use super::rates::{Rate, RateScale, wins_of};
-use super::spec::{CountColumns, GameCount, GameForm, OutcomeForm, Spec, WinTest, Wins};
+use super::spec::{CountColumns, GameCount, GameForm, OutcomeForm, Spec, Wins};
 use crate::data::{Merger, Outcome, Side, Spellings, TIE, UNKNOWN};
 use crate::formats::record::Run;
 use crate::limits;
-use crate::message::topics::rows::{AsRates, BadValue, RowFault, SkipReason};
-use crate::read::errored::{RowResult, RowStanding};
+use crate::message::topics::rows::{AsRates, BadValue, RowFault};
+use crate::read::errored::RowStanding;
 use crate::read::number::NumberKind;
 use crate::read::picks::Picks;
 use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row, list_elements};
 use crate::read::unused::is_own_table;
 use crate::shape::header::Header;
-
-/// Games of which only the whole input can tell how to read them.
-#[derive(Clone, Copy)]
-pub struct TwoReadings {
-    /// If labels name sides, and rates are shares of 1.
-    pub usual: Outcome,
-    /// If labels name players, or rates are percentages.
-    pub other: Outcome,
-}
-
-impl TwoReadings {
-    pub fn same(games: Outcome) -> Self {
-        Self { usual: games, other: games }
-    }
-}
-
-/// The games of the row that was read last.
-#[derive(Clone, Default)]
-pub struct RowGames {
-    pub settled: Vec<Outcome>,
-    pub unsettled: Vec<TwoReadings>,
-}
-
-impl RowGames {
-    #[inline(always)]
-    fn add(&mut self, winner: Winner, count: f64) {
-        match winner {
-            Winner::Sure(share) => self.settled.push(Outcome { share, count }),
-            Winner::Clash(clash) => self.unsettled.push(TwoReadings {
-                usual: Outcome { share: clash.as_side, count },
-                other: Outcome { share: clash.as_name, count },
-            }),
-        }
-    }
-
-    #[inline(always)]
-    fn add_unjudged(&mut self, games: f64) {
-        if games > 0.0 {
-            self.settled.push(Outcome::unjudged(games));
-        }
-    }
-
-    pub fn result(&self) -> RowResult {
-        let mut result = RowResult::default();
-        for outcome in self.settled.iter().chain(self.unsettled.iter().map(|both| &both.usual)) {
-            result.games += outcome.count;
-            match outcome.share {
-                0.0 => result.red_wins += outcome.count,
-                1.0 => result.blue_wins += outcome.count,
-                _ if outcome.is_unjudged() => result.unjudged += outcome.count,
-                _ => {}
-            }
-        }
-        result
-    }
-}
-
-/// Reads one game from a value.
-#[derive(Clone)]
-pub struct GameReader {
-    pub labels: WinnerLabels,
-    pub seen: WinsSeen,
-    /// What is said of a value that is no share of one game.
-    no_share: BadValue,
-    picks: Picks,
-    /// Twice blue's share for each value that has decided a game by itself, unless it is a label.
-    known: Spellings<u32>,
-}
 
 #[derive(Clone)]
 pub struct OutcomeReader {
@@ -99,68 +32,6 @@ pub struct OutcomeReader {
 #[inline]
 fn optional_count(row: &mut Row, column: Option<usize>) -> Parsed<Option<f64>> {
     column.map(|column| row.count(column)).transpose()
-}
-
-/// Blue's share by one side's test, or by both sides'.
-pub fn tested(conditions: &mut [WinTest], row: &mut Row) -> Parsed<f64> {
-    let first_holds = conditions[0].holds(row)?;
-    if let Some(second) = conditions.get_mut(1) {
-        match (first_holds, second.holds(row)?) {
-            (true, true) => {
-                return Err(row.fault(second.wins.column, BadValue::PassesBothTests));
-            }
-            (false, false) => return Err(Reject::Skip(SkipReason::NeitherTestHolds)),
-            _ => {}
-        }
-    }
-    Ok(conditions[0].wins.for_blue(f64::from(first_holds)))
-}
-
-impl GameReader {
-    #[inline(always)]
-    fn winner(&mut self, game: &mut GameForm, row: &mut Row, merger: &Merger) -> Parsed<Winner> {
-        let column = game.lone_column();
-        let share = match game {
-            GameForm::Label(column) => return self.labels.read(row, *column, merger),
-            _ if let Some(half_points) = column.and_then(|own| self.known.get(row.key(own))) => {
-                return Ok(Winner::Sure(f64::from(half_points) / 2.0));
-            }
-            GameForm::Share(wins) => {
-                let share = row.share(wins.column, &self.no_share)?;
-                if share != 0.0 && share != 1.0 {
-                    self.seen.fraction |= share != TIE;
-                    self.seen.percent_sign |= row.is_percentage(wins.column);
-                }
-                wins.for_blue(share)
-            }
-            GameForm::Tests(conditions) => tested(conditions, row)?,
-        };
-        // A test takes note of its values only in rows that no error marks.
-        if let Some(column) = column
-            && [0.0, TIE, 1.0].contains(&share)
-            && *row.standing() == RowStanding::Clean
-        {
-            self.known.remember(row.key(column), (2.0 * share) as u32);
-        }
-        Ok(Winner::Sure(share))
-    }
-
-    /// The winner of a list's element, as if it stood alone in the column, if it has one.
-    fn winner_of_element(
-        &mut self,
-        game: &mut GameForm,
-        column: usize,
-        row: &mut Row,
-        merger: &Merger,
-    ) -> Parsed<Option<Winner>> {
-        if self.picks.passes_test(row, Some(column))? {
-            return Ok(None);
-        }
-        match self.winner(game, row, merger) {
-            Err(Reject::Skip(_)) => Ok(None),
-            winner => winner.map(Some),
-        }
-    }
 }
 
 impl OutcomeReader {

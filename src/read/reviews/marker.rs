@@ -16,7 +16,7 @@ use crate::message::topics::reviews::{ReviewError, SheetFault};
 use crate::message::topics::rows::BadValue;
 use crate::read::columns::Columns;
 use crate::read::options::Field;
-use crate::read::outcome::reader::TwoReadings;
+use crate::read::outcome::game::TwoReadings;
 use crate::read::outcome::spec::{OutcomeForm, Spec};
 use crate::read::roles::Roles;
 use crate::read::row::{Parsed, Reject, Row, list_elements};

@@ -15,7 +15,7 @@ use crate::read::errored::{RowResult, RowStanding};
 use crate::read::number::NumberKind;
 use crate::read::options::ReadOptions;
 use crate::read::origins::OriginReader;
-use crate::read::outcome::reader::TwoReadings;
+use crate::read::outcome::game::TwoReadings;
 use crate::read::reviews::marker::GameMarker;
 use crate::read::roles::{Roles, given, is_game_rules};
 use crate::read::row::{Parsed, Reject, Row, Sink, task_name};
