@@ -1,16 +1,16 @@
-//! The layout of help: verbs by task, and a short `-h` that leaves the rest to `--help`.
+//! The layout of help: verbs by purpose, and a short `-h` that leaves the rest to `--help`.
 
 use clap::{Arg, Command};
 
 use crate::verbs::VERBS;
-use crate::verbs::define::Task;
+use crate::verbs::define::Purpose;
 
-const TASKS: [(Task, &str); 5] = [
-    (Task::Decide, "Decide"),
-    (Task::Rate, "Rate"),
-    (Task::Plan, "Choose what to run"),
-    (Task::Check, "Check"),
-    (Task::Replay, "Online Elo systems"),
+const PURPOSES: [(Purpose, &str); 5] = [
+    (Purpose::Decide, "Decide"),
+    (Purpose::Rate, "Rate"),
+    (Purpose::Plan, "Choose what to run"),
+    (Purpose::Check, "Check"),
+    (Purpose::Replay, "Online Elo systems"),
 ];
 
 /// Of the flags that verbs share, `-h` has these.
@@ -48,13 +48,14 @@ pub fn shortened(verb: Command) -> Command {
 
 fn heading_of(command: &Command) -> &'static str {
     let listed = VERBS.iter().find(|verb| verb.name.split('.').next() == Some(command.get_name()));
-    let task = TASKS.iter().find(|(task, _)| listed.is_some_and(|verb| verb.task == *task));
-    task.map_or("Other", |(_, heading)| heading)
+    let purpose =
+        PURPOSES.iter().find(|(purpose, _)| listed.is_some_and(|verb| verb.purpose == *purpose));
+    purpose.map_or("Other", |(_, heading)| heading)
 }
 
 fn verbs_by_task(command: &Command) -> String {
     let mut text = String::new();
-    for heading in TASKS.iter().map(|&(_, heading)| heading).chain(["Other"]) {
+    for heading in PURPOSES.iter().map(|&(_, heading)| heading).chain(["Other"]) {
         text += &format!("{heading}:\n");
         for verb in command.get_subcommands().filter(|verb| heading_of(verb) == heading) {
             text += &format!("  {:<13}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());

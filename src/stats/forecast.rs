@@ -194,9 +194,9 @@ fn edge(tasks: &[Alike], law: Law, depth: f64) -> Vec<Chances> {
 }
 
 /// The laws of the tasks' chances that are at the edge of what the tries allow.
-pub struct Forecast(Vec<Chances>);
+pub struct TriesForecast(Vec<Chances>);
 
-impl Forecast {
+impl TriesForecast {
     /// From each task's tries and sampling weight. `None` if too few were breached.
     pub fn new(mut tasks: Vec<(TaskTries, f64)>, confidence: f64) -> Option<Self> {
         if tasks.iter().filter(|(task, _)| task.breaches > 0.0).count() < FEWEST_BREACHED {

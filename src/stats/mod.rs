@@ -7,7 +7,7 @@ mod reference;
 mod tries;
 
 pub use bound::{AddedWeight, LowerBound, Sample, Unit, least_between, times_needed};
-pub use forecast::Forecast;
+pub use forecast::TriesForecast;
 pub use percentiles::{percentile_p_value, quantile, standard_deviation};
 pub use reference::{MixtureBoundary, Reference, check_confidence, holm};
 pub use tries::{TaskTries, Tries};

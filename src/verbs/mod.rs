@@ -33,29 +33,29 @@ use serde_json::{Map, Value};
 use crate::message::{Note, Result};
 use crate::options::output::RunOptions;
 use crate::options::{Config, Settings};
-use define::{Listing, Task};
+use define::{Listing, Purpose};
 
 /// In the order of the help. A name with a dot is that of a verb below another.
 pub const VERBS: &[Listing] = &[
-    Listing::of::<safety::SafetyOptions>("safety", Task::Decide),
-    Listing::of::<compare::CompareOptions>("compare", Task::Decide),
-    Listing::of::<report::ReportOptions>("report", Task::Decide),
-    Listing::of_fit::<fit::FitOptions>("fit", Task::Rate),
-    Listing::of_fit::<ranks::RanksOptions>("ranks", Task::Rate),
-    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", Task::Rate),
-    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", Task::Rate),
-    Listing::of::<predict::PredictOptions>("predict", Task::Rate),
-    Listing::of::<plan::PlanOptions>("plan", Task::Plan),
-    Listing::of_fit::<power::PowerOptions>("power", Task::Plan),
-    Listing::of::<simulate::SimulateOptions>("simulate", Task::Plan),
-    Listing::of::<table::TableOptions>("table", Task::Check),
-    Listing::of::<review::ReviewOptions>("review", Task::Check),
-    Listing::of_fit::<check::CheckOptions>("check", Task::Check),
-    Listing::of_fit::<intervals::IntervalsOptions>("intervals", Task::Check),
-    Listing::of::<replay::ArenaOptions>("replay.arena", Task::Replay),
-    Listing::of::<replay::TournamentOptions>("replay.tournament", Task::Replay),
-    Listing::of::<replay::CohortOptions>("replay.cohort", Task::Replay),
-    Listing::of::<pair::PairOptions>("pair", Task::Replay),
+    Listing::of::<safety::SafetyOptions>("safety", Purpose::Decide),
+    Listing::of::<compare::CompareOptions>("compare", Purpose::Decide),
+    Listing::of::<report::ReportOptions>("report", Purpose::Decide),
+    Listing::of_fit::<fit::FitOptions>("fit", Purpose::Rate),
+    Listing::of_fit::<ranks::RanksOptions>("ranks", Purpose::Rate),
+    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", Purpose::Rate),
+    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", Purpose::Rate),
+    Listing::of::<predict::PredictOptions>("predict", Purpose::Rate),
+    Listing::of::<plan::PlanOptions>("plan", Purpose::Plan),
+    Listing::of_fit::<power::PowerOptions>("power", Purpose::Plan),
+    Listing::of::<simulate::SimulateOptions>("simulate", Purpose::Plan),
+    Listing::of::<table::TableOptions>("table", Purpose::Check),
+    Listing::of::<review::ReviewOptions>("review", Purpose::Check),
+    Listing::of_fit::<check::CheckOptions>("check", Purpose::Check),
+    Listing::of_fit::<intervals::IntervalsOptions>("intervals", Purpose::Check),
+    Listing::of::<replay::ArenaOptions>("replay.arena", Purpose::Replay),
+    Listing::of::<replay::TournamentOptions>("replay.tournament", Purpose::Replay),
+    Listing::of::<replay::CohortOptions>("replay.cohort", Purpose::Replay),
+    Listing::of::<pair::PairOptions>("pair", Purpose::Replay),
 ];
 
 /// The options of each of [`VERBS`].

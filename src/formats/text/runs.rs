@@ -10,9 +10,9 @@ use crate::formats::record::{Run, Span};
 
 /// Up to 64 bytes of text.
 #[derive(Clone, Copy)]
-struct Chunk(u8x64);
+struct Bytes64(u8x64);
 
-impl Chunk {
+impl Bytes64 {
     #[inline(always)]
     fn new(text: &[u8]) -> Self {
         Self(u8x64::from_array(text.try_into().unwrap_or_else(|_| {
@@ -50,7 +50,7 @@ pub fn are_plain(text: &[u8], delimiter: u8) -> bool {
     }
     let (mut inside, mut ends, mut closes, mut backslashes) = (0, u64::MAX, 0, 0);
     let mut faults = 0;
-    for chunk in text.chunks(64).map(Chunk::new) {
+    for chunk in text.chunks(64).map(Bytes64::new) {
         let quotes = chunk.marks(b'"');
         let breaks = chunk.marks(b'\n') | chunk.marks(b'\r');
         inside = quoted(quotes, inside);
@@ -91,7 +91,7 @@ pub struct PlainLines<'a> {
 fn find_starts(text: &[u8], punctuation: Punctuation, starts: &mut [u32]) -> (usize, usize) {
     let (mut found, mut lines) = (1, 0);
     let mut inside = 0;
-    for (base, chunk) in (1..).step_by(64).zip(text.chunks(64).map(Chunk::new)) {
+    for (base, chunk) in (1..).step_by(64).zip(text.chunks(64).map(Bytes64::new)) {
         let breaks = chunk.marks(b'\n');
         let mut marks = chunk.marks(punctuation.delimiter) | breaks;
         if punctuation.has_quotes {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::protocol::{MatchupBounds, SafetyGames};
 use crate::data::Cells;
 use crate::message::Result;
-use crate::stats::{Forecast, Tries};
+use crate::stats::{Tries, TriesForecast};
 
 /// The games with each of these numbers of tries, the fewest first.
 pub fn retried(cells: &Cells, counts: &[u64]) -> Result<Vec<Cells>> {
@@ -17,7 +17,7 @@ pub fn retried(cells: &Cells, counts: &[u64]) -> Result<Vec<Cells>> {
 }
 
 /// The forecast of each matchup that has one, by its first cell. One serves for any number of tries.
-pub struct Forecasts(BTreeMap<usize, Forecast>);
+pub struct Forecasts(BTreeMap<usize, TriesForecast>);
 
 impl Forecasts {
     /// `arena` has the most tries that are asked about.
@@ -29,7 +29,7 @@ impl Forecasts {
         let forecast = |matchup: &MatchupBounds| {
             let tasks =
                 arena.cells.tasks_in(&matchup.cells).map(|(tally, task)| (task, tally.weight));
-            Some((matchup.cells[0], Forecast::new(tasks.collect(), confidence)?))
+            Some((matchup.cells[0], TriesForecast::new(tasks.collect(), confidence)?))
         };
         Self(short.into_par_iter().filter_map(forecast).collect())
     }
