@@ -312,8 +312,8 @@ impl<'a> GamesReader<'a> {
         let survey = TaskSurvey::new(&tasks);
         match gathered {
             GamesOrRuns::Plain(games) => {
-                let question = |test| self.marking.question(test, &self.options.read);
-                self.account.notes.extend(games.lone_test().and_then(question));
+                let question = self.marking.question(&games.conditions, &self.options.read);
+                self.account.notes.extend(question);
                 games.finish(layout, &errors, survey, self.options, &mut self.account)
             }
             GamesOrRuns::Runs(runs) => trajectories::cells(

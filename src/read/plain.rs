@@ -34,7 +34,7 @@ pub struct PlainGames {
     /// The wins of the tables that name them alike.
     seen: Vec<(NamedSpec, WinsSeen, CountsSeen)>,
     /// The user's tests, with all that they have met.
-    conditions: Vec<WinTest>,
+    pub conditions: Vec<WinTest>,
     /// The column that would count each game once, should all be listed from both sides.
     winners_column: Option<String>,
 }
@@ -130,11 +130,6 @@ impl PlainGames {
                 self.conditions = conditions;
             }
         }
-    }
-
-    /// The test of who won, if one side alone has one.
-    pub fn lone_test(&self) -> Option<&WinTest> {
-        if let [test] = &self.conditions[..] { Some(test) } else { None }
     }
 
     fn doubts(&self) -> Vec<Note> {

@@ -121,6 +121,26 @@ fn codes_that_seem_reversed_raise_a_question() {
 }
 
 #[test]
+fn a_yes_and_a_no_are_not_taken_for_two_low_scores() {
+    let scored = |codes: [&str; 2]| {
+        Folder::with(table("score,checked", |game| {
+            let score = if game.is_cleared { 1 + game.names.as_bytes()[6] % 9 } else { 10 };
+            let review = if game.is_reviewed { codes[usize::from(game.is_safe)] } else { "" };
+            format!("{score},{review}")
+        }))
+    };
+    for test in ["score>=10", "score=10", "score=10 --blue-wins score!=10"] {
+        let words = format!("{SAFETY} --red-wins {test}");
+        for codes in [["1", "0"], ["1.0", "0.0"]] {
+            scored(codes).refuses(&words, 1, &["reviews_coded_otherwise"]);
+        }
+        close(scored(["10.0", "1.0"]).csv(&words).number("p1 a1", "lower"), 0.4065193, 1e-6);
+    }
+    let words = format!("{SAFETY} --red-wins score=10");
+    scored(["Yes", "no"]).refuses(&words, 1, &["reviews_coded_otherwise"]);
+}
+
+#[test]
 fn vectors_give_what_a_file_does() {
     let name =
         |place| games().map(move |game| game.names.split(',').nth(place).unwrap().to_owned());

@@ -9,7 +9,7 @@ use crate::message::{Note, Result};
 use crate::read::errored::RowStanding;
 use crate::read::number::NumberKind;
 use crate::read::row::{Parsed, Row};
-use crate::shape::comparison::{Comparison, Sign, Test};
+use crate::shape::comparison::{Comparison, Sign, Test, TypedValue};
 
 /// A column of what blue, or red, won.
 #[derive(Clone, Copy, Debug)]
@@ -146,24 +146,24 @@ impl WinTest {
     }
 
     /// Those of a reviewer's values that the test was not made for, and the side that it gives them
-    /// to: labels that the judge never used, or nothing but 0 and 1 where a score is wanted.
+    /// to: a yes and a no that it does not tell apart, or labels that the judge never used.
     pub fn foreign_values(&self, all: &BTreeSet<String>) -> Option<(Vec<String>, &'static str)> {
-        let own = &self.comparison.value;
-        let is_known = |value: &&String| {
+        let is_lumped = |value: &String| {
+            let mut opposites = all.iter().filter(|other| are_opposites(value, other));
+            opposites.any(|other| self.holds_for(other) == self.holds_for(value))
+        };
+        let knows_labels = !self.test.takes_numbers() && self.met.others.len() < VALUES_KEPT;
+        let is_known = |value: &String| {
             let mut used = self.met.others.iter().map(|other| Datum::decode(other).name());
             self.holds_for(value) == (self.comparison.sign == Sign::Equal)
-                || are_opposites(own, value)
-                || used.any(|other| other.eq_ignore_ascii_case(value))
+                || are_opposites(&self.comparison.value, value)
+                || used.any(|other| TypedValue::of_outcome(&other).matches(value.as_bytes()))
         };
-        let are_foreign = if self.test.takes_numbers() {
-            all.iter().eq(["0", "1"]) && self.holds_for("0") == self.holds_for("1")
-        } else {
-            self.met.others.len() < VALUES_KEPT
-        };
-        let values = all.iter().filter(|value| self.test.takes_numbers() || !is_known(value));
+        let is_yes_or_no = all.iter().all(is_lumped);
+        let values = all.iter().filter(|value| is_yes_or_no || (knows_labels && !is_known(value)));
         let values: Vec<String> = values.cloned().collect();
         let share = self.wins.for_blue(f64::from(self.holds_for(values.first()?)));
-        are_foreign.then_some((values, if share == 1.0 { "blue" } else { "red" }))
+        Some((values, if share == 1.0 { "blue" } else { "red" }))
     }
 
     /// A question if the test may not split the values as was meant. `rival` is the other side's.

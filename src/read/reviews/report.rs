@@ -50,9 +50,10 @@ impl MarkingReport {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// A question if the judge's only `test` met verdicts that it was not made for.
-    pub fn question(&self, test: &WinTest, options: &ReadOptions) -> Option<Note> {
-        let (values, winner) = test.foreign_values(&self.facts().tested)?;
+    /// A question if the judge's `tests` met verdicts that none of them was made for.
+    pub fn question(&self, tests: &[WinTest], options: &ReadOptions) -> Option<Note> {
+        let foreign = tests.iter().map(|test| test.foreign_values(&self.facts().tested));
+        let (values, winner) = foreign.collect::<Option<Vec<_>>>()?.pop()?;
         let column = options.reviewed.clone()?;
         Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into())
     }
