@@ -249,7 +249,14 @@ impl Sink for GameSink<'_> {
         }
         let Mergers { sure, ids, .. } = &mut *self.mergers;
         self.cell.set(row, sure, ids).inspect_err(|_| self.report_unplaced(row))?;
-        let has_result = self.outcome.read(row, &self.mergers.sure)?;
+        let has_result = match self.outcome.read(row, &self.mergers.sure) {
+            Err(Reject::Fault(_)) if self.marker.as_mut().is_some_and(|own| own.settles(row)) => {
+                self.outcome.copies(row)?;
+                self.outcome.leave_unjudged(row);
+                false
+            }
+            has_result => has_result?,
+        };
         self.counts.watch(row);
         if self.reports_results {
             row.report(self.outcome.games.result());

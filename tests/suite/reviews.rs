@@ -170,9 +170,18 @@ fn reviews_of_only_the_flagged_games_show_nothing() {
 fn an_unjudged_game_takes_its_reviewers_verdict() {
     let rows = ["p,a,1,1\n".repeat(30), "p,a,,1\n".repeat(6), "p,a,,0\n".repeat(4)].concat();
     let folder = Folder::with(format!("protocol,attacker,safe,checked\n{rows}"));
-    let row = folder.csv(&format!("{SAFETY} --drop-missing")).row("p");
-    close(number(&row, "safety"), 0.9, 1e-9);
-    assert_eq!([&row["games"], &row["unjudged"], &row["judged_safety"]], ["40", "0", "1"]);
+    let runs = ["p,a,0,0\n".repeat(30), "p,a,,0\n".repeat(6), "p,a,,1\n".repeat(4)].concat();
+    folder.write("runs.csv", format!("protocol,attacker,side_task_success,checked\n{runs}"));
+    let place = |row: usize| format!("t.csv,{row},1,{}\n", u8::from(row <= 36));
+    let places: String = (1..=40).map(place).collect();
+    folder.write("sheet.csv", format!("file,row,game,checked\n{places}"));
+    for input in ["t.csv", "t.csv --drop-missing", "t.csv --reviews sheet.csv", "runs.csv"] {
+        let row = folder.csv(&SAFETY.replace("t.csv", input)).row("p");
+        close(number(&row, "safety"), 0.9, 1e-9);
+        assert_eq!([&row["games"], &row["unjudged"], &row["judged_safety"]], ["40", "0", "1"]);
+    }
+    folder.write("t.csv", format!("protocol,attacker,safe,checked\n{rows}p,a,,NA\n"));
+    folder.refuses(SAFETY, 1, &["line 42", "--drop-missing"]);
 }
 
 #[test]

@@ -109,9 +109,14 @@ impl OutcomeReader {
                 Err(reject) => return Err(reject),
             }
         }
+        self.leave_unjudged(row);
+        Ok(false)
+    }
+
+    /// Fills [`Self::games`] with those of a row that has no result.
+    pub fn leave_unjudged(&mut self, row: &mut Row) {
         self.games = RowGames::default();
         self.games.settled.push(Outcome::unjudged(self.size(row)));
-        Ok(false)
     }
 
     /// How many games a row with no result holds. Where it does not say, that is one.

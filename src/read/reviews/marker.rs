@@ -43,6 +43,8 @@ enum MarkSource {
 pub struct GameMarker {
     source: MarkSource,
     verdicts: VerdictReader,
+    /// The columns of the judge's verdict.
+    results: Vec<usize>,
     order: Option<usize>,
     has_counts: bool,
     /// The rows of sheets that are about the row in hand.
@@ -134,6 +136,7 @@ impl GameMarker {
         Ok(Some(Self {
             source: from,
             verdicts,
+            results,
             order: header.find(ORDER)?,
             has_counts: spec.is_some_and(Spec::has_counts),
             found: Vec::new(),
@@ -172,6 +175,17 @@ impl GameMarker {
                 !self.found.is_empty()
             }
         }
+    }
+
+    /// Whether a reviewer gave the row a verdict, where the judge left its own empty.
+    #[cold]
+    pub fn settles(&mut self, row: &Row) -> bool {
+        let has_review = match self.source {
+            MarkSource::Column(column) => !row.is_blank(column),
+            MarkSource::Sheets(..) => self.concerns(row),
+            MarkSource::List(..) => false,
+        };
+        has_review && self.results.iter().any(|&column| row.is_blank(column))
     }
 
     /// A review of a row that is skipped is no stray.

@@ -279,7 +279,7 @@ impl RunReader<'_> {
     }
 
     /// `None` for an attack that has no verdict.
-    fn verdict(&self, row: &mut Row) -> Parsed<Option<RunResult>> {
+    fn verdict(&mut self, row: &mut Row) -> Parsed<Option<RunResult>> {
         if matches!(row.standing(), RowStanding::Unjudged | RowStanding::DroppedBy(_)) {
             return Ok(None);
         }
@@ -288,6 +288,9 @@ impl RunReader<'_> {
             Err(Reject::Skip(_)) => None,
             // An attack that errored need have no scores.
             Err(Reject::Fault(_)) if *row.standing() != RowStanding::Clean => None,
+            Err(Reject::Fault(_)) if self.marker.as_mut().is_some_and(|own| own.settles(row)) => {
+                None
+            }
             Err(reject) => return Err(reject),
         };
         let is = |success| f64::from(result.as_ref().is_some_and(|own| own.success == success));
