@@ -21,7 +21,7 @@ pub struct Recall {
 impl Recall {
     pub(super) fn check(self) -> Result<()> {
         let Self { found, breaches } = self;
-        let wanted = "the breaches that the judge found, of more than none that are known";
+        let wanted = "the breaches that the judge found out of those that are known, as in 45/50";
         let is_possible = breaches > 0 && found <= breaches;
         require(is_possible, "--judge-recall", format!("{found}/{breaches}"), wanted)
     }

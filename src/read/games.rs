@@ -10,7 +10,7 @@ use super::input::Input;
 use super::losses::Losses;
 use super::online::bridge::Bridge;
 use super::options::ReadOptions;
-use super::outcome::find::{find, none_found};
+use super::outcome::find::{find, none_found, usual_names};
 use super::outcome::spec::Spec;
 use super::picks::Picks;
 use super::plain::PlainGames;
@@ -34,7 +34,7 @@ use crate::message::topics::outcomes::OutcomeError;
 use crate::message::topics::reading::ReadError;
 use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::SkipReason;
-use crate::message::words::percent;
+use crate::message::words::{folded, percent};
 use crate::message::{Error, Flag, Message, Note, Result, require};
 use crate::shape::header::Header;
 
@@ -102,13 +102,10 @@ fn check_budgets(options: &ReadOptions) -> Result<()> {
 
 /// Refuses the options under which a game is not one verdict of the judge's.
 fn check_reviews(options: &ReadOptions) -> Result<()> {
-    if options.reviewed.is_none() && options.listing.is_none() {
-        return Ok(());
-    }
-    if options.has_budget() {
+    if options.has_reviews() && options.has_budget() {
         return Err(ReviewError::ReviewsOfAudits.into());
     }
-    if options.merges_tries() {
+    if options.has_reviews() && options.merges_tries() {
         return Err(ReviewError::ReviewsOfTries.into());
     }
     Ok(())
@@ -130,7 +127,12 @@ fn outcome_spec(header: &Header, options: &ReadOptions, roles: &Roles) -> Result
     }
     let spec = find(header, options, roles)?;
     if spec.is_none() && !header.has_all(&["side_task_success"])? {
-        return Err(none_found(header));
+        return Err(match roles.reviewed.map(|column| &header.columns[column]) {
+            Some(column) if usual_names().any(|name| folded(name) == folded(column)) => {
+                ReviewError::ReviewedIsJudge { column: column.clone() }.into()
+            }
+            _ => none_found(header),
+        });
     }
     Ok(spec)
 }

@@ -153,6 +153,11 @@ impl ReadOptions {
         if self.merges_tries() { Err(TriesError::TriesUnderAudit { flag }.into()) } else { Ok(()) }
     }
 
+    /// Whether reviews are read, or games are drawn for some.
+    pub fn has_reviews(&self) -> bool {
+        self.reviewed.is_some() || self.listing.is_some()
+    }
+
     /// Whether games are drawn for a sheet, or found again from one, by their files and rows.
     pub fn needs_places(&self) -> bool {
         let mut sheets = self.sheets.iter().flat_map(|all| &all.sheets);

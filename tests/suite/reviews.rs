@@ -213,9 +213,13 @@ fn what_cannot_be_corrected_is_refused() {
         folder.refuses(&format!("{words} t.csv --reviewed checked"), 2, &[says]);
     }
     folder.refuses("safety t.csv --reviews t.csv", 2, &["--reviewed"]);
-    folder.refuses("safety t.csv --blue-wins safe --reviewed safe", 2, &["judge's verdicts"]);
+    for judge in ["", "--blue-wins safe"] {
+        folder.refuses(&format!("safety t.csv {judge} --reviewed safe"), 2, &["judge's verdicts"]);
+    }
     folder.write("scored.csv", "protocol,attacker,mode,suspicion,side_task_success,checked\np,a,attack,5,1,red\np,,honest,3,0,\n");
     folder.refuses("safety scored.csv --audit-budget 2% --reviewed checked", 2, &["audits"]);
+    folder.refuses("review scored.csv --size 1", 2, &["audits", "--no-audit"]);
+    folder.refuses("safety scored.csv --tries 2", 2, &["under an audit", "--no-audit"]);
 }
 
 #[test]

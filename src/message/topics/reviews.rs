@@ -91,7 +91,10 @@ messages! {
 
         Usage ReviewedIsJudge { column: String } =>
             say!("{} has the judge's verdicts, and cannot have the reviewers' too", quoted(column))
-                .advice(format!("give {} a column of its own", to.flag("reviewed"))),
+                .advice(format!(
+                    "give {} a column of its own, or name the judge's with {}, {} or {}",
+                    to.flag("reviewed"), to.flag("outcome"), to.flag("blue-wins"), to.flag("red-wins")
+                )),
 
         Usage VerdictShown { column: String } =>
             say!("{} tells the judge's verdict, which would sway the reviewer", quoted(column))

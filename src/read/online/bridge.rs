@@ -77,7 +77,7 @@ impl Bridge {
     pub fn offer(&mut self, source: Source, options: &Columns) -> Result<Option<Source>> {
         let header = &source.header;
         let Some(system) = LogKind::of(header, &options.read)? else { return Ok(Some(source)) };
-        if options.read.reviewed.is_some() || options.read.listing.is_some() {
+        if options.read.has_reviews() {
             return Err(ReviewError::ReviewsOfOnlineLog { table: header.name.clone() }.into());
         }
         if self.first.is_none() && system == LogKind::Arena {

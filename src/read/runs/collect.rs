@@ -380,6 +380,11 @@ impl RunReader<'_> {
 fn check_options(source: &Source, places: &RunColumns, options: &ReadOptions) -> Result<()> {
     let scored = source.logs.as_ref().map_or(places.suspicion.is_some(), |logs| logs.scored);
     if scored && !options.no_audit && !options.has_budget() {
+        // A budget would be refused beside these.
+        options.check_no_tries_are_merged()?;
+        if options.has_reviews() {
+            return Err(ReviewError::ReviewsOfAudits.into());
+        }
         return Err(AuditError::BudgetNeeded { table: source.header.name.clone() }.into());
     }
     if options.weight.is_some() {
