@@ -55,8 +55,12 @@ impl ShapeOptions {
     pub fn named_columns(&self) -> impl Iterator<Item = &String> {
         let wide = self.wide.iter().flat_map(|wide| &wide.columns);
         let recoded = self.recodes.iter().map(|recode| &recode.column);
+        wide.chain(recoded).chain(self.filtered_columns()).chain(&self.latest)
+    }
+
+    /// Those of `--where` and `--only`.
+    pub fn filtered_columns(&self) -> impl Iterator<Item = &String> {
         let tested = self.filters.iter().map(|filter| &filter.column);
-        let listed = self.only.iter().map(|only| &only.column);
-        wide.chain(recoded).chain(tested).chain(listed).chain(&self.latest)
+        tested.chain(self.only.iter().map(|only| &only.column))
     }
 }

@@ -206,6 +206,8 @@ fn what_cannot_be_corrected_is_refused() {
         ("heatmap", "takes no reviews"),
         ("plan --budget 10", "takes no reviews"),
         ("safety --tries 2", "--tries"),
+        ("safety --where checked!=0", "what reviewers found"),
+        ("fit --only Checked=0,1", "what reviewers found"),
         ("safety --judge-recall 45/50", "one or the other"),
         ("fit --interval bootstrap", "--interval"),
         ("fit --ties davidson", "--ties"),

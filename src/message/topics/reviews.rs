@@ -96,6 +96,13 @@ messages! {
                     to.flag("reviewed"), to.flag("outcome"), to.flag("blue-wins"), to.flag("red-wins")
                 )),
 
+        Usage FilterOnReviews { column: String } =>
+            say!("a filter on {} picks games by what reviewers found, and would bias the correction", quoted(column))
+                .advice(format!(
+                    "leave it out; to treat a label as no review, empty it, as with {}",
+                    to.set("recode", format!("{column}:unsure="))
+                )),
+
         Usage VerdictShown { column: String } =>
             say!("{} tells the judge's verdict, which would sway the reviewer", quoted(column))
                 .advice(format!("leave it out of {}", to.flag("show"))),

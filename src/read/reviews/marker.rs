@@ -119,9 +119,13 @@ impl GameMarker {
             }
             MarkSource::Sheets(Arc::clone(all), matchers)
         } else if let Some(column) = roles.reviewed {
+            let name = header.columns[column].clone();
+            let is_own = |other: &String| header.find(other).is_ok_and(|own| own == Some(column));
             if results.contains(&column) {
-                let column = header.columns[column].clone();
-                return Err(ReviewError::ReviewedIsJudge { column }.into());
+                return Err(ReviewError::ReviewedIsJudge { column: name }.into());
+            }
+            if options.shape.filtered_columns().any(is_own) {
+                return Err(ReviewError::FilterOnReviews { column: name }.into());
             }
             report.facts().has_column = true;
             MarkSource::Column(column)
