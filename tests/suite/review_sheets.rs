@@ -94,6 +94,20 @@ fn a_row_that_is_not_of_one_game_is_an_error() {
 }
 
 #[test]
+fn a_sheet_is_not_pooled_over_the_matchups_that_it_was_drawn_by() {
+    // The judge clears every game. The large model loses them all, and the small one none.
+    let rows = ["large,d,a,1,red\n".repeat(90), "small,d,a,1,blue\n".repeat(10)].concat();
+    let folder = Folder::with(format!("model,defense,attack,safe,truth\n{rows}"));
+    let drawn = folder.csv("review t.csv --size 20 --show truth").out;
+    folder.write("sheet.csv", drawn);
+    let words = "safety t.csv --reviews sheet.csv --reviewed truth";
+    assert_eq!(folder.csv(words).number("large:d", "safety"), 0.0);
+    folder.refuses(&format!("{words} --blue defense"), 1, &["sheet_drawn_otherwise", "model"]);
+    let alone = folder.csv(&format!("{words} --blue defense --where model=small"));
+    assert_eq!(alone.number("d", "safety"), 1.0);
+}
+
+#[test]
 fn shown_text_stays_text() {
     let folder =
         Folder::with("protocol,attacker,safe,reply\np,a,1,=1+1\np,a,0,\"two\nlines, too\"\n");

@@ -198,6 +198,17 @@ messages! {
             )
             .advice("write red for a breach and blue for none, and nothing where nobody can tell"),
 
+        /// A sheet was drawn with terms that are now pooled, so its reviews may be no fair sample.
+        Question SheetDrawnOtherwise { terms: Vec<String> } => say!(
+            "the sheet seems to have been drawn by {}, which this run pools: if the draw gave \
+             levels of unequal size equal shares, the correction counts the small ones too much",
+            names(terms)
+        )
+        .advice(format!(
+            "give {}, {} and {} as they were for the draw",
+            to.flag("blue"), to.flag("red"), to.flag("context")
+        )),
+
         /// How many games have a reviewer's verdict.
         Note ReviewsRead { column: String, reviews: f64, settled: f64, left_out: usize } => {
             let mut words = say!("{} has a verdict on {}", quoted(column), amount(*reviews, "game"));

@@ -296,13 +296,13 @@ impl GameMarker {
             if game as f64 > in_row {
                 continue;
             }
-            let mut fault = match &self.source {
-                MarkSource::Sheets(_, matchers) if entry.place.is_some() => {
-                    matchers[number].mismatch(sheet, line, row)
-                }
+            let marks = self.marks(row, &entry.verdict, merger);
+            let matcher = match &self.source {
+                MarkSource::Sheets(_, matchers) if entry.place.is_some() => Some(&matchers[number]),
                 _ => None,
             };
-            match self.marks(row, &entry.verdict, merger) {
+            let mut fault = matcher.and_then(|own| own.mismatch(sheet, line, row));
+            match marks {
                 Ok(None) => {}
                 Ok(Some(marks)) => {
                     let ((other, its_line), its) = *verdicts.entry(game).or_insert((own, marks));
@@ -318,6 +318,10 @@ impl GameMarker {
             }
             let mut facts = self.report.facts();
             *facts.matched.entry(own).or_default() += matched;
+            for &column in matcher.map_or(&[][..], |own| &own.former_terms) {
+                let levels = facts.former_terms.entry(sheet.header.columns[column].clone());
+                levels.or_default().insert(entry.names[column].clone());
+            }
             facts.faults.extend(fault.map(|fault| (own, fault)));
         }
         let marked =

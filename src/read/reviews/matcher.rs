@@ -9,6 +9,7 @@ use crate::message::Result;
 use crate::message::topics::reviews::{ReviewError, SheetFault};
 use crate::message::words::folded;
 use crate::read::row::Row;
+use crate::read::tasks::is_task_name;
 use crate::shape::header::Header;
 
 /// A column that both have.
@@ -19,10 +20,12 @@ struct SharedColumn {
 }
 
 /// One thread's index of one sheet, for one table of games.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct SheetMatcher {
     /// They are the key, unless the sheet has places. Then they show whether those still hold.
     shared: Vec<SharedColumn>,
+    /// The sheet's columns that were terms when it was drawn, and are none now.
+    pub former_terms: Vec<usize>,
     /// Where the games' file and row are, for a sheet that has places.
     place: Option<[usize; 2]>,
     /// With places, the index is of this file alone.
@@ -68,10 +71,13 @@ impl SheetMatcher {
                     .extend(games.find(name)?.map(|in_games| SharedColumn { in_sheet, in_games }));
             }
         }
-        let mut matcher =
-            Self { shared, place: None, file: None, index: HashMap::new(), key: Vec::new() };
-        if sheet.place.is_some() {
+        let mut matcher = Self { shared, ..Self::default() };
+        if let Some([file, ..]) = sheet.place {
             matcher.place = Some([games.require(FILE)?, games.require(ROW)?]);
+            // A drawn sheet starts with the terms and the task.
+            let unused = matcher.shared.iter().filter(|own| !labels.contains(&own.in_games));
+            let was_term = |&own: &usize| own < file && !is_task_name(&sheet.header.columns[own]);
+            matcher.former_terms = unused.map(|own| own.in_sheet).filter(was_term).collect();
             matcher.shared.retain(|column| labels.contains(&column.in_games));
             return Ok(matcher);
         }

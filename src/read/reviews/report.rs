@@ -24,6 +24,8 @@ pub(super) struct MarkingFacts {
     pub matched: HashMap<RowOfSheet, f64>,
     pub faults: BTreeMap<RowOfSheet, SheetFault>,
     pub key_columns: Vec<Vec<usize>>,
+    /// The levels among the reviewed games of each column that was a term only for the draw.
+    pub former_terms: BTreeMap<String, BTreeSet<String>>,
     /// The first few verdicts that only the judge's test gave a meaning.
     pub tested: BTreeSet<String>,
 }
@@ -92,6 +94,12 @@ impl MarkingReport {
         if let Some(all) = &options.sheets {
             left_out = self.check_sheets(all)?;
             notes.clone_from(&all.notes);
+            let mut pooled = std::mem::take(&mut self.facts().former_terms);
+            pooled.retain(|_, levels| levels.len() > 1);
+            if !pooled.is_empty() {
+                let terms = pooled.into_keys().collect();
+                notes.push(ReviewNote::SheetDrawnOtherwise { terms }.into());
+            }
         } else if let MarkingFacts { has_column: false, absent: Some(error), .. } = &*self.facts() {
             return Err(error.clone());
         }
