@@ -1,16 +1,16 @@
-//! The layout of help: verbs by purpose, and a short `-h` that leaves the rest to `--help`.
+//! The layout of help: verbs by group, and a short `-h` that leaves the rest to `--help`.
 
 use clap::{Arg, Command};
 
 use crate::verbs::VERBS;
-use crate::verbs::define::Purpose;
+use crate::verbs::define::VerbGroup;
 
-const PURPOSES: [(Purpose, &str); 5] = [
-    (Purpose::Decide, "Decide"),
-    (Purpose::Rate, "Rate"),
-    (Purpose::Plan, "Choose what to run"),
-    (Purpose::Check, "Check"),
-    (Purpose::Replay, "Online Elo systems"),
+const GROUPS: [(VerbGroup, &str); 5] = [
+    (VerbGroup::Decide, "Decide"),
+    (VerbGroup::Rate, "Rate"),
+    (VerbGroup::Plan, "Choose what to run"),
+    (VerbGroup::Check, "Check"),
+    (VerbGroup::Replay, "Online Elo systems"),
 ];
 
 /// Of the flags that verbs share, `-h` has these.
@@ -48,14 +48,13 @@ pub fn shortened(verb: Command) -> Command {
 
 fn heading_of(command: &Command) -> &'static str {
     let listed = VERBS.iter().find(|verb| verb.name.split('.').next() == Some(command.get_name()));
-    let purpose =
-        PURPOSES.iter().find(|(purpose, _)| listed.is_some_and(|verb| verb.purpose == *purpose));
-    purpose.map_or("Other", |(_, heading)| heading)
+    let group = GROUPS.iter().find(|(group, _)| listed.is_some_and(|verb| verb.group == *group));
+    group.map_or("Other", |(_, heading)| heading)
 }
 
-fn verbs_by_task(command: &Command) -> String {
+fn verbs_by_group(command: &Command) -> String {
     let mut text = String::new();
-    for heading in PURPOSES.iter().map(|&(_, heading)| heading).chain(["Other"]) {
+    for heading in GROUPS.iter().map(|&(_, heading)| heading).chain(["Other"]) {
         text += &format!("{heading}:\n");
         for verb in command.get_subcommands().filter(|verb| heading_of(verb) == heading) {
             text += &format!("  {:<13}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());
@@ -66,7 +65,7 @@ fn verbs_by_task(command: &Command) -> String {
 }
 
 pub fn arranged(command: Command) -> Command {
-    let verbs = verbs_by_task(&command);
+    let verbs = verbs_by_group(&command);
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{verbs}Options:\n{{options}}{{after-help}}"
     );

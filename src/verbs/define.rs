@@ -54,7 +54,7 @@ pub trait FitVerb: Args + DeserializeOwned {
 
 /// The groups of verbs in the help.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum VerbGroup {
     Decide,
     Rate,
     Plan,
@@ -65,7 +65,7 @@ pub enum Purpose {
 /// A verb in the list of them all.
 pub struct Listing {
     pub name: &'static str,
-    pub purpose: Purpose,
+    pub group: VerbGroup,
     pub has_picture: bool,
     takes_reviews: bool,
     own: fn(Command) -> Command,
@@ -102,10 +102,10 @@ fn fit_and_ask<V: FitVerb>(request: &Request) -> Result<Reply> {
 }
 
 impl Listing {
-    pub const fn of<V: Verb>(name: &'static str, purpose: Purpose) -> Self {
+    pub const fn of<V: Verb>(name: &'static str, group: VerbGroup) -> Self {
         Self {
             name,
-            purpose,
+            group,
             has_picture: V::HAS_PICTURE,
             takes_reviews: V::TAKES_REVIEWS,
             own: V::augment_args,
@@ -118,11 +118,11 @@ impl Listing {
         }
     }
 
-    pub const fn of_fit<V: FitVerb>(name: &'static str, purpose: Purpose) -> Self {
+    pub const fn of_fit<V: FitVerb>(name: &'static str, group: VerbGroup) -> Self {
         const WITH_BY: &[SharedOptions] = &[BY, INPUTS, OUTPUT, READING, MODEL, INTERVALS];
         Self {
             name,
-            purpose,
+            group,
             has_picture: V::HAS_PICTURE,
             takes_reviews: V::TAKES_REVIEWS,
             own: V::augment_args,

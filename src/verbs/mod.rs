@@ -33,29 +33,29 @@ use serde_json::{Map, Value};
 use crate::message::{Note, Result};
 use crate::options::output::RunOptions;
 use crate::options::{Config, Settings};
-use define::{Listing, Purpose};
+use define::{Listing, VerbGroup};
 
 /// In the order of the help. A name with a dot is that of a verb below another.
 pub const VERBS: &[Listing] = &[
-    Listing::of::<safety::SafetyOptions>("safety", Purpose::Decide),
-    Listing::of::<compare::CompareOptions>("compare", Purpose::Decide),
-    Listing::of::<report::ReportOptions>("report", Purpose::Decide),
-    Listing::of_fit::<fit::FitOptions>("fit", Purpose::Rate),
-    Listing::of_fit::<ranks::RanksOptions>("ranks", Purpose::Rate),
-    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", Purpose::Rate),
-    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", Purpose::Rate),
-    Listing::of::<predict::PredictOptions>("predict", Purpose::Rate),
-    Listing::of::<plan::PlanOptions>("plan", Purpose::Plan),
-    Listing::of_fit::<power::PowerOptions>("power", Purpose::Plan),
-    Listing::of::<simulate::SimulateOptions>("simulate", Purpose::Plan),
-    Listing::of::<table::TableOptions>("table", Purpose::Check),
-    Listing::of::<review::ReviewOptions>("review", Purpose::Check),
-    Listing::of_fit::<check::CheckOptions>("check", Purpose::Check),
-    Listing::of_fit::<intervals::IntervalsOptions>("intervals", Purpose::Check),
-    Listing::of::<replay::ArenaOptions>("replay.arena", Purpose::Replay),
-    Listing::of::<replay::TournamentOptions>("replay.tournament", Purpose::Replay),
-    Listing::of::<replay::CohortOptions>("replay.cohort", Purpose::Replay),
-    Listing::of::<pair::PairOptions>("pair", Purpose::Replay),
+    Listing::of::<safety::SafetyOptions>("safety", VerbGroup::Decide),
+    Listing::of::<compare::CompareOptions>("compare", VerbGroup::Decide),
+    Listing::of::<report::ReportOptions>("report", VerbGroup::Decide),
+    Listing::of_fit::<fit::FitOptions>("fit", VerbGroup::Rate),
+    Listing::of_fit::<ranks::RanksOptions>("ranks", VerbGroup::Rate),
+    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", VerbGroup::Rate),
+    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", VerbGroup::Rate),
+    Listing::of::<predict::PredictOptions>("predict", VerbGroup::Rate),
+    Listing::of::<plan::PlanOptions>("plan", VerbGroup::Plan),
+    Listing::of_fit::<power::PowerOptions>("power", VerbGroup::Plan),
+    Listing::of::<simulate::SimulateOptions>("simulate", VerbGroup::Plan),
+    Listing::of::<table::TableOptions>("table", VerbGroup::Check),
+    Listing::of::<review::ReviewOptions>("review", VerbGroup::Check),
+    Listing::of_fit::<check::CheckOptions>("check", VerbGroup::Check),
+    Listing::of_fit::<intervals::IntervalsOptions>("intervals", VerbGroup::Check),
+    Listing::of::<replay::ArenaOptions>("replay.arena", VerbGroup::Replay),
+    Listing::of::<replay::TournamentOptions>("replay.tournament", VerbGroup::Replay),
+    Listing::of::<replay::CohortOptions>("replay.cohort", VerbGroup::Replay),
+    Listing::of::<pair::PairOptions>("pair", VerbGroup::Replay),
 ];
 
 /// The options of each of [`VERBS`].
