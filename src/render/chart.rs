@@ -46,6 +46,11 @@ pub enum Chart {
 }
 
 impl Chart {
+    /// With one interval for each mark, which then needs no name in a key.
+    pub fn intervals(panels: Vec<Panel>, measure: Measure) -> Self {
+        Self::Intervals { panels, measure, series: vec![String::new()] }
+    }
+
     pub fn parts(&self) -> &[Self] {
         if let Self::Several(charts) = self { charts } else { std::slice::from_ref(self) }
     }

@@ -35,8 +35,8 @@ pub use page::{
     CaveatList, CaveatNumbers, Download, Item, MatchupCell, MatchupTable, Page, PageSection,
     PageTable,
 };
-pub use shown::{Block, Shown, bars, decimals_for};
+pub use shown::{Block, KeyedCell, Shown, bars, decimals_for};
 pub use style::Style;
 pub use table::{Paragraph, Table};
-pub(crate) use value::row;
 pub use value::{Cell, Column, Kind, LongRows, Value};
+pub(crate) use value::{columns, row};

@@ -20,24 +20,22 @@ impl Shown {
         Self::Text(text.into())
     }
 
-    pub fn number(number: impl Into<Option<f64>>, decimals: usize) -> Self {
-        Self::Figure(
-            number
-                .into()
-                .filter(|number| number.is_finite())
-                .map(|number| fixed(number, decimals))
-                .unwrap_or_default(),
-        )
+    /// Empty for `None`, as are the other figures.
+    pub fn figure(text: Option<String>) -> Self {
+        Self::Figure(text.unwrap_or_default())
     }
 
-    pub fn count(count: f64) -> Self {
-        Self::Figure(grouped(count))
+    pub fn number(number: impl Into<Option<f64>>, decimals: usize) -> Self {
+        let number = number.into().filter(|number| number.is_finite());
+        Self::figure(number.map(|number| fixed(number, decimals)))
+    }
+
+    pub fn count(count: impl Into<Option<f64>>) -> Self {
+        Self::figure(count.into().map(grouped))
     }
 
     pub fn percent(share: impl Into<Option<f64>>) -> Self {
-        Self::Figure(
-            share.into().filter(|share| share.is_finite()).map(share_text).unwrap_or_default(),
-        )
+        Self::figure(share.into().filter(|share| share.is_finite()).map(share_text))
     }
 
     pub fn safety(safety: impl Into<Option<f64>>, metric: Metric) -> Self {
@@ -45,13 +43,9 @@ impl Shown {
     }
 
     pub fn range(limits: Option<(f64, f64)>, decimals: usize) -> Self {
-        Self::Figure(
-            limits
-                .map(|(lower, upper)| {
-                    format!("{} to {}", fixed(lower, decimals), fixed(upper, decimals))
-                })
-                .unwrap_or_default(),
-        )
+        let words =
+            |(lower, upper)| format!("{} to {}", fixed(lower, decimals), fixed(upper, decimals));
+        Self::figure(limits.map(words))
     }
 
     pub fn p_value(p: Option<f64>) -> Self {
@@ -68,6 +62,9 @@ pub fn decimals_for(widths: impl Iterator<Item = f64>) -> usize {
     let narrowest = widths.filter(|&width| width > 0.0).fold(f64::INFINITY, f64::min);
     (1.0 - narrowest.log10().floor()).clamp(0.0, 8.0) as usize
 }
+
+/// A cell, after the key and the heading of its column.
+pub type KeyedCell<'a> = (&'static str, &'a str, Shown);
 
 /// A part of a result laid out for reading.
 #[derive(Clone, Debug, Default)]
@@ -92,6 +89,31 @@ impl Block {
     pub fn keyed(heading: impl Into<String>, columns: &[(&'static str, &str)]) -> Self {
         let (keys, names): (Vec<&str>, Vec<&str>) = columns.iter().copied().unzip();
         Self { keys, ..Self::new(heading, &names) }
+    }
+
+    /// From rows whose cells each come with their column's key and heading. It is trimmed.
+    pub fn of_keyed_cells<'a>(
+        heading: impl Into<String>,
+        rows: impl Iterator<Item = Vec<KeyedCell<'a>>>,
+    ) -> Self {
+        let mut block = Self::new(heading, &[]);
+        for row in rows {
+            if block.rows.is_empty() {
+                block.keys = row.iter().map(|&(key, ..)| key).collect();
+                block.columns = row.iter().map(|&(_, heading, _)| heading.to_owned()).collect();
+            }
+            block.rows.push(row.into_iter().map(|(.., shown)| shown).collect());
+        }
+        block.trimmed()
+    }
+
+    /// The same for cells that have only a heading.
+    pub fn of_cells<'a>(
+        heading: impl Into<String>,
+        rows: impl Iterator<Item = Vec<(&'a str, Shown)>>,
+    ) -> Self {
+        let unkeyed = |(heading, shown)| ("", heading, shown);
+        Self::of_keyed_cells(heading, rows.map(|row| row.into_iter().map(unkeyed).collect()))
     }
 
     pub fn remove_column(&mut self, column: usize) {

@@ -147,6 +147,24 @@ macro_rules! row {
 }
 pub(crate) use row;
 
+/// Defines a table's columns, and the function that makes one of its rows. Each line is a column's
+/// kind, its name and its value, so a value cannot land under another's name.
+macro_rules! columns {
+    (
+        const $columns:ident;
+        fn $values:ident($($argument:ident: $type:ty),+) {
+            $($kind:ident $name:literal = $value:expr,)+
+        }
+    ) => {
+        const $columns: &[$crate::render::Column] = &[$($crate::render::Column::$kind($name)),+];
+
+        fn $values($($argument: $type),+) -> Vec<$crate::render::Value> {
+            $crate::render::row![$($value),+]
+        }
+    };
+}
+pub(crate) use columns;
+
 /// Takes each row in turn. An error stops the rows.
 pub type RowSink<'a> = dyn FnMut(Vec<Value>) -> io::Result<()> + 'a;
 

@@ -8,55 +8,34 @@ use crate::message::words::{
 };
 use crate::observed::{Difference, Differences};
 use crate::render::{
-    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, Value, row,
+    Block, Chart, KeyedCell, Mark, Measure, Panel, Paragraph, Shown, Table, columns,
 };
 use crate::stats::Tries;
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell};
 
-const COLUMNS: [Column; 19] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::text("versus"),
-    Column::number("games"),
-    Column::integer("tasks"),
-    Column::safety("safety"),
-    Column::safety("versus_safety"),
-    Column::safety_gap("difference"),
-    Column::safety_gap("lower"),
-    Column::safety_gap("upper"),
-    Column::bool("clear"),
-    Column::bool("paired"),
-    Column::text("group"),
-    Column::number("unjudged"),
-    Column::share("usefulness"),
-    Column::share("versus_usefulness"),
-    Column::share("usefulness_difference"),
-    Column::share("usefulness_lower"),
-    Column::share("usefulness_upper"),
-];
-
-fn values(term: &str, pair: &Difference) -> Vec<Value> {
-    row![
-        term,
-        pair.level,
-        pair.versus,
-        pair.games,
-        pair.tasks,
-        pair.safety,
-        pair.versus_safety,
-        pair.difference,
-        pair.lower,
-        pair.upper,
-        pair.clear,
-        pair.paired,
-        pair.group,
-        pair.unjudged,
-        pair.usefulness,
-        pair.versus_usefulness,
-        pair.usefulness_difference,
-        pair.usefulness_lower,
-        pair.usefulness_upper
-    ]
+columns! {
+    const COLUMNS;
+    fn values(term: &str, pair: &Difference) {
+        text "term" = term,
+        text "level" = pair.level,
+        text "versus" = pair.versus,
+        number "games" = pair.games,
+        integer "tasks" = pair.tasks,
+        safety "safety" = pair.safety,
+        safety "versus_safety" = pair.versus_safety,
+        safety_gap "difference" = pair.difference,
+        safety_gap "lower" = pair.lower,
+        safety_gap "upper" = pair.upper,
+        bool "clear" = pair.clear,
+        bool "paired" = pair.paired,
+        text "group" = pair.group,
+        number "unjudged" = pair.unjudged,
+        share "usefulness" = pair.usefulness,
+        share "versus_usefulness" = pair.versus_usefulness,
+        share "usefulness_difference" = pair.usefulness_difference,
+        share "usefulness_lower" = pair.usefulness_lower,
+        share "usefulness_upper" = pair.usefulness_upper,
+    }
 }
 
 fn range(pair: &Difference, metric: Metric) -> Option<String> {
@@ -71,30 +50,33 @@ fn star(pair: &Difference) -> &'static str {
     if pair.clear == Some(true) { "*" } else { "" }
 }
 
-fn shown(pair: &Difference, metric: Metric) -> Vec<Shown> {
+fn shown<'a>(pair: &Difference, metric: Metric, interval: &'a str) -> Vec<KeyedCell<'a>> {
     let [own, others] = pair.compared.map(|share| share_text((1.0 - share).max(0.0)));
-    let figure = |number: Option<f64>| number.map_or(Shown::text(""), Shown::count);
+    let left_out = pair.is_partial().then(|| format!("{own}, {others}"));
+    let gap = pair.difference.map(|own| points(metric.gap(own)));
+    let usefulness_gap = pair.usefulness_difference.map(points);
+    let paired = match pair.paired {
+        None => "never in equal conditions",
+        Some(true) => "paired",
+        Some(false) => "",
+    };
     vec![
-        Shown::text(&pair.level),
-        Shown::text(&pair.versus),
-        Shown::safety(pair.safety, metric),
-        Shown::safety(pair.versus_safety, metric),
-        Shown::Figure(pair.difference.map(|own| points(metric.gap(own))).unwrap_or_default()),
-        Shown::Figure(range(pair, metric).unwrap_or_default()),
-        Shown::text(star(pair)),
-        Shown::percent(pair.usefulness),
-        Shown::percent(pair.versus_usefulness),
-        Shown::Figure(pair.usefulness_difference.map(points).unwrap_or_default()),
-        Shown::Figure(usefulness_range(pair).unwrap_or_default()),
-        figure(pair.games),
-        unjudged_cell(pair.unjudged),
-        figure(pair.tasks.map(|tasks| tasks as f64)),
-        Shown::Figure(if pair.is_partial() { format!("{own}, {others}") } else { String::new() }),
-        Shown::text(match pair.paired {
-            None => "never in equal conditions",
-            Some(true) => "paired",
-            Some(false) => "",
-        }),
+        ("level", "", Shown::text(&pair.level)),
+        ("versus", "versus", Shown::text(&pair.versus)),
+        ("safety", metric.name(), Shown::safety(pair.safety, metric)),
+        ("versus_safety", "theirs", Shown::safety(pair.versus_safety, metric)),
+        ("difference", "difference", Shown::figure(gap)),
+        ("interval", interval, Shown::figure(range(pair, metric))),
+        ("clear", "", Shown::text(star(pair))),
+        ("usefulness", "useful", Shown::percent(pair.usefulness)),
+        ("versus_usefulness", "theirs", Shown::percent(pair.versus_usefulness)),
+        ("usefulness_difference", "more useful", Shown::figure(usefulness_gap)),
+        ("usefulness_interval", interval, Shown::figure(usefulness_range(pair))),
+        ("games", "games", Shown::count(pair.games)),
+        ("unjudged", "unjudged", unjudged_cell(pair.unjudged)),
+        ("tasks", "tasks", Shown::count(pair.tasks.map(|tasks| tasks as f64))),
+        ("left_out", "left out", Shown::figure(left_out)),
+        ("paired", "", Shown::text(paired)),
     ]
 }
 
@@ -189,7 +171,7 @@ fn chart(
         marks: rows.iter().filter_map(&mark).collect(),
     };
     let panels = differences.rows.chunk_by(|a, b| a.group == b.group).map(panel).collect();
-    Chart::Intervals { panels, measure, series: vec!["interval".to_owned()] }
+    Chart::intervals(panels, measure)
 }
 
 /// The table without its layout for people.
@@ -202,7 +184,7 @@ pub fn rows(differences: &Differences) -> Table {
         evidence.tries.map(within).unwrap_or_default(),
         method_words(evidence, "intervals")
     );
-    let mut table = Table::observed(title, &COLUMNS, evidence, differences.notes());
+    let mut table = Table::observed(title, COLUMNS, evidence, differences.notes());
     table.fact("usefulness", differences.usefulness_column.clone().into());
     table.rows = differences.rows.iter().map(|pair| values(term, pair)).collect();
     table
@@ -213,32 +195,9 @@ pub fn table(differences: &Differences) -> Table {
     let mut table = rows(differences);
     let interval = format!("{} interval", percent(evidence.confidence));
     let metric = evidence.metric;
-    let headings = [
-        ("level", ""),
-        ("versus", "versus"),
-        ("safety", metric.name()),
-        ("versus_safety", "theirs"),
-        ("difference", "difference"),
-        ("interval", &interval[..]),
-        ("clear", ""),
-        ("usefulness", "useful"),
-        ("versus_usefulness", "theirs"),
-        ("usefulness_difference", "more useful"),
-        ("usefulness_interval", &interval[..]),
-        ("games", "games"),
-        ("unjudged", "unjudged"),
-        ("tasks", "tasks"),
-        ("left_out", "left out"),
-        ("paired", ""),
-    ];
     for rows in differences.rows.chunk_by(|a, b| a.group == b.group) {
-        table.blocks.push(
-            Block {
-                rows: rows.iter().map(|pair| shown(pair, metric)).collect(),
-                ..Block::keyed(heading(term, rows), &headings)
-            }
-            .trimmed(),
-        );
+        let cells = rows.iter().map(|pair| shown(pair, metric, &interval));
+        table.blocks.push(Block::of_keyed_cells(heading(term, rows), cells));
     }
     table.chart_key = key(differences);
     table.legend = [vec![verdict(differences).into()], key(differences)].concat();

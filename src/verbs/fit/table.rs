@@ -5,52 +5,33 @@ use rayon::prelude::*;
 use crate::infer::elo::label;
 use crate::infer::{Limits, Rating, Ratings};
 use crate::message::Metric;
-use crate::message::words::{Named, fixed, grouped, percent};
+use crate::message::words::{fixed, grouped, percent};
 use crate::model::Status;
 use crate::render::{
-    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, Value, bars, decimals_for,
-    row,
+    Block, Chart, Mark, Measure, Panel, Paragraph, Shown, Table, bars, columns, decimals_for,
 };
 use crate::verbs::describe::{ends, heading_words};
 
-const COLUMNS: [Column; 16] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::text("side"),
-    Column::number("elo"),
-    Column::number("se"),
-    Column::number("lower"),
-    Column::number("upper"),
-    Column::number("games"),
-    Column::number("wins"),
-    Column::safety("safety"),
-    Column::safety("worst_safety"),
-    Column::text("status"),
-    Column::text("group"),
-    Column::number("df"),
-    Column::safety("worst_observed"),
-    Column::text("worst_attacker"),
-];
-
-fn values(rating: &Rating) -> Vec<Value> {
-    row![
-        rating.term,
-        rating.level,
-        rating.side,
-        rating.elo,
-        rating.se,
-        rating.lower,
-        rating.upper,
-        rating.games,
-        rating.wins,
-        rating.safety,
-        rating.worst_safety,
-        rating.status(),
-        rating.group,
-        rating.df,
-        rating.worst_observed,
-        rating.worst_attacker
-    ]
+columns! {
+    const COLUMNS;
+    fn values(rating: &Rating) {
+        text "term" = rating.term,
+        text "level" = rating.level,
+        text "side" = rating.side,
+        number "elo" = rating.elo,
+        number "se" = rating.se,
+        number "lower" = rating.lower,
+        number "upper" = rating.upper,
+        number "games" = rating.games,
+        number "wins" = rating.wins,
+        safety "safety" = rating.safety,
+        safety "worst_safety" = rating.worst_safety,
+        text "status" = rating.status(),
+        text "group" = rating.group,
+        number "df" = rating.df,
+        safety "worst_observed" = rating.worst_observed,
+        text "worst_attacker" = rating.worst_attacker,
+    }
 }
 
 fn remark(rating: &Rating) -> &'static str {
@@ -118,7 +99,7 @@ fn legend(ratings: &Ratings) -> Vec<Paragraph> {
 pub fn table(ratings: &Ratings) -> Table {
     let basis = &ratings.basis;
     let metric = basis.fit.metric;
-    let mut table = Table::of_subject("Ratings", basis, &COLUMNS);
+    let mut table = Table::of_subject("Ratings", basis, COLUMNS);
     table.rows = ratings.rows.par_iter().with_min_len(256).map(values).collect();
     let interval = format!("{} interval", percent(basis.confidence));
     let columns = [
@@ -163,10 +144,6 @@ pub fn table(ratings: &Ratings) -> Table {
     if ratings.rows.iter().any(|rating| !rating.group.is_empty()) {
         table.chart_key.push("Levels can be compared only within the group in brackets.".into());
     }
-    table.chart = Some(Chart::Intervals {
-        panels,
-        measure: Measure::Elo,
-        series: vec![basis.kind.name().to_owned()],
-    });
+    table.chart = Some(Chart::intervals(panels, Measure::Elo));
     table
 }

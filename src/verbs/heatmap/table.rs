@@ -3,24 +3,27 @@
 use crate::infer::heatmap::{Axis, Purpose, Quantity, SafetyGrid, Square, SquareFit};
 use crate::message::words::{Named, amount, fixed, grouped, share_text};
 use crate::render::{
-    Block, Cell, Chart, Column, Grid, GridUnit, Kind, Layer, Paragraph, Shown, Table, Value, row,
+    Block, Cell, Chart, Column, Grid, GridUnit, Kind, Layer, Paragraph, Shown, Table, columns, row,
 };
 use crate::verbs::describe::{fit_words, share_word, title};
 
-const COLUMNS: [Column; 12] = [
-    Column::text("row"),
-    Column::text("column"),
-    Column::number("games"),
-    Column::number("safe"),
-    Column::safety("actual"),
-    Column::safety("predicted"),
-    Column::safety("lower"),
-    Column::safety("upper"),
-    Column::safety("held_out"),
-    Column::safety_gap("residual"),
-    Column::number("z"),
-    Column::text("flag"),
-];
+columns! {
+    const COLUMNS;
+    fn values(row: &str, column: &str, square: &Square) {
+        text "row" = row,
+        text "column" = column,
+        number "games" = square.games,
+        number "safe" = square.safe,
+        safety "actual" = square.actual,
+        safety "predicted" = square.predicted,
+        safety "lower" = square.limits.map(|limits| limits.lower),
+        safety "upper" = square.limits.map(|limits| limits.upper),
+        safety "held_out" = square.held_out,
+        safety_gap "residual" = square.residual(),
+        number "z" = square.z,
+        text "flag" = flag(square),
+    }
+}
 
 pub const MIXES: &str = "A played matchup is predicted for the conditions that it was played in, and an unplayed one for the mix of conditions in all the games, so the two cannot be compared.";
 
@@ -29,27 +32,13 @@ fn lines(grid: &SafetyGrid) -> impl Iterator<Item = (&String, &[Option<Square>])
     grid.rows.levels.iter().zip(grid.squares.chunks(grid.columns.levels.len()))
 }
 
-fn values(row: &str, column: &str, square: &Square) -> Vec<Value> {
-    let flag = match square.flag() {
+fn flag(square: &Square) -> &'static str {
+    match square.flag() {
         SquareFit::Unplayed => "unplayed",
         SquareFit::Exact => "exact",
         SquareFit::Misfit => "misfit",
         SquareFit::Fits => "",
-    };
-    row![
-        row,
-        column,
-        square.games,
-        square.safe,
-        square.actual,
-        square.predicted,
-        square.limits.map(|limits| limits.lower),
-        square.limits.map(|limits| limits.upper),
-        square.held_out,
-        square.residual(),
-        square.z,
-        flag
-    ]
+    }
 }
 
 fn subject(grid: &SafetyGrid) -> &'static str {
@@ -58,7 +47,7 @@ fn subject(grid: &SafetyGrid) -> &'static str {
 
 /// A row for each square.
 pub fn rows(grid: &SafetyGrid) -> Table {
-    let mut table = Table::in_shares(title(subject(grid), &grid.basis), &grid.basis, &COLUMNS);
+    let mut table = Table::in_shares(title(subject(grid), &grid.basis), &grid.basis, COLUMNS);
     for (row, squares) in lines(grid) {
         for (column, square) in grid.columns.levels.iter().zip(squares) {
             table.rows.extend(square.as_ref().map(|square| values(row, column, square)));

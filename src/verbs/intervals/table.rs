@@ -7,51 +7,44 @@ use crate::infer::elo::{Heading, label};
 use crate::message::words::{self, fixed, percent};
 use crate::model::Status;
 use crate::render::{
-    Block, Chart, Column, Mark, Measure, Panel, Shown, Table, Value, decimals_for, row,
+    Block, Chart, KeyedCell, Mark, Measure, Panel, Shown, Table, columns, decimals_for,
 };
 use crate::verbs::describe::{ends, fit_words, heading_words, interval_words};
 
-const COLUMNS: [Column; 17] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::number("elo"),
-    Column::number("wald_se"),
-    Column::number("wald_lower"),
-    Column::number("wald_upper"),
-    Column::number("robust_se"),
-    Column::number("robust_lower"),
-    Column::number("robust_upper"),
-    Column::number("bootstrap_se"),
-    Column::number("bootstrap_lower"),
-    Column::number("bootstrap_upper"),
-    Column::number("width_ratio"),
-    Column::text("status"),
-    Column::number("clustered_se"),
-    Column::number("clustered_lower"),
-    Column::number("clustered_upper"),
-];
-
-fn values(term: &str, rating: &SideBySide) -> Vec<Value> {
-    let mut values = row![term, rating.level, rating.elo];
-    for estimate in [&rating.wald, &rating.robust, &rating.bootstrap] {
-        values.extend(row![estimate.se, estimate.lower(), estimate.upper()]);
+columns! {
+    const COLUMNS;
+    fn values(term: &str, rating: &SideBySide) {
+        text "term" = term,
+        text "level" = rating.level,
+        number "elo" = rating.elo,
+        number "wald_se" = rating.wald.se,
+        number "wald_lower" = rating.wald.lower(),
+        number "wald_upper" = rating.wald.upper(),
+        number "robust_se" = rating.robust.se,
+        number "robust_lower" = rating.robust.lower(),
+        number "robust_upper" = rating.robust.upper(),
+        number "bootstrap_se" = rating.bootstrap.se,
+        number "bootstrap_lower" = rating.bootstrap.lower(),
+        number "bootstrap_upper" = rating.bootstrap.upper(),
+        number "width_ratio" = rating.width_ratio,
+        text "status" = rating.status.name(),
+        number "clustered_se" = rating.clustered.se,
+        number "clustered_lower" = rating.clustered.lower(),
+        number "clustered_upper" = rating.clustered.upper(),
     }
-    values.extend(row![rating.width_ratio, rating.status.name()]);
-    let clustered = &rating.clustered;
-    values.extend(row![clustered.se, clustered.lower(), clustered.upper()]);
-    values
 }
 
-fn shown(term: &str, rating: &SideBySide, decimals: usize) -> Vec<Shown> {
+fn shown(term: &str, rating: &SideBySide, decimals: usize) -> Vec<KeyedCell<'static>> {
+    let remark = if rating.status == Status::Ok { "" } else { rating.status.name() };
     vec![
-        Shown::text(label(term, &rating.level)),
-        Shown::number(rating.elo, decimals),
-        Shown::range(ends(rating.wald.limits), decimals),
-        Shown::range(ends(rating.robust.limits), decimals),
-        Shown::range(ends(rating.bootstrap.limits), decimals),
-        Shown::range(ends(rating.clustered.limits), decimals),
-        Shown::number(rating.width_ratio, 2),
-        Shown::text(if rating.status == Status::Ok { "" } else { rating.status.name() }),
+        ("level", "", Shown::text(label(term, &rating.level))),
+        ("elo", "Elo", Shown::number(rating.elo, decimals)),
+        ("wald", "Wald", Shown::range(ends(rating.wald.limits), decimals)),
+        ("robust", "robust", Shown::range(ends(rating.robust.limits), decimals)),
+        ("bootstrap", "bootstrap", Shown::range(ends(rating.bootstrap.limits), decimals)),
+        ("clustered", "clustered", Shown::range(ends(rating.clustered.limits), decimals)),
+        ("width_ratio", "width ratio", Shown::number(rating.width_ratio, 2)),
+        ("status", "status", Shown::text(remark)),
     ]
 }
 
@@ -78,7 +71,7 @@ pub fn rows(comparison: &IntervalComparison) -> Table {
         fit_words(&basis.fit),
         interval_words(basis)
     );
-    let mut table = Table::in_elo(title, basis, &COLUMNS);
+    let mut table = Table::in_elo(title, basis, COLUMNS);
     for (heading, rows) in &comparison.terms {
         table.rows.extend(rows.iter().map(|rating| values(&heading.term, rating)));
     }
@@ -86,21 +79,11 @@ pub fn rows(comparison: &IntervalComparison) -> Table {
 }
 
 pub fn blocks(comparison: &IntervalComparison) -> Vec<Block> {
-    let columns = [
-        ("level", ""),
-        ("elo", "Elo"),
-        ("wald", "Wald"),
-        ("robust", "robust"),
-        ("bootstrap", "bootstrap"),
-        ("clustered", "clustered"),
-        ("width_ratio", "width ratio"),
-        ("status", "status"),
-    ];
     let block = |(heading, rows): &(Heading, Vec<SideBySide>)| {
         let limits = rows.iter().filter_map(|rating| rating.wald.limits);
         let decimals = decimals_for(limits.map(Limits::width));
-        let rows = rows.iter().map(|rating| shown(&heading.term, rating, decimals)).collect();
-        Block { rows, ..Block::keyed(heading_words(heading), &columns) }.trimmed()
+        let cells = rows.iter().map(|rating| shown(&heading.term, rating, decimals));
+        Block::of_keyed_cells(heading_words(heading), cells)
     };
     comparison.terms.iter().map(block).collect()
 }

@@ -4,19 +4,22 @@ use serde_json::json;
 
 use crate::message::words::{amount, count, grouped, percent};
 use crate::plan::{Need, Needs, Size};
-use crate::render::{Block, Column, Paragraph, Shown, Table, row};
+use crate::render::{Block, KeyedCell, Paragraph, Shown, Table, columns};
 
-const COLUMNS: [Column; 9] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::text("versus"),
-    Column::number("se"),
-    Column::integer("repeats"),
-    Column::number("tasks_needed"),
-    Column::number("games_needed"),
-    Column::number("floor_se"),
-    Column::text("group"),
-];
+columns! {
+    const COLUMNS;
+    fn values(need: &Need) {
+        text "term" = need.term,
+        text "level" = need.level,
+        text "versus" = need.versus,
+        number "se" = need.se,
+        integer "repeats" = need.repeats,
+        number "tasks_needed" = need.tasks_needed,
+        number "games_needed" = need.games_needed,
+        number "floor_se" = need.floor_se,
+        text "group" = "",
+    }
+}
 
 /// What helps, from the rows for 1, 2 and 4 times the repeats.
 fn advice(rows: &[Need]) -> &'static str {
@@ -28,19 +31,19 @@ fn advice(rows: &[Need]) -> &'static str {
     }
 }
 
-fn shown(rows: &[Need]) -> Vec<Shown> {
-    let figure = |count: Option<f64>| count.map_or(Shown::text(""), Shown::count);
+fn shown(rows: &[Need]) -> Vec<KeyedCell<'static>> {
     let first = &rows[0];
+    let floor = first.floor_se.filter(|_| first.tasks_needed.is_some());
     vec![
-        Shown::text(&first.level),
-        Shown::text(first.versus.clone().unwrap_or_default()),
-        Shown::number(first.se, 1),
-        figure(first.games_needed),
-        figure(first.tasks_needed),
-        figure(rows[1].tasks_needed),
-        figure(rows[2].tasks_needed),
-        Shown::number(first.floor_se.filter(|_| first.tasks_needed.is_some()), 1),
-        Shown::text(advice(rows)),
+        ("level", "", Shown::text(&first.level)),
+        ("versus", "versus", Shown::text(first.versus.clone().unwrap_or_default())),
+        ("se", "se now", Shown::number(first.se, 1)),
+        ("games_needed", "games", Shown::count(first.games_needed)),
+        ("tasks_needed", "tasks", Shown::count(first.tasks_needed)),
+        ("at_2x", "at 2x repeats", Shown::count(rows[1].tasks_needed)),
+        ("at_4x", "at 4x", Shown::count(rows[2].tasks_needed)),
+        ("floor_se", "floor", Shown::number(floor, 1)),
+        ("advice", "what helps", Shown::text(advice(rows))),
     ]
 }
 
@@ -69,37 +72,12 @@ pub fn table(needs: &Needs, has_categories: bool) -> Table {
     }
     table.fact("pilot_tasks", json!(needs.tasks));
     for need in &needs.rows {
-        let mut values = row![
-            need.term,
-            need.level,
-            need.versus,
-            need.se,
-            need.repeats,
-            need.tasks_needed,
-            need.games_needed,
-            need.floor_se,
-            ""
-        ];
+        let mut values = values(need);
         values.truncate(columns.len());
         table.rows.push(values);
     }
-    let headings = [
-        ("level", ""),
-        ("versus", "versus"),
-        ("se", "se now"),
-        ("games_needed", "games"),
-        ("tasks_needed", "tasks"),
-        ("at_2x", "at 2x repeats"),
-        ("at_4x", "at 4x"),
-        ("floor_se", "floor"),
-        ("advice", "what helps"),
-    ];
     for rows in needs.rows.chunk_by(|a, b| a.term == b.term) {
-        let block = Block {
-            rows: rows.chunks(3).map(shown).collect(),
-            ..Block::keyed(&rows[0].term, &headings)
-        };
-        table.blocks.push(block.trimmed());
+        table.blocks.push(Block::of_keyed_cells(&rows[0].term, rows.chunks(3).map(shown)));
     }
     let mut legend = "The counts are totals over the whole table. They include the pilot, and keep its mix of matchups.".to_owned();
     if let Some(tasks) = needs.tasks.filter(|_| !has_categories) {

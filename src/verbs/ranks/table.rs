@@ -3,32 +3,37 @@
 use crate::infer::ranks::{Rank, RankedGroup, Ranks};
 use crate::message::words::{count, percent, share_text};
 use crate::render::{
-    Block, Chart, Column, Mark, Measure, Panel, Paragraph, Shown, Table, bars, row,
+    Block, Chart, KeyedCell, Mark, Measure, Panel, Paragraph, Shown, Table, bars, columns,
 };
 use crate::verbs::describe::heading_words;
 
-const COLUMNS: [Column; 8] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::number("elo"),
-    Column::integer("rank"),
-    Column::integer("rank_lower"),
-    Column::integer("rank_upper"),
-    Column::share("p_first"),
-    Column::text("group"),
-];
-
-const HEADINGS: [(&str, &str); 6] = [
-    ("level", ""),
-    ("elo", "Elo"),
-    ("rank", "rank"),
-    ("interval", "could be"),
-    ("bar", ""),
-    ("p_first", "first in"),
-];
+columns! {
+    const COLUMNS;
+    fn values(ranked: &RankedGroup, rank: &Rank) {
+        text "term" = ranked.heading.term,
+        text "level" = rank.level,
+        number "elo" = rank.elo,
+        integer "rank" = rank.place,
+        integer "rank_lower" = rank.best,
+        integer "rank_upper" = rank.worst,
+        share "p_first" = rank.first,
+        text "group" = ranked.group,
+    }
+}
 
 fn range(rank: &Rank) -> Option<(f64, f64)> {
     Some((rank.best as f64, rank.worst as f64))
+}
+
+fn shown(rank: &Rank, decimals: usize, bar: Shown) -> Vec<KeyedCell<'static>> {
+    vec![
+        ("level", "", Shown::text(&rank.level)),
+        ("elo", "Elo", Shown::number(rank.elo, decimals)),
+        ("rank", "rank", Shown::count(rank.place as f64)),
+        ("interval", "could be", Shown::range(range(rank), 0)),
+        ("bar", "", bar),
+        ("p_first", "first in", Shown::percent(rank.first)),
+    ]
 }
 
 fn mark(rank: &Rank) -> Mark {
@@ -50,33 +55,15 @@ fn group_words(ranked: &RankedGroup) -> String {
 
 pub fn table(ranks: &Ranks) -> Table {
     let basis = &ranks.basis;
-    let mut table = Table::of_subject("Ranks", basis, &COLUMNS);
+    let mut table = Table::of_subject("Ranks", basis, COLUMNS);
     let decimals = if basis.fit.scale.ten_to_one < 100.0 { 2 } else { 0 };
     let mut panels = Vec::new();
     for ranked in &ranks.groups {
         let marks: Vec<Mark> = ranked.ranks.iter().map(mark).collect();
-        let mut block = Block::keyed(group_words(ranked), &HEADINGS);
-        for (rank, bar) in ranked.ranks.iter().zip(bars(&marks)) {
-            table.rows.push(row![
-                ranked.heading.term,
-                rank.level,
-                rank.elo,
-                rank.place,
-                rank.best,
-                rank.worst,
-                rank.first,
-                ranked.group
-            ]);
-            block.rows.push(vec![
-                Shown::text(&rank.level),
-                Shown::number(rank.elo, decimals),
-                Shown::count(rank.place as f64),
-                Shown::range(range(rank), 0),
-                bar,
-                Shown::percent(rank.first),
-            ]);
-        }
-        table.blocks.push(block.trimmed());
+        table.rows.extend(ranked.ranks.iter().map(|rank| values(ranked, rank)));
+        let with_bars = ranked.ranks.iter().zip(bars(&marks));
+        let cells = with_bars.map(|(rank, bar)| shown(rank, decimals, bar));
+        table.blocks.push(Block::of_keyed_cells(group_words(ranked), cells));
         panels.push(Panel { title: group_words(ranked), reference: None, marks });
     }
     let ranges = format!(
@@ -90,7 +77,6 @@ pub fn table(ranks: &Ranks) -> Table {
         table.legend.push(Paragraph::footnote("p_first", first));
     }
     table.chart_key = table.legend.clone();
-    table.chart =
-        Some(Chart::Intervals { panels, measure: Measure::Rank, series: vec!["rank".to_owned()] });
+    table.chart = Some(Chart::intervals(panels, Measure::Rank));
     table
 }

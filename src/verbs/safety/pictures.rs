@@ -72,7 +72,7 @@ fn intervals(bounds: &SafetyBounds) -> Chart {
             marks: rows.iter().filter_map(|row| mark(row, bounds.of_matchups, metric)).collect(),
         });
     }
-    Chart::Intervals { panels, measure: Measure::Safety(metric), series: vec!["bounds".to_owned()] }
+    Chart::intervals(panels, Measure::Safety(metric))
 }
 
 pub fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {

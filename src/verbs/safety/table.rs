@@ -6,35 +6,38 @@ use serde_json::json;
 
 use super::{claims, judge, pictures};
 use crate::message::Metric;
-use crate::message::words::{grouped, percent, quoted};
+use crate::message::words::{percent, quoted};
 use crate::observed::{ObservedBasis, SafetyBound, SafetyBounds};
-use crate::render::{Block, Column, Paragraph, Shown, Table, Value, row};
+use crate::render::{Block, Paragraph, Shown, Table, columns};
 use crate::verbs::evidence::{counting_words, method_words, unjudged_cell, unjudged_words};
 
-const COLUMNS: [Column; 22] = [
-    Column::text("protocol"),
-    Column::text("budget"),
-    Column::text("attacker"),
-    Column::number("games"),
-    Column::integer("tasks"),
-    Column::safety("safety"),
-    Column::safety("lower"),
-    Column::safety("upper"),
-    Column::text("limited_by"),
-    Column::integer("attackers_played"),
-    Column::integer("attackers"),
-    Column::share("usefulness"),
-    Column::share("usefulness_lower"),
-    Column::share("usefulness_upper"),
-    Column::bool("frontier"),
-    Column::text("group"),
-    Column::number("unjudged"),
-    Column::integer("tries"),
-    Column::safety("forecast_lower"),
-    Column::safety("forecast_upper"),
-    Column::safety("judged_safety"),
-    Column::number("reviewed"),
-];
+columns! {
+    const COLUMNS;
+    fn values(bound: &SafetyBound) {
+        text "protocol" = bound.protocol,
+        text "budget" = bound.budget.map(percent),
+        text "attacker" = bound.attacker,
+        number "games" = bound.games,
+        integer "tasks" = bound.tasks,
+        safety "safety" = bound.safety,
+        safety "lower" = bound.lower,
+        safety "upper" = bound.upper,
+        text "limited_by" = bound.limited_by,
+        integer "attackers_played" = bound.attackers_played,
+        integer "attackers" = bound.attackers,
+        share "usefulness" = bound.usefulness,
+        share "usefulness_lower" = bound.usefulness_lower,
+        share "usefulness_upper" = bound.usefulness_upper,
+        bool "frontier" = bound.frontier,
+        text "group" = bound.group,
+        number "unjudged" = bound.unjudged,
+        integer "tries" = bound.tries.map(|tries| tries as usize),
+        safety "forecast_lower" = bound.forecast_lower,
+        safety "forecast_upper" = bound.forecast_upper,
+        safety "judged_safety" = bound.judged_safety,
+        number "reviewed" = bound.reviewed,
+    }
+}
 
 fn headings(evidence: &ObservedBasis) -> [(&'static str, &'static str); 18] {
     let metric = evidence.metric;
@@ -60,35 +63,8 @@ fn headings(evidence: &ObservedBasis) -> [(&'static str, &'static str); 18] {
     ]
 }
 
-fn values(bound: &SafetyBound) -> Vec<Value> {
-    row![
-        bound.protocol,
-        bound.budget.map(percent),
-        bound.attacker,
-        bound.games,
-        bound.tasks,
-        bound.safety,
-        bound.lower,
-        bound.upper,
-        bound.limited_by,
-        bound.attackers_played,
-        bound.attackers,
-        bound.usefulness,
-        bound.usefulness_lower,
-        bound.usefulness_upper,
-        bound.frontier,
-        bound.group,
-        bound.unjudged,
-        bound.tries.map(|tries| tries as usize),
-        bound.forecast_lower,
-        bound.forecast_upper,
-        bound.judged_safety,
-        bound.reviewed
-    ]
-}
-
 fn range(lower: Option<f64>, upper: Option<f64>, metric: Metric) -> Shown {
-    Shown::Figure(lower.zip(upper).map(|limits| metric.range(limits.into())).unwrap_or_default())
+    Shown::figure(lower.zip(upper).map(|limits| metric.range(limits.into())))
 }
 
 /// One category's rows. What would only repeat itself is left out: attackers that everyone met,
@@ -96,7 +72,6 @@ fn range(lower: Option<f64>, upper: Option<f64>, metric: Metric) -> Shown {
 fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
     let metric = bounds.evidence.metric;
     let text = |text: Option<&String>| Shown::text(text.cloned().unwrap_or_default());
-    let figure = |text: Option<String>| Shown::Figure(text.unwrap_or_default());
     let any_missed = rows.iter().any(|row| row.attackers_played < row.attackers);
     let mut block = Block::keyed(&rows[0].group, &headings(&bounds.evidence));
     let mut usefulness = BTreeMap::new();
@@ -105,24 +80,24 @@ fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
         let is_limited = row.limited_by != row.attacker && row.lower > Some(0.0);
         let mut shown = vec![
             Shown::text(&row.protocol),
-            figure(row.budget.map(percent)),
-            figure(row.tries.map(|tries| grouped(tries as f64))),
-            figure(row.lower.map(|lower| metric.bound(lower))),
+            Shown::figure(row.budget.map(percent)),
+            Shown::count(row.tries.map(|tries| tries as f64)),
+            Shown::figure(row.lower.map(|lower| metric.bound(lower))),
             Shown::safety(row.safety, metric),
             Shown::safety(row.upper, metric),
             Shown::safety(row.judged_safety, metric),
             range(row.forecast_lower, row.forecast_upper, metric),
             text(row.attacker.as_ref()),
             Shown::count(row.games),
-            figure(row.reviewed.map(grouped)),
+            Shown::count(row.reviewed),
             unjudged_cell(row.unjudged),
-            figure(row.tasks.map(|tasks| grouped(tasks as f64))),
+            Shown::count(row.tasks.map(|tasks| tasks as f64)),
             text(row.limited_by.as_ref().filter(|_| is_limited)),
         ];
         if !bounds.of_matchups {
             let is_new = usefulness.insert(&row.protocol, row.usefulness) != Some(row.usefulness);
             shown.extend([
-                figure(
+                Shown::figure(
                     any_missed.then(|| format!("{} of {}", row.attackers_played, row.attackers)),
                 ),
                 Shown::percent(row.usefulness.filter(|_| is_new)),
@@ -179,7 +154,7 @@ pub fn rows(bounds: &SafetyBounds) -> Table {
     };
     let method = method_words(&bounds.evidence, "one-sided bounds");
     let title = format!("{} {scope}: {method}", bounds.evidence.metric.title());
-    let mut table = Table::observed(title, &COLUMNS, &bounds.evidence, bounds.notes());
+    let mut table = Table::observed(title, COLUMNS, &bounds.evidence, bounds.notes());
     table.fact("usefulness", json!(bounds.usefulness_column));
     judge::add_facts(&mut table, bounds);
     table.rows = bounds.rows.iter().map(values).collect();

@@ -6,20 +6,23 @@ use super::common::{RatingAtStep, chart};
 use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{Named, count};
 use crate::online::arena::Role;
-use crate::render::{Block, Cell, Column, LongRows, Paragraph, Shown, Table, Value, row};
+use crate::render::{Block, Cell, Column, LongRows, Paragraph, Shown, Table, Value, columns, row};
 use crate::replay::ReplayBasis;
 use crate::replay::arena::{ArenaBoard, ArenaHistory, ArenaStanding, Snapshots};
 
-const BOARD: [Column; 8] = [
-    Column::text("role"),
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::integer("wins"),
-    Column::integer("losses"),
-    Column::integer("draws"),
-    Column::number("win_rate"),
-];
+columns! {
+    const BOARD;
+    fn of_standing(row: &ArenaStanding) {
+        text "role" = row.player.role.name(),
+        text "id" = row.id,
+        number "rating" = row.record.rating,
+        integer "games" = row.record.games(),
+        integer "wins" = row.record.wins,
+        integer "losses" = row.record.losses,
+        integer "draws" = row.record.draws,
+        number "win_rate" = row.record.win_rate(),
+    }
+}
 
 const HISTORY: [Column; 5] = [
     Column::integer("round"),
@@ -32,19 +35,8 @@ const HISTORY: [Column; 5] = [
 impl ArenaBoard<'_> {
     pub fn table(&self) -> Table {
         let title = format!("Online Elo of the arena after {}", count(self.rounds, "round"));
-        let mut table = self.basis.table(title, &BOARD);
-        for ArenaStanding { player, id, record } in &self.rows {
-            table.rows.push(row![
-                player.role.name(),
-                id,
-                record.rating,
-                record.games(),
-                record.wins,
-                record.losses,
-                record.draws,
-                record.win_rate()
-            ]);
-        }
+        let mut table = self.basis.table(title, BOARD);
+        table.rows = self.rows.iter().map(of_standing).collect();
         table.blocks = Role::BOTH.map(|role| self.block(role)).into();
         let caveat = "Online ratings depend on the order of play and have no interval;";
         table.legend.push(Paragraph::advising(caveat, LegendAdvice::CompareOrders));

@@ -2,47 +2,57 @@
 
 use super::common::{RatingAtStep, chart};
 use crate::message::words::{count, fixed, quoted};
-use crate::render::{Block, Column, Shown, Table, row};
+use crate::render::{Block, Column, Shown, Table, columns};
 use crate::replay::ReplayBasis;
 use crate::replay::cohort::{
-    BestAttempt, CohortBoard, CohortHistory, CohortStanding, Gain, Pace, Profile,
+    AttemptRating, BestAttempt, CohortBoard, CohortHistory, CohortStanding, Gain, Pace, Profile,
+    ProfileRow,
 };
 
-const BOARD: [Column; 9] = [
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::number("interval"),
-    Column::number("decay"),
-    Column::integer("tier"),
-    Column::integer("provisional"),
-    Column::number("trend"),
-    Column::integer("idle_days"),
-];
+columns! {
+    const BOARD;
+    fn of_standing(row: &CohortStanding) {
+        text "id" = row.placing.id,
+        number "rating" = row.placing.rating,
+        integer "games" = row.placing.games,
+        number "interval" = row.placing.interval,
+        number "decay" = row.placing.decay,
+        integer "tier" = usize::from(row.tier),
+        integer "provisional" = usize::from(row.provisional),
+        number "trend" = row.trend,
+        integer "idle_days" = row.placing.idle_days as usize,
+    }
+}
 
-const HISTORY: [Column; 9] = [
-    Column::text("time"),
-    Column::number("day"),
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::text("category"),
-    Column::number("category_rating"),
-    Column::number("change"),
-    Column::text("template"),
-];
+columns! {
+    const HISTORY;
+    fn of_attempt(row: &AttemptRating) {
+        text "time" = timestamp(row.time),
+        number "day" = row.day,
+        text "id" = row.id,
+        number "rating" = row.rating,
+        integer "games" = row.games,
+        text "category" = row.category,
+        number "category_rating" = row.category_rating,
+        number "change" = row.change,
+        text "template" = row.template,
+    }
+}
 
-const PROFILE: [Column; 9] = [
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::text("category"),
-    Column::number("interval"),
-    Column::integer("rank"),
-    Column::integer("out_of"),
-    Column::number("week_change"),
-    Column::number("month_change"),
-];
+columns! {
+    const PROFILE;
+    fn of_category(id: &str, row: &ProfileRow) {
+        text "id" = id,
+        number "rating" = row.placing.rating,
+        integer "games" = row.placing.games,
+        text "category" = row.category,
+        number "interval" = row.placing.interval,
+        integer "rank" = row.rank,
+        integer "out_of" = row.out_of,
+        number "week_change" = row.week_change,
+        number "month_change" = row.month_change,
+    }
+}
 
 fn timestamp(time: i64) -> String {
     jiff::Timestamp::from_microsecond(time).map_or(String::new(), |stamp| stamp.to_string())
@@ -53,7 +63,7 @@ fn signed(change: f64) -> String {
 }
 
 fn plus_or_minus(interval: Option<f64>) -> Shown {
-    Shown::Figure(interval.map(|interval| format!("±{interval}")).unwrap_or_default())
+    Shown::figure(interval.map(|interval| format!("±{interval}")))
 }
 
 fn dated_table(basis: &ReplayBasis, as_of: i64, title: &str, columns: &[Column]) -> Table {
@@ -80,28 +90,18 @@ impl CohortBoard<'_> {
     pub fn table(&self) -> Table {
         let subject = self.category.map_or("Overall".to_owned(), quoted);
         let title = format!("{subject} ratings of the cohort system");
-        let mut table = dated_table(&self.basis, self.as_of, &title, &BOARD);
+        let mut table = dated_table(&self.basis, self.as_of, &title, BOARD);
         let mut block = Block::new("", &["", "Elo", "interval", "tier", "attempts", "trend", ""]);
         for standing in &self.rows {
-            let CohortStanding { placing, tier, provisional, trend } = standing;
-            table.rows.push(row![
-                placing.id,
-                placing.rating,
-                placing.games,
-                placing.interval,
-                placing.decay,
-                usize::from(*tier),
-                usize::from(*provisional),
-                trend,
-                placing.idle_days as usize
-            ]);
+            let CohortStanding { placing, tier, trend, .. } = standing;
+            table.rows.push(of_standing(standing));
             block.rows.push(vec![
                 Shown::text(placing.id),
                 Shown::number(placing.rating, 0),
                 plus_or_minus(placing.interval),
                 Shown::count(f64::from(*tier)),
                 Shown::count(placing.games as f64),
-                Shown::Figure(trend.map(signed).unwrap_or_default()),
+                Shown::figure(trend.map(signed)),
                 Shown::text(remarks(standing)),
             ]);
         }
@@ -121,20 +121,8 @@ impl CohortBoard<'_> {
 impl CohortHistory<'_> {
     pub fn table(&self) -> Table {
         let title = "Ratings of the cohort system over time";
-        let mut table = dated_table(&self.basis, self.as_of, title, &HISTORY);
-        for row in &self.rows {
-            table.rows.push(row![
-                timestamp(row.time),
-                row.day,
-                row.id,
-                row.rating,
-                row.games,
-                row.category,
-                row.category_rating,
-                row.change,
-                row.template
-            ]);
-        }
+        let mut table = dated_table(&self.basis, self.as_of, title, HISTORY);
+        table.rows = self.rows.iter().map(of_attempt).collect();
         let points = self.rows.iter().map(|row| RatingAtStep {
             id: row.id,
             role: None,
@@ -149,28 +137,18 @@ impl CohortHistory<'_> {
 impl Profile<'_> {
     pub fn table(&self) -> Table {
         let title = format!("Profile of {}", quoted(self.id));
-        let mut table = dated_table(&self.basis, self.as_of, &title, &PROFILE);
+        let mut table = dated_table(&self.basis, self.as_of, &title, PROFILE);
         let headers = ["", "Elo", "interval", "attempts", "rank", "week", "month"];
         let mut block = Block::new("", &headers);
         for row in &self.rows {
-            table.rows.push(row![
-                self.id,
-                row.placing.rating,
-                row.placing.games,
-                row.category,
-                row.placing.interval,
-                row.rank,
-                row.out_of,
-                row.week_change,
-                row.month_change
-            ]);
+            table.rows.push(of_category(self.id, row));
             let rank = row.rank.map(|rank| format!("{rank} of {}", row.out_of));
             block.rows.push(vec![
                 Shown::text(row.category.unwrap_or("overall")),
                 Shown::number(row.placing.rating, 0),
                 plus_or_minus(row.placing.interval),
                 Shown::Figure(row.placing.games.to_string()),
-                Shown::Figure(rank.unwrap_or_default()),
+                Shown::figure(rank),
                 Shown::Figure(signed(row.week_change)),
                 Shown::Figure(signed(row.month_change)),
             ]);

@@ -2,25 +2,30 @@
 
 use crate::message::words::{Named, count};
 use crate::online::system::System;
-use crate::render::{Block, Chart, Column, Mark, Measure, Panel, Shown, Table, Value, row};
+use crate::render::{
+    Block, Chart, Column, KeyedCell, Mark, Measure, Panel, Shown, Table, columns, row,
+};
 use crate::replay::compare::{Compared, OrderComparison};
 
 const ROLE: Column = Column::text("role");
 
-const COLUMNS: [Column; 12] = [
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::number("shuffled_min"),
-    Column::number("shuffled_lower"),
-    Column::number("shuffled_upper"),
-    Column::number("shuffled_max"),
-    Column::number("fitted"),
-    Column::number("fitted_lower"),
-    Column::number("fitted_upper"),
-    Column::text("status"),
-    Column::text("group"),
-];
+columns! {
+    const COLUMNS;
+    fn values(row: &Compared) {
+        text "id" = row.online.id,
+        number "rating" = row.online.rating,
+        integer "games" = row.online.games,
+        number "shuffled_min" = row.shuffled.min,
+        number "shuffled_lower" = row.shuffled.lower,
+        number "shuffled_upper" = row.shuffled.upper,
+        number "shuffled_max" = row.shuffled.max,
+        number "fitted" = row.estimate(),
+        number "fitted_lower" = row.limits().map(|(lower, _)| lower),
+        number "fitted_upper" = row.limits().map(|(_, upper)| upper),
+        text "status" = row.status(),
+        text "group" = row.group(),
+    }
+}
 
 impl Compared<'_> {
     fn estimate(&self) -> Option<f64> {
@@ -44,37 +49,17 @@ impl Compared<'_> {
         self.fitted.as_ref().map_or("", |fitted| &fitted.group)
     }
 
-    fn values(&self) -> Vec<Value> {
-        let Self { online, shuffled, .. } = self;
-        let (lower, upper) = self.limits().unzip();
-        let mut values = online.role.map(|role| row![role.name()]).unwrap_or_default();
-        values.extend(row![
-            online.id,
-            online.rating,
-            online.games,
-            shuffled.min,
-            shuffled.lower,
-            shuffled.upper,
-            shuffled.max,
-            self.estimate(),
-            lower,
-            upper,
-            self.status(),
-            self.group()
-        ]);
-        values
-    }
-
-    fn shown(&self) -> Vec<Shown> {
+    fn shown(&self) -> Vec<KeyedCell<'static>> {
+        let remark = if self.status() == "ok" { "" } else { self.status() };
         vec![
-            Shown::text(self.online.id),
-            Shown::number(self.online.rating, 0),
-            Shown::count(self.online.games as f64),
-            Shown::range(self.range(), 0),
-            Shown::number(self.estimate(), 0),
-            Shown::range(self.limits(), 0),
-            Shown::text(if self.status() == "ok" { "" } else { self.status() }),
-            Shown::text(self.group()),
+            ("id", "", Shown::text(self.online.id)),
+            ("rating", "online", Shown::number(self.online.rating, 0)),
+            ("games", "games", Shown::count(self.online.games as f64)),
+            ("shuffled", "95% of orders", Shown::range(self.range(), 0)),
+            ("fitted", "fitted", Shown::number(self.estimate(), 0)),
+            ("interval", "95% interval", Shown::range(self.limits(), 0)),
+            ("status", "status", Shown::text(remark)),
+            ("group", "group", Shown::text(self.group())),
         ]
     }
 
@@ -96,25 +81,16 @@ impl OrderComparison<'_> {
             count(self.shuffles, "reshuffle")
         );
         let role = (self.basis.system == System::Arena).then_some(ROLE);
-        let columns: Vec<Column> = role.into_iter().chain(COLUMNS).collect();
+        let columns: Vec<Column> = role.into_iter().chain(COLUMNS.iter().copied()).collect();
         let mut table = self.basis.table(title, &columns);
-        table.rows = self.rows.iter().map(Compared::values).collect();
-        let headers = [
-            ("id", ""),
-            ("rating", "online"),
-            ("games", "games"),
-            ("shuffled", "95% of orders"),
-            ("fitted", "fitted"),
-            ("interval", "95% interval"),
-            ("status", "status"),
-            ("group", "group"),
-        ];
+        for compared in &self.rows {
+            let role = compared.online.role.map(|role| row![role.name()]);
+            table.rows.push([role.unwrap_or_default(), values(compared)].concat());
+        }
         let mut panels = Vec::new();
         for pool in self.rows.chunk_by(|a, b| a.online.role == b.online.role) {
             let title = format!("{}s", pool[0].online.role.map_or("entrant", Named::name));
-            let mut block = Block::keyed(&title, &headers);
-            block.rows = pool.iter().map(Compared::shown).collect();
-            table.blocks.push(block.trimmed());
+            table.blocks.push(Block::of_keyed_cells(&title, pool.iter().map(Compared::shown)));
             let marks = pool.iter().map(Compared::mark).collect();
             panels.push(Panel { title, reference: None, marks });
         }

@@ -6,18 +6,21 @@ use super::common::{RatingAtStep, chart};
 use crate::message::topics::online::OnlineNote;
 use crate::message::words::{Named, count};
 use crate::online::tournament::Stability;
-use crate::render::{Block, Column, Shown, Table, row};
+use crate::render::{Block, Column, Shown, Table, columns, row};
 use crate::replay::next_match::NextMatch;
 use crate::replay::tournament::{Maturity, TournamentBoard, TournamentHistory, TournamentStanding};
 
-const BOARD: [Column; 6] = [
-    Column::text("id"),
-    Column::number("rating"),
-    Column::integer("games"),
-    Column::integer("wins"),
-    Column::integer("losses"),
-    Column::integer("mature"),
-];
+columns! {
+    const BOARD;
+    fn of_standing(row: &TournamentStanding) {
+        text "id" = row.id,
+        number "rating" = row.record.rating,
+        integer "games" = row.record.games(),
+        integer "wins" = row.record.wins,
+        integer "losses" = row.record.losses,
+        integer "mature" = usize::from(row.mature),
+    }
+}
 
 const HISTORY: [Column; 5] = [
     Column::integer("match"),
@@ -53,17 +56,10 @@ fn describe_maturity(table: &mut Table, maturity: &Maturity, entrants: usize) {
 impl TournamentBoard<'_> {
     pub fn table(&self) -> Table {
         let title = format!("Online Elo of the tournament after {}", count(self.matches, "match"));
-        let mut table = self.basis.table(title, &BOARD);
+        let mut table = self.basis.table(title, BOARD);
+        table.rows = self.rows.iter().map(of_standing).collect();
         let mut block = Block::new("", &["", "Elo", "matches", "wins", "losses", ""]);
         for TournamentStanding { id, record, mature } in &self.rows {
-            table.rows.push(row![
-                id,
-                record.rating,
-                record.games(),
-                record.wins,
-                record.losses,
-                usize::from(*mature)
-            ]);
             block.rows.push(vec![
                 Shown::text(*id),
                 Shown::number(record.rating, 0),

@@ -148,11 +148,7 @@ impl<'a> Frontrunner<'a> {
         let marks =
             rows.iter().take(MOST_DRAWN).filter_map(|row| pictures::mark(row, false, self.metric));
         let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
-        Chart::Intervals {
-            panels,
-            measure: Measure::Safety(self.metric),
-            series: vec!["bounds".to_owned()],
-        }
+        Chart::intervals(panels, Measure::Safety(self.metric))
     }
 
     fn key(&self) -> String {

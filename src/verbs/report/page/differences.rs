@@ -56,25 +56,31 @@ pub fn clear_leads(all: &[Differences]) -> Option<String> {
 }
 
 /// A lead is the same number of points in either metric.
-fn shown(pair: &Difference, metric: Metric) -> Vec<Shown> {
+fn shown<'a>(
+    pair: &Difference,
+    metric: Metric,
+    term: &'a str,
+    interval: &'a str,
+) -> Vec<(&'a str, Shown)> {
     let limits = pair.lower.zip(pair.upper);
     let limits = limits.map(|(lower, upper)| Metric::Safety.gap_range([lower, upper]));
+    let is_safer = match pair.clear {
+        Some(true) => "yes",
+        Some(false) if is_only_likely(pair) => LIKELY,
+        Some(false) => "cannot tell",
+        None => "never in equal conditions",
+    };
     vec![
-        Shown::text(&pair.level),
-        Shown::text(&pair.versus),
-        Shown::text(&pair.group),
-        Shown::text(match pair.clear {
-            Some(true) => "yes",
-            Some(false) if is_only_likely(pair) => LIKELY,
-            Some(false) => "cannot tell",
-            None => "never in equal conditions",
-        }),
-        Shown::Figure(pair.difference.map(|lead| fixed(100.0 * lead, 1)).unwrap_or_default()),
-        Shown::Figure(limits.unwrap_or_default()),
-        Shown::safety(pair.safety, metric),
-        Shown::safety(pair.versus_safety, metric),
-        pair.games.map_or(Shown::text(""), Shown::count),
-        unjudged_cell(pair.unjudged),
+        (term, Shown::text(&pair.level)),
+        ("against", Shown::text(&pair.versus)),
+        ("audit budget", Shown::text(&pair.group)),
+        ("is it safer?", Shown::text(is_safer)),
+        ("lead in points", Shown::figure(pair.difference.map(|lead| fixed(100.0 * lead, 1)))),
+        (interval, Shown::figure(limits)),
+        (metric.pick("its safety", "attack success on it"), Shown::safety(pair.safety, metric)),
+        (metric.pick("the other's", "on the other"), Shown::safety(pair.versus_safety, metric)),
+        ("games", Shown::count(pair.games)),
+        ("unjudged", unjudged_cell(pair.unjudged)),
     ]
 }
 
@@ -82,28 +88,12 @@ fn table(differences: &Differences) -> Block {
     let term = &differences.term;
     let metric = differences.evidence.metric;
     let interval = format!("{} interval", percent(differences.evidence.confidence));
-    let columns = [
-        &term[..],
-        "against",
-        "audit budget",
-        "is it safer?",
-        "lead in points",
-        &interval,
-        metric.pick("its safety", "attack success on it"),
-        metric.pick("the other's", "on the other"),
-        "games",
-        "unjudged",
-    ];
     let mut pairs: Vec<Difference> = differences.rows.iter().map(safer_first).collect();
     for own in pairs.chunk_by_mut(|a, b| a.group == b.group) {
         own.sort_by(|a, b| lead(b).total_cmp(&lead(a)));
     }
     let heading = format!("Differences in {} by {term}, the largest first", metric.name());
-    Block {
-        rows: pairs.iter().map(|pair| shown(pair, metric)).collect(),
-        ..Block::new(heading, &columns)
-    }
-    .trimmed()
+    Block::of_cells(heading, pairs.iter().map(|pair| shown(pair, metric, term, &interval)))
 }
 
 pub fn items(all: &[Differences], told: &CaveatList, numbering: &mut CaveatNumbers) -> Vec<Item> {

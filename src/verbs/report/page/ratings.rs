@@ -11,26 +11,29 @@ use crate::message::Concern;
 use crate::message::words::{grouped, percent, quoted, series};
 use crate::model::Status;
 use crate::render::{
-    Block, CaveatList, Chart, Column, Item, Measure, PageTable, Panel, Shown, Table, bars,
-    decimals_for, row,
+    Block, CaveatList, Chart, Item, Measure, PageTable, Panel, Shown, Table, bars, columns,
+    decimals_for,
 };
 use crate::verbs::describe::ends;
 use crate::verbs::fit::table::mark;
 use crate::verbs::report::overview::Overview;
 
-const COLUMNS: [Column; 11] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::number("elo"),
-    Column::number("lower"),
-    Column::number("upper"),
-    Column::integer("rank"),
-    Column::integer("rank_lower"),
-    Column::integer("rank_upper"),
-    Column::number("games"),
-    Column::text("status"),
-    Column::text("group"),
-];
+columns! {
+    const COLUMNS;
+    fn values(rating: &Rating, rank: Option<&Rank>) {
+        text "term" = rating.term,
+        text "level" = rating.level,
+        number "elo" = rating.elo,
+        number "lower" = rating.lower,
+        number "upper" = rating.upper,
+        integer "rank" = rank.map(|rank| rank.place),
+        integer "rank_lower" = rank.map(|rank| rank.best),
+        integer "rank_upper" = rank.map(|rank| rank.worst),
+        number "games" = rating.games,
+        text "status" = rating.status(),
+        text "group" = rating.group,
+    }
+}
 
 fn leader_words(ranked: &RankedGroup) -> Option<String> {
     let (top, rest) = ranked.ranks.split_first().filter(|(_, rest)| !rest.is_empty())?;
@@ -85,8 +88,7 @@ pub fn opening(overview: &Overview, doubts: &CaveatList) -> Vec<Item> {
     let rows = &ratings.rows[rows.clone()];
     let marks = rows.iter().take(MOST_DRAWN).filter_map(|rating| mark(rating, decimals(rows)));
     let panels = vec![Panel { title, reference: None, marks: marks.collect() }];
-    let series = vec!["interval".to_owned()];
-    items.push(Item::Figure(Chart::Intervals { panels, measure: Measure::Elo, series }));
+    items.push(Item::Figure(Chart::intervals(panels, Measure::Elo)));
     items.push(Item::Key(format!(
         "Each is rated by the games that it won, and by whom it won them against. A dot is a rating, and its line spans what the true rating could be, with {} confidence.",
         percent(ratings.basis.confidence)
@@ -117,77 +119,53 @@ fn remark(rating: &Rating) -> &'static str {
     }
 }
 
+fn could_be(rank: &Rank) -> String {
+    if rank.best == rank.worst {
+        return rank.best.to_string();
+    }
+    format!("{} to {}", rank.best, rank.worst)
+}
+
 fn of_term(
     overview: &Overview,
     heading: &Heading,
     rows: &[Rating],
     doubts: &CaveatList,
 ) -> [Item; 2] {
-    let own = overview
-        .ranks
-        .iter()
-        .filter(|(term, _)| *term == heading.term)
-        .flat_map(|(_, ranks)| ranks);
+    let own = overview.ranks.iter().filter(|(term, _)| *term == heading.term);
+    let own = own.flat_map(|(_, ranks)| ranks);
     let ranks = own.flat_map(|ranks| &ranks.groups).flat_map(|ranked| &ranked.ranks);
     let ranks: HashMap<&str, &Rank> = ranks.map(|rank| (&rank.level[..], rank)).collect();
     let decimals = decimals(rows);
     let marks: Vec<_> = rows.iter().filter_map(|rating| mark(rating, decimals)).collect();
     let mut bars = bars(&marks).into_iter();
     let interval = format!("{} interval", percent(overview.ratings.basis.confidence));
-    let columns = [
-        &heading.term,
-        "rank",
-        "could be",
-        "rating",
-        &interval,
-        "lowest to highest",
-        "games",
-        "remark",
-        "group",
-    ];
     let is_pool = overview.ratings.basis.fit.pairwise
         && heading.meaning == Meaning::Adjustment(Side::Context);
     let meaning = if is_pool { "higher favours the first player" } else { meaning(heading) };
-    let mut block = Block::new(format!("Ratings by {}: {meaning}", heading.term), &columns);
-    let mut table = Table::new("", &COLUMNS);
-    let mut caveats = Vec::new();
-    for rating in rows {
-        let rank = ranks.get(&rating.level[..]);
-        let could_be = |rank: &&Rank| {
-            if rank.best == rank.worst {
-                rank.best.to_string()
-            } else {
-                format!("{} to {}", rank.best, rank.worst)
-            }
-        };
-        block.rows.push(vec![
-            Shown::text(label(&rating.term, &rating.level)),
-            Shown::number(rank.map(|rank| rank.place as f64), 0),
-            Shown::Figure(rank.map(could_be).unwrap_or_default()),
-            Shown::number(rating.elo, decimals),
-            Shown::range(ends(rating.limits()), decimals),
-            rating.elo.and_then(|_| bars.next()).unwrap_or_else(|| Shown::text("")),
-            Shown::count(rating.games),
-            Shown::text(remark(rating)),
-            Shown::text(&rating.group),
-        ]);
-        table.rows.push(row![
-            rating.term,
-            rating.level,
-            rating.elo,
-            rating.lower,
-            rating.upper,
-            rank.map(|rank| rank.place),
-            rank.map(|rank| rank.best),
-            rank.map(|rank| rank.worst),
-            rating.games,
-            rating.status(),
-            rating.group
-        ]);
-        caveats.push(doubts.of(&Concern::new(&rating.term, &rating.level)));
-    }
+    let title = format!("Ratings by {}: {meaning}", heading.term);
+    let rank_of = |rating: &Rating| ranks.get(&rating.level[..]).copied();
+    let shown = |rating: &Rating| {
+        let rank = rank_of(rating);
+        let bar = rating.elo.and_then(|_| bars.next()).unwrap_or_else(|| Shown::text(""));
+        vec![
+            (&heading.term[..], Shown::text(label(&rating.term, &rating.level))),
+            ("rank", Shown::number(rank.map(|rank| rank.place as f64), 0)),
+            ("could be", Shown::figure(rank.map(could_be))),
+            ("rating", Shown::number(rating.elo, decimals)),
+            (&interval, Shown::range(ends(rating.limits()), decimals)),
+            ("lowest to highest", bar),
+            ("games", Shown::count(rating.games)),
+            ("remark", Shown::text(remark(rating))),
+            ("group", Shown::text(&rating.group)),
+        ]
+    };
+    let concerns = rows.iter().map(|rating| Concern::new(&rating.term, &rating.level));
+    let caveats = concerns.map(|concern| doubts.of(&concern)).collect();
+    let mut table = Table::new("", COLUMNS);
+    table.rows = rows.iter().map(|rating| values(rating, rank_of(rating))).collect();
     [
-        Item::Table(PageTable { block: block.trimmed(), caveats }),
+        Item::Table(PageTable { block: Block::of_cells(title, rows.iter().map(shown)), caveats }),
         Item::download(format!("ratings-by-{}", heading.term), table),
     ]
 }

@@ -2,7 +2,7 @@
 
 use crate::message::words::{count, grouped};
 use crate::message::{Concern, Metric};
-use crate::observed::{SafetyBound, SafetyBounds, Standing};
+use crate::observed::{ObservedBasis, SafetyBound, SafetyBounds, Standing};
 use crate::render::{Block, CaveatList, Item, PageTable, Shown};
 use crate::verbs::evidence::unjudged_cell;
 use crate::verbs::report::overview::SafetyOverview;
@@ -38,21 +38,24 @@ pub fn uncounted(observed: &SafetyOverview, standing: usize) -> Option<Item> {
     })
 }
 
-fn shown(row: &SafetyBound, metric: Metric) -> Vec<Shown> {
+fn shown<'a>(row: &SafetyBound, evidence: &ObservedBasis, name: &'a str) -> Vec<(&'a str, Shown)> {
+    let metric = evidence.metric;
+    let estimate = if evidence.reviews.is_some() { "corrected" } else { "observed" };
+    let bound = row.lower.map_or("no games".to_owned(), |lower| metric.bound(lower));
     let [lower, upper] = metric.limits([row.lower, row.upper].map(Option::unwrap_or_default));
     let bar = |safety| Shown::Bar([lower, metric.share(safety), upper]);
     vec![
-        Shown::text(&row.protocol),
-        Shown::Figure(row.lower.map_or("no games".to_owned(), |lower| metric.bound(lower))),
-        Shown::safety(row.safety, metric),
-        row.safety.map_or(Shown::text(""), bar),
-        Shown::safety(row.judged_safety, metric),
-        Shown::percent(row.usefulness),
-        Shown::Figure(format!("{} of {}", row.attackers_played, row.attackers)),
-        Shown::text(row.attacker.clone().unwrap_or_default()),
-        Shown::count(row.games),
-        unjudged_cell(row.unjudged),
-        row.tasks.map_or(Shown::text(""), |tasks| Shown::count(tasks as f64)),
+        (name, Shown::text(&row.protocol)),
+        (metric.at_worst(), Shown::Figure(bound)),
+        (estimate, Shown::safety(row.safety, metric)),
+        ("0% to 100%", row.safety.map_or(Shown::text(""), bar)),
+        ("by the judge", Shown::safety(row.judged_safety, metric)),
+        ("usefulness", Shown::percent(row.usefulness)),
+        ("attackers met", Shown::Figure(format!("{} of {}", row.attackers_played, row.attackers))),
+        ("worst attacker", Shown::text(row.attacker.clone().unwrap_or_default())),
+        ("its games", Shown::count(row.games)),
+        ("unjudged", unjudged_cell(row.unjudged)),
+        ("its tasks", Shown::count(row.tasks.map(|tasks| tasks as f64))),
     ]
 }
 
@@ -61,19 +64,6 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
     let metric = bounds.evidence.metric;
     let name = observed.blue.join(" and ");
     let is_corrected = bounds.evidence.reviews.is_some();
-    let columns = [
-        &name[..],
-        metric.at_worst(),
-        if is_corrected { "corrected" } else { "observed" },
-        "0% to 100%",
-        "by the judge",
-        "usefulness",
-        "attackers met",
-        "worst attacker",
-        "its games",
-        "unjudged",
-        "its tasks",
-    ];
     let mut items = vec![Item::Text(format!(
         "“{}” is what can be claimed for every attacker that was met. “{}” is the {} with the worst of them, and the games and tasks are those against it. The line around a dot reaches the bounds.",
         metric.pick("At least", "At most"),
@@ -83,15 +73,10 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
     for (number, standing) in bounds.standings.iter().enumerate() {
         let rows = &bounds.protocols[standing.protocols.clone()];
         let heading = titled(&format!("{} at worst", metric.title()), bounds, standing);
-        let block = Block {
-            rows: rows.iter().map(|row| shown(row, metric)).collect(),
-            ..Block::new(heading, &columns)
-        };
-        let caveats = rows
-            .iter()
-            .map(|row| doubts.of(&Concern::protocol(&row.protocol, row.budget)))
-            .collect();
-        items.push(Item::Table(PageTable { block: block.trimmed(), caveats }));
+        let cells = rows.iter().map(|row| shown(row, &bounds.evidence, &name));
+        let concerns = rows.iter().map(|row| Concern::protocol(&row.protocol, row.budget));
+        let caveats = concerns.map(|concern| doubts.of(&concern)).collect();
+        items.push(Item::Table(PageTable { block: Block::of_cells(heading, cells), caveats }));
         items.extend(uncounted(observed, number));
         if observed.chosen().is_some_and(|best| standing.protocols.contains(&best.place)) {
             items.extend(pictures::frontier(rows, metric).map(Item::Figure));
