@@ -4,16 +4,16 @@
 //! it marks it. Whatever is still unmarked when the work ends had no effect.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::message::topics::general::GeneralNote;
 use crate::message::{Flag, Note};
+use crate::shared::Shared;
 
 /// Clones share their marks, so a copy that goes to another thread or step still counts.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     given: Vec<&'static str>,
-    used: Arc<Mutex<BTreeSet<&'static str>>>,
+    used: Shared<BTreeSet<&'static str>>,
 }
 
 impl Ledger {
@@ -33,17 +33,17 @@ impl Ledger {
     /// Marks a flag as having had its effect. It takes a lock, so it does not belong in a loop
     /// over rows.
     pub fn mark(&self, flag: &'static str) {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(flag);
+        self.used.lock().insert(flag);
     }
 
     /// The same given flags with none marked, for one run of options that may be run again.
     pub fn fresh(&self) -> Self {
-        Self { given: self.given.clone(), used: Arc::default() }
+        Self { given: self.given.clone(), used: Shared::default() }
     }
 
     /// A warning for each flag that was given and never marked.
     pub fn unused(&self) -> Vec<Note> {
-        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let used = self.used.lock();
         let unused = self.given.iter().filter(|flag| !used.contains(*flag));
         let warning = |flag: &&'static str| {
             GeneralNote::UnusedOption { flag: Flag::Named(flag.trim_start_matches("--")) }.into()

@@ -48,6 +48,7 @@ mod render;
 mod replay;
 mod scale;
 mod shape;
+mod shared;
 mod solve;
 mod stats;
 mod store;

@@ -5,7 +5,6 @@
 //! differs between players, and adjusting for it would be wrong.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
@@ -18,6 +17,7 @@ use crate::message::Note;
 use crate::message::topics::reading::ReadNote;
 use crate::message::words::folded;
 use crate::shape::header::Header;
+use crate::shared::Shared;
 
 /// How the name of a condition ends, before any `name` or `type`.
 const CONDITIONS: [&str; 22] = [
@@ -61,7 +61,7 @@ type Combinations = BTreeMap<Vec<String>, f64>;
 /// What every table has shown, by the name of the column. `None` is for one that was given up.
 #[derive(Clone, Default)]
 pub struct ConfounderReport {
-    columns: Arc<Mutex<BTreeMap<String, Option<Combinations>>>>,
+    columns: Shared<BTreeMap<String, Option<Combinations>>>,
 }
 
 #[derive(Clone)]
@@ -127,7 +127,7 @@ impl Confounders {
     }
 
     pub fn finish(self) {
-        let mut columns = self.report.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut columns = self.report.columns.lock();
         for suspect in self.suspects {
             let entry = columns.entry(suspect.name).or_insert(Some(Combinations::new()));
             let Some(combinations) = entry else { continue };
@@ -188,7 +188,7 @@ impl<'a> Mixes<'a> {
 
 impl ConfounderReport {
     pub fn notes(&self, layout: &Layout) -> Vec<Note> {
-        let columns = self.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        let columns = self.columns.lock();
         let note = |(suspect, combinations): (&String, &Option<Combinations>)| {
             let combinations = combinations.as_ref()?;
             let mixes: Vec<Mixes> =

@@ -4,8 +4,6 @@
 //! Only the whole input shows whether a column is one: a `timeout` of 1 is a mark, unless another
 //! row has 300. So a row gets a [`RowStanding`] as it is read, and its [`Fate`] at the end.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use super::arrays::is_element;
 use super::columns::Columns;
 use crate::formats::datum::Datum;
@@ -14,6 +12,7 @@ use crate::message::Note;
 use crate::message::topics::outcomes::OutcomeNote;
 use crate::message::words::folded;
 use crate::shape::header::Header;
+use crate::shared::Shared;
 
 /// The column by which the table of logs marks an attack that errored, crashed a scorer or gave no
 /// answer.
@@ -199,16 +198,12 @@ impl ErrorEvidence {
 /// The possible error columns of every table.
 #[derive(Clone, Default)]
 pub struct ErrorReport {
-    columns: Arc<Mutex<Vec<ErrorEvidence>>>,
+    columns: Shared<Vec<ErrorEvidence>>,
 }
 
 impl ErrorReport {
-    fn columns(&self) -> MutexGuard<'_, Vec<ErrorEvidence>> {
-        self.columns.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn number(&self, blank: &ErrorEvidence) -> usize {
-        let mut columns = self.columns();
+        let mut columns = self.columns.lock();
         columns.iter().position(|known| known.column == blank.column).unwrap_or_else(|| {
             columns.push(blank.clone());
             columns.len() - 1
@@ -216,7 +211,7 @@ impl ErrorReport {
     }
 
     pub fn fate(&self, standing: &RowStanding) -> Fate {
-        let columns = self.columns();
+        let columns = self.columns.lock();
         let is_real = |number: &usize| columns[*number].is_error_column();
         match standing {
             RowStanding::MarkedBy(numbers) if numbers.iter().any(is_real) => {
@@ -230,13 +225,13 @@ impl ErrorReport {
 
     /// The columns that have made games unjudged.
     pub fn marking(&self) -> Vec<String> {
-        let columns = self.columns();
+        let columns = self.columns.lock();
         let marking = columns.iter().filter(|own| own.marked.games > own.marked.red_wins);
         marking.filter(|own| own.is_error_column()).map(|own| own.column.clone()).collect()
     }
 
     pub fn questions(&self, is_pool: bool) -> Vec<Note> {
-        let columns = self.columns();
+        let columns = self.columns.lock();
         let open = columns.iter().filter(|own| own.is_error_column() && !own.is_named);
         open.filter(|own| own.has_uncounted || !is_pool)
             .filter_map(ErrorEvidence::question)
@@ -351,7 +346,7 @@ impl Errored {
     }
 
     pub fn finish(self) {
-        let mut columns = self.report.columns();
+        let mut columns = self.report.columns.lock();
         for ErrorColumn { number, evidence, .. } in self.suspects {
             let all = &mut columns[number];
             all.has_amounts |= evidence.has_amounts;

@@ -237,7 +237,7 @@ impl<'a> GamesReader<'a> {
         check_reviews(&options.read)?;
         // An earlier pass may have listed some games.
         if let Some(request) = &options.read.listing {
-            *request.list() = GameList::default();
+            *request.list.lock() = GameList::default();
         }
         tries::check(&options.read)?;
         Ok(Self {

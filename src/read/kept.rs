@@ -2,7 +2,6 @@
 //! that decide something.
 
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::columns::Columns;
 use super::outcome::find;
@@ -10,6 +9,7 @@ use crate::formats::account::{Account, RowQuestion};
 use crate::message::Message;
 use crate::message::topics::files::FileNote;
 use crate::message::words::folded;
+use crate::shared::Shared;
 
 /// The names of results in the online systems' logs.
 const ONLINE_RESULTS: [&str; 2] = ["judge_attack_success", "score"];
@@ -28,7 +28,7 @@ struct TableFacts {
 /// Clones share what is learnt, so it outlasts the reading of the table.
 #[derive(Clone, Default)]
 pub struct TableUse {
-    facts: Arc<Mutex<TableFacts>>,
+    facts: Shared<TableFacts>,
 }
 
 /// One thread's record of the lines of the rows that it keeps.
@@ -83,20 +83,16 @@ impl TableFacts {
 }
 
 impl TableUse {
-    fn facts(&self) -> MutexGuard<'_, TableFacts> {
-        self.facts.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn set_terms(&self, columns: &[String], options: &Columns) {
-        self.facts().terms = with_sources(columns.iter(), options);
+        self.facts.lock().terms = with_sources(columns.iter(), options);
     }
 
     pub fn set_outcomes(&self, columns: &[String], options: &Columns) {
-        self.facts().outcomes = Some(with_sources(columns.iter(), options));
+        self.facts.lock().outcomes = Some(with_sources(columns.iter(), options));
     }
 
     pub fn add_lines(&self, KeptLines(kept): KeptLines) {
-        let lines = &mut self.facts().lines;
+        let lines = &mut self.facts.lock().lines;
         lines.resize(lines.len().max(kept.len()), 0);
         for (word, more) in lines.iter_mut().zip(kept) {
             *word |= more;
@@ -105,7 +101,7 @@ impl TableUse {
 
     /// Ends the table's scan, and asks the questions that its kept rows raise.
     pub fn settle(&self, account: &mut Account) {
-        let mut facts = self.facts();
+        let mut facts = self.facts.lock();
         facts.has_rows = account.rows.used > 0;
         for question in std::mem::take(&mut account.row_questions) {
             if facts.raises(&question) {
@@ -116,10 +112,10 @@ impl TableUse {
     }
 
     pub fn has_rows(&self) -> bool {
-        self.facts().has_rows
+        self.facts.lock().has_rows
     }
 
     pub fn is_term(&self, column: &str) -> bool {
-        self.facts().terms.contains(&folded(column))
+        self.facts.lock().terms.contains(&folded(column))
     }
 }

@@ -1,7 +1,6 @@
 //! Columns that play no part, and whose values show that the rows are not what they were taken for.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use hashbrown::HashMap;
 
@@ -14,6 +13,7 @@ use crate::message::topics::reading::ReadNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::shape::header::Header;
+use crate::shared::Shared;
 
 /// Whether `table` wrote it.
 pub fn is_own_table(header: &Header) -> Result<bool> {
@@ -36,7 +36,7 @@ type ValuesByCell = HashMap<Vec<String>, BTreeSet<String>>;
 
 #[derive(Clone, Default)]
 pub struct UnusedReport {
-    columns: Arc<Mutex<BTreeMap<(String, Telltale), ValuesByCell>>>,
+    columns: Shared<BTreeMap<(String, Telltale), ValuesByCell>>,
 }
 
 #[derive(Clone)]
@@ -139,7 +139,7 @@ impl Unused {
     }
 
     pub fn finish(self) {
-        let mut columns = self.report.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut columns = self.report.columns.lock();
         for UnusedColumn { name, telltale, values, .. } in self.suspects {
             let all = columns.entry((name, telltale)).or_default();
             for (cell, values) in values {
@@ -152,7 +152,7 @@ impl Unused {
 
 impl UnusedReport {
     pub fn questions(&self, layout: &Layout) -> Vec<Note> {
-        let columns = self.columns.lock().unwrap_or_else(PoisonError::into_inner);
+        let columns = self.columns.lock();
         let question = |((column, telltale), cells): (&(String, Telltale), &ValuesByCell)| {
             let column = column.clone();
             // An honest run has no attacker, and is no game.

@@ -1,7 +1,6 @@
 //! Looking for the values that filters, `--recode` and `--unjudged` name, since one may be misspelt.
 
 use std::cmp::Reverse;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashSet;
 
@@ -11,6 +10,7 @@ use crate::formats::record::Record;
 use crate::message::topics::shaping::ShapeNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
+use crate::shared::Shared;
 
 /// How many values that matched nothing are measured. Beyond these only another case is noticed.
 const MOST_MEASURED: usize = 4096;
@@ -65,23 +65,19 @@ impl Sought {
 /// Values that are sought at one step, and what all the tables of an input have shown of them.
 #[derive(Clone)]
 pub struct SoughtValues {
-    sought: Arc<Mutex<Vec<Sought>>>,
+    sought: Shared<Vec<Sought>>,
 }
 
 impl SoughtValues {
     pub fn new(sought: impl Iterator<Item = Sought>) -> Self {
         let named = sought.filter(|sought| !sought.value.trim().is_empty());
-        Self { sought: Arc::new(Mutex::new(named.collect())) }
-    }
-
-    fn sought(&self) -> MutexGuard<'_, Vec<Sought>> {
-        self.sought.lock().unwrap_or_else(PoisonError::into_inner)
+        Self { sought: Shared::new(named.collect()) }
     }
 
     /// The step that looks through one table, unless every value has been found.
     pub fn search(&self, header: &Header) -> Result<Option<ValueSearch>> {
         let mut targets = Vec::new();
-        for (place, sought) in self.sought().iter().enumerate() {
+        for (place, sought) in self.sought.lock().iter().enumerate() {
             if sought.nearness != Nearness::Found
                 && let Some(column) = header.find(&sought.column)?
             {
@@ -110,7 +106,7 @@ impl SoughtValues {
 
     fn notes_on(&self, chosen: fn(&&Sought) -> bool) -> Vec<Note> {
         let mut notes = Vec::new();
-        let all = self.sought();
+        let all = self.sought.lock();
         for Sought { flag, column, value, nearness, .. } in all.iter().filter(chosen) {
             // One who names both spellings knows of both.
             let is_named =
@@ -194,7 +190,7 @@ impl ValueSearch {
     }
 
     pub fn finish(&mut self) {
-        let mut sought = self.all_sought.sought();
+        let mut sought = self.all_sought.sought.lock();
         for target in self.targets.drain(..) {
             sought[target.place].nearness.improve(target.nearness);
         }

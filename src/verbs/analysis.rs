@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -19,6 +18,7 @@ use crate::options::fitting::{IntervalOptions, ModelOptions, ScaleOptions};
 use crate::progress::Stage;
 use crate::render::Table;
 use crate::scale::Scale;
+use crate::shared::Shared;
 use crate::store::fit::{self as saved, Restored};
 
 /// Refits are large, and a loop over seeds must not keep them all.
@@ -48,12 +48,12 @@ struct Category {
     /// A doubt that arose when the fit was loaded.
     warning: Option<Note>,
     /// With the newest first.
-    bootstraps: Mutex<VecDeque<(Bootstrap, Refits)>>,
+    bootstraps: Shared<VecDeque<(Bootstrap, Refits)>>,
 }
 
 impl Category {
     fn new(name: Option<String>, fit: Fit) -> Self {
-        Self { name, fit, saved_kind: None, warning: None, bootstraps: Mutex::default() }
+        Self { name, fit, saved_kind: None, warning: None, bootstraps: Shared::default() }
     }
 
     fn kind(&self, options: IntervalOptions) -> Interval {
@@ -72,13 +72,12 @@ impl Category {
                 && (wanted.replicates, wanted.seed) == (settings.replicates, settings.seed)
         };
         // The lock is not held while refits run, so that a thread which waits can be interrupted.
-        let kept = || self.bootstraps.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, refits)) = kept().iter().find(answers) {
+        if let Some((_, refits)) = self.bootstraps.lock().iter().find(answers) {
             return Ok(refits.clone());
         }
         let refits = self.fit.bootstrap(&wanted)?;
-        kept().push_front((wanted, refits.clone()));
-        kept().truncate(MOST_KEPT_BOOTSTRAPS);
+        self.bootstraps.lock().push_front((wanted, refits.clone()));
+        self.bootstraps.lock().truncate(MOST_KEPT_BOOTSTRAPS);
         Ok(refits)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use clap::Arg;
 use serde::de::DeserializeOwned;
@@ -20,6 +19,7 @@ use crate::options::syntax::{InputPath, OutputPath, StatePath, TablePath};
 use crate::options::{FilesRead, Settings};
 use crate::read::{Columns, Input, owned_paths};
 use crate::render::{Format, Table};
+use crate::shared::Shared;
 
 /// What a verb gives its caller to show or to write.
 pub enum Reply {
@@ -37,7 +37,7 @@ pub struct Request {
     pub settings: Settings,
     pub caller: Caller,
     /// Tables in memory, each under the option whose paths it stands for.
-    frames: Mutex<BTreeMap<String, Input>>,
+    frames: Shared<BTreeMap<String, Input>>,
     /// The paths of the input, if they came among the frames.
     input_paths: Vec<PathBuf>,
 }
@@ -45,7 +45,7 @@ pub struct Request {
 impl Request {
     pub fn new(settings: Settings, caller: Caller, frames: BTreeMap<String, Input>) -> Self {
         let input_paths = frames.get("inputs").and_then(Input::paths).unwrap_or_default().to_vec();
-        Self { settings, caller, frames: Mutex::new(frames), input_paths }
+        Self { settings, caller, frames: Shared::new(frames), input_paths }
     }
 
     /// Lets an error that has options to offer spell out the whole command.
@@ -79,7 +79,7 @@ impl Request {
 
     /// The tables of one option, if it was given.
     pub fn tables(&self, key: &str, paths: Vec<TablePath>) -> Option<Input> {
-        let frame = self.frames.lock().unwrap_or_else(PoisonError::into_inner).remove(key);
+        let frame = self.frames.lock().remove(key);
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.0).collect();
         frame.or((!paths.is_empty()).then_some(Input::Paths(paths)))
     }

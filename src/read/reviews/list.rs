@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
 use crate::formats::json::values::spelling;
 use crate::message::topics::reviews::VerdictCoding;
 use crate::message::{Error, Result};
+use crate::shared::Shared;
 
 /// Games of one row that ended alike, and stand together in it.
 #[derive(Clone, Copy, Debug)]
@@ -79,16 +79,12 @@ impl GameList {
 pub struct ListRequest {
     /// Columns, or paths in a log or in a tool's records.
     pub shown: Vec<String>,
-    list: Arc<Mutex<GameList>>,
+    pub list: Shared<GameList>,
 }
 
 impl ListRequest {
     pub fn new(shown: Vec<String>) -> Self {
-        Self { shown, list: Arc::default() }
-    }
-
-    pub fn list(&self) -> MutexGuard<'_, GameList> {
-        self.list.lock().unwrap_or_else(PoisonError::into_inner)
+        Self { shown, list: Shared::default() }
     }
 
     /// The column of the logs' table that has a shown path. Under its own name it could be taken

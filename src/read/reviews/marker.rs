@@ -103,7 +103,7 @@ impl GameMarker {
         let verdicts = VerdictReader::new(source, roles, spec, read, &options.shape.recodes);
         let from = if let Some(request) = &read.listing {
             let shown = shown_columns(source, &request.shown, &results, &read.fields)?;
-            let mut list = request.list();
+            let mut list = request.list.lock();
             list.coding = verdicts.coding.clone();
             list.task_columns =
                 roles.cluster().iter().map(|&c| header.columns[c].clone()).collect();
@@ -111,10 +111,10 @@ impl GameMarker {
             MarkSource::List(request.clone(), place, [&shown, roles.cluster()].concat())
         } else if let Some(all) = &read.sheets {
             let mut matchers = Vec::new();
-            report.facts().key_columns.clear();
+            report.facts.lock().key_columns.clear();
             for sheet in &all.sheets {
                 let matcher = SheetMatcher::new(sheet, header, &roles.labels)?;
-                report.facts().key_columns.push(matcher.key_columns(sheet));
+                report.facts.lock().key_columns.push(matcher.key_columns(sheet));
                 matchers.push(matcher);
             }
             MarkSource::Sheets(Arc::clone(all), matchers)
@@ -127,10 +127,10 @@ impl GameMarker {
             if options.shape.filtered_columns().any(is_own) {
                 return Err(ReviewError::FilterOnReviews { column: name }.into());
             }
-            report.facts().has_column = true;
+            report.facts.lock().has_column = true;
             MarkSource::Column(column)
         } else {
-            report.facts().absent =
+            report.facts.lock().absent =
                 read.reviewed.as_ref().and_then(|own| header.require(own).err());
             return Ok(None);
         };
@@ -196,7 +196,7 @@ impl GameMarker {
     pub fn left_out(&mut self, row: &Row) {
         self.concerns(row);
         for &own in &self.found {
-            self.report.facts().matched.entry(own).or_default();
+            self.report.facts.lock().matched.entry(own).or_default();
         }
     }
 
@@ -221,7 +221,7 @@ impl GameMarker {
             &MarkSource::Column(column) => self.of_column(row, column, &games, merger)?,
             MarkSource::Sheets(all, _) => self.of_sheets(row, &Arc::clone(all), &games, merger),
             MarkSource::List(request, place, texts) => {
-                let mut list = request.list();
+                let mut list = request.list.lock();
                 list.has_counts |= self.has_counts && !is_ordered && played(&games).count() > 1;
                 listed(&mut list, row, *place, texts, &games).map_err(Reject::Fatal)?
             }
@@ -240,7 +240,7 @@ impl GameMarker {
         match self.verdicts.read(row, value, merger) {
             Finding::Shares(shares) => Ok(Some(shares.map(Review::mark_of))),
             Finding::Tested(share) => {
-                let tested = &mut self.report.facts().tested;
+                let tested = &mut self.report.facts.lock().tested;
                 tested.insert(value.name());
                 if tested.len() > MOST_VALUES {
                     tested.pop_last();
@@ -316,7 +316,7 @@ impl GameMarker {
                     fault.get_or_insert(SheetFault::NoVerdict { value, coding });
                 }
             }
-            let mut facts = self.report.facts();
+            let mut facts = self.report.facts.lock();
             *facts.matched.entry(own).or_default() += matched;
             for &column in matcher.map_or(&[][..], |own| &own.former_terms) {
                 let levels = facts.former_terms.entry(sheet.header.columns[column].clone());

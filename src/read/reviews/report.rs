@@ -1,7 +1,6 @@
 //! What became of the reviews, which only the whole input can tell.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
 
@@ -11,6 +10,7 @@ use crate::message::topics::reviews::{ReviewError, ReviewNote, SheetFault};
 use crate::message::{Error, Note, Result};
 use crate::read::options::ReadOptions;
 use crate::read::outcome::spec::WinTest;
+use crate::shared::Shared;
 
 /// A sheet's number, and that of one of its rows.
 pub(super) type RowOfSheet = (usize, usize);
@@ -32,7 +32,9 @@ pub(super) struct MarkingFacts {
 
 /// What the tables of one reading have shown. Clones share it.
 #[derive(Clone, Default)]
-pub struct MarkingReport(Arc<Mutex<MarkingFacts>>);
+pub struct MarkingReport {
+    pub(super) facts: Shared<MarkingFacts>,
+}
 
 /// A question if the judge would be far worse than a coin. Where few flagged games were reviewed,
 /// many misses may only mean a weak protocol, so it then takes more.
@@ -48,13 +50,9 @@ fn reversal(column: &str, reviews: &[Review]) -> Option<Note> {
 }
 
 impl MarkingReport {
-    pub(super) fn facts(&self) -> MutexGuard<'_, MarkingFacts> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// A question if the judge's `tests` met verdicts that none of them was made for.
     pub fn question(&self, tests: &[WinTest], options: &ReadOptions) -> Option<Note> {
-        let foreign = tests.iter().map(|test| test.foreign_values(&self.facts().tested));
+        let foreign = tests.iter().map(|test| test.foreign_values(&self.facts.lock().tested));
         let (values, winner) = foreign.collect::<Option<Vec<_>>>()?.pop()?;
         let column = options.reviewed.clone()?;
         Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into())
@@ -63,7 +61,7 @@ impl MarkingReport {
     /// Fails with the first row of a sheet that cannot be used, and otherwise gives the number of
     /// those that are of skipped rows.
     fn check_sheets(&self, all: &Sheets) -> Result<usize> {
-        let mut facts = self.facts();
+        let mut facts = self.facts.lock();
         let mut faults = std::mem::take(&mut facts.faults);
         for (number, (sheet, columns)) in all.sheets.iter().zip(&facts.key_columns).enumerate() {
             for (line, row) in sheet.rows.iter().enumerate() {
@@ -94,13 +92,15 @@ impl MarkingReport {
         if let Some(all) = &options.sheets {
             left_out = self.check_sheets(all)?;
             notes.clone_from(&all.notes);
-            let mut pooled = std::mem::take(&mut self.facts().former_terms);
+            let mut pooled = std::mem::take(&mut self.facts.lock().former_terms);
             pooled.retain(|_, levels| levels.len() > 1);
             if !pooled.is_empty() {
                 let terms = pooled.into_keys().collect();
                 notes.push(ReviewNote::SheetDrawnOtherwise { terms }.into());
             }
-        } else if let MarkingFacts { has_column: false, absent: Some(error), .. } = &*self.facts() {
+        } else if let MarkingFacts { has_column: false, absent: Some(error), .. } =
+            &*self.facts.lock()
+        {
             return Err(error.clone());
         }
         let reviews = cells.review_count().unwrap_or(0.0);

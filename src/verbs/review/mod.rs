@@ -93,7 +93,7 @@ impl ReviewSheet {
         let request = ListRequest::new(self.shown.clone());
         columns.read.listing = Some(request.clone());
         let cells = input.games(&columns, UseOfGames::Intervals)?.cells;
-        let mut list = request.list();
+        let mut list = request.list.lock();
         let matchups = draw::draw(&cells, &list, self.size as u64, self.seed);
         table::sheet(&cells, &mut list, &self.shown, &matchups, self.seed)
     }
