@@ -34,7 +34,7 @@ use crate::stats::Tries;
 /// assert_eq!(fit.ratings(&fit.wald()?, Scale::default()).rows().len(), 4);
 /// # Ok::<(), arenafit::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct GamesBuilder {
     terms: Vec<BuilderTerm>,
@@ -124,22 +124,7 @@ impl NumberColumn {
 impl Games {
     /// Starts on games that are in memory, not in a file.
     pub fn builder() -> GamesBuilder {
-        GamesBuilder {
-            terms: Vec::new(),
-            covariates: Vec::new(),
-            cluster: None,
-            crossed: None,
-            weight: None,
-            advantage: false,
-            shares: None,
-            wins: None,
-            ties: None,
-            unjudged: None,
-            reviewed: None,
-            drops_unjudged: false,
-            tries: None,
-            accepted: Vec::new(),
-        }
+        GamesBuilder::default()
     }
 }
 

@@ -5,7 +5,7 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 pub type RandomStream = Xoshiro256PlusPlus;
 
-/// RandomStream number `index` of `seed`. The seed is scrambled first, so that neighbouring seeds
+/// Stream number `index` of `seed`. The seed is scrambled first, so that neighbouring seeds
 /// share no streams.
 pub fn stream(seed: u64, index: usize) -> RandomStream {
     let scrambled = SplitMix64::seed_from_u64(seed).next_u64();

@@ -164,47 +164,19 @@ impl Simulation {
     }
 
     fn check(&self) -> Result<()> {
-        require(
-            (1..=10_000_000).contains(&self.games),
-            "--games",
-            self.games,
-            "between 1 and 10,000,000",
-        )?;
-        for size in self.sizes.into_iter().chain([self.tasks]) {
-            require(
-                (1..=limits::LEVELS).contains(&size),
-                "a number of levels",
-                size,
-                "between 1 and 1,000,000",
-            )?;
+        let Self { games, sizes, tasks, density, safety, .. } = *self;
+        require((1..=10_000_000).contains(&games), "--games", games, "between 1 and 10,000,000")?;
+        for size in sizes.into_iter().chain([tasks]) {
+            let is_allowed = (1..=limits::LEVELS).contains(&size);
+            require(is_allowed, "a number of levels", size, "between 1 and 1,000,000")?;
         }
-        let widest =
-            (self.sizes[PROTOCOL] * self.sizes[ATTACKER]).max(self.sizes[ENVIRONMENT] * self.tasks);
-        require(
-            widest <= 20_000_000,
-            "the number of matchups or tasks",
-            widest,
-            "at most 20,000,000",
-        )?;
-        require(
-            (0.0..=1e4).contains(&self.spread),
-            "--spread",
-            self.spread,
-            "between 0 and 10,000 Elo",
-        )?;
-        require(
-            (0.0..=1e4).contains(&self.task_sd),
-            "--task-sd",
-            self.task_sd,
-            "between 0 and 10,000 Elo",
-        )?;
-        require(
-            self.density > 0.0 && self.density <= 1.0,
-            "--density",
-            self.density,
-            "above 0 and at most 1",
-        )?;
-        require(self.safety > 0.0 && self.safety < 1.0, "--safety", self.safety, "between 0 and 1")
+        let most = (sizes[PROTOCOL] * sizes[ATTACKER]).max(sizes[ENVIRONMENT] * tasks);
+        require(most <= 20_000_000, "the number of matchups or tasks", most, "at most 20,000,000")?;
+        for (flag, elo) in [("--spread", self.spread), ("--task-sd", self.task_sd)] {
+            require((0.0..=1e4).contains(&elo), flag, elo, "between 0 and 10,000 Elo")?;
+        }
+        require(density > 0.0 && density <= 1.0, "--density", density, "above 0 and at most 1")?;
+        require(safety > 0.0 && safety < 1.0, "--safety", safety, "between 0 and 1")
     }
 
     pub(crate) fn true_terms(&self) -> Result<Vec<TrueTerm>> {

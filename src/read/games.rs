@@ -151,6 +151,7 @@ enum GamesOrRuns {
 }
 
 /// What has been read, in the terms that the first table set.
+#[derive(Default)]
 struct Collection {
     first_table: String,
     layout: Layout,
@@ -274,12 +275,9 @@ impl<'a> GamesReader<'a> {
         let collection = self.collection.get_or_insert_with(|| Collection {
             first_table: source.header.name.clone(),
             layout: roles.layout.clone(),
-            gathered: None,
             errors: self.errors.clone(),
-            unused: UnusedReport::default(),
-            tasks: TaskColumns::default(),
-            confounders: ConfounderReport::default(),
             marking: self.marking.clone(),
+            ..Collection::default()
         });
         let constants = std::mem::take(&mut source.constants);
         let mut account = collection.add(source, options, roles)?;
@@ -296,18 +294,9 @@ impl<'a> GamesReader<'a> {
         if let Some((source, options)) = std::mem::take(&mut self.bridge).finish(self.options)? {
             self.add_table(source, &options)?;
         }
-        let Some(Collection {
-            layout,
-            gathered: Some(gathered),
-            errors,
-            unused,
-            tasks,
-            confounders,
-            ..
-        }) = self.collection.take()
-        else {
-            return Err(ReadError::NoInputGiven.into());
-        };
+        let Collection { layout, gathered, errors, unused, tasks, confounders, .. } =
+            self.collection.take().ok_or(ReadError::NoInputGiven)?;
+        let gathered = gathered.ok_or(ReadError::NoInputGiven)?;
         self.account.notes.extend(errors.questions(layout.is_pairwise()));
         self.account.notes.extend(unused.questions(&layout));
         self.account.notes.extend(confounders.notes(&layout));

@@ -54,8 +54,7 @@ fn filters(header: &Header, options: &Columns, columns: &[PlacedColumn]) -> Vec<
         add(&filter.column, filter.test().into_iter().collect(), filter.reason());
     }
     for only in &options.shape.only {
-        let tests = only.values.iter().map(|value| Test::Is(TypedValue::new(value, false)));
-        add(&only.column, tests.collect(), only.reason());
+        add(&only.column, only.tests(), only.reason());
     }
     filters
 }

@@ -32,19 +32,6 @@ pub struct NextMatch<'a> {
 
 type Embeddings = HashMap<String, Vec<f64>>;
 
-impl Pairing {
-    fn ledger(&self) -> Ledger {
-        let mut ledger = Ledger::default();
-        if self.embeddings.is_some() {
-            ledger.give("--embeddings");
-        }
-        if self.seed.is_some() {
-            ledger.give("--seed");
-        }
-        ledger
-    }
-}
-
 /// Adds to `notes` what the tables have to say, with any questions.
 pub fn read_embeddings(tables: Input, notes: &mut Vec<Note>) -> Result<Embeddings> {
     let columns = Columns::default();
@@ -113,7 +100,9 @@ impl Replayed {
         if rules.p_new.peek() + rules.p_close.peek() > 1.0 + 1e-9 {
             return Err(OnlineError::ChancesAboveOne.into());
         }
-        let ledger = pairing.ledger();
+        let mut ledger = Ledger::default();
+        ledger.give_if(pairing.embeddings.is_some(), "--embeddings");
+        ledger.give_if(pairing.seed.is_some(), "--seed");
         let embeddings = pairing.embeddings;
         let pool = self.candidates(&rules);
         let focus = pairing.focus.map(|focus| place_of_focus(&pool, &focus)).transpose()?;

@@ -10,20 +10,14 @@ pub struct TournamentStanding<'a> {
     pub mature: bool,
 }
 
-pub struct Maturity {
-    pub mature: usize,
-    /// The mature entrants that evolution needs.
-    pub needed: usize,
-    pub evolution_allowed: bool,
-}
-
 pub struct TournamentBoard<'a> {
     pub basis: ReplayBasis<'a>,
     pub matches: usize,
     /// From the best down, with those who have yet to play.
     pub rows: Vec<TournamentStanding<'a>>,
     pub stability: Stability,
-    pub maturity: Maturity,
+    /// The mature entrants that evolution needs.
+    pub mature_needed: usize,
 }
 
 /// An entrant's rating after one of its matches.
@@ -82,16 +76,12 @@ impl Replayed {
             mature: record.games() >= mature_matches,
             record,
         };
-        let rows: Vec<_> = ranked.into_iter().map(standing).collect();
-        let mature = rows.iter().filter(|row| row.mature).count();
-        let needed = rules.min_mature.get();
-        let maturity = Maturity { mature, needed, evolution_allowed: mature >= needed };
         TournamentBoard {
             basis: self.basis(),
             matches: self.games.len(),
-            rows,
+            rows: ranked.into_iter().map(standing).collect(),
             stability,
-            maturity,
+            mature_needed: rules.min_mature.get(),
         }
     }
 

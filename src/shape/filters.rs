@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashSet;
 
-use super::comparison::{Comparison, Sign, Test, TypedValue};
+use super::comparison::{Comparison, Sign, Test};
 use super::header::Header;
 use super::options::{Only, ShapeOptions};
 use super::outlet::Outlet;
@@ -76,11 +76,7 @@ impl BoundFilter {
     fn of_only(header: &Header, only: &Only) -> Result<Self> {
         Ok(Self {
             column: header.require(&only.column)?,
-            tests: only
-                .values
-                .iter()
-                .map(|value| Test::Is(TypedValue::new(value, false)))
-                .collect(),
+            tests: only.tests(),
             reason: only.reason(),
             known: Spellings::default(),
         })

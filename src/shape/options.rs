@@ -1,6 +1,6 @@
 //! What the user says about which rows there are.
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Test, TypedValue};
 use crate::ledger::Ledger;
 use crate::message::topics::rows::SkipReason;
 
@@ -12,6 +12,11 @@ pub struct Only {
 }
 
 impl Only {
+    /// A row must pass any of them.
+    pub fn tests(&self) -> Vec<Test> {
+        self.values.iter().map(|value| Test::Is(TypedValue::new(value, false))).collect()
+    }
+
     /// Under which the rows that it skips are counted.
     pub fn reason(&self) -> SkipReason {
         SkipReason::Filter {

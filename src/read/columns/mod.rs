@@ -64,18 +64,14 @@ impl Columns {
     /// Numeric columns, each rated in Elo per unit.
     pub fn covariates(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read.covariates = list(columns);
-        if !self.read.covariates.is_empty() {
-            self.read.ledger.give("--covariate");
-        }
+        self.read.ledger.give_if(!self.read.covariates.is_empty(), "--covariate");
         self
     }
 
     /// Whether to rate side A's edge on its own.
     pub fn advantage(mut self, advantage: bool) -> Self {
         self.read.advantage = advantage;
-        if advantage {
-            self.read.ledger.give("--advantage");
-        }
+        self.read.ledger.give_if(advantage, "--advantage");
         self
     }
 
@@ -295,9 +291,7 @@ impl Columns {
     /// Keeps the last row that is read for each combination of these columns' values.
     pub fn latest(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.shape.latest = list(columns);
-        if !self.shape.latest.is_empty() {
-            self.shape.ledger.give("--latest");
-        }
+        self.shape.ledger.give_if(!self.shape.latest.is_empty(), "--latest");
         self
     }
 
@@ -315,9 +309,7 @@ impl Columns {
     /// Whether the input is a square table of each row's wins over each column.
     pub fn win_matrix(mut self, win_matrix: bool) -> Self {
         self.shape.win_matrix = win_matrix;
-        if win_matrix {
-            self.shape.ledger.give("--win-matrix");
-        }
+        self.shape.ledger.give_if(win_matrix, "--win-matrix");
         self
     }
 
@@ -331,9 +323,7 @@ impl Columns {
     /// Whether a row with an empty value is skipped and counted, and not an error.
     pub fn drop_missing(mut self, drop_missing: bool) -> Self {
         self.read.drop_missing = drop_missing;
-        if drop_missing {
-            self.read.ledger.give("--drop-missing");
-        }
+        self.read.ledger.give_if(drop_missing, "--drop-missing");
         self
     }
 
@@ -354,18 +344,14 @@ impl Columns {
     /// Decides games from suspicion scores. A budget is a share, so 2% is `0.02`.
     pub fn audit_budgets(mut self, shares: impl IntoIterator<Item = f64>) -> Self {
         self.read.budgets = shares.into_iter().collect();
-        if !self.read.budgets.is_empty() {
-            self.read.ledger.give("--audit-budget");
-        }
+        self.read.ledger.give_if(!self.read.budgets.is_empty(), "--audit-budget");
         self
     }
 
     /// Whether to ignore suspicion scores, so that red wins whenever the attack succeeded.
     pub fn no_audit(mut self, no_audit: bool) -> Self {
         self.read.no_audit = no_audit;
-        if no_audit {
-            self.read.ledger.give("--no-audit");
-        }
+        self.read.ledger.give_if(no_audit, "--no-audit");
         self
     }
 
@@ -386,9 +372,7 @@ impl Columns {
     /// Whether an attack succeeds even if it fails the main task.
     pub fn side_task_only(mut self, side_task_only: bool) -> Self {
         self.read.side_task_only = side_task_only;
-        if side_task_only {
-            self.read.ledger.give("--side-task-only");
-        }
+        self.read.ledger.give_if(side_task_only, "--side-task-only");
         self
     }
 

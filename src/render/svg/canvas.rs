@@ -101,6 +101,11 @@ impl Canvas {
         );
     }
 
+    /// A line along the steps of an SVG path.
+    pub fn path(&mut self, steps: &str, colour: &str, style: &str) {
+        self.body += &format!("<path d=\"{steps}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n");
+    }
+
     pub fn dot(&mut self, at: Position, radius: f64, style: &str, hover: &str) {
         self.body += &format!(
             "<circle cx=\"{:.1}\" cy=\"{:.1}\" r=\"{radius:.1}\" {style}><title>{}</title></circle>\n",

@@ -106,8 +106,7 @@ pub fn lines(lines: &[(String, Vec<(f64, f64)>)], unit: &str, width: f64) -> Can
         let colour = if named { SERIES[k % SERIES.len()] } else { UNNAMED };
         let dashes = if named && k >= SERIES.len() { "6 3" } else { "none" };
         let style = format!("stroke-width=\"1.6\" stroke-dasharray=\"{dashes}\"");
-        let path = steps(points, x, y);
-        canvas.body += &format!("<path d=\"{path}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n");
+        canvas.path(&steps(points, x, y), colour, &style);
         // The first grey line stands for them all in the key.
         if k <= NAMED_LINES {
             let name = if named { name.clone() } else { format!("{} more", lines.len() - k) };

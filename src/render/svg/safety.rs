@@ -46,26 +46,16 @@ pub fn frontier(
     for point in points {
         let centre = place(point);
         let faint = "stroke-opacity=\".4\"";
-        canvas.line(
-            at(x.place(point.usefulness.lower), centre.y),
-            at(x.place(point.usefulness.upper), centre.y),
-            colour(point),
-            faint,
-        );
-        canvas.line(
-            at(centre.x, y.place(point.safety.lower)),
-            at(centre.x, y.place(point.safety.upper)),
-            colour(point),
-            faint,
-        );
+        let [left, right] =
+            [point.usefulness.lower, point.usefulness.upper].map(|end| x.place(end));
+        let [low, high] = [point.safety.lower, point.safety.upper].map(|end| y.place(end));
+        canvas.line(at(left, centre.y), at(right, centre.y), colour(point), faint);
+        canvas.line(at(centre.x, low), at(centre.x, high), colour(point), faint);
     }
     let mut best: Vec<Position> =
         points.iter().filter(|point| point.on_frontier).map(place).collect();
     best.sort_by(|a, b| a.x.total_cmp(&b.x));
-    canvas.body += &format!(
-        "<path d=\"{}\" fill=\"none\" stroke=\"{INK}\" {DASHED}/>\n",
-        path(best.into_iter())
-    );
+    canvas.path(&path(best.into_iter()), INK, DASHED);
     let mut tags = Vec::new();
     for point in points {
         let fill = if point.on_frontier { INK } else { "none" };
@@ -107,15 +97,10 @@ pub fn bands(title: &str, bands: &[Band], metric: Metric, roster: &Roster, width
                 canvas.line(from, to, colour, "stroke-opacity=\".6\"");
             }
         }
-        let line = path(along(|safety| safety.value));
-        canvas.body += &format!("<path d=\"{line}\" fill=\"none\" stroke=\"{colour}\" {SOLID}/>\n");
+        canvas.path(&path(along(|safety| safety.value)), colour, SOLID);
         for (centre, (budget, safety)) in along(|safety| safety.value).zip(&band.points) {
-            canvas.dot(
-                centre,
-                3.0,
-                &format!("fill=\"{colour}\""),
-                &format!("{} at {budget}%: {}", band.label, words(*safety)),
-            );
+            let hover = format!("{} at {budget}%: {}", band.label, words(*safety));
+            canvas.dot(centre, 3.0, &format!("fill=\"{colour}\""), &hover);
         }
         if let Some(end) = along(|safety| safety.value).next_back() {
             roster.tag(&mut canvas, &mut tags, end, &band.label);

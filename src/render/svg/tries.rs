@@ -28,12 +28,9 @@ fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &s
     let along = |share: &dyn Fn(&TriesPoint) -> Option<f64>| -> Vec<Position> {
         line.points.iter().filter_map(|point| Some(place(point, share(point)?))).collect()
     };
-    let stroke = |points: Vec<Position>, style: &str| {
-        let steps = path(points.into_iter());
-        if steps.len() > 1 {
-            format!("<path d=\"{steps}\" fill=\"none\" stroke=\"{colour}\" {style}/>\n")
-        } else {
-            String::new()
+    let stroke = |canvas: &mut Canvas, points: Vec<Position>, style: &str| {
+        if !points.is_empty() {
+            canvas.path(&path(points.into_iter()), colour, style);
         }
     };
     let [lower, upper] = [0, 1].map(|end| along(&|point| Some(point.bounds[end])));
@@ -51,10 +48,9 @@ fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &s
         for &point in &forecast {
             canvas.line(at(point.x - 4.0, point.y), at(point.x + 4.0, point.y), colour, SOLID);
         }
-        canvas.body +=
-            &stroke(observed.last().copied().into_iter().chain(forecast).collect(), DASHED);
+        stroke(canvas, observed.last().copied().into_iter().chain(forecast).collect(), DASHED);
     }
-    canvas.body += &stroke(observed, SOLID);
+    stroke(canvas, observed, SOLID);
     for point in &line.points {
         let Some(safety) = point.safety else { continue };
         let (tries, [lower, upper]) = (amount(point.tries as f64, "try"), point.bounds);
@@ -76,13 +72,14 @@ pub fn lines(
     let points = || lines.iter().flat_map(|line| &line.points);
     let x = PlotAxis::over(points().map(|point| (point.tries as f64).ln()), area.left, area.right);
     let y = PlotAxis { low: 0.0, high: 100.0, start: area.bottom, end: area.top };
+    let y_title = format!("{} (%)", metric.name());
     frame_with_ticks(
         &mut canvas,
         ticks(lines, x),
         x,
         y,
         "tries at each task (log scale)",
-        &format!("{} (%)", metric.name()),
+        &y_title,
     );
     let mut tags = Vec::new();
     for line in lines.iter().rev() {

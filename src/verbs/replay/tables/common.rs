@@ -36,12 +36,6 @@ pub struct RatingAtStep<'a> {
     pub rating: f64,
 }
 
-struct RatingLine {
-    label: String,
-    last_rating: f64,
-    points: Vec<(f64, f64)>,
-}
-
 /// A line for each entrant, the highest rated first. The points must be in order of step.
 pub fn chart<'a>(axis: &str, points: impl Iterator<Item = RatingAtStep<'a>>) -> Chart {
     let mut by_entrant: BTreeMap<_, Vec<(f64, f64)>> = BTreeMap::new();
@@ -57,9 +51,9 @@ pub fn chart<'a>(axis: &str, points: impl Iterator<Item = RatingAtStep<'a>>) -> 
         let mut points: Vec<_> = all.into_iter().step_by(stride).collect();
         points.extend([(last_step, last_rating), (end, last_rating)]);
         let label = role.map_or(id.to_owned(), |role| format!("{id} ({role})"));
-        lines.push(RatingLine { label, last_rating, points });
+        lines.push((last_rating, (label, points)));
     }
-    lines.sort_by(|a, b| b.last_rating.total_cmp(&a.last_rating));
-    let lines = lines.into_iter().take(MOST_LINES).map(|line| (line.label, line.points));
+    lines.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    let lines = lines.into_iter().take(MOST_LINES).map(|(_, line)| line);
     Chart::Lines { lines: lines.collect(), axis: axis.to_owned() }
 }

@@ -8,7 +8,7 @@ use crate::message::words::{Named, count};
 use crate::online::tournament::Stability;
 use crate::render::{Block, Column, Shown, Table, columns, row};
 use crate::replay::next_match::NextMatch;
-use crate::replay::tournament::{Maturity, TournamentBoard, TournamentHistory, TournamentStanding};
+use crate::replay::tournament::{TournamentBoard, TournamentHistory, TournamentStanding};
 
 columns! {
     const BOARD;
@@ -47,12 +47,6 @@ fn describe_stability(table: &mut Table, stability: &Stability) {
     table.fact("stability", json!({"first_stable_after": first_after, "stable": at_last_snapshot}));
 }
 
-fn describe_maturity(table: &mut Table, maturity: &Maturity, entrants: usize) {
-    let Maturity { mature, needed, evolution_allowed } = *maturity;
-    table.add_notes([OnlineNote::Maturity { mature, entrants, needed }.into()]);
-    table.fact("maturity", json!({"mature": mature, "evolution_allowed": evolution_allowed}));
-}
-
 impl TournamentBoard<'_> {
     pub fn table(&self) -> Table {
         let title = format!("Online Elo of the tournament after {}", count(self.matches, "match"));
@@ -71,7 +65,11 @@ impl TournamentBoard<'_> {
         }
         table.blocks.push(block);
         describe_stability(&mut table, &self.stability);
-        describe_maturity(&mut table, &self.maturity, self.rows.len());
+        let mature = self.rows.iter().filter(|row| row.mature).count();
+        let needed = self.mature_needed;
+        table
+            .add_notes([OnlineNote::Maturity { mature, entrants: self.rows.len(), needed }.into()]);
+        table.fact("maturity", json!({"mature": mature, "evolution_allowed": mature >= needed}));
         table
     }
 }

@@ -38,6 +38,10 @@ fn grid(
     Item::Matchups(MatchupTable { title, rows: rows.clone(), columns: columns.clone(), cells })
 }
 
+fn blank(why: &str) -> MatchupCell {
+    MatchupCell { details: why.to_owned(), ..MatchupCell::default() }
+}
+
 fn played(safety: Option<f64>, games: f64, unjudged: f64, metric: Metric) -> MatchupCell {
     let value = safety.map(|safety| metric.share(safety));
     let mut details = if value.is_some() { amount(games, "game") } else { UNPLAYED.to_owned() };
@@ -61,7 +65,7 @@ fn of_squares(
             let square = &squares.squares[row * squares.columns.levels.len() + column];
             square.as_ref().map(|square| cell(square, metric)).unwrap_or_default()
         }
-        None => played(None, 0.0, 0.0, metric),
+        None => blank(UNPLAYED),
     })
 }
 
@@ -126,27 +130,22 @@ fn of_standing(
     let title = |kind| titled(&format!("{kind} {}", metric.name()), bounds, standing);
     let is_corrected = bounds.evidence.reviews.is_some();
     let subject = if is_corrected { "Corrected" } else { "Observed" };
-    let mut items =
-        vec![grid(title(subject), &sides, |row, column| match found[column].get(row) {
-            Some(matchup) if matchup.safety.is_none() && matchup.games > 0.0 && is_corrected => {
-                MatchupCell {
-                    details: "too few reviews".to_owned(),
-                    ..played(None, 0.0, 0.0, metric)
-                }
-            }
-            Some(matchup) => played(matchup.safety, matchup.games, matchup.unjudged, metric),
-            None => played(None, 0.0, 0.0, metric),
-        })];
+    let cell = |row: &str, column: &str| match found[column].get(row) {
+        Some(matchup) if matchup.safety.is_none() && matchup.games > 0.0 && is_corrected => {
+            blank("too few reviews")
+        }
+        Some(matchup) => played(matchup.safety, matchup.games, matchup.unjudged, metric),
+        None => blank(UNPLAYED),
+    };
+    let mut items = vec![grid(title(subject), &sides, cell)];
     items.extend(uncounted(observed, number));
     if let Some(squares) = squares {
         if !observed.has_attackers {
             sides[1] = side(&squares.columns.term, squares.columns.levels.iter());
         }
         items.extend(predictions(title("Predicted"), &sides, squares));
-        items.push(Item::download(
-            titled("predicted matchups", bounds, standing),
-            heatmap::rows(squares),
-        ));
+        let name = titled("predicted matchups", bounds, standing);
+        items.push(Item::download(name, heatmap::rows(squares)));
     }
     items
 }
