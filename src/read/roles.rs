@@ -121,7 +121,12 @@ fn other_terms(header: &Header, options: &ReadOptions, side: Side) -> Result<Vec
     };
     let is_category =
         |name: &&String| options.by.iter().chain(&options.compared).any(|own| own == *name);
-    let named = options.named_columns().filter(|name| !is_category(name));
+    // `model:attack` beside the players is their interaction, and leaves each on its own side.
+    let is_players = |name: &String| {
+        [&options.blue, &options.red].into_iter().flatten().any(|terms| terms.first() == Some(name))
+    };
+    let is_interaction = |name: &String| name.contains(':') && !is_players(name);
+    let named = options.named_columns().filter(|name| !is_category(name) && !is_interaction(name));
     let taken: Vec<String> =
         named.flat_map(|name| name.split([':', '=', '!', '<', '>'])).map(folded).collect();
     let mut terms = Vec::new();
