@@ -72,6 +72,8 @@ fn add_thresholds(table: &mut Table, thresholds: &Thresholds) {
     table.fact("thresholds", facts.into());
     if !block.rows.is_empty() {
         table.appendix = Some(block.trimmed());
+    }
+    if thresholds.rows.iter().any(|pool| pool.usefulness.is_some()) {
         let legend = "Usefulness is the share of honest runs that finished the main task.";
         table.legend.push(legend.into());
     }
