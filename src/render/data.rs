@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde_json::{Map, json};
 
-use crate::message::Note;
+use crate::message::topics::output::OutputError;
 use crate::message::words::{is_control, looks_like_formula, printable};
+use crate::message::{Error, Note};
 use crate::render::{Table, Value};
 
 /// Ten significant digits. A whole number is a count, and is kept whole.
@@ -96,6 +98,21 @@ fn json_value(value: &Value) -> serde_json::Value {
         Value::Integer(whole) => json!(whole),
         Value::Bool(yes) => json!(yes),
         Value::Number(number) => json_number(number),
+    }
+}
+
+impl Table {
+    /// The rows as values of your own type, whose fields are named as the columns that you want.
+    /// A column that may be empty needs an `Option`. Numbers keep ten significant digits, as in JSON.
+    pub fn deserialize<T: DeserializeOwned>(&self) -> Result<Vec<T>, Error> {
+        let typed = |row: &[Value]| {
+            let fields = self.columns.iter().cloned().zip(row.iter().map(json_value));
+            serde_json::from_value(fields.collect()).map_err(|cause| {
+                let columns = self.columns.join(", ");
+                OutputError::RowsOfOtherType { cause: cause.to_string(), columns }.into()
+            })
+        };
+        self.rows().map(typed).collect()
     }
 }
 

@@ -31,6 +31,11 @@ messages! {
             )
             .advice(suggestion(name, known)),
 
+        Usage RowsOfOtherType { cause: String, columns: String } =>
+            say!("a row does not fit the type that was asked for: {cause}").advice(format!(
+                "the columns are {columns}, and one that may be empty needs an Option"
+            )),
+
         Input NotRendered { cause: String } => say!("cannot lay out the result: {cause}"),
 
         Input NotDrawn { cause: String } =>
