@@ -23,6 +23,8 @@ examples! {
     "arena" => "Simulated games with all five terms",
     "results" => "Two simulated runs of three defences, for the tutorial",
     "tries" => "Ten simulated tries at each task",
+    "scores" => "A monitor's simulated suspicion scores, for --audit-budget",
+    "judged" => "A simulated judge's verdicts and reviews of them, for --reviewed",
     "costs" => "Made-up costs, for plan",
     "matchups" => "Two matchups of the simulated arena, for predict",
     "rounds" => "A simulated log, for replay arena",
