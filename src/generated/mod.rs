@@ -33,13 +33,13 @@ fn page_of_messages() -> String {
         Python and Rust as `code`. This page is generated from `src/message/topics`.\n"
         .to_owned();
     for (severity, heading, meaning) in SECTIONS {
-        page += &format!("\n## {heading}\n\n{meaning}\n\n| Code | Meaning |\n|---|---|\n");
+        page += &format!("\n## {heading}\n\n{meaning}\n\n");
         let mut rows = Vec::new();
         for entry in NOTE_ENTRIES.iter().copied().flatten() {
             assert!(!entry.meaning.is_empty(), "{} needs a comment", entry.variant);
             if entry.severity == severity {
-                let meaning = entry.meaning.concat().trim().replace('|', r"\|");
-                rows.push(format!("| `{}` | {meaning} |\n", entry.variant.to_snake_case()));
+                let code = entry.variant.to_snake_case();
+                rows.push(format!("- `{code}`: {}\n", entry.meaning.concat().trim()));
             }
         }
         rows.sort();
