@@ -51,6 +51,10 @@ class Newcomer:
 
     def follows(self, page: str) -> int:
         """Gives the number of commands."""
+        for block in code_blocks(page, "toml"):
+            # The first line names the file to save it as.
+            name = block.splitlines()[0].removeprefix("# ")
+            (self.home / name).write_text(block, encoding="utf-8")
         commands = 0
         output = ""
         for line in "".join(code_blocks(page, "console")).splitlines():
