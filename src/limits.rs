@@ -1,5 +1,5 @@
 //! Sizes past which a request is refused instead of exhausting the machine.
-//! `docs/inputs.md` lists them for users.
+//! `docs/inputs.md` lists the main ones for users.
 
 /// Bytes in one line of text, one JSON record or one field.
 pub const RECORD_BYTES: usize = 64 << 20;
