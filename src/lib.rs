@@ -19,7 +19,8 @@
 //! ```
 //!
 //! Work runs on rayon's current thread pool, and results do not depend on its size.
-//! [`Replay`] reproduces three online Elo systems.
+//! [`Games::safety`] and [`Games::compare`] give bounds from the games alone, and [`Replay`]
+//! reproduces three online Elo systems. The manual's page `docs/rust.md` shows every verb.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
@@ -69,3 +70,7 @@ pub use render::{Table, Value};
 pub use scale::Scale;
 pub use verbs::replay::{Replay, Standings};
 pub use verbs::review::ReviewSheet;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
