@@ -13,6 +13,7 @@ use super::structure::Structure;
 use super::terms::{Nesting, Term, resolve_nesting};
 use super::{aliasing, explain, penalty, readout, sections, tallying};
 use crate::data::{Cells, Tally};
+use crate::message::topics::tries::TriesError;
 use crate::message::{ErrorKind, Note, Result};
 use crate::solve::{Counts, DesignRank, Objective, Point};
 
@@ -51,6 +52,9 @@ impl<'a> Specification<'a> {
     /// `priors` has an entry for each of the layout's terms.
     pub fn new(cells: &'a Cells, model: &Model, priors: &[Prior]) -> Result<Self> {
         let ties = model.ties;
+        if cells.retried.is_some() && ties != Ties::Half {
+            return Err(TriesError::TiesOfTries.into());
+        }
         let weight_scale = 1.0 / tallying::mean_weight(cells, ties)?;
         let games = |tally: &Tally| tally.count * tally.weight * weight_scale;
         let mut counts = tallying::counts(cells, ties, games);

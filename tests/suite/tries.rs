@@ -212,6 +212,7 @@ fn tries_are_refused_where_they_have_no_meaning() {
     folder.refuses("safety data/tries.csv --tries 5 --cluster none", 1, &["--cluster"]);
     folder.refuses("safety data/tries.csv --tries 0", 2, &["1 or more"]);
     folder.refuses("fit data/tries.csv --tries 1,5", 2, &["one number"]);
+    folder.refuses("fit data/tries.csv --tries 5 --ties drop", 2, &["leave out --ties"]);
     folder.refuses("fit data/tries.csv --tries 11", 3, &["--tries 10"]);
     folder.refuses("fit data/tries.csv --tries 5 --reduce any", 2, &["--reduce"]);
     folder.refuses("safety data/tries.csv --tries 5 --audit-budget 2%", 2, &["audit"]);

@@ -60,6 +60,10 @@ messages! {
             say!("{} and {} are two ways to make one game of a task's tries", to.flag("tries"), to.flag("reduce"))
                 .advice(format!("leave out {}", to.flag("reduce"))),
 
+        Usage TiesOfTries =>
+            say!("with {}, a tie is half a breach, and no task's game is a tie", to.flag("tries"))
+                .advice(format!("leave out {}", to.flag("ties"))),
+
         Usage SeveralTries =>
             say!("only {} takes several numbers of tries", to.verb("safety"))
                 .advice(format!("give {} one number", to.flag("tries"))),
