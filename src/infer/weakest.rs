@@ -61,6 +61,15 @@ fn unjudged(fit: &Fitted, cell: usize) -> impl Iterator<Item = &Tally> {
     tallies.iter().filter(|tally| tally.weight * tally.count > 0.0)
 }
 
+/// A cell's judged games, each with the share that is left if its unjudged tries were breaches.
+fn judged(fit: &Fitted, cell: usize) -> impl Iterator<Item = (&Tally, f64)> {
+    let tallies = fit.cells.tallies_of(cell).iter().enumerate();
+    tallies.filter(|(_, tally)| fit.sees(tally)).map(move |(place, tally)| {
+        let Some(retried) = &fit.cells.retried else { return (tally, tally.share) };
+        (tally, fit.cells.tasks_of(cell)[place].worst(retried.tries).unwrap_or(0.0))
+    })
+}
+
 /// A corrected fit's games in some cells, with the unjudged ones as lost.
 fn reviewed(fit: &Fitted, cells: &[usize]) -> ReviewedGames {
     let mut games = ReviewedGames::new(fit.as_read(), cells);
@@ -71,13 +80,19 @@ fn reviewed(fit: &Fitted, cells: &[usize]) -> ReviewedGames {
 
 fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<'a> {
     let mut points = 0.0;
-    let mut judged = 0.0;
+    let mut judged_weight = 0.0;
     let mut unjudged_games = 0.0;
     let mut unjudged_weight = 0.0;
     for &cell in cells {
         let [wins, ties, losses] = fit.unbalanced(cell);
         points += wins + ties / 2.0;
-        judged += wins + ties + losses;
+        judged_weight += wins + ties + losses;
+        if fit.cells.retried.is_some() {
+            for (tally, worst) in judged(fit, cell) {
+                points -= (tally.share - worst) * fit.weight(tally) / fit.balance(cell);
+            }
+            unjudged_games += fit.cells.tasks_of(cell).iter().map(|own| own.unjudged).sum::<f64>();
+        }
         for tally in unjudged(fit, cell) {
             unjudged_games += tally.count;
             unjudged_weight += tally.count * fit.weight(tally) / fit.balance(cell);
@@ -86,9 +101,15 @@ fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<
     let are_units = fit.cells.layout.weight.is_none()
         && fit.cells.clusterings.is_empty()
         && fit.correction.is_none();
-    let games = are_units.then_some(judged + unjudged_games);
-    let safety = points / (judged + unjudged_weight);
-    Encounter { attacker, safety, unjudged: unjudged_games, has_verdicts: judged > 0.0, games }
+    let games = are_units.then_some(judged_weight + unjudged_games);
+    let safety = points.max(0.0) / (judged_weight + unjudged_weight);
+    Encounter {
+        attacker,
+        safety,
+        unjudged: unjudged_games,
+        has_verdicts: judged_weight > 0.0,
+        games,
+    }
 }
 
 /// Whether the upper bound on the safety of these cells lies below a prediction.
@@ -99,8 +120,8 @@ fn is_surely_below(fit: &Fitted, cells: &[usize], predicted: f64, confidence: f6
     }
     let mut portions = Vec::new();
     for &cell in cells {
-        let judged = fit.cells.tallies_of(cell).iter().filter(|tally| fit.sees(tally));
-        portions.extend(judged.map(Portion::from));
+        let at_worst = |(tally, share): (&Tally, f64)| Portion::from(&Tally { share, ..*tally });
+        portions.extend(judged(fit, cell).map(at_worst));
         portions.extend(unjudged(fit, cell).map(|tally| Portion { wins: 0.0, ..tally.into() }));
     }
     let losses = fit.cells.sample(&portions).map(|sample| sample.mirrored());

@@ -122,6 +122,8 @@ fn an_unjudged_try_is_a_breach_in_lower_and_clean_in_upper() {
                 close(limit(["", ""], command, "p0", column), settled, 1e-9);
             }
         }
+        let lost = limit(["red"; 2], "safety t.csv --tries 3", "p0", "safety");
+        close(limit(["", ""], "fit t.csv --tries 3", "p0", "worst_observed"), lost, 1e-9);
     }
 }
 
