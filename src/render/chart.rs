@@ -39,6 +39,8 @@ pub enum Chart {
     Tries {
         title: String,
         lines: Vec<TriesLine>,
+        /// Where to draw a level line to measure against.
+        reference: Option<f64>,
         metric: Metric,
     },
     /// The panels of one picture. None of them is several itself.

@@ -227,3 +227,12 @@ fn the_picture_labels_its_forecast() {
         assert!(ran.out.contains(part), "{part}");
     }
 }
+
+#[test]
+fn the_picture_draws_the_requirement_that_its_caption_names() {
+    let picture = |flags: &str| {
+        Folder::new().run(&format!("safety data/tries.csv --tries 1,10 --format svg {flags}")).out
+    };
+    let grey_lines = |flags| picture(flags).matches("stroke-opacity=\".5\"").count();
+    assert_eq!(grey_lines("--require 30%"), grey_lines("") + 1);
+}

@@ -49,8 +49,8 @@ fn canvases(charts: &[Chart], roster: &Roster, width: Option<f64>, page: f64) ->
         Chart::Bands { title, bands, metric } => {
             vec![safety::bands(title, bands, *metric, roster, narrow)]
         }
-        Chart::Tries { title, lines, metric } => {
-            vec![tries::lines(title, lines, *metric, roster, narrow)]
+        Chart::Tries { title, lines, reference, metric } => {
+            vec![tries::lines(title, lines, *reference, *metric, roster, narrow)]
         }
         Chart::Several(charts) => canvases(charts, roster, width, page),
     };

@@ -1,7 +1,7 @@
 //! Safety against the attacker's tries, on a logarithmic axis.
 
 use super::axis::{PlotAxis, Tick};
-use super::canvas::{Canvas, Position, at, text_width};
+use super::canvas::{Canvas, HALF, INK, Position, at, text_width};
 use super::key::{DASHED, Roster, SOLID, UNNAMED};
 use super::plots::frame_with_ticks;
 use super::safety::{path, titled};
@@ -64,6 +64,7 @@ fn draw(canvas: &mut Canvas, line: &TriesLine, [x, y]: [PlotAxis; 2], colour: &s
 pub fn lines(
     title: &str,
     lines: &[TriesLine],
+    reference: Option<f64>,
     metric: Metric,
     roster: &Roster,
     width: f64,
@@ -81,6 +82,9 @@ pub fn lines(
         "tries at each task (log scale)",
         &y_title,
     );
+    if let Some(height) = reference.map(|share| y.place(share)) {
+        canvas.line(at(area.left, height), at(area.right, height), INK, HALF);
+    }
     let mut tags = Vec::new();
     for line in lines.iter().rev() {
         draw(&mut canvas, line, [x, y], roster.colour(&line.label));

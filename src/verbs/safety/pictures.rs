@@ -143,7 +143,8 @@ pub fn tries(bounds: &SafetyBounds) -> Vec<Chart> {
             });
         }
         let title = titled(&format!("{}, against the tries", subject(bounds)), &rows[0].group);
-        Chart::Tries { title, lines, metric }
+        let reference = bounds.required.map(|share| 100.0 * metric.share(share));
+        Chart::Tries { title, lines, reference, metric }
     };
     bounds.rows.chunk_by(|a, b| a.group == b.group).map(chart).collect()
 }
