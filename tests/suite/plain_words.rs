@@ -110,7 +110,7 @@ fn a_claim_counts_each_kind_of_cluster_and_a_failure_is_said_once() {
         writeln!(table, "p,a,u{},g{},blue", game % 6, game % 7).unwrap();
     }
     let folder = Folder::with(table);
-    let crossed = "168 games on 6 tasks of user crossed with 7 of goal";
+    let crossed = r#"168 games on 6 tasks by "user" and 7 by "goal""#;
     shows(&folder, "safety t.csv --cluster user --cluster goal", &[crossed]);
     let gate = "safety t.csv --cluster user:goal --tries 1,4,100,1000 --require 60%";
     let text = shows(&folder, gate, &["given 4 tries at each task", "Failed"]);

@@ -94,9 +94,11 @@ impl<'a> Claimant<'a> {
         let tasks = match (&self.claim.clusters[..], &self.bounds.evidence.clustered_by[..]) {
             ([], _) => return format!("{games}, taken as independent"),
             ([tasks, crossed], [first, second]) => format!(
-                "{} of {first} crossed with {} of {second}",
+                "{} by {} and {} by {}",
                 count(*tasks, "task"),
-                grouped(*crossed as f64)
+                quoted(first),
+                grouped(*crossed as f64),
+                quoted(second)
             ),
             ([tasks, ..], _) => count(*tasks, "task"),
         };
@@ -152,7 +154,7 @@ impl<'a> Claimant<'a> {
             }
             None if is_reviewed => format!("of {sample}, none that the judge cleared has a review"),
             None => format!(
-                "of {sample}, {} had fewer tries and no breach, so the bound is worked out from those fewer",
+                "of {sample}, {} had fewer judged tries and no breach, which the bound allows for",
                 grouped(self.claim.short_tasks as f64)
             ),
         };
