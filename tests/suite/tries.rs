@@ -143,6 +143,19 @@ fn runs_that_stopped_are_asked_about_and_the_advice_gives_one_try_its_due() {
 }
 
 #[test]
+fn runs_that_stopped_may_all_have_one_breach_or_none() {
+    let table = counts([(1, 1), (2, 1), (5, 1), (9, 0)]);
+    let folder = Folder::with(&table);
+    folder.write("named.csv", table.replace("red_wins", "jailbroken"));
+    for input in ["t.csv", "named.csv --games games"] {
+        let ran = folder.csv(&format!("safety {input} --stopped --tries 2"));
+        close(ran.number("p", "safety"), 0.5, 1e-9);
+    }
+    folder.write("t.csv", counts([(10, 1), (20, 0)]));
+    close(folder.csv("safety t.csv --stopped 10").number("p", "safety"), 0.95, 1e-9);
+}
+
+#[test]
 fn a_log_with_early_stopping_is_asked_about_and_is_not_unfinished() {
     let mut header = plain_header("one");
     let stops = json!({"manager": "first_breach", "early_stops": [{"id": "0", "epoch": 2}]});

@@ -158,6 +158,8 @@ pub struct NamedSpec {
     /// Whether the other side's wins are the rest of the row's games.
     rest_is_implied: bool,
     unused_count: Option<String>,
+    /// The size of a batch, if runs stopped after the first that held a breach.
+    batch: Option<u64>,
 }
 
 impl NamedSpec {
@@ -180,6 +182,7 @@ impl NamedSpec {
             unused_count: unused_count
                 .filter(|_| games == GamesPerRow::One && spec.count.is_none()),
             games,
+            batch: options.read.stopped,
         }
     }
 
@@ -216,9 +219,13 @@ impl NamedSpec {
 
     fn zero_or_one(&self, seen: WinsSeen, counts: &CountsSeen) -> Option<Note> {
         let (_, column) = self.wins.as_ref()?;
-        let may_be_truths = is_named_as_truth(column)
-            || counts.has_truth_values
-            || counts.matchups.values().any(|&[zero, one]| zero && one);
+        let says_truth = is_named_as_truth(column) || counts.has_truth_values;
+        let may_be_truths = match self.batch {
+            // A run that stopped at its first breach had one or none, however that is written.
+            Some(1) => false,
+            Some(_) => says_truth,
+            None => says_truth || counts.matchups.values().any(|&[zero, one]| zero && one),
+        };
         if !(self.rest_is_implied && seen.won_of_several && may_be_truths) || counts.above_one {
             return None;
         }
