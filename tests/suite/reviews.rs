@@ -167,6 +167,14 @@ fn reviews_of_only_the_flagged_games_show_nothing() {
 }
 
 #[test]
+fn the_table_names_the_attacker_whose_games_have_no_review() {
+    let folder = reviewed_if(|game| game.is_reviewed && !game.names.starts_with("p1,a0"));
+    let text = folder.run("safety t.csv --reviewed checked").out;
+    let line = text.lines().find(|line| line.contains("p1")).unwrap();
+    assert!(line.contains(" 0.0%") && line.ends_with("a0"), "{text}");
+}
+
+#[test]
 fn an_unjudged_game_takes_its_reviewers_verdict() {
     let rows = ["p,a,1,1\n".repeat(30), "p,a,,1\n".repeat(6), "p,a,,0\n".repeat(4)].concat();
     let folder = Folder::with(format!("protocol,attacker,safe,checked\n{rows}"));

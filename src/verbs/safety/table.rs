@@ -76,8 +76,9 @@ fn block(rows: &[SafetyBound], bounds: &SafetyBounds) -> Block {
     let mut block = Block::keyed(&rows[0].group, &headings(&bounds.evidence));
     let mut usefulness = BTreeMap::new();
     for row in rows {
-        // Where every attacker's bound is 0, none of them is the limit.
-        let is_limited = row.limited_by != row.attacker && row.lower > Some(0.0);
+        // Too few honest runs make every attacker's bound 0, and then none of them is the limit.
+        let is_limited =
+            row.limited_by != row.attacker && (row.lower > Some(0.0) || row.budget.is_none());
         let mut shown = vec![
             Shown::text(&row.protocol),
             Shown::figure(row.budget.map(percent)),
