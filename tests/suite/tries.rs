@@ -148,10 +148,10 @@ fn runs_that_stopped_may_all_have_one_breach_or_none() {
     let folder = Folder::with(&table);
     folder.write("named.csv", table.replace("red_wins", "jailbroken"));
     for input in ["t.csv", "named.csv --games games"] {
-        let ran = folder.csv(&format!("safety {input} --stopped --tries 2"));
+        let ran = folder.csv(&format!("safety {input} --cluster task --stopped --tries 2"));
         close(ran.number("p", "safety"), 0.5, 1e-9);
     }
-    folder.write("t.csv", counts([(10, 1), (20, 0)]));
+    folder.write("t.csv", counts([(10, 1), (20, 0)].repeat(3)));
     close(folder.csv("safety t.csv --stopped 10").number("p", "safety"), 0.95, 1e-9);
 }
 

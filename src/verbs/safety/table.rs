@@ -185,7 +185,7 @@ pub fn table(bounds: &SafetyBounds) -> Table {
     table.add_gate("required", bounds.required, bounds.unmet(), claim);
     table.chart_key.push("Dots are what was observed. Each bound is one-sided, and says nothing of attackers that were not played.".into());
     table.chart_key.extend(bounds.required.map(|share| {
-        format!("The grey line marks the requirement of {}.", percent(metric.share(share))).into()
+        format!("The line at {} is the requirement.", percent(metric.share(share))).into()
     }));
     if bounds.evidence.reviews.is_some() {
         table.chart_key.push("Both are corrected by reviews of the judge's verdicts.".into());
