@@ -2,12 +2,14 @@
 
 mod gate;
 mod interval;
+mod options;
 mod overlap;
 mod pilot;
 mod study;
 mod usefulness;
 
 pub use interval::PairSamples;
+pub use options::Compare;
 pub use pilot::PilotPair;
 pub use study::Difference;
 use study::{Study, held_equal, parts};
@@ -20,11 +22,11 @@ use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::bounds::{BoundError, BoundNote};
 use crate::message::topics::gates::{LostLevel, PairName, Unmet};
 use crate::message::words::folded;
-use crate::message::{Error, Metric, Note, Result};
+use crate::message::{Error, Note, Result};
 use crate::observed::grouping::Grouping;
 use crate::observed::lost::{lost, lost_categories};
 use crate::observed::setting;
-use crate::observed::setting::{ObservedBasis, check_share, idle_allowance};
+use crate::observed::setting::{ObservedBasis, idle_allowance};
 use crate::observed::shifted::Shifted;
 
 /// The differences of [`Games::compare`](crate::Games::compare).
@@ -69,81 +71,6 @@ fn left_out(rows: &[Difference], held_equal: &[String]) -> Vec<Note> {
         notes.push(BoundNote::GamesLeftOut { compared }.into());
     }
     notes
-}
-
-/// What to ask of [`Games::compare`].
-///
-/// ```
-/// # use arenafit::{Columns, Compare, Games};
-/// let games = Games::read(["data/arena.csv"], &Columns::default().cluster("task"))?;
-/// let differences = games.compare(&Compare::default().term("protocol").against("resampling"))?;
-/// assert_eq!(differences.rows[0].level, "defer_to_trusted");
-/// assert!(differences.rows[0].difference > Some(0.0));
-/// # Ok::<(), arenafit::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Compare {
-    pub(crate) term: Option<String>,
-    pub(crate) against: Option<String>,
-    pub(crate) margin: Option<f64>,
-    pub(crate) allow_unplayed: bool,
-    pub(crate) confidence: f64,
-    pub(crate) metric: Metric,
-}
-
-impl Default for Compare {
-    fn default() -> Self {
-        Self {
-            term: None,
-            against: None,
-            margin: None,
-            allow_unplayed: false,
-            confidence: 0.95,
-            metric: Metric::Safety,
-        }
-    }
-}
-
-impl Compare {
-    /// The column whose levels are compared: a term, or one of
-    /// [`Columns::compared`](crate::Columns::compared). By default it is blue's players.
-    pub fn term(self, column: impl Into<String>) -> Self {
-        Self { term: Some(column.into()), ..self }
-    }
-
-    /// Compares each level with this one, and not every pair.
-    pub fn against(self, level: impl Into<String>) -> Self {
-        Self { against: Some(level.into()), ..self }
-    }
-
-    /// Requires every level to be shown less than this share below the one that it is against.
-    pub fn margin(self, share: f64) -> Self {
-        Self { margin: Some(share), ..self }
-    }
-
-    /// Whether a level can be within the margin although it lacks a protocol, an attacker or a
-    /// condition that its baseline has.
-    pub fn allow_unplayed(self, allow_unplayed: bool) -> Self {
-        Self { allow_unplayed, ..self }
-    }
-
-    /// The confidence of each two-sided interval. The default is 0.95.
-    pub fn confidence(self, confidence: f64) -> Self {
-        Self { confidence, ..self }
-    }
-
-    /// Whether [`Differences::table`] shows people safety, which is the default, or attack success.
-    pub fn metric(self, metric: Metric) -> Self {
-        Self { metric, ..self }
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.margin.is_some() && self.against.is_none() {
-            return Err(BoundError::MarginWithoutBaseline.into());
-        }
-        check_share(self.margin, "--margin")
-    }
 }
 
 fn term_columns(cells: &Cells, term: Option<&str>) -> Result<Vec<usize>> {
