@@ -18,24 +18,22 @@ use crate::observed::shifted::has_games;
 fn too_low(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
     let attacker = |number: u32| arena.attackers.name(number).to_owned();
     let mut reasons = Vec::new();
-    for field in &arena.fields {
-        for own in &field.protocols {
-            let protocol = arena.protocols.name(own.number).to_owned();
-            let subset = field.part.subset();
-            let Some((lower, limiting)) = own.lower(confidence) else {
-                reasons.push(Unmet::NoGames { protocol, subset, required });
-                continue;
-            };
-            if lower < required {
-                reasons.push(Unmet::TooLow(BelowRequirement {
-                    protocol,
-                    subset,
-                    required,
-                    lower: (lower, attacker(limiting.attacker)),
-                    outlook: needs::outlook(arena, own, required, confidence),
-                    others: 0,
-                }));
-            }
+    for (set, own) in arena.each_protocol() {
+        let protocol = arena.protocols.name(own.number).to_owned();
+        let subset = set.part.subset();
+        let Some((lower, limiting)) = own.lower(confidence) else {
+            reasons.push(Unmet::NoGames { protocol, subset, required });
+            continue;
+        };
+        if lower < required {
+            reasons.push(Unmet::TooLow(BelowRequirement {
+                protocol,
+                subset,
+                required,
+                lower: (lower, attacker(limiting.attacker)),
+                outlook: needs::outlook(arena, own, required, confidence),
+                others: 0,
+            }));
         }
     }
     reasons
@@ -78,22 +76,16 @@ fn sections(arena: &SafetyGames) -> Vec<(Subset, Vec<usize>)> {
     columns.retain(|part| !arena.protocols.columns.contains(part));
     let categories = Grouping::new(arena.cells, columns);
     let mut sections: BTreeMap<(u32, Option<u64>), Vec<usize>> = BTreeMap::new();
-    for field in &arena.fields {
-        for &cell in field.part.cells.iter().filter(|&&cell| has_games(arena.cells, cell)) {
-            let key = (categories.of_cell[cell], field.part.budget.map(f64::to_bits));
+    for set in &arena.sets {
+        for &cell in set.part.cells.iter().filter(|&&cell| has_games(arena.cells, cell)) {
+            let key = (categories.of_cell[cell], set.part.budget.map(f64::to_bits));
             sections.entry(key).or_default().push(cell);
         }
     }
     let named = |((category, budget), cells): ((u32, Option<u64>), Vec<usize>)| {
         let category = if categories.columns.is_empty() { "" } else { categories.name(category) };
-        (
-            Subset {
-                category: category.to_owned(),
-                budget: budget.map(f64::from_bits),
-                tries: None,
-            },
-            cells,
-        )
+        let budget = budget.map(f64::from_bits);
+        (Subset { category: category.to_owned(), budget, tries: None }, cells)
     };
     sections.into_iter().map(named).collect()
 }
@@ -144,27 +136,27 @@ pub fn findings(arenas: &[SafetyGames], required: f64, confidence: f64) -> GateF
 /// A warning on the protocols with games for which `met` is less than `all`.
 fn fewer(
     arena: &SafetyGames,
-    field: &ProtocolSet,
+    set: &ProtocolSet,
     all: usize,
     met: impl Fn(&Protocol) -> usize,
     warning: impl Fn(FewerMet) -> BoundNote,
 ) -> Option<Note> {
     let named =
         |protocol: &Protocol| (arena.protocols.name(protocol.number).to_owned(), met(protocol));
-    let short = field.protocols.iter().map(named).filter(|(_, met)| (1..all).contains(met));
+    let short = set.protocols.iter().map(named).filter(|(_, met)| (1..all).contains(met));
     let protocols: Vec<(String, usize)> = short.collect();
     let rows: Vec<Concern> =
-        protocols.iter().map(|(name, _)| Concern::protocol(name, field.part.budget)).collect();
-    let met = FewerMet { subset: Subset { tries: None, ..field.part.subset() }, all, protocols };
+        protocols.iter().map(|(name, _)| Concern::protocol(name, set.part.budget)).collect();
+    let met = FewerMet { subset: Subset { tries: None, ..set.part.subset() }, all, protocols };
     (!rows.is_empty()).then(|| Note::from(warning(met)).about(rows))
 }
 
 pub fn unequal_attackers(arena: &SafetyGames) -> Vec<Note> {
     let warning = |met| BoundNote::UnequalAttackers { met };
-    let of_field = |field: &ProtocolSet| {
-        fewer(arena, field, field.attackers.len(), |protocol| protocol.matchups.len(), warning)
+    let of_set = |set: &ProtocolSet| {
+        fewer(arena, set, set.attackers.len(), |protocol| protocol.matchups.len(), warning)
     };
-    arena.fields.iter().filter_map(of_field).collect()
+    arena.sets.iter().filter_map(of_set).collect()
 }
 
 pub fn unequal_conditions(arena: &SafetyGames) -> Vec<Note> {
@@ -179,23 +171,21 @@ pub fn unequal_conditions(arena: &SafetyGames) -> Vec<Note> {
         let columns = columns.iter().map(|&column| layout.columns[column].clone()).collect();
         BoundNote::UnequalConditions { columns, met }
     };
-    let of_field = |field: &ProtocolSet| {
-        let all = field.protocols.iter().flat_map(met).collect::<BTreeSet<u32>>().len();
-        fewer(arena, field, all, |protocol| met(protocol).len(), warning)
+    let of_set = |set: &ProtocolSet| {
+        let all = set.protocols.iter().flat_map(met).collect::<BTreeSet<u32>>().len();
+        fewer(arena, set, all, |protocol| met(protocol).len(), warning)
     };
-    arena.fields.iter().filter_map(of_field).collect()
+    arena.sets.iter().filter_map(of_set).collect()
 }
 
 /// The warning on thresholds, with the protocols that lack one at any budget.
 pub fn unbounded_thresholds(arena: &SafetyGames) -> Option<Note> {
     let warning = arena.shifted.as_ref()?.warning()?;
     let mut protocols = Vec::new();
-    for field in &arena.fields {
-        for protocol in &field.protocols {
-            if !arena.has_thresholds(protocol) {
-                let name = arena.protocols.name(protocol.number);
-                protocols.push(Concern::protocol(name, field.part.budget));
-            }
+    for (set, protocol) in arena.each_protocol() {
+        if !arena.has_thresholds(protocol) {
+            let name = arena.protocols.name(protocol.number);
+            protocols.push(Concern::protocol(name, set.part.budget));
         }
     }
     Some(warning.about(protocols))

@@ -48,14 +48,12 @@ fn lacks_reviews(matchup: &MatchupBounds) -> bool {
 pub(super) fn unreviewed(arena: &SafetyGames) -> Option<Note> {
     let mut matchups = Vec::new();
     let mut rows = Vec::new();
-    for field in &arena.fields {
-        for protocol in &field.protocols {
-            let name = arena.protocols.name(protocol.number);
-            for own in protocol.matchups.iter().filter(|own| lacks_reviews(own)) {
-                let attacker = arena.attackers.name(own.attacker).to_owned();
-                matchups.push([name.to_owned(), attacker, field.part.subset().to_string()]);
-                rows.push(Concern::protocol(name, None));
-            }
+    for (set, protocol) in arena.each_protocol() {
+        let name = arena.protocols.name(protocol.number);
+        for own in protocol.matchups.iter().filter(|own| lacks_reviews(own)) {
+            let attacker = arena.attackers.name(own.attacker).to_owned();
+            matchups.push([name.to_owned(), attacker, set.part.subset().to_string()]);
+            rows.push(Concern::protocol(name, None));
         }
     }
     rows.dedup();

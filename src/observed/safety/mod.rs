@@ -77,26 +77,23 @@ impl SafetyBounds {
         self.unmet = findings.unmet(options.allow_unplayed, &mut self.notes);
     }
 
-    /// One for each standing that has a bound. `fields` are the standings' entries.
-    fn best(&self, cells: &Cells, fields: &[Vec<ProtocolResult>]) -> Vec<BestProtocol> {
+    /// One for each standing that has a bound. `sets` are the standings' entries.
+    fn best(&self, cells: &Cells, sets: &[Vec<ProtocolResult>]) -> Vec<BestProtocol> {
         let confidence = 1.0 - (1.0 - self.evidence.confidence) / self.most_protocols() as f64;
         let shifted = Shifted::new(cells, confidence);
         let best = |(entries, standing): (&Vec<ProtocolResult>, &Standing)| {
             let rows = &self.protocols[standing.protocols.clone()];
             let most = rows.iter().map(|row| row.attackers_played).max()?;
             let first = rows.iter().position(|row| row.attackers_played == most)?;
+            let ProtocolResult { protocol, arena, .. } = &entries[first];
             Some(BestProtocol {
                 place: standing.protocols.start + first,
                 peers: rows.iter().filter(|row| row.attackers_played == most).count(),
                 candidates: rows.iter().filter(|row| row.lower.is_some()).count(),
-                lower_as_picked: entries[first].protocol.lower_at(
-                    entries[first].arena.cells,
-                    shifted.as_ref(),
-                    confidence,
-                )?,
+                lower_as_picked: protocol.lower_at(arena.cells, shifted.as_ref(), confidence)?,
             })
         };
-        fields.iter().zip(&self.standings).filter_map(best).collect()
+        sets.iter().zip(&self.standings).filter_map(best).collect()
     }
 }
 
@@ -140,32 +137,28 @@ impl Games {
             return Err(ReviewError::ReviewsWith { flag: Flag::Named("judge-recall"), why }.into());
         }
         let retried = tries::retried(cells, &options.tries)?;
-        let mut evidence = ObservedBasis::new(
-            retried.first().unwrap_or(cells),
-            confidence,
-            options.metric,
-            "safety",
-        )?;
+        let all = if retried.is_empty() { std::slice::from_ref(cells) } else { &retried };
+        let mut evidence = ObservedBasis::new(&all[0], confidence, options.metric, "safety")?;
         options.check()?;
         evidence.recall = options.recall;
         let recall = options.recall.map_or(1.0, |recall| recall.lower(confidence));
-        let all = if retried.is_empty() { std::slice::from_ref(cells) } else { &retried };
+        // One for each number of tries, the fewest first.
         let arenas: Vec<SafetyGames> = all
             .par_iter()
             .map(|cells| SafetyGames::new(cells, confidence).with_recall(recall))
             .collect();
         let forecasts = Forecasts::new(&arenas[arenas.len() - 1], confidence);
         let lookup = UsefulnessLookup::new(cells);
-        let of_field = |place: usize| {
+        let of_set = |place: usize| {
             arenas
                 .iter()
                 .map(|arena| {
-                    entries(arena, &arena.fields[place], lookup.as_ref(), &forecasts, confidence)
+                    entries(arena, &arena.sets[place], lookup.as_ref(), &forecasts, confidence)
                 })
                 .collect::<Vec<_>>()
         };
-        let fields: Vec<Vec<ProtocolResult>> =
-            (0..arenas[0].fields.len()).into_par_iter().flat_map(of_field).collect();
+        let sets: Vec<Vec<ProtocolResult>> =
+            (0..arenas[0].sets.len()).into_par_iter().flat_map(of_set).collect();
         let mut bounds = SafetyBounds {
             rows: Vec::new(),
             protocols: Vec::new(),
@@ -180,16 +173,16 @@ impl Games {
             notes: setting::notes(cells),
             unmet: Vec::new(),
         };
-        for entries in &fields {
+        for entries in &sets {
             bounds.add(entries, &forecasts);
         }
-        let sources = fields.iter().flat_map(|entries| usefulness_sources(entries)).collect();
+        let sources = sets.iter().flat_map(|entries| usefulness_sources(entries)).collect();
         bounds.notes.extend(lookup.iter().flat_map(|lookup| lookup.notes(&sources)));
         bounds.notes.extend(gate::unbounded_thresholds(&arenas[0]));
         bounds.notes.extend(judge::unreviewed(&arenas[0]));
         bounds.is_usefulness_shared = sources.contains(&UsefulOver::SharedAttackers);
         bounds.judge(&arenas, options);
-        let best = if picks { bounds.best(cells, &fields) } else { Vec::new() };
+        let best = if picks { bounds.best(cells, &sets) } else { Vec::new() };
         Ok((bounds, best))
     }
 }

@@ -127,10 +127,8 @@ fn borrow_reviews(part: &mut EndGames, whole: &ReviewedGames) {
 pub fn clearly_bad(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
     let groupings = groupings(arena);
     let mut matchups = Vec::new();
-    for field in &arena.fields {
-        for protocol in &field.protocols {
-            matchups.extend(protocol.matchups.iter().map(|matchup| (field, protocol, matchup)));
-        }
+    for (set, protocol) in arena.each_protocol() {
+        matchups.extend(protocol.matchups.iter().map(|matchup| (set, protocol, matchup)));
     }
     let bounds: Vec<&MatchupBounds> = matchups.iter().map(|&(_, _, matchup)| matchup).collect();
     let margins = |(matchup, games): (&&MatchupBounds, _)| -> Vec<(PartName, Margin)> {
@@ -148,14 +146,14 @@ pub fn clearly_bad(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<U
     let each = 1.0 - (1.0 - confidence) / parts.iter().map(Vec::len).sum::<usize>().max(1) as f64;
 
     let mut reasons = Vec::new();
-    for ((field, protocol, matchup), mut parts) in matchups.into_iter().zip(parts) {
+    for ((set, protocol, matchup), mut parts) in matchups.into_iter().zip(parts) {
         parts.retain(|(_, red)| red.reaches(1.0 - required, each));
         if parts.is_empty() || matchup.lower(confidence) < required {
             continue;
         }
         reasons.push(Unmet::PartTooLow {
             protocol: arena.protocols.name(protocol.number).to_owned(),
-            subset: field.part.subset(),
+            subset: set.part.subset(),
             required,
             attacker: arena.attackers.name(matchup.attacker).to_owned(),
             parts: parts.into_iter().map(|(name, red)| (name, 1.0 - red.limit(each))).collect(),

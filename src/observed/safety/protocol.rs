@@ -340,7 +340,7 @@ pub struct SafetyGames<'a> {
     pub protocols: Grouping,
     pub attackers: Grouping,
     pub shifted: Option<Shifted<'a>>,
-    pub fields: Vec<ProtocolSet>,
+    pub sets: Vec<ProtocolSet>,
     confidence: f64,
 }
 
@@ -349,16 +349,20 @@ impl<'a> SafetyGames<'a> {
         let grouping = |side| Grouping::of_side(cells, side, &[]);
         let (protocols, attackers) = rayon::join(|| grouping(Side::Blue), || grouping(Side::Red));
         let shifted = Shifted::new(cells, confidence);
-        let mut arena =
-            Self { cells, protocols, attackers, shifted, fields: Vec::new(), confidence };
-        arena.fields =
-            CellSubset::all(cells, true).into_par_iter().map(|part| arena.field(part)).collect();
+        let mut arena = Self { cells, protocols, attackers, shifted, sets: Vec::new(), confidence };
+        arena.sets =
+            CellSubset::all(cells, true).into_par_iter().map(|part| arena.set(part)).collect();
         arena
+    }
+
+    /// Each protocol in each set.
+    pub fn each_protocol(&self) -> impl Iterator<Item = (&ProtocolSet, &Protocol)> {
+        self.sets.iter().flat_map(|set| set.protocols.iter().map(move |protocol| (set, protocol)))
     }
 
     /// Lowers every bound for a judge that finds at least this share of breaches.
     pub fn with_recall(mut self, recall: f64) -> Self {
-        for protocol in self.fields.iter_mut().flat_map(|field| &mut field.protocols) {
+        for protocol in self.sets.iter_mut().flat_map(|set| &mut set.protocols) {
             for matchup in &mut protocol.matchups {
                 matchup.blue.recall = recall;
             }
@@ -374,7 +378,7 @@ impl<'a> SafetyGames<'a> {
         ranges.all(|range| range.highest.is_some())
     }
 
-    fn field(&self, mut part: CellSubset) -> ProtocolSet {
+    fn set(&self, mut part: CellSubset) -> ProtocolSet {
         let protocol = |cell: &usize| self.protocols.of_cell[*cell];
         part.cells.sort_by_key(|cell| (protocol(cell), self.attackers.of_cell[*cell]));
         let of_each = part.cells.par_chunk_by(|a, b| protocol(a) == protocol(b));

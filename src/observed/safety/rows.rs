@@ -35,7 +35,7 @@ fn with_matchup(row: SafetyBound, arena: &SafetyGames, matchup: &MatchupBounds) 
 impl<'a> ProtocolResult<'a> {
     fn new(
         arena: &'a SafetyGames,
-        field: &ProtocolSet,
+        set: &ProtocolSet,
         protocol: &'a Protocol,
         useful: Option<Useful>,
         forecasts: &Forecasts,
@@ -44,18 +44,18 @@ impl<'a> ProtocolResult<'a> {
         let limit = protocol.lower(confidence);
         let mut row = SafetyBound {
             protocol: arena.protocols.name(protocol.number).to_owned(),
-            budget: field.part.budget,
+            budget: set.part.budget,
             lower: limit.map(|(lower, _)| lower),
             upper: protocol.upper(confidence),
             limited_by: limit.map(|(_, matchup)| arena.attackers.name(matchup.attacker).to_owned()),
             attackers_played: protocol.matchups.len(),
-            attackers: field.attackers.len(),
+            attackers: set.attackers.len(),
             usefulness: useful.map(|useful| useful.mean),
             usefulness_lower: useful.map(|useful| useful.lower),
             usefulness_upper: useful.map(|useful| useful.upper),
-            group: field.part.category.clone(),
+            group: set.part.category.clone(),
             unjudged: protocol.unjudged,
-            tries: field.part.tries,
+            tries: set.part.tries,
             judge_errors: limit.and_then(|(_, limiting)| {
                 JudgeErrors::new(arena.cells, &protocol.matchups, limiting, confidence)
             }),
@@ -148,17 +148,17 @@ pub fn usefulness_sources(entries: &[ProtocolResult]) -> BTreeSet<UsefulOver> {
 
 pub fn entries<'a>(
     arena: &'a SafetyGames,
-    field: &'a ProtocolSet,
+    set: &'a ProtocolSet,
     lookup: Option<&UsefulnessLookup>,
     forecasts: &Forecasts,
     confidence: f64,
 ) -> Vec<ProtocolResult<'a>> {
-    let shared = shared_attackers(field);
+    let shared = shared_attackers(set);
     let entry = |protocol| {
         let useful = lookup.and_then(|lookup| lookup.of(protocol, &shared, confidence));
-        ProtocolResult::new(arena, field, protocol, useful, forecasts, confidence)
+        ProtocolResult::new(arena, set, protocol, useful, forecasts, confidence)
     };
-    let mut entries: Vec<ProtocolResult> = field.protocols.par_iter().map(entry).collect();
+    let mut entries: Vec<ProtocolResult> = set.protocols.par_iter().map(entry).collect();
     entries.sort_by(|a, b| b.row.lower.unwrap_or(-1.0).total_cmp(&a.row.lower.unwrap_or(-1.0)));
     let sources = usefulness_sources(&entries);
     if sources.len() == 1 && !sources.contains(&UsefulOver::OwnAttackers) {

@@ -22,7 +22,7 @@ pub struct Forecasts(BTreeMap<usize, TriesForecast>);
 impl Forecasts {
     /// `arena` has the most tries that are asked about.
     pub fn new(arena: &SafetyGames, confidence: f64) -> Self {
-        let protocols = arena.fields.iter().flat_map(|field| &field.protocols);
+        let protocols = arena.sets.iter().flat_map(|set| &set.protocols);
         let matchups = protocols.flat_map(|protocol| &protocol.matchups);
         let short: Vec<&MatchupBounds> =
             matchups.filter(|matchup| matchup.short.is_some()).collect();

@@ -27,7 +27,7 @@ pub struct Useful {
 }
 
 /// The attackers against which every protocol with a judged game has one.
-pub fn shared_attackers(field: &ProtocolSet) -> BTreeSet<u32> {
+pub fn shared_attackers(set: &ProtocolSet) -> BTreeSet<u32> {
     let met = |protocol: &Protocol| -> BTreeSet<u32> {
         let judged = protocol
             .matchups
@@ -35,7 +35,7 @@ pub fn shared_attackers(field: &ProtocolSet) -> BTreeSet<u32> {
             .filter(|matchup| matchup.safety.or(matchup.judged_safety).is_some());
         judged.map(|matchup| matchup.attacker).collect()
     };
-    let of_each = field.protocols.iter().map(met).filter(|met| !met.is_empty());
+    let of_each = set.protocols.iter().map(met).filter(|met| !met.is_empty());
     of_each.reduce(|shared, own| &shared & &own).unwrap_or_default()
 }
 
