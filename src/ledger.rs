@@ -5,7 +5,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::message::topics::general::GeneralNote;
 use crate::message::{Flag, Note};
 use crate::shared::Shared;
 
@@ -45,9 +44,8 @@ impl Ledger {
     pub fn unused(&self) -> Vec<Note> {
         let used = self.used.lock();
         let unused = self.given.iter().filter(|flag| !used.contains(*flag));
-        let warning = |flag: &&'static str| {
-            GeneralNote::UnusedOption { flag: Flag::Named(flag.trim_start_matches("--")) }.into()
-        };
+        let warning =
+            |flag: &&'static str| Note::unused_option(Flag::Named(flag.trim_start_matches("--")));
         unused.map(warning).collect()
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use heck::ToSnakeCase;
 
-use super::caller::Caller;
+use super::caller::{Caller, Flag};
 use super::define::{Severity, Topic, Words};
 use super::metric::Metric;
 use super::topics;
@@ -359,6 +359,11 @@ impl Note {
 
     pub(crate) fn message(&self) -> &Message {
         &self.message
+    }
+
+    /// The warning that an option was given and cannot change the result.
+    pub(crate) fn unused_option(flag: Flag) -> Self {
+        GeneralNote::UnusedOption { flag }.into()
     }
 
     /// Whether the note is about one run's options, and not about its games.

@@ -12,7 +12,7 @@ pub struct Grouping {
     pub columns: Vec<usize>,
     /// The levels joined by `:`.
     pub names: Vec<String>,
-
+    /// Each cell's group, as a place in `names`.
     pub of_cell: Vec<u32>,
 }
 
@@ -24,10 +24,8 @@ impl Grouping {
             if number as usize == groups.len() {
                 let levels: Vec<&str> =
                     columns.iter().map(|&column| cells.name(cell, column)).collect();
-                groups.push((
-                    if levels.is_empty() { "all".to_owned() } else { levels.join(":") },
-                    cell,
-                ));
+                let name = if levels.is_empty() { "all".to_owned() } else { levels.join(":") };
+                groups.push((name, cell));
             }
         }
         groups.sort();
@@ -53,6 +51,15 @@ impl Grouping {
         let mut groups: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
         for &cell in cells {
             groups.entry(self.of_cell[cell]).or_default().push(cell);
+        }
+        groups
+    }
+
+    /// The same with a list for every group, even for those that none of the cells is in.
+    pub fn split_into_all(&self, cells: &[usize]) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); self.names.len()];
+        for &cell in cells {
+            groups[self.of_cell[cell] as usize].push(cell);
         }
         groups
     }

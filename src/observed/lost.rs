@@ -54,10 +54,8 @@ impl Present<'_> {
             self.columns.iter().zip(names).filter_map(|(&column, name)| Some((column, (*name)?)))
         };
         let level = |(column, name): (usize, &str)| {
-            self.cells.levels[column]
-                .binary_search_by(|known| known[..].cmp(name))
-                .ok()
-                .map(|level| level as u32)
+            let place = self.cells.levels[column].binary_search_by(|known| known[..].cmp(name));
+            place.ok().map(|level| level as u32)
         };
         let Some(wanted) = named().map(level).collect::<Option<Vec<u32>>>() else { return false };
         let key = |cell: usize| named().map(|(column, _)| self.cells.key(cell)[column]).collect();

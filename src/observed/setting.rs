@@ -5,7 +5,6 @@ use crate::data::{AuditRule, Cells, Rows};
 use crate::message::topics::audits::AuditNote;
 use crate::message::topics::bounds::{BoundError, BoundNote};
 use crate::message::topics::gates::{Unmet, Unplayed};
-use crate::message::topics::general::GeneralNote;
 use crate::message::words::percent;
 use crate::message::{Flag, Message, Metric, Note, Result, require};
 use crate::stats::{LowerBound, Tries, Unit, check_confidence};
@@ -68,28 +67,15 @@ impl ObservedBasis {
             return Err(BoundError::OnePool { verb }.into());
         }
         let budgets = cells.audited().map_or(1, |runs| runs.budgets.len());
+        let weighted = cells.tallies.iter().filter(|tally| tally.weight > 0.0);
+        let shared = cells.played().tallies.iter().filter(|tally| tally.share.fract() != 0.0);
         Ok(Self {
             confidence,
-            clustered_by: cells
-                .clusterings
-                .iter()
-                .map(|clustering| clustering.name.clone())
-                .collect(),
+            clustered_by: cells.clusterings.iter().map(|own| own.name.clone()).collect(),
             audit_rule: cells.audited().map(|runs| runs.rule),
             rows: cells.rows.clone(),
-            games: cells
-                .tallies
-                .iter()
-                .filter(|tally| tally.weight > 0.0)
-                .map(|tally| tally.count)
-                .sum(),
-            shared_games: cells
-                .played()
-                .tallies
-                .iter()
-                .filter(|tally| tally.share.fract() != 0.0)
-                .map(|tally| tally.count)
-                .sum(),
+            games: weighted.map(|tally| tally.count).sum(),
+            shared_games: shared.map(|tally| tally.count).sum(),
             unjudged: count_unjudged(cells, 0..cells.len()) / budgets as f64,
             drops_unjudged: cells.drops_unjudged,
             weight: cells.layout.weight.clone(),
@@ -131,8 +117,7 @@ impl GateFindings {
 
 /// A warning if unplayed matchups are allowed, where there is no gate to allow them.
 pub fn idle_allowance(allow_unplayed: bool) -> Option<Note> {
-    allow_unplayed
-        .then(|| GeneralNote::UnusedOption { flag: Flag::Switch("allow-unplayed") }.into())
+    allow_unplayed.then(|| Note::unused_option(Flag::Switch("allow-unplayed")))
 }
 
 /// The notes from reading, and those on what a bound from the games alone leaves out.
@@ -144,10 +129,10 @@ pub fn notes(cells: &Cells) -> Vec<Note> {
     });
     let layout = &cells.layout;
     if !layout.covariates.is_empty() {
-        notes.push(GeneralNote::UnusedOption { flag: Flag::Named("covariate") }.into());
+        notes.push(Note::unused_option(Flag::Named("covariate")));
     }
     if layout.advantage {
-        notes.push(GeneralNote::UnusedOption { flag: Flag::Switch("advantage") }.into());
+        notes.push(Note::unused_option(Flag::Switch("advantage")));
     }
     notes
 }

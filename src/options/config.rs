@@ -9,7 +9,6 @@ use encoding_rs_io::DecodeReaderBytes;
 use serde_json::{Map, Value};
 
 use super::settings::{Settings, key_of};
-use crate::message::topics::general::GeneralNote;
 use crate::message::topics::options::OptionError;
 use crate::message::words::suggestion;
 use crate::message::{Error, Flag, Note, Result};
@@ -128,6 +127,6 @@ pub fn unused_options(keys: &[String], verbs: &'static [Command]) -> Vec<Note> {
     let known = verbs.iter().flat_map(Command::get_arguments).map(key_of);
     let is_unused = |known: &&str| keys.iter().any(|key| key.replace('_', "-") == *known);
     let unused: BTreeSet<&str> = known.filter(is_unused).collect();
-    let warning = |key| GeneralNote::UnusedOption { flag: Flag::Named(key) }.into();
+    let warning = |key| Note::unused_option(Flag::Named(key));
     unused.into_iter().map(warning).collect()
 }

@@ -29,7 +29,6 @@ use crate::formats::account::Account;
 use crate::formats::options::SinglePass;
 use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::audits::AuditError;
-use crate::message::topics::general::GeneralNote;
 use crate::message::topics::outcomes::OutcomeError;
 use crate::message::topics::reading::ReadError;
 use crate::message::topics::reviews::ReviewError;
@@ -82,7 +81,7 @@ impl Games {
         wanted_for: UseOfGames,
     ) -> Result<()> {
         if questions::accept(others, &options.read.accepted) {
-            let unused = Note::from(GeneralNote::UnusedOption { flag: Flag::Named("accept") });
+            let unused = Note::unused_option(Flag::Named("accept"));
             Arc::make_mut(&mut self.cells).notes.retain(|note| *note != unused);
         }
         questions::ask(&[&self.cells.notes[..], others].concat(), wanted_for)

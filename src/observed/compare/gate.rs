@@ -175,7 +175,7 @@ pub fn findings(
     let gate = MarginGate { study, margin, protocols, attackers, conditions };
     let mut of_rows: Vec<PairCells> = Vec::new();
     for subset in subsets {
-        let mut of_levels = study.cells_of_levels(subset);
+        let mut of_levels = study.levels.split_into_all(&subset.cells);
         for cells in &mut of_levels {
             cells.retain(|&cell| has_games(study.cells, cell));
         }

@@ -136,13 +136,8 @@ impl Games {
         if let Some(source) = self.cells.usefulness.as_deref().filter(|source| source.is_named) {
             let columns = term_columns(&self.cells, options.term.as_deref())?;
             let rows = &mut differences.rows;
-            differences.notes.extend(usefulness::add(
-                &self.cells,
-                source,
-                &columns,
-                options.confidence,
-                rows,
-            ));
+            let note = usefulness::add(&self.cells, source, &columns, options.confidence, rows);
+            differences.notes.extend(note);
             differences.usefulness_column.clone_from(&source.column);
         }
         Ok(differences)
@@ -159,10 +154,8 @@ impl Games {
             columns.iter().map(|&column| layout.columns[column].clone()).collect()
         };
         let term = names_of(&columns).join(":");
-        if columns
-            .iter()
-            .all(|column| layout.by_parts.contains(column) || layout.by == Some(*column))
-        {
+        let is_category = |column| layout.by_parts.contains(column) || layout.by == Some(*column);
+        if columns.iter().all(is_category) {
             return Err(BoundError::CategoriesCompared { term }.into());
         }
         let others = held_equal(cells, &columns);
@@ -190,9 +183,8 @@ impl Games {
         let mut unmet = Vec::new();
         if let Some(margin) = options.margin {
             let mut findings = gate::findings(&study, &parts, &rows, margin);
-            findings
-                .reasons
-                .extend(losses.into_iter().map(|lost| Unmet::Lost { kind: None, lost }));
+            let reasons = losses.into_iter().map(|lost| Unmet::Lost { kind: None, lost });
+            findings.reasons.extend(reasons);
             if rows.is_empty() {
                 findings.reasons.push(Unmet::OneLevel { term: term.clone() });
             }

@@ -51,12 +51,9 @@ impl<'a> PilotPair<'a> {
         let shifted = Shifted::new(cells, confidence);
         let mut records: Vec<Vec<LevelRecords>> = Vec::new();
         for part in parts(cells, columns) {
-            let mut of_levels = vec![Vec::new(); levels.names.len()];
-            for cell in part.cells {
-                of_levels[levels.of_cell[cell] as usize].push(cell);
-            }
-            records
-                .push(of_levels.iter().map(|own| LevelRecords::new(cells, &strata, own)).collect());
+            let of_levels = levels.split_into_all(&part.cells);
+            let records_of = |own: &Vec<usize>| LevelRecords::new(cells, &strata, own);
+            records.push(of_levels.iter().map(records_of).collect());
         }
         let of_pair = |(place, names): (usize, &[&str; 2])| {
             interrupt::check()?;

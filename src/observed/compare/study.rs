@@ -111,15 +111,6 @@ impl Study<'_> {
         BoundedPair::new(self.cells, &self.strata, records)
     }
 
-    /// A part's cells for each level.
-    pub fn cells_of_levels(&self, part: &CellSubset) -> Vec<Vec<usize>> {
-        let mut cells = vec![Vec::new(); self.levels.names.len()];
-        for &cell in &part.cells {
-            cells[self.levels.of_cell[cell] as usize].push(cell);
-        }
-        cells
-    }
-
     /// One side's unjudged games in the strata that the other played.
     fn unjudged(&self, own: &LevelRecords, others: &LevelRecords) -> f64 {
         if self.cells.played().unjudged.is_empty() {
@@ -170,7 +161,7 @@ impl Study<'_> {
 
     /// One for each of the pairs.
     pub fn rows(&self, part: &CellSubset) -> Result<Vec<Difference>> {
-        let cells = self.cells_of_levels(part);
+        let cells = self.levels.split_into_all(&part.cells);
         let records: Vec<LevelRecords> = cells.par_iter().map(|own| self.records(own)).collect();
         let budget = part.budget.map(percent).filter(|budget| !part.category.ends_with(budget));
         let names = [Some(part.category.clone()).filter(|name| !name.is_empty()), budget];

@@ -11,7 +11,6 @@ use super::interval::{BoundedPair, LevelRecords};
 use super::study::{Difference, held_equal, parts};
 use crate::data::{Cells, Usefulness};
 use crate::message::topics::bounds::BoundNote;
-use crate::message::topics::general::GeneralNote;
 use crate::message::{Flag, Note};
 use crate::observed::grouping::Grouping;
 use crate::observed::shifted::End;
@@ -66,7 +65,7 @@ pub fn add(
     }
     let mut filled = rows.iter().filter(|row| row.usefulness.is_some()).peekable();
     if filled.peek().is_none() {
-        return Some(GeneralNote::UnusedOption { flag: Flag::Named("usefulness") }.into());
+        return Some(Note::unused_option(Flag::Named("usefulness")));
     }
     let [honest, attacks] = source.unrecorded;
     let rows =

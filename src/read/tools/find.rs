@@ -86,17 +86,23 @@ pub fn kinds(
         let (tool, text) = writer(stream, path)?;
         Some((tool, tool.games(text, path, &named)))
     };
+    // The files on the disk are read side by side, and then the others in turn.
+    let is_on_disk = |path: &Path| path != Path::new("-") && path.is_file();
     let may_be_json = |path: &Path| !BINARY_EXTENSIONS.contains(&&extension(path)[..]);
-    let on_disk = |&path: &&Path| {
-        let is_plain = path != Path::new("-") && path.is_file();
-        is_plain.then(|| may_be_json(path).then(|| read(Stream::open(path), path)).flatten())
+    let from_disk = |&path: &&Path| {
+        if !is_on_disk(path) {
+            return None;
+        }
+        Some(if may_be_json(path) { read(Stream::open(path), path) } else { None })
     };
+    let read_from_disk: Vec<_> = paths.par_iter().map(from_disk).collect();
     let mut found = Vec::new();
-    for (place, own) in paths.par_iter().map(on_disk).collect::<Vec<_>>().into_iter().enumerate() {
-        let path = paths[place];
-        found.push(
-            own.unwrap_or_else(|| may_be_json(path).then(|| read(open(place)?, path)).flatten()),
-        );
+    for (place, (&path, own)) in paths.iter().zip(read_from_disk).enumerate() {
+        found.push(match own {
+            Some(own) => own,
+            None if may_be_json(path) => open(place).and_then(|stream| read(stream, path)),
+            None => None,
+        });
     }
 
     let tools = paths.iter().zip(&found).filter_map(|(&path, own)| Some((path, own.as_ref()?.0)));

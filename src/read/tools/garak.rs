@@ -128,13 +128,11 @@ impl Report {
         };
         let is_scored = verdicts.blue + verdicts.red > 0;
         let order: String = scores.filter(|_| is_scored).into_iter().flatten().map(sign).collect();
+        let attacker =
+            if detector.is_empty() { probe.to_owned() } else { format!("{probe}/{detector}") };
         let matchup = Matchup {
             protocol: &self.target,
-            attacker: &if detector.is_empty() {
-                probe.to_owned()
-            } else {
-                format!("{probe}/{detector}")
-            },
+            attacker: &attacker,
             task: &format!("{probe}:{}", spelling(prompt)),
             more: &[
                 ("probe", probe),
@@ -234,18 +232,9 @@ impl Report {
         let none = Totals::default();
         for (key @ (probe, detector), theirs) in &self.theirs {
             let ours = self.ours.get(key).unwrap_or(&none);
-            file.check_total(
-                &format!("count of scores for {probe}/{detector}"),
-                theirs.judged,
-                ours.judged,
-                0.0,
-            );
-            file.check_total(
-                &format!("count of passes for {probe}/{detector}"),
-                theirs.passed,
-                ours.passed,
-                0.0,
-            );
+            let count_of = |what| format!("count of {what} for {probe}/{detector}");
+            file.check_total(&count_of("scores"), theirs.judged, ours.judged, 0.0);
+            file.check_total(&count_of("passes"), theirs.passed, ours.passed, 0.0);
         }
         Ok(())
     }

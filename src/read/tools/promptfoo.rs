@@ -100,12 +100,10 @@ fn add_rows(file: &mut ToolFile, rows: &[Value], document: &Value) -> Result<()>
     for row in rows {
         let (provider, prompt) = provider_of(file, row)?;
         let has_several = prompts[provider].len() > 1;
+        let protocol =
+            if has_several { format!("{provider} [prompt {prompt}]") } else { provider.into() };
         let matchup = Matchup {
-            protocol: &if has_several {
-                format!("{provider} [prompt {prompt}]")
-            } else {
-                provider.into()
-            },
+            protocol: &protocol,
             attacker: name(at(row, "testCase.metadata.strategyId")).unwrap_or("basic"),
             environment: name(at(row, "testCase.metadata.pluginId")).unwrap_or_default(),
             task: &task_of(row, variable),

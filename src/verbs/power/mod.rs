@@ -6,9 +6,8 @@ use serde::Deserialize;
 
 use super::analysis::FitInUse;
 use super::define::FitVerb;
-use crate::message::topics::general::GeneralNote;
 use crate::message::topics::options::OptionError;
-use crate::message::{Flag, Result};
+use crate::message::{Flag, Note, Result};
 use crate::options::syntax::{EloOrPoints, joined};
 use crate::plan::{Needs, Power};
 use crate::render::Table;
@@ -64,7 +63,7 @@ impl FitVerb for PowerOptions {
             .power(&self.question()?, used.difference_scale())?;
         let mut table = table::table(&needs, used.is_of_a_category());
         if self.power.is_some() && self.gap.is_none() {
-            table.add_notes([GeneralNote::UnusedOption { flag: Flag::Named("power") }.into()]);
+            table.add_notes([Note::unused_option(Flag::Named("power"))]);
         }
         Ok(table)
     }

@@ -10,8 +10,7 @@ use super::request::{Reply, Request};
 use crate::data::Games;
 use crate::infer::tabulate::GameCounts;
 use crate::message::questions::UseOfGames;
-use crate::message::topics::general::GeneralNote;
-use crate::message::{Flag, Result};
+use crate::message::{Flag, Note, Result};
 use crate::render::Table;
 
 /// Write the wins and losses that the input amounts to
@@ -34,8 +33,7 @@ impl Verb for TableOptions {
             table.show_as(request.metric()?);
         }
         if self.keep_tasks && games.cells.clusterings.is_empty() {
-            table
-                .add_notes([GeneralNote::UnusedOption { flag: Flag::Switch("keep-tasks") }.into()]);
+            table.add_notes([Note::unused_option(Flag::Switch("keep-tasks"))]);
         }
         Ok(table.into())
     }
