@@ -192,6 +192,15 @@ fn the_interaction_that_the_readmes_fit_advises_keeps_both_sides_players() {
 }
 
 #[test]
+fn a_heatmap_speaks_of_conditions_only_where_the_fit_has_some() {
+    let folder = Folder::new();
+    for (flags, has_conditions) in [("", false), ("--context category", true)] {
+        let shown = run(&folder, &format!("heatmap data/jailbreakbench.csv {flags}"));
+        assert_eq!(shown.contains("A played matchup is predicted"), has_conditions, "{shown}");
+    }
+}
+
+#[test]
 fn a_tables_rows_fill_a_type_of_the_callers_or_the_error_names_the_columns() {
     #[derive(Debug, PartialEq, serde::Deserialize)]
     struct Cell {

@@ -24,6 +24,8 @@ pub struct SafetyGrid {
     pub squares: Vec<Option<Square>>,
     /// Whether it sets the players of one pool against each other.
     pub pairwise: bool,
+    /// Whether a prediction depends on more than its row and its column.
+    pub has_conditions: bool,
     /// The one quantity that was asked for, if any.
     pub matrix: Option<Quantity>,
     pub purpose: Purpose,
@@ -54,7 +56,20 @@ impl SafetyGrid {
         }
         basis.notes.extend(pooled_terms(fit, "rows", &rows, &members));
         basis.notes.extend(pooled_terms(fit, "columns", &columns, &members));
-        Ok(Self { rows, columns, squares, pairwise, matrix, purpose: options.purpose, basis })
+        let layout = &fit.cells.layout;
+        let is_shown = |column| rows.columns.contains(&column) || columns.columns.contains(&column);
+        let has_conditions =
+            !layout.covariates.is_empty() || !(0..layout.columns.len()).all(is_shown);
+        Ok(Self {
+            rows,
+            columns,
+            squares,
+            pairwise,
+            has_conditions,
+            matrix,
+            purpose: options.purpose,
+            basis,
+        })
     }
 
     /// The matchups with this flag.

@@ -209,7 +209,8 @@ pub fn table(grid: &SafetyGrid) -> Table {
             "A residual is actual less predicted, in percentage points.",
         ),
     ];
-    if grid.count(SquareFit::Unplayed) > 0 && quantities.contains(&Quantity::Predicted) {
+    let has_two_mixes = grid.has_conditions && grid.count(SquareFit::Unplayed) > 0;
+    if has_two_mixes && quantities.contains(&Quantity::Predicted) {
         table.legend.push(MIXES.into());
         table.chart_key.push(MIXES.into());
     }

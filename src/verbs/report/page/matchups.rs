@@ -102,7 +102,8 @@ fn predictions(title: String, sides: &[GridSide; 2], squares: &SafetyGrid) -> [I
     sentences.extend(misfit_words(squares));
     let is_guess = |square: &Square| square.actual.is_none() && square.predicted.is_some();
     if squares.squares.iter().flatten().any(is_guess) {
-        sentences.push(format!("A prediction in brackets has no games. {MIXES}"));
+        sentences.push("A prediction in brackets has no games.".to_owned());
+        sentences.extend(squares.has_conditions.then(|| MIXES.to_owned()));
     }
     [of_squares(title, sides, squares, predicted), Item::Key(sentences.join(" "))]
 }
