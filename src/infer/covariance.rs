@@ -16,7 +16,8 @@ use crate::data::{TIE, Tally};
 use crate::message::Result;
 use crate::model::Fitted;
 use crate::solve::{
-    Curvature, Information, OuterSum, Sparse, add_scaled, chances, densify, dot, sparsify,
+    Curvature, Information, OuterSum, Sparse, SparseSandwich, add_scaled, chances, densify, dot,
+    sparsify,
 };
 use crate::stats::Reference;
 
@@ -73,6 +74,10 @@ pub fn cluster_scores(fit: &Fitted, members: &[Vec<&Tally>]) -> Vec<Sparse> {
 /// The diagonal of I⁻¹ M I⁻¹.
 fn sandwich_diagonal(fit: &Fitted, middle: &OuterSum) -> Vec<f64> {
     let params = fit.design().params;
+    if let Some(vectors) = middle.many(fit.design()) {
+        let sandwich = SparseSandwich::new(fit.design(), &fit.point.factor, vectors);
+        return sandwich.of_each(params, |param| vec![(param, 1.0)]);
+    }
     let solve = |g: &[(usize, f64)]| fit.point.factor.solve(fit.design(), &densify(g, params));
     let Some(vectors) = middle.few(params) else {
         let entry = |param: usize| {

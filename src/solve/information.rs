@@ -182,6 +182,26 @@ impl Information {
     }
 }
 
+/// Σ v vᵀ, for vectors that have each of `size` parameters at most once.
+pub(super) fn summed_squares(vectors: &[Sparse], size: usize) -> DMatrix<f64> {
+    let work = vectors.iter().map(|vector| vector.len().pow(2)).sum();
+    let half = sum_in_parts(vectors.len(), work, size * size, |part, half| {
+        // Each pair of entries goes in once, on either side of the diagonal.
+        for vector in &vectors[part] {
+            for (k, &(i, a)) in vector.iter().enumerate() {
+                let column = &mut half[i * size..][..size];
+                column[i] += a * a / 2.0;
+                for &(j, b) in &vector[..k] {
+                    column[j] += a * b;
+                }
+            }
+        }
+    });
+    let mut sum = DMatrix::from_vec(size, size, half);
+    dense::add_transpose(&mut sum);
+    sum
+}
+
 /// Up to this many parameters, many vectors are summed into one matrix.
 const SUMMED_PARAMS: usize = 1_000;
 
@@ -205,37 +225,41 @@ impl OuterSum {
     pub fn new(vectors: Vec<Sparse>, params: usize) -> Self {
         let mut sum = Self::empty(vectors.len(), params);
         sum.add(vectors);
-        sum
+        sum.compacted(params)
     }
 
     pub fn add(&mut self, vectors: Vec<Sparse>) {
-        let sum = match self {
-            Self::Listed(all) => return all.extend(vectors),
-            Self::Summed(sum) => sum,
-        };
-        let params = sum.nrows();
-        let work = vectors.iter().map(|vector| vector.len().pow(2)).sum();
-        let half = sum_in_parts(vectors.len(), work, params * params, |part, half| {
-            // Each pair of entries goes in once, on either side of the diagonal.
-            for vector in &vectors[part] {
-                for (k, &(i, a)) in vector.iter().enumerate() {
-                    let column = &mut half[i * params..][..params];
-                    column[i] += a * a / 2.0;
-                    for &(j, b) in &vector[..k] {
-                        column[j] += a * b;
-                    }
-                }
+        match self {
+            Self::Listed(all) => all.extend(vectors),
+            Self::Summed(sum) => *sum += summed_squares(&vectors, sum.nrows()),
+        }
+    }
+
+    /// The same sum as one matrix, if that is quicker to multiply by than its vectors are.
+    pub fn compacted(self, params: usize) -> Self {
+        let entries = |vectors: &[Sparse]| vectors.iter().map(Vec::len).sum::<usize>();
+        match self {
+            Self::Listed(vectors)
+                if params <= SUMMED_PARAMS && 4 * entries(&vectors) > params * params =>
+            {
+                Self::Summed(summed_squares(&vectors, params))
             }
-        });
-        let mut added = DMatrix::from_vec(params, params, half);
-        dense::add_transpose(&mut added);
-        *sum += added;
+            other => other,
+        }
     }
 
     /// The vectors, if there are so few that one solve for each beats one for each parameter.
     pub fn few(&self, params: usize) -> Option<&[Sparse]> {
         match self {
             Self::Listed(vectors) if vectors.len() <= 2 * params => Some(vectors),
+            _ => None,
+        }
+    }
+
+    /// The vectors, if there are so many that a [`super::SparseSandwich`] of them beats solves.
+    pub fn many(&self, design: &Design) -> Option<&[Sparse]> {
+        match self {
+            Self::Listed(vectors) if vectors.len() > design.dense() => Some(vectors),
             _ => None,
         }
     }

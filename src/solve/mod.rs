@@ -14,6 +14,7 @@ mod newton;
 mod objective;
 mod parallel;
 mod rank;
+mod sandwich;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -31,6 +32,7 @@ pub use newton::Climb;
 pub use objective::{Objective, Point};
 pub use parallel::{map_cells, sum_in_parts};
 pub use rank::DesignRank;
+pub use sandwich::SparseSandwich;
 pub use vectors::{
     Sparse, add_scaled, densify, difference, dot, largest, merged, sparse_dot, sparsify,
 };

@@ -208,3 +208,27 @@ fn single_entries_give_the_variance_that_a_solve_does() {
         assert!((point.factor.variance(&design, a) - solved).abs() < 1e-12);
     }
 }
+
+#[test]
+fn a_sparse_sandwich_is_that_of_the_whole_inverse() {
+    let (design, counts, theta) = example(2, true);
+    let objective = Objective::new(&design, &counts, &[0.3; 10], &[false; 10]);
+    let (_, information) = objective.derivatives(&theta, &design.times(&theta));
+    let inverse = as_matrix(&design, &information).try_inverse().unwrap();
+    let point = objective.at(theta).unwrap();
+    let vectors = [
+        vec![(0, 1.0), (2, -0.5), (5, 2.0), (9, 1.0)],
+        vec![(2, 3.0), (8, 0.3)],
+        vec![(4, -1.0), (7, 0.7)],
+        vec![(3, 1.0)],
+    ];
+    let whole = vectors.each_ref().map(|a| DMatrix::from_vec(10, 1, densify(a, 10)));
+    let sandwich = SparseSandwich::new(&design, &point.factor, &vectors[..3]);
+    for (i, found) in sandwich.of_each(4, |i| vectors[i].clone()).into_iter().enumerate() {
+        let solved = &inverse * &whole[i];
+        let expected: f64 = whole[..3].iter().map(|v| v.dot(&solved).powi(2)).sum();
+        assert!((found - expected).abs() < 1e-12);
+        let variance = point.factor.sparse_variance(&design, &vectors[i]);
+        assert!((variance - whole[i].dot(&solved)).abs() < 1e-12);
+    }
+}

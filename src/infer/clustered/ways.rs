@@ -15,7 +15,7 @@ use crate::message::topics::intervals::IntervalError;
 use crate::message::{Flag, Result};
 use crate::model::{Fitted, Section};
 use crate::solve::lanes::{Lanes, WIDTH, vectorised};
-use crate::solve::{OuterSum, Sparse, densify, dot};
+use crate::solve::{OuterSum, Sparse, SparseSandwich, densify, dot};
 use crate::stats::Reference;
 
 pub struct Way {
@@ -62,6 +62,8 @@ impl Way {
             let own_scores = sums.iter_mut().map(|own| std::mem::take(&mut own.score)).collect();
             rayon::join(|| scores.add(own_scores), || effect.add(fit, sums));
         }
+        let scores = scores.compacted(params);
+        effect.exposures = effect.exposures.compacted(params);
         let variance = effect.variance(fit);
         Ok(Self {
             name: name.to_owned(),
@@ -177,16 +179,17 @@ impl Exposure {
             }
         }
         let tau = design.tie.map_or(Lanes::default(), |tie| influence[tie]);
-        let of_game = |(cell, game): (usize, &PerGame)| {
-            let mut eta = Lanes::default();
-            design.entries(cell, |param, x| eta += influence[param] * x);
-            eta * (eta * game.weight + tau * (2.0 * game.cross)) + tau * tau * game.tie_weight
-        };
-        let per_game: Vec<Lanes> = cells.iter().enumerate().map(of_game).collect();
+        let mut per_game = Vec::with_capacity(cells.len());
         let mut squares = Lanes::default();
         vectorised(
             #[inline(always)]
             || {
+                for (cell, game) in cells.iter().enumerate() {
+                    let mut eta = Lanes::default();
+                    design.entries(cell, |param, x| eta += influence[param] * x);
+                    let in_eta = eta * (eta * game.weight + tau * (2.0 * game.cross));
+                    per_game.push(in_eta + tau * tau * game.tie_weight);
+                }
                 for rows in &self.clusters {
                     let mut h = Lanes::default();
                     for &(cell, games) in rows {
@@ -273,9 +276,13 @@ fn trace(fit: &Fitted, s: &OuterSum, t: &OuterSum) -> f64 {
         let unit = densify(&[(param, 1.0)], params);
         dot(&solve(&unit), &s.times(&solve(&t.times(&unit))))
     };
-    let parts: Vec<f64> = match t.few(params) {
-        Some(vectors) => vectors.par_iter().map(of_vector).collect(),
-        None => (0..params).into_par_iter().map(of_param).collect(),
+    let parts: Vec<f64> = match (t.few(params), s.many(fit.design())) {
+        (Some(vectors), Some(middle)) => {
+            let sandwich = SparseSandwich::new(fit.design(), &fit.point.factor, middle);
+            sandwich.of_each(vectors.len(), |g| vectors[g].clone())
+        }
+        (Some(vectors), None) => vectors.par_iter().map(of_vector).collect(),
+        (None, _) => (0..params).into_par_iter().map(of_param).collect(),
     };
     parts.iter().sum()
 }
