@@ -16,8 +16,8 @@ use crate::message::topics::planning::PlanError;
 use crate::model::lookup::{find_level, find_term};
 use crate::model::{Fitted, Section, Term};
 use crate::solve::{
-    Curvature, DesignRank, Factor, Information, Sparse, densify, difference, dot, sparse_dot,
-    sum_in_parts,
+    Curvature, Design, DesignRank, Factor, Information, Sparse, SparseSandwich, densify, dot,
+    merged, sparse_dot, sum_in_parts,
 };
 
 pub enum Combination {
@@ -38,6 +38,14 @@ impl GoalQuantity {
             Combination::Ratings(rows) => model.readout.combination(rows),
             Combination::Parameters(entries) => densify(entries, model.design().params),
         }
+    }
+
+    /// The gradient times the root of the weight, if it has at most one level of the largest term.
+    fn weighted_if_sparse(&self, design: &Design) -> Option<Sparse> {
+        let Combination::Parameters(entries) = &self.combination else { return None };
+        let levels = entries.iter().filter(|&&(param, _)| param < design.block).count();
+        let weighted = entries.iter().map(|&(param, x)| (param, x * self.weight.sqrt()));
+        (levels <= 1).then(|| weighted.collect())
     }
 
     fn gap(section: &Section, level: usize, versus: usize) -> Self {
@@ -143,14 +151,13 @@ fn matchup_logit(model: &Fitted, players: &[usize], cells: &[usize]) -> Sparse {
 
 /// Each of one protocol's matchups, given as its name and its logit.
 fn weak_spots(posterior: &Posterior, matchups: Vec<(String, Sparse)>) -> Vec<GoalQuantity> {
-    let params = posterior.theta().len();
     let logit = |entries: &Sparse| sparse_dot(entries, posterior.theta());
     let lowest =
         matchups.iter().map(|(_, entries)| entries).min_by(|a, b| logit(a).total_cmp(&logit(b)));
-    let lowest = densify(lowest.map_or(&[], |entries| &entries[..]), params);
+    let negated: Sparse = lowest.into_iter().flatten().map(|&(param, x)| (param, -x)).collect();
     let weight = |(_, entries): &(String, Sparse)| {
-        let gap = difference(&densify(entries, params), &lowest);
-        fading(dot(&gap, posterior.theta()).powi(2) / posterior.variance(&gap))
+        let gap = merged([&entries[..], &negated].concat());
+        fading(logit(&gap).powi(2) / posterior.sparse_variance(&gap))
     };
     let weights: Vec<f64> = matchups.par_iter().map(weight).collect();
     let total: f64 = weights.iter().sum();
@@ -245,11 +252,25 @@ impl<'a> Balanced<'a> {
 
     /// Each matchup's shares, summed over the quantities with their weights.
     pub fn needs(&self, quantities: &[GoalQuantity]) -> Result<Vec<f64>> {
+        let design = self.posterior.model().design();
+        let sparse: Option<Vec<Sparse>> =
+            quantities.iter().map(|quantity| quantity.weighted_if_sparse(design)).collect();
+        let sums = match sparse.filter(|vectors| vectors.len() > design.dense()) {
+            Some(vectors) => SparseSandwich::new(design, &self.factor, &vectors)
+                .of_each(design.cells, |cell| design.row(cell)),
+            None => self.squared_influences(quantities),
+        };
+        interrupt::check()?;
+        Ok(sums.into_iter().zip(&self.variances).map(|(sum, variance)| sum * variance).collect())
+    }
+
+    /// Σ_l weight · (lᵀA⁻¹x_c)² for each matchup, by one solve for each quantity.
+    fn squared_influences(&self, quantities: &[GoalQuantity]) -> Vec<f64> {
         let model = self.posterior.model();
         let design = model.design();
         let batches: Vec<&[GoalQuantity]> = quantities.chunks(TOGETHER).collect();
         let work = batches.len() * design.cells;
-        let sums = sum_in_parts(batches.len(), work, design.cells, |range, sums| {
+        sum_in_parts(batches.len(), work, design.cells, |range, sums| {
             for batch in batches[range].iter().take_while(|_| interrupt::check().is_ok()) {
                 let mut responses = vec![[0.0; TOGETHER]; design.params];
                 for (lane, quantity) in batch.iter().enumerate() {
@@ -268,9 +289,7 @@ impl<'a> Balanced<'a> {
                     *sum += influences.iter().map(|influence| influence * influence).sum::<f64>();
                 }
             }
-        });
-        interrupt::check()?;
-        Ok(sums.into_iter().zip(&self.variances).map(|(sum, variance)| sum * variance).collect())
+        })
     }
 
     /// In logits, with so many `games` in each matchup. `None` if those do not determine it.

@@ -112,4 +112,9 @@ impl Posterior {
     pub fn variance(&self, combination: &[f64]) -> f64 {
         dot(combination, &self.point.factor.solve(self.model().design(), combination)).max(1e-12)
     }
+
+    /// The same for one with few entries, each parameter once.
+    pub fn sparse_variance(&self, combination: &[(usize, f64)]) -> f64 {
+        self.point.factor.sparse_variance(self.model().design(), combination).max(1e-12)
+    }
 }
