@@ -10,18 +10,15 @@ pub enum Estimand<'a> {
     /// One row of the readout less another that it can be compared with. It is tested against 0.
     Difference(usize, usize),
     Safety(&'a MeanSafety<'a>),
-    /// What the games say nothing of.
-    Undetermined,
 }
 
 impl Estimand<'_> {
     /// In logits, where intervals are found. `reported` is the readout of the estimate.
-    pub fn value(self, reported: &[f64]) -> Option<f64> {
+    pub fn value(self, reported: &[f64]) -> f64 {
         match self {
-            Self::Rating(row) => Some(reported[row]),
-            Self::Difference(a, b) => Some(reported[a] - reported[b]),
-            Self::Safety(mean) => Some((mean.safety / mean.risk).ln()),
-            Self::Undetermined => None,
+            Self::Rating(row) => reported[row],
+            Self::Difference(a, b) => reported[a] - reported[b],
+            Self::Safety(mean) => (mean.safety / mean.risk).ln(),
         }
     }
 
@@ -31,7 +28,6 @@ impl Estimand<'_> {
             Self::Rating(row) => fit.readout.combination(&[(row, 1.0)]),
             Self::Difference(a, b) => fit.readout.combination(&[(a, 1.0), (b, -1.0)]),
             Self::Safety(mean) => mean.logit_gradient(),
-            Self::Undetermined => fit.readout.combination(&[]),
         }
     }
 
@@ -51,7 +47,6 @@ impl Estimand<'_> {
             Self::Safety(mean) => {
                 (0..mean.shares.len()).filter(|&param| mean.shares[param].abs() > 0.5).collect()
             }
-            Self::Undetermined => Vec::new(),
         }
     }
 

@@ -16,6 +16,7 @@ use crate::message::{Error, Note, Result};
 use crate::model::{Fitted, ReferenceGrid};
 use crate::progress::Stage;
 use crate::scale::Scale;
+use crate::solve::lanes::WIDTH;
 
 pub struct SafetyGrid {
     pub rows: Axis,
@@ -147,21 +148,38 @@ fn squares(
     let residuals = Residuals::new(fit);
     fit.point.factor.expect_many(fit.design(), size);
     let stage = Stage::new("predicting");
-    let mut squares = vec![None; size];
-    squares.par_iter_mut().enumerate().filter(|(place, _)| is_square(*place)).try_for_each(
-        |(place, square)| {
-            crate::interrupt::check()?;
+    let unpredicted = |place: usize| match &members[place][..] {
+        [] => {
             let levels = [&rows.of_terms[place / width][..], &columns.of_terms[place % width]];
-            *square = Some(match (&members[place][..], &reference) {
-                ([], None) => Square::default(),
-                ([], Some(reference)) => {
-                    Square::unplayed(intervals, reference, levels, pairwise, wanted)?
-                }
-                (members, _) => Square::played(intervals, members, &residuals, wanted)?,
-            });
-            Ok::<_, Error>(())
-        },
-    )?;
+            let mean = |reference| mean_of_unplayed(fit, reference, levels, pairwise);
+            (Square::default(), reference.as_ref().and_then(mean))
+        }
+        members => (
+            Square::played(fit, members, &residuals, wanted),
+            wanted.prediction.then(|| mean_of_played(fit, members)),
+        ),
+    };
+    let mut squares = vec![None; size];
+    // The squares of a batch share the passes over the games that their intervals need.
+    squares.par_chunks_mut(WIDTH).enumerate().try_for_each(|(batch, squares)| {
+        crate::interrupt::check()?;
+        let own = squares.iter_mut().zip(batch * WIDTH..).filter(|&(_, place)| is_square(place));
+        let mut means = Vec::new();
+        let mut predicted = Vec::new();
+        for (slot, place) in own {
+            let (square, mean) = unpredicted(place);
+            let square = slot.insert(square);
+            if let Some(mean) = mean {
+                means.push(mean);
+                predicted.push(square);
+            }
+        }
+        for (square, estimate) in predicted.into_iter().zip(estimated(intervals, &means, wanted)?) {
+            square.predicted = estimate.value;
+            square.limits = estimate.limits;
+        }
+        Ok::<_, Error>(())
+    })?;
     drop(stage);
     if wanted.held_out {
         let (members, tested): (Vec<&Members>, Vec<&mut Square>) = members
@@ -202,22 +220,57 @@ pub struct Square {
     pub z: Option<f64>,
 }
 
-fn estimated(intervals: &Intervals, estimand: Estimand, wanted: SquareParts) -> Result<Estimate> {
-    if wanted.limits {
-        return intervals.estimate(estimand);
+fn estimated(
+    intervals: &Intervals,
+    means: &[MeanSafety],
+    wanted: SquareParts,
+) -> Result<Vec<Estimate>> {
+    let estimands: Vec<Estimand> = means.iter().map(Estimand::Safety).collect();
+    if wanted.limits && !means.is_empty() {
+        return intervals.estimates(&estimands);
     }
-    let value = estimand.value(&[]).map(|logits| estimand.inverse_link(logits));
-    Ok(Estimate { value, ..Estimate::default() })
+    let bare = |estimand: Estimand| Estimate {
+        value: Some(estimand.inverse_link(estimand.value(&[]))),
+        ..Estimate::default()
+    };
+    Ok(estimands.into_iter().map(bare).collect())
+}
+
+/// The prediction for the games that were played.
+fn mean_of_played<'a>(fit: &'a Fitted, members: &Members) -> MeanSafety<'a> {
+    let total: f64 = members.iter().map(|&(cell, _)| fit.counts.games(cell)).sum();
+    let mut mean = MeanSafety::new(fit);
+    for &(cell, sign) in members {
+        let weight = fit.counts.games(cell) / total;
+        mean.add(weight, fit.point.eta[cell], &fit.design().row(cell), sign);
+    }
+    mean
+}
+
+/// The prediction in average conditions, if the games determine it.
+fn mean_of_unplayed<'a>(
+    fit: &'a Fitted,
+    reference: &ReferenceGrid,
+    [row, column]: [&[usize]; 2],
+    pairwise: bool,
+) -> Option<MeanSafety<'a>> {
+    let mut mean = MeanSafety::new(fit);
+    // In a pool, each player takes side A half of the time.
+    let orders = [([row, column], 1.0), ([column, row], -1.0)];
+    let orders = if pairwise { &orders[..] } else { &orders[..1] };
+    let share = 1.0 / orders.len() as f64;
+    for (levels, sign) in orders {
+        let add = |weight: f64, eta: f64, row: &Vec<(usize, f64)>| {
+            mean.add(share * weight, eta, row, *sign);
+        };
+        reference.visit(&levels.concat(), add)?;
+    }
+    Some(mean)
 }
 
 impl Square {
-    pub(super) fn played(
-        intervals: &Intervals,
-        members: &Members,
-        residuals: &Residuals,
-        wanted: SquareParts,
-    ) -> Result<Self> {
-        let fit = &*intervals.fit.inner;
+    /// Without its prediction.
+    fn played(fit: &Fitted, members: &Members, residuals: &Residuals, wanted: SquareParts) -> Self {
         let total: f64 = members.iter().map(|&(cell, _)| fit.counts.games(cell)).sum();
         let mut square = Self::default();
         let mut weighted_safe = 0.0;
@@ -229,49 +282,11 @@ impl Square {
                 weighted_safe += safe * fit.weight(tally);
             }
         }
-        let mut estimate = Estimate::default();
-        if wanted.prediction {
-            let mut mean = MeanSafety::new(fit);
-            for &(cell, sign) in members {
-                mean.add(
-                    fit.counts.games(cell) / total,
-                    fit.point.eta[cell],
-                    &fit.design().row(cell),
-                    sign,
-                );
-            }
-            estimate = estimated(intervals, Estimand::Safety(&mean), wanted)?;
-        }
-        Ok(Self {
+        Self {
             actual: Some(weighted_safe / total),
-            predicted: estimate.value,
-            limits: estimate.limits,
             z: wanted.z.then(|| residuals.z(members)).flatten(),
             ..square
-        })
-    }
-
-    pub(super) fn unplayed(
-        intervals: &Intervals,
-        reference: &ReferenceGrid,
-        [row, column]: [&[usize]; 2],
-        pairwise: bool,
-        wanted: SquareParts,
-    ) -> Result<Self> {
-        let mut mean = MeanSafety::new(&intervals.fit.inner);
-        // In a pool, each player takes side A half of the time.
-        let orders = [([row, column], 1.0), ([column, row], -1.0)];
-        let orders = if pairwise { &orders[..] } else { &orders[..1] };
-        let share = 1.0 / orders.len() as f64;
-        let determined = orders.iter().all(|(levels, sign)| {
-            let add = |weight: f64, eta: f64, row: &Vec<(usize, f64)>| {
-                mean.add(share * weight, eta, row, *sign);
-            };
-            reference.visit(&levels.concat(), add).is_some()
-        });
-        let estimand = if determined { Estimand::Safety(&mean) } else { Estimand::Undetermined };
-        let estimate = estimated(intervals, estimand, wanted)?;
-        Ok(Self { predicted: estimate.value, limits: estimate.limits, ..Self::default() })
+        }
     }
 
     /// The same games as the other player saw them.

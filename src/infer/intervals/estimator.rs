@@ -77,7 +77,7 @@ pub fn estimates(
     let resamples = source.kind().resamples();
     let has_wald_floor = source.has_wald_floor(fit, confidence);
     let estimate = |(i, &estimand): (usize, &Estimand)| {
-        let Some(value) = estimand.value(&batch.reported) else { return Ok(Estimate::default()) };
+        let value = estimand.value(&batch.reported);
         let point = PointEstimate { estimand, value };
         let bare = Estimate { value: Some(estimand.inverse_link(value)), ..Estimate::default() };
         if wald_errors[i] == 0.0 {
@@ -194,7 +194,6 @@ impl<'a> EstimandBatch<'a> {
                 if variance < 1e-24 { 0.0 } else { variance }
             }
             Estimand::Safety(_) => directly(estimand),
-            Estimand::Undetermined => 0.0,
         };
         self.estimands.par_iter().with_min_len(64).map(|&e| variance(e).sqrt()).collect()
     }
@@ -223,7 +222,7 @@ impl Draws<'_> {
                 let pairs = self.compared[places[a]].iter().zip(&self.compared[places[b]]);
                 pairs.map(|(a, b)| a - b).collect()
             }
-            Estimand::Safety(_) | Estimand::Undetermined => {
+            Estimand::Safety(_) => {
                 let gradient = estimand.gradient(fit);
                 let offset = value - dot(&gradient, &fit.point.theta);
                 self.refits.combination(&gradient).iter().map(|draw| offset + draw).collect()
