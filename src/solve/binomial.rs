@@ -54,6 +54,23 @@ pub fn derivatives(design: &Design, counts: &Counts, eta: &[f64]) -> (Vec<f64>, 
     (design.transposed(|cell| residuals[cell]), Curvature::of(weights))
 }
 
+/// Firth's adjustment of the score, from the variance of each cell's η.
+pub fn firth_adjustment(
+    design: &Design,
+    counts: &Counts,
+    eta: &[f64],
+    mut variances: Vec<f64>,
+) -> Vec<f64> {
+    let runs = variances.par_chunks_mut(RUN).enumerate().with_min_len(PARALLEL_WORK / RUN);
+    runs.for_each(|(run, values)| {
+        let first = run * RUN;
+        with_chances(&eta[first..][..values.len()], |place, win, loss| {
+            values[place] *= counts.games(first + place) * win * loss * (loss - win) / 2.0;
+        });
+    });
+    design.transposed(|cell| variances[cell])
+}
+
 /// The score alone, in one pass that stores nothing.
 pub fn score(design: &Design, counts: &Counts, theta: &[f64]) -> Vec<f64> {
     sum_in_parts(design.cells, design.cells, design.params, |cells, sum| {

@@ -17,6 +17,7 @@ use rayon::prelude::*;
 use super::dense;
 use super::design::Design;
 use super::information::Information;
+use super::lanes::vectorised;
 use super::parallel::{PARALLEL_WORK, map_cells, sum_in_parts};
 use super::vectors::{add_scaled, dot};
 
@@ -41,6 +42,27 @@ pub(super) fn form(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], b: &[f64]) -> f
         at.iter().zip(b).map(|(&k, b)| column[k as usize] * b).sum::<f64>()
     };
     at.iter().zip(a).map(|(&i, a)| a * along(i)).sum()
+}
+
+/// M a for a vector that is nonzero only at `at`. Only the entries at `at` may be read.
+fn product_at(matrix: &DMatrix<f64>, at: &[u32], a: &[f64]) -> Vec<f64> {
+    let mut product = vec![0.0; matrix.nrows()];
+    if 4 * at.len() < product.len() {
+        for &i in at {
+            let column = dense::column(matrix, i as usize);
+            product[i as usize] = at.iter().zip(a).map(|(&k, a)| a * column[k as usize]).sum();
+        }
+        return product;
+    }
+    vectorised(
+        #[inline(always)]
+        || {
+            for (&i, &a) in at.iter().zip(a) {
+                add_scaled(&mut product, a, dense::column(matrix, i as usize));
+            }
+        },
+    );
+    product
 }
 
 /// Rows of U that are laid out in full at one time.
@@ -285,10 +307,7 @@ impl Factor {
         let mut variances = map_cells(design.cells, among_dense);
         let with_block = Self::for_block(design, |j| {
             let (at, u) = self.ratios_of(design, j);
-            let mut v = vec![0.0; design.dense()];
-            for (&i, &u) in at.iter().zip(u) {
-                add_scaled(&mut v, u, dense::column(inverse, i as usize));
-            }
+            let v = product_at(inverse, at, u);
             let own = self.inverse_diagonal[j]
                 + at.iter().zip(u).map(|(&i, u)| u * v[i as usize]).sum::<f64>();
             let of_cell = |&cell: &u32| {

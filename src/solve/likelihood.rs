@@ -137,9 +137,12 @@ pub fn firth_adjustment(
     tau: Option<f64>,
     factor: &Factor,
 ) -> Vec<f64> {
+    if tau.is_none() {
+        return binomial::firth_adjustment(design, counts, eta, factor.eta_variances(design));
+    }
     let cells = firth_by_cell(design, counts, eta, tau, factor);
     let mut adjustment = design.transposed(|c| cells[c].in_eta);
-    if let Some(tie) = design.tie.filter(|_| tau.is_some()) {
+    if let Some(tie) = design.tie {
         adjustment[tie] = cells.iter().map(|cell| cell.in_tau).sum();
     }
     adjustment
