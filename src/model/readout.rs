@@ -149,51 +149,64 @@ impl Readout {
 /// A readout under construction, and the directions in which θ may still move.
 struct Freedom {
     readout: Readout,
-    null: DMatrix<f64>,
+    null: Vec<Sparse>,
 }
 
 impl Freedom {
     fn new(params: usize, vectors: &[Sparse]) -> Result<Self> {
         check_size(params, vectors.len())?;
-        let mut null = DMatrix::zeros(params, vectors.len());
-        for (k, vector) in vectors.iter().enumerate() {
-            for &(param, value) in vector {
-                null[(param, k)] += value;
+        Ok(Self { readout: Readout::identity(params), null: vectors.to_vec() })
+    }
+
+    /// A weighted sum of the directions.
+    fn combined(&self, weights: &[f64]) -> Vec<f64> {
+        let mut sum = vec![0.0; self.readout.params];
+        for (direction, weight) in self.null.iter().zip(weights) {
+            for &(param, value) in direction {
+                sum[param] += weight * value;
             }
         }
-        Ok(Self { readout: Readout::identity(params), null })
+        sum
     }
 
     /// Spends what freedom it can on the least sum of squares of `terms`.
     fn minimise(&mut self, terms: &[&Term], about_mean: bool) {
-        if terms.is_empty() || self.null.ncols() == 0 {
+        if terms.is_empty() || self.null.is_empty() {
             return;
         }
-        let mut seen = DMatrix::zeros(self.null.nrows(), self.null.ncols());
-        for params in terms.iter().map(|term| term.rated_params()) {
-            for (from, mut to) in self.null.column_iter().zip(seen.column_iter_mut()) {
-                let total: f64 = params.iter().map(|&param| from[param]).sum();
+        let levels: Vec<Vec<usize>> = terms.iter().map(|term| term.rated_params()).collect();
+        // What a direction changes of the values that are squared.
+        let seen = |direction: &[f64]| {
+            let mut seen = vec![0.0; direction.len()];
+            for params in &levels {
+                let total: f64 = params.iter().map(|&param| direction[param]).sum();
                 let mean = if about_mean { total / params.len() as f64 } else { 0.0 };
-                for &param in &params {
-                    to[param] = from[param] - mean;
+                for &param in params {
+                    seen[param] = direction[param] - mean;
                 }
             }
-        }
-        let eigen = (seen.transpose() * &seen).symmetric_eigen();
+            seen
+        };
+        let products = |direction: &Sparse| {
+            let seen = seen(&densify(direction, self.readout.params));
+            self.null.iter().map(move |other| sparse_dot(other, &seen))
+        };
+        let count = self.null.len();
+        let products = self.null.par_iter().flat_map_iter(products).collect();
+        let eigen = DMatrix::from_vec(count, count, products).symmetric_eigen();
         let floor = 1e-9 + 1e-13 * eigen.eigenvalues.max();
-        let moves = &self.null * &eigen.eigenvectors;
-        let views = seen * &eigen.eigenvectors;
         let (spent, kept): (Vec<usize>, Vec<usize>) =
-            (0..moves.ncols()).partition(|&k| eigen.eigenvalues[k] > floor);
-        let source =
-            |&k: &usize| self.readout.combination(&sparsify(views.column(k).iter().copied()));
+            (0..count).partition(|&k| eigen.eigenvalues[k] > floor);
+        let direction = |k: usize| self.combined(eigen.eigenvectors.column(k).as_slice());
+        let shift = |k: usize| {
+            let direction = direction(k);
+            let source = self.readout.combination(&sparsify(seen(&direction)));
+            Shift { targets: direction.iter().map(|x| x / -eigen.eigenvalues[k]).collect(), source }
+        };
         // Every source is taken from the readout as it was before these shifts.
-        let sources: Vec<Vec<f64>> = spent.iter().map(source).collect();
-        for (k, source) in spent.into_iter().zip(sources) {
-            let targets = moves.column(k) / -eigen.eigenvalues[k];
-            self.readout.shift(targets.as_slice().to_vec(), source);
-        }
-        self.null = moves.select_columns(&kept);
+        let shifts: Vec<Shift> = spent.into_par_iter().map(shift).collect();
+        self.null = kept.into_par_iter().map(|k| sparsify(direction(k))).collect();
+        self.readout.shifts.extend(shifts);
     }
 
     fn centre_nested(&mut self, terms: &[Term]) {
