@@ -82,7 +82,7 @@ fn sandwich_diagonal(fit: &Fitted, middle: &OuterSum) -> Vec<f64> {
     let Some(vectors) = middle.few(params) else {
         let entry = |param: usize| {
             let column = solve(&[(param, 1.0)]);
-            dot(&column, &middle.times(&column))
+            middle.squares_along(&column)
         };
         return (0..params).into_par_iter().map(entry).collect();
     };

@@ -11,7 +11,9 @@ use super::clusters;
 use super::covariance::{cluster_scores, repeats, residuals};
 use crate::data::{Clustering, Tally};
 use crate::model::Fitted;
-use crate::solve::{Counts, Information, Sparse, curvature, densify, dot, merged, sparse_dot};
+use crate::solve::{
+    Counts, Information, OuterSum, Sparse, curvature, densify, dot, merged, sparse_dot,
+};
 
 pub struct Residuals<'a> {
     fit: &'a Fitted,
@@ -26,6 +28,7 @@ pub struct Residuals<'a> {
 
 struct ClusterScores {
     scores: Vec<Sparse>,
+    squares: OuterSum,
     /// The place of each unit's cluster in `scores`.
     places: Vec<usize>,
 }
@@ -47,7 +50,8 @@ impl ClusterScores {
                 places[tally.cluster as usize] = place;
             }
         }
-        Some(Self { scores: cluster_scores(fit, &members), places })
+        let scores = cluster_scores(fit, &members);
+        Some(Self { squares: OuterSum::new(scores.clone(), fit.design().params), scores, places })
     }
 }
 
@@ -156,14 +160,16 @@ impl<'a> Residuals<'a> {
         let games: f64 = cells.iter().map(|&(cell, _)| self.fit.counts.games(cell)).sum();
         // The cells' own misfit is taken out first, or it would hide itself.
         let misfit = residual / games;
-        let through_fit =
-            |score: &Sparse| -score.iter().map(|&(param, s)| s * response[param]).sum::<f64>();
-        let mut influences: Vec<f64> = clusters.scores.iter().map(through_fit).collect();
-        for (tally, residual) in self.by_tally(cells) {
-            influences[clusters.places[tally.cluster as usize]] +=
-                residual - misfit * tally.count * self.fit.weight(tally);
+        let direct = self.by_tally(cells).map(|(tally, residual)| {
+            let cluster = clusters.places[tally.cluster as usize];
+            (cluster, residual - misfit * tally.count * self.fit.weight(tally))
+        });
+        // Σ (direct − through the fit)², where only the cells' own clusters have a direct part.
+        let mut sum = clusters.squares.squares_along(response);
+        for (cluster, direct) in merged(direct.collect()) {
+            sum += direct * (direct - 2.0 * sparse_dot(&clusters.scores[cluster], response));
         }
-        let count = influences.len() as f64;
-        dot(&influences, &influences) * count / (count - 1.0)
+        let count = clusters.scores.len() as f64;
+        sum.max(0.0) * count / (count - 1.0)
     }
 }

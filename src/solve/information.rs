@@ -13,8 +13,9 @@ use nalgebra::DMatrix;
 
 use super::dense;
 use super::design::Design;
+use super::lanes::vectorised;
 use super::parallel::{PARALLEL_WORK, sum_in_parts};
-use super::vectors::{Sparse, add_scaled, sparse_dot};
+use super::vectors::{Sparse, add_scaled, dot, sparse_dot};
 
 /// Second derivatives by cell: in η, in η and τ, and summed in τ.
 #[derive(Clone, Debug, Default)]
@@ -275,12 +276,23 @@ impl OuterSum {
                     }
                 }
             }
-            Self::Summed(matrix) => {
-                for (column, &z) in matrix.as_slice().chunks(z.len()).zip(z) {
-                    add_scaled(&mut product, z, column);
-                }
-            }
+            Self::Summed(matrix) => vectorised(
+                #[inline(always)]
+                || {
+                    for (column, &z) in matrix.as_slice().chunks(z.len()).zip(z) {
+                        add_scaled(&mut product, z, column);
+                    }
+                },
+            ),
         }
         product
+    }
+
+    /// Σ (v · z)²
+    pub fn squares_along(&self, z: &[f64]) -> f64 {
+        match self {
+            Self::Listed(vectors) => vectors.iter().map(|v| sparse_dot(v, z).powi(2)).sum(),
+            Self::Summed(_) => dot(z, &self.times(z)),
+        }
     }
 }

@@ -268,10 +268,7 @@ impl TaskEffect {
 fn trace(fit: &Fitted, s: &OuterSum, t: &OuterSum) -> f64 {
     let params = fit.design().params;
     let solve = |g: &[f64]| fit.point.factor.solve(fit.design(), g);
-    let of_vector = |vector: &Sparse| {
-        let solved = solve(&densify(vector, params));
-        dot(&solved, &s.times(&solved))
-    };
+    let of_vector = |vector: &Sparse| s.squares_along(&solve(&densify(vector, params)));
     let of_param = |param: usize| {
         let unit = densify(&[(param, 1.0)], params);
         dot(&solve(&unit), &s.times(&solve(&t.times(&unit))))
