@@ -42,6 +42,17 @@ fn a_sheet_is_blind_balanced_and_spread_over_tasks() {
 }
 
 #[test]
+fn a_new_sheet_replaces_an_empty_one_but_never_one_with_verdicts() {
+    let folder = unreviewed();
+    let draw = "review t.csv --size 20 --show truth -o sheet.csv";
+    assert_eq!([folder.run(draw).status, folder.run(draw).status], [Some(0); 2]);
+    let sheet = filled(&folder.csv("review t.csv --size 20 --show truth").rows(), "truth");
+    folder.write("sheet.csv", &sheet);
+    folder.refuses(draw, 2, &["sheet.csv", "20 reviews"]);
+    assert_eq!(folder.read("sheet.csv"), sheet);
+}
+
+#[test]
 fn a_sheet_reads_back_as_a_spreadsheet_saves_it() {
     let folder = unreviewed();
     let rows = folder.csv("review t.csv --size 9999 --show truth").rows();

@@ -69,6 +69,13 @@ messages! {
                     to.flag("reviewed"), to.flag("reviews")
                 )),
 
+        Usage SheetFilledIn { file: String, verdicts: usize } =>
+            say!("a new sheet would replace {file}, which holds {}", count(*verdicts, "review"))
+                .advice(format!(
+                    "write it to another file; {} can be given once for each sheet",
+                    to.flag("reviews")
+                )),
+
         Usage ReviewsWith { flag: Flag, why: &'static str } =>
             say!("reviews cannot be used with {}", to.spell(flag)).advice(why),
 

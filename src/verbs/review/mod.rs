@@ -13,7 +13,7 @@ use super::request::{Reply, Request};
 use crate::message::questions::UseOfGames;
 use crate::message::topics::reviews::ReviewError;
 use crate::message::{Error, require};
-use crate::options::output::DestinationOptions;
+use crate::options::output::{DestinationOptions, OutputOptions};
 use crate::read::{Columns, Input, ListRequest, owned_paths};
 use crate::render::Table;
 
@@ -37,9 +37,27 @@ impl Verb for ReviewOptions {
     const HAS_PICTURE: bool = false;
 
     fn run(self, request: &Request) -> Result<Reply, Error> {
+        if let Some(file) = request.options::<OutputOptions>()?.file() {
+            refuse_filled_sheet(file)?;
+        }
         let size = self.size.unwrap_or(0);
         let sheet = ReviewSheet::new(size).seed(self.seed).show(self.show);
         Ok(sheet.of_input(request.input()?, request.columns()?)?.into())
+    }
+}
+
+/// People's verdicts cannot be made again, so a new sheet never replaces one that has some.
+fn refuse_filled_sheet(file: &Path) -> Result<(), Error> {
+    if !file.is_file() {
+        return Ok(());
+    }
+    let earlier = Columns::default().reviewed("reviewed").reviews(file).with_sheets(None);
+    let Some(earlier) = earlier.ok().and_then(|columns| columns.read.sheets) else { return Ok(()) };
+    match earlier.sheets.iter().map(|sheet| sheet.rows.len()).sum() {
+        0 => Ok(()),
+        verdicts => {
+            Err(ReviewError::SheetFilledIn { file: file.display().to_string(), verdicts }.into())
+        }
     }
 }
 
