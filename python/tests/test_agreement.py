@@ -103,7 +103,7 @@ def test_a_filter_adds_to_the_files(tmp_path):
 
 def test_a_method_whose_table_would_change_the_fit_says_how_to_agree():
     config = DATA / "results.toml"
-    with pytest.raises(arenafit.UsageError, match=r"\[report\] has another"):
+    with pytest.raises(arenafit.UsageError, match=r"from that under \[report\]"):
         arenafit.fit(config=config).report()
     assert "april" in arenafit.fit(config=config, where="run=april", usefulness="solved").report()
 

@@ -85,7 +85,8 @@ def test_every_keyword_is_typed_and_reaches_the_request(counts, fit, tmp_path):
         for name, parameter in keywords(call).items():
             assert parameter.kind is not parameter.VAR_KEYWORD
             assert parameter.annotation is not parameter.empty
-            wrong = "yes" if parameter.annotation in (bool, "bool") else True
+            takes_true = parameter.annotation in (bool, "bool") or name == "stopped"
+            wrong = "yes" if takes_true else True
             with pytest.raises(arenafit.UsageError, match=f"^{name}="):
                 call(*args, **{name: wrong})
 
