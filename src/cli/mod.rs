@@ -57,9 +57,12 @@ fn command() -> Command {
         .bin_name("arenafit")
         .version(env!("CARGO_PKG_VERSION"))
         .max_term_width(100);
-    let mut replay = Command::new("replay")
-        .about("Reproduce an online Elo system from its log")
-        .after_help("Example:\n  arenafit replay arena data/rounds.csv -o ratings.svg");
+    let mut replay =
+        Command::new("replay").about("Reproduce an online Elo system from its log").after_help(
+            "Example:
+  arenafit example rounds -o rounds.csv
+  arenafit replay arena rounds.csv -o ratings.svg",
+        );
     for verb in COMMANDS.iter() {
         if let Some(system) = verb.get_name().strip_prefix("replay.") {
             replay = replay.subcommand(verb.clone().name(system));

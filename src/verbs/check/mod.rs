@@ -14,7 +14,9 @@ use crate::scale::Scale;
 
 /// Check whether the model fits, and what each term adds
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit check data/arena.csv")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit check arena.csv")]
 pub struct CheckOptions {}
 
 impl FitVerb for CheckOptions {

@@ -16,7 +16,9 @@ use crate::render::Table;
 
 /// Compare the safety of two protocols, or of old runs and new, like for like
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit compare data/arena.csv --against trusted_monitoring")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit compare arena.csv --against trusted_monitoring")]
 pub struct CompareOptions {
     /// The column whose levels are compared, such as file or week [default: blue's players]
     #[arg(long, value_name = "COL")]

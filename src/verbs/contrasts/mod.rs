@@ -16,9 +16,9 @@ use crate::scale::Scale;
 
 /// Test whether one level is really better than another
 #[derive(clap::Args, Deserialize)]
-#[command(
-    after_help = "Example:\n  arenafit contrasts data/arena.csv --against trusted_monitoring"
-)]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit contrasts arena.csv --against trusted_monitoring")]
 pub struct ContrastsOptions {
     /// The terms to compare within [default: the players]
     #[arg(long, value_name = "TERMS")]

@@ -23,7 +23,9 @@ use crate::store;
 
 /// Rate every level, best first, with intervals
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit fit data/arena.csv")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit fit arena.csv")]
 pub struct FitOptions {
     /// Show only these terms
     #[arg(long, value_name = "TERMS")]

@@ -18,9 +18,9 @@ use crate::render::{Format, Table};
 
 /// Set predicted against actual safety for every matchup
 #[derive(clap::Args, Deserialize)]
-#[command(
-    after_help = "Example:\n  arenafit heatmap data/arena.csv --matrix residual -o residuals.csv"
-)]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit heatmap arena.csv --matrix residual -o residuals.csv")]
 pub struct HeatmapOptions {
     /// The term down the side, or A:B for each combination of two [default: the blue players]
     #[arg(long, value_name = "TERM")]

@@ -18,7 +18,9 @@ use crate::scale::Scale;
 
 /// Set the kinds of interval side by side, and say which to quote
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit intervals data/arena.csv --replicates 2000")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit intervals arena.csv --replicates 2000")]
 pub struct IntervalsOptions {
     /// Show only these terms
     #[arg(long, value_name = "TERMS")]

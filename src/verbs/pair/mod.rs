@@ -20,7 +20,9 @@ use crate::replay::next_match::{Pairing, read_embeddings};
 
 /// Propose a tournament's next match, and how to judge it
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit pair data/matches.csv --seed 1")]
+#[command(after_help = "Example:
+  arenafit example matches -o matches.csv
+  arenafit pair matches.csv --seed 1")]
 pub struct PairOptions {
     /// Pair this entrant with its nearest opponent
     #[arg(long, value_name = "ID")]

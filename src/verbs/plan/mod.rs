@@ -21,9 +21,9 @@ use crate::render::{Format, Table};
 
 /// Choose which games to run next
 #[derive(clap::Args, Deserialize)]
-#[command(
-    after_help = "Example:\n  arenafit plan data/arena.csv --blue protocol --budget 500 --goal best -o jobs.csv"
-)]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit plan arena.csv --blue protocol --budget 500 --goal best -o jobs.csv")]
 pub struct PlanOptions {
     /// The most to spend, which a plan needs; without --costs, a game costs 1
     #[arg(long, value_name = "N", allow_negative_numbers = true)]

@@ -14,7 +14,9 @@ use crate::render::Table;
 
 /// Forecast from a pilot how many tasks and games a question needs
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit power data/arena.csv --term protocol --half-width 2%")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit power arena.csv --term protocol --half-width 2%")]
 pub struct PowerOptions {
     /// The half-width to reach, in Elo or with % in points of safety
     #[arg(long, value_name = "SIZE")]

@@ -22,9 +22,11 @@ use crate::render::Table;
 
 /// Predict the safety of new matchups from a saved fit, with intervals of the saved kind
 #[derive(Args, Deserialize)]
-#[command(
-    after_help = "Example:\n  arenafit fit data/arena.csv --save fit.json\n  arenafit predict fit.json data/matchups.csv"
-)]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit example matchups -o matchups.csv
+  arenafit fit arena.csv --save fit.json
+  arenafit predict fit.json matchups.csv")]
 pub struct PredictOptions {
     /// A file from `arenafit fit --save`
     fit: InputPath,

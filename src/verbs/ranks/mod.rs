@@ -20,7 +20,9 @@ use crate::scale::Scale;
 
 /// Show the ranks that each level could hold, and its chance of being first
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit ranks data/arena.csv --term protocol")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit ranks arena.csv --term protocol")]
 pub struct RanksOptions {
     /// The terms to rank [default: the players]
     #[arg(long, value_name = "TERMS")]

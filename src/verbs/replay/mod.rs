@@ -76,7 +76,9 @@ impl ViewOptions {
 
 /// Attackers and defenders in two pools, with a fixed K
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit replay arena data/rounds.csv --compare")]
+#[command(after_help = "Example:
+  arenafit example rounds -o rounds.csv
+  arenafit replay arena rounds.csv --compare")]
 pub struct ArenaOptions {
     /// Also write the arena's own JSON
     #[arg(long, value_name = "FILE")]
@@ -117,9 +119,9 @@ impl Verb for ArenaOptions {
 
 /// One pool of hypotheses, with K by experience
 #[derive(Args, Deserialize)]
-#[command(
-    after_help = "Example:\n  arenafit replay tournament data/matches.csv --state tournament.json"
-)]
+#[command(after_help = "Example:
+  arenafit example matches -o matches.csv
+  arenafit replay tournament matches.csv --state tournament.json")]
 pub struct TournamentOptions {
     #[command(flatten)]
     view: ViewOptions,
@@ -140,7 +142,9 @@ impl Verb for TournamentOptions {
 
 /// Agents scored against the median of their cohort
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit replay cohort data/attempts.csv --category debugging")]
+#[command(after_help = "Example:
+  arenafit example attempts -o attempts.csv
+  arenafit replay cohort attempts.csv --category debugging")]
 pub struct CohortOptions {
     /// Show one category's leaderboard
     #[arg(long, value_name = "NAME", conflicts_with_all = ["agent", "compare", "shuffles"])]

@@ -25,7 +25,9 @@ use overview::Overview;
 
 /// Write one page to decide on, for readers who do not use the tool
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit report data/arena.csv -o report.html")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit report arena.csv -o report.html")]
 pub struct ReportOptions {
     /// Show only these terms
     #[arg(long, value_name = "TERMS")]

@@ -19,7 +19,9 @@ use crate::render::Table;
 
 /// Draw games for people to check, as a sheet that --reviews reads back
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit review data/arena.csv --size 300 -o sheet.csv")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit review arena.csv --size 300 -o sheet.csv")]
 pub struct ReviewOptions {
     /// The number of games to draw
     #[arg(long, value_name = "N")]

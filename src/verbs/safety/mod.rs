@@ -19,7 +19,9 @@ use crate::render::Table;
 
 /// Bound each protocol's safety against the worst attacker that it met
 #[derive(Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit safety data/arena.csv --blue protocol")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit safety arena.csv --blue protocol")]
 pub struct SafetyOptions {
     /// Fail, with exit status 4, unless every protocol is shown to be this safe against every attacker, as in 90%
     #[arg(long, value_name = "PERCENT")]

@@ -15,7 +15,9 @@ use crate::render::Table;
 
 /// Write the wins and losses that the input amounts to
 #[derive(clap::Args, Deserialize)]
-#[command(after_help = "Example:\n  arenafit table data/arena.csv --context none -o counts.csv")]
+#[command(after_help = "Example:
+  arenafit example arena -o arena.csv
+  arenafit table arena.csv --context none -o counts.csv")]
 pub struct TableOptions {
     /// Write a row for each task of a matchup, so that a fit of the table keeps its clusters
     #[arg(long)]
