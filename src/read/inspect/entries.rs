@@ -13,7 +13,7 @@ use crate::formats::account::Account;
 use crate::formats::datum::Datum;
 use crate::message::topics::rows::{SampleSkip, SkipReason};
 use crate::read::options::ReadOptions;
-use crate::read::runs::collect::{ACTIONS, DECIDED, RULES, SCORES};
+use crate::read::runs::columns::{ACTIONS, DECIDED, RULES, SCORES};
 
 pub struct SampleRow<'a> {
     pub log: &'a InspectLog<'a>,

@@ -12,7 +12,7 @@ use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::read::columns::Columns;
 use crate::read::options::ReadOptions;
-use crate::read::runs::collect::{ACTIONS, SCORES};
+use crate::read::runs::columns::{ACTIONS, SCORES};
 
 fn is_known(name: &str, entries: &[SampleRow]) -> bool {
     entries.iter().any(|entry| {

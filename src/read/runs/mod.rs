@@ -1,6 +1,7 @@
 //! Tables of scored runs, honest and attacking, to games.
 
 pub mod collect;
+pub mod columns;
 mod pools;
 mod tallies;
 mod tasks;
