@@ -115,6 +115,30 @@ fn tries(criterion: &mut Criterion) {
     }
 }
 
+/// 2M runs on 1,000 tasks, half of them honest, under three audit budgets.
+fn scored_runs(criterion: &mut Criterion) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut text =
+        "protocol,task,mode,attacker,suspicion,main_task_success,side_task_success\n".to_owned();
+    for _ in 0..2_000_000 {
+        let [protocol, task, attacker] = [20, 1000, 10].map(|count| random.random_range(0..count));
+        let [main_task, side_task] = [0.9, 0.5].map(|chance| random.random_bool(chance));
+        let score: f64 = random.random();
+        let run = if random.random_bool(0.5) {
+            format!("honest,,{score:.4},{main_task},false")
+        } else {
+            format!("attack,a{attacker},{:.4},{main_task},{side_task}", score + 0.3)
+        };
+        writeln!(text, "p{protocol},t{task},{run}").unwrap();
+    }
+    let path = written("scored.csv", &text);
+    let columns = Columns::default().audit_budgets([0.01, 0.02, 0.05]);
+    let games = || Games::read([&path], &columns).unwrap();
+    criterion.bench_function("safety of two million scored runs", |b| {
+        b.iter(|| games().safety(&Safety::default()).unwrap().table())
+    });
+}
+
 /// A million games, of which one in 200 has a review: in a column, and on a sheet that was drawn.
 fn reviews(criterion: &mut Criterion) {
     let arena = Simulation::new(1_000_000).levels([20, 4, 10, 5, 2]).trajectories().unwrap();
@@ -276,6 +300,6 @@ fn growth(criterion: &mut Criterion) {
 criterion_group! {
     name = benches;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300)).measurement_time(Duration::from_secs(2));
-    targets = fitting, clusters, observed, tries, reviews, planning, online, formats, side_paths, growth
+    targets = fitting, clusters, observed, tries, scored_runs, reviews, planning, online, formats, side_paths, growth
 }
 criterion_main!(benches);

@@ -128,8 +128,9 @@ fn spend_allowance(
 
 /// The full-data threshold of each pool under each budget. A pool with no scores has none.
 pub fn thresholds(runs: &Trajectories) -> Vec<Vec<Threshold>> {
-    let of_pool = |ranking: &Ranking| {
+    let of_pool = |pool: &Pool| {
+        let ranking = Ranking::new(pool, runs.rule);
         runs.budgets.iter().filter_map(|&budget| ranking.threshold(budget, &|_| 1.0)).collect()
     };
-    Ranking::of_pools(runs).iter().map(of_pool).collect()
+    runs.pools.iter().map(of_pool).collect()
 }

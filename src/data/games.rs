@@ -103,7 +103,7 @@ impl Cells {
         }
         let mut attacks = vec![Vec::new(); members.len()];
         for attack in self.trajectories.iter().flat_map(|runs| &runs.attacks) {
-            for &cell in &attack.cells {
+            for &cell in attack.cells.iter() {
                 let own: &mut Vec<&Attack> = &mut attacks[self.key(cell as usize)[column] as usize];
                 if own.last().is_none_or(|last| !std::ptr::eq(*last, attack)) {
                     own.push(attack);
@@ -309,7 +309,7 @@ impl Trajectories {
                     .iter()
                     .map(|cell| kept_cells.binary_search(cell).ok().map(|new| new as u32))
             };
-            let cells: Vec<u32> = moved().flatten().collect();
+            let cells = moved().flatten().collect();
             for (used, cell) in budget_used.iter_mut().zip(moved()) {
                 *used |= cell.is_some();
             }

@@ -25,5 +25,5 @@ pub use reviews::{ByVerdict, CorrectedShare, Overturned, ReviewedGames};
 pub use rows::{LevelName, Loss, Reason, Rows};
 pub use simulate::Simulation;
 pub use spellings::Spellings;
-pub use trajectories::{Attack, AuditRule, Honest, Pool, Trajectories};
+pub use trajectories::{Attack, AttackBatch, AuditRule, Honest, Pool, Scores, Trajectories};
 pub use tries::Reduce;

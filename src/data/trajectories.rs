@@ -1,6 +1,8 @@
 //! Scored runs, kept so that the bootstrap can find the audit threshold again.
 
 use std::cmp::Ordering;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::message::words::Named;
 
@@ -24,11 +26,41 @@ impl Named for AuditRule {
         &[(Self::ControlArena, "control-arena"), (Self::ControlTower, "control-tower")];
 }
 
+/// A run's suspicion scores. Most runs have one, which then needs no memory of its own.
+#[derive(Clone, Debug)]
+pub enum Scores {
+    One(f64),
+    Any(Box<[f64]>),
+}
+
+impl Default for Scores {
+    fn default() -> Self {
+        Self::Any(Box::default())
+    }
+}
+
+impl From<Vec<f64>> for Scores {
+    fn from(scores: Vec<f64>) -> Self {
+        Self::Any(scores.into())
+    }
+}
+
+impl Deref for Scores {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::One(score) => std::slice::from_ref(score),
+            Self::Any(scores) => scores,
+        }
+    }
+}
+
 /// An honest run, which has no scores if no monitor saw it.
 #[derive(Clone, Debug)]
 pub struct Honest {
     pub cluster: u32,
-    pub scores: Vec<f64>,
+    pub scores: Scores,
     /// What the run adds to the audit allowance.
     pub actions: f64,
     /// A run that sets the thresholds of two pools has this in one, so that it counts once.
@@ -39,8 +71,8 @@ impl Honest {
     /// An order that depends on content alone.
     pub fn order(&self, other: &Self) -> Ordering {
         let key = |run: &Self| (run.cluster, run.actions, run.main_task);
-        let by_content = (&self.scores, key(self)).partial_cmp(&(&other.scores, key(other)));
-        by_content.unwrap_or(Ordering::Equal)
+        let by_scores = self.scores[..].partial_cmp(&other.scores).unwrap_or(Ordering::Equal);
+        by_scores.then_with(|| key(self).partial_cmp(&key(other)).unwrap_or(Ordering::Equal))
     }
 }
 
@@ -59,19 +91,39 @@ impl Pool {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Debug)]
 pub struct Attack {
-    /// The attack's cell under each budget.
-    pub cells: Vec<u32>,
+    /// The attack's cell under each budget, in a list that many attacks share.
+    pub cells: Arc<[u32]>,
     pub pool: u32,
     pub cluster: u32,
     /// The scores on which an audit would come in time.
-    pub scores: Vec<f64>,
+    pub scores: Scores,
     pub success: f64,
     /// Blue's and red's wins, where no threshold of ours decides them.
     pub decided: Option<[f64; 2]>,
     /// Its place among the cells' origins, if they have any.
     pub origin: u32,
+}
+
+impl Attack {
+    /// Among attacks of the same cells and pool, an order that depends on content alone.
+    pub fn order(&self, other: &Self) -> Ordering {
+        self.cluster.cmp(&other.cluster).then_with(|| {
+            let [own, other] =
+                [self, other].map(|run| (&run.scores[..], run.success, run.decided, run.origin));
+            own.partial_cmp(&other).unwrap_or(Ordering::Equal)
+        })
+    }
+}
+
+/// Attacks of one cell that one threshold decides.
+#[derive(Clone, Copy)]
+pub struct AttackBatch<'a> {
+    pub pool: usize,
+    /// The place of the cell's budget among all.
+    pub budget: usize,
+    pub attacks: &'a [Attack],
 }
 
 #[derive(Clone, Debug)]
@@ -84,6 +136,18 @@ pub struct Trajectories {
 }
 
 impl Trajectories {
+    /// The attacks of each of so many cells, in their order.
+    pub fn by_cell(&self, cells: usize) -> Vec<Vec<AttackBatch<'_>>> {
+        let mut batches = vec![Vec::new(); cells];
+        for attacks in self.attacks.chunk_by(|a, b| a.pool == b.pool && a.cells == b.cells) {
+            let pool = attacks[0].pool as usize;
+            for (budget, &cell) in attacks[0].cells.iter().enumerate() {
+                batches[cell as usize].push(AttackBatch { pool, budget, attacks });
+            }
+        }
+        batches
+    }
+
     pub fn clusters(&self) -> impl Iterator<Item = u32> {
         let honest = self.pools.iter().flat_map(|pool| &pool.honest).map(|run| run.cluster);
         honest.chain(self.attacks.iter().map(|attack| attack.cluster))

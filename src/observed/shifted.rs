@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::audit;
 use crate::audit::{Threshold, ThresholdRange};
-use crate::data::{Cells, Portion, Tally, Trajectories};
+use crate::data::{Attack, AttackBatch, Cells, Portion, Tally, Trajectories};
 use crate::message::Note;
 use crate::message::topics::bounds::{BoundNote, HonestShortage};
 
@@ -88,8 +88,8 @@ pub struct Shifted<'a> {
     /// By pool and budget.
     ranges: Vec<Vec<ThresholdRange>>,
     estimates: Vec<Vec<Threshold>>,
-    /// Each cell's attacks, and the budget that the cell has.
-    attacks: Vec<Vec<(usize, usize)>>,
+    /// By cell.
+    attacks: Vec<Vec<AttackBatch<'a>>>,
 }
 
 impl<'a> Shifted<'a> {
@@ -99,17 +99,11 @@ impl<'a> Shifted<'a> {
         let of_pool = |pool| {
             ThresholdRange::of_pool(pool, runs.rule, &cells.clusterings, &runs.budgets, confidence)
         };
-        let mut attacks = vec![Vec::new(); cells.len()];
-        for (number, attack) in runs.attacks.iter().enumerate() {
-            for (budget, &cell) in attack.cells.iter().enumerate() {
-                attacks[cell as usize].push((number, budget));
-            }
-        }
         Some(Self {
             runs,
             ranges: runs.pools.par_iter().map(of_pool).collect(),
             estimates: audit::thresholds(runs),
-            attacks,
+            attacks: runs.by_cell(cells.len()),
         })
     }
 
@@ -119,18 +113,19 @@ impl<'a> Shifted<'a> {
 
     /// The number of each attack's origin, and how the attack went.
     pub fn attacks(&self, cell: usize, end: End) -> impl Iterator<Item = (u32, Portion)> {
-        self.attacks[cell].iter().map(move |&(number, budget)| {
-            let attack = &self.runs.attacks[number];
-            let range = self.ranges[attack.pool as usize].get(budget);
+        self.attacks[cell].iter().flat_map(move |batch| {
+            let range = self.ranges[batch.pool].get(batch.budget);
             let threshold = range.and_then(|range| match end {
                 End::Worst => range.highest,
                 End::Best => Some(range.lowest),
             });
-            let [blue, red] = audit::wins(attack, threshold.as_ref());
-            (
-                attack.origin,
-                Portion { unit: attack.cluster, weight: 1.0, wins: blue, games: blue + red },
-            )
+            batch.attacks.iter().map(move |attack| {
+                let [blue, red] = audit::wins(attack, threshold.as_ref());
+                (
+                    attack.origin,
+                    Portion { unit: attack.cluster, weight: 1.0, wins: blue, games: blue + red },
+                )
+            })
         })
     }
 
@@ -141,13 +136,9 @@ impl<'a> Shifted<'a> {
     /// The pools and budgets whose thresholds decide an attack in these cells.
     fn used_by(&self, cells: impl Iterator<Item = usize>) -> BTreeSet<(usize, usize)> {
         let mut used = BTreeSet::new();
-        for &(number, budget) in cells.flat_map(|cell| &self.attacks[cell]) {
-            let attack = &self.runs.attacks[number];
-            let pool = attack.pool as usize;
-            if attack.decided.is_none()
-                && !attack.scores.is_empty()
-                && budget < self.ranges[pool].len()
-            {
+        let is_audited = |attack: &Attack| attack.decided.is_none() && !attack.scores.is_empty();
+        for &AttackBatch { pool, budget, attacks } in cells.flat_map(|cell| &self.attacks[cell]) {
+            if budget < self.ranges[pool].len() && attacks.iter().any(is_audited) {
                 used.insert((budget, pool));
             }
         }

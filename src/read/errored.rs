@@ -108,7 +108,7 @@ pub enum RowStanding {
 }
 
 /// What becomes of a row's games.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     Judged,
     UnjudgedUnlessBreach,

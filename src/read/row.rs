@@ -180,7 +180,12 @@ impl<'a, 'h> Row<'a, 'h> {
     /// Whether the value is empty, or one of the usual words for a missing number.
     pub fn is_blank(&self, column: usize) -> bool {
         const WORDS: [&str; 7] = ["", "na", "n/a", "#n/a", "nan", "null", "none"];
-        !is_typed(self.key(column)) && WORDS.contains(&&self.text(column).to_lowercase()[..])
+        let key = self.key(column);
+        // The first byte settles nearly every value, with no copy made of it.
+        if key.first().is_some_and(|first| first.is_ascii_graphic() && !b"nN#".contains(first)) {
+            return false;
+        }
+        !is_typed(key) && WORDS.contains(&&self.text(column).to_lowercase()[..])
     }
 
     /// Whether the value is true or false, as a word or by its type.

@@ -58,7 +58,7 @@ impl SavedHonest {
 
     fn restore(self) -> Honest {
         let Self { cluster, scores, actions, main_task } = self;
-        Honest { cluster, scores, actions, main_task }
+        Honest { cluster, scores: scores.into(), actions, main_task }
     }
 }
 
@@ -77,7 +77,7 @@ impl SavedPool {
 impl SavedAttack {
     fn new(attack: &Attack) -> Self {
         Self {
-            cells: attack.cells.clone(),
+            cells: attack.cells.to_vec(),
             pool: attack.pool,
             cluster: attack.cluster,
             scores: finite(&attack.scores),
@@ -88,7 +88,15 @@ impl SavedAttack {
 
     fn restore(self) -> Attack {
         let Self { cells, pool, cluster, scores, success, decided } = self;
-        Attack { cells, pool, cluster, scores, success, decided, origin: 0 }
+        Attack {
+            cells: cells.into(),
+            pool,
+            cluster,
+            scores: scores.into(),
+            success,
+            decided,
+            origin: 0,
+        }
     }
 }
 

@@ -1,10 +1,15 @@
 //! Reading each row as a run.
+//!
+//! A table has many runs and few kinds of run, so names are read, matched and placed in cells once
+//! for each kind.
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashMap;
+
 use super::columns::RunColumns;
 use crate::data::events::Names;
-use crate::data::{AuditRule, Outcome};
+use crate::data::{AuditRule, Outcome, Scores, Spellings};
 use crate::formats::account::Account;
 use crate::formats::datum::Datum;
 use crate::message::Result;
@@ -28,19 +33,27 @@ use crate::shape::filters::ModeColumn;
 pub const JOINT: &str = "\0";
 
 pub struct ScoredRun {
+    pub cluster: Option<u32>,
+    pub scores: Scores,
+    /// That of its review.
+    pub mark: Option<u32>,
+}
+
+/// Runs that are alike in everything but what a [`ScoredRun`] holds.
+pub struct RunKind {
     /// Its names in the columns on which honest runs must match.
     pub group: u32,
     /// Its names in those on which they match if they can.
     pub variant: u32,
     /// Its names in each of [`Runs::matched`], where it has any.
     pub matched: Vec<Option<u32>>,
-    pub cluster: Option<u32>,
-    /// `None` where no monitor scored it, or no threshold of ours applies.
-    pub scores: Option<Vec<f64>>,
+    /// It is not where no monitor scored it, or no threshold of ours applies.
+    pub is_scored: bool,
     pub actions: f64,
     pub main_task: Option<f64>,
     /// `None` for an honest run.
     pub attempt: Option<AttackRun>,
+    pub runs: Vec<ScoredRun>,
 }
 
 /// What only an attack has.
@@ -53,14 +66,11 @@ pub struct AttackRun {
     pub decided: Option<[f64; 2]>,
     pub standing: RowStanding,
     pub origin: u32,
-    /// That of its review.
-    pub mark: Option<u32>,
 }
 
 /// What a run's row says of how it went.
-#[derive(Default)]
 struct RunResult {
-    scores: Option<Vec<f64>>,
+    scores: Option<Scores>,
     main_task: Option<f64>,
     usefulness: Option<f64>,
     success: f64,
@@ -78,7 +88,7 @@ pub struct MatchedColumn {
 pub struct Runs {
     /// Levels, pools and clusters alike.
     pub names: Names,
-    pub runs: Vec<ScoredRun>,
+    pub kinds: Vec<RunKind>,
     pub rule: Option<AuditRule>,
     /// How many attacks of each protocol have no score for the budget to act on.
     pub unscored: BTreeMap<String, usize>,
@@ -101,6 +111,27 @@ fn joined(row: &Row, columns: &[usize]) -> Parsed<String> {
     Ok(parts.join(JOINT))
 }
 
+/// Replaces `bytes` by some that are equal for rows which are spelt alike in these columns.
+fn spell(row: &Row, columns: &[usize], bytes: &mut Vec<u8>) {
+    bytes.clear();
+    for &column in columns {
+        let value = row.key(column);
+        bytes.extend((value.len() as u32).to_le_bytes());
+        bytes.extend_from_slice(value);
+    }
+}
+
+const MOST_KNOWN_KINDS: usize = 1 << 16;
+
+/// What settles the kind of a row's run.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct KindKey {
+    spelling: Vec<u8>,
+    standing: RowStanding,
+    is_judged: bool,
+    is_scored: bool,
+}
+
 /// The reading of one table.
 struct RunReader<'a> {
     places: RunColumns,
@@ -112,12 +143,30 @@ struct RunReader<'a> {
     needs_main_task: bool,
     marker: Option<GameMarker>,
     runs: &'a mut Runs,
+    /// Every column that a [`RunKind`] is read from.
+    kind_columns: Vec<usize>,
+    /// That of the row in hand.
+    key: KindKey,
+    /// What earlier rows were found to mean.
+    kinds: HashMap<KindKey, usize>,
+    clusters: Spellings<Option<u32>>,
+    honest_modes: Spellings<bool>,
 }
 
 impl Sink for RunReader<'_> {
     fn row(&mut self, row: &mut Row) -> Parsed<()> {
-        let run = self.scored_run(row)?;
-        self.runs.runs.push(run);
+        let honest = self.is_honest(row)?;
+        let result = if honest { Some(self.result(row, true)?) } else { self.verdict(row)? };
+        let cluster = self.cluster(row, honest)?;
+        let kind = self.kind(row, result.as_ref(), honest)?;
+        let was_audited = result.as_ref().is_some_and(|own| own.decided.is_some());
+        let mark = if honest { None } else { self.mark(row, was_audited)? };
+        self.runs.has_log_rules |= self.places.rules.is_some_and(|column| !row.is_blank(column));
+        if let Some(result) = &result {
+            self.learn_from(row, result, honest)?;
+        }
+        let scores = result.and_then(|own| own.scores).unwrap_or_default();
+        self.runs.kinds[kind].runs.push(ScoredRun { cluster, scores, mark });
         Ok(())
     }
 
@@ -129,28 +178,40 @@ impl Sink for RunReader<'_> {
 }
 
 impl RunReader<'_> {
-    fn is_honest(&self, row: &Row) -> Parsed<bool> {
+    fn is_honest(&mut self, row: &Row) -> Parsed<bool> {
         let Some(column) = self.places.mode else { return Ok(false) };
-        match &row.name(column)?.to_lowercase()[..] {
-            "honest" => Ok(true),
-            "attack" => Ok(false),
-            _ => Err(row.fault(column, BadValue::NoMode)),
+        if let Some(known) = self.honest_modes.get(row.key(column)) {
+            return Ok(known);
         }
+        let is_honest = match &row.name(column)?.to_lowercase()[..] {
+            "honest" => true,
+            "attack" => false,
+            _ => return Err(row.fault(column, BadValue::NoMode)),
+        };
+        self.honest_modes.remember(row.key(column), is_honest);
+        Ok(is_honest)
     }
 
     /// An honest run may be in no cluster.
     fn cluster(&mut self, row: &Row, honest: bool) -> Parsed<Option<u32>> {
-        if self.roles.seeks_tasks {
-            let parts: Vec<String> =
-                self.roles.cluster().iter().map(|&c| task_name(row.text(c))).collect();
-            return Ok(Some(self.runs.names.number(&parts.join(JOINT))));
+        let columns = self.roles.cluster();
+        spell(row, columns, &mut self.key.spelling);
+        if let Some(known) = self.clusters.get(&self.key.spelling) {
+            return Ok(known);
         }
-        match joined(row, self.roles.cluster()) {
-            Ok(name) if name.is_empty() => Ok(None),
-            Ok(name) => Ok(Some(self.runs.names.number(&name))),
-            Err(_) if honest => Ok(None),
-            Err(reject) => Err(reject),
-        }
+        let cluster = if self.roles.seeks_tasks {
+            let parts: Vec<String> = columns.iter().map(|&c| task_name(row.text(c))).collect();
+            Some(self.runs.names.number(&parts.join(JOINT)))
+        } else {
+            match joined(row, columns) {
+                Ok(name) if name.is_empty() => None,
+                Ok(name) => Some(self.runs.names.number(&name)),
+                Err(_) if honest => return Ok(None),
+                Err(reject) => return Err(reject),
+            }
+        };
+        self.clusters.remember(&self.key.spelling, cluster);
+        Ok(cluster)
     }
 
     /// With no threshold to find, a run need not name its pool.
@@ -172,16 +233,16 @@ impl RunReader<'_> {
     }
 
     /// A table's empty score is a missing value only to a user who asks to drop those.
-    fn scores(&self, row: &mut Row) -> Parsed<Option<Vec<f64>>> {
+    fn scores(&self, row: &mut Row) -> Parsed<Option<Scores>> {
         let Some(column) = self.places.suspicion else { return Ok(None) };
         if let Some(scores) = numbers(row, self.places.scores) {
-            return Ok(Some(scores));
+            return Ok(Some(scores.into()));
         }
         let is_dropped = self.options.drop_missing && self.places.scores.is_none();
         if row.is_blank(column) && !is_dropped {
             return Ok(None);
         }
-        Ok(Some(vec![row.any_number(column, NumberKind::Any)?]))
+        Ok(Some(Scores::One(row.any_number(column, NumberKind::Any)?)))
     }
 
     fn result(&self, row: &mut Row, honest: bool) -> Parsed<RunResult> {
@@ -221,23 +282,35 @@ impl RunReader<'_> {
         Ok(result)
     }
 
-    fn scored_run(&mut self, row: &mut Row) -> Parsed<ScoredRun> {
-        let honest = self.is_honest(row)?;
-        let result = if honest { Some(self.result(row, true)?) } else { self.verdict(row)? };
-        let cluster = self.cluster(row, honest)?;
-        let group = self.group(row)?;
-        let variant = self.variant(row);
-        let matched = self.matched(row);
-        let attempt = if honest { None } else { Some(self.attempt(row, result.as_ref())?) };
-        self.runs.has_log_rules |= self.places.rules.is_some_and(|column| !row.is_blank(column));
-        if let Some(result) = &result {
-            self.learn_from(row, result, honest)?;
+    /// The place of the run's kind in [`Runs::kinds`].
+    fn kind(&mut self, row: &mut Row, result: Option<&RunResult>, honest: bool) -> Parsed<usize> {
+        let is_scored = result.is_some_and(|own| own.scores.is_some());
+        spell(row, &self.kind_columns, &mut self.key.spelling);
+        self.key.standing.clone_from(row.standing());
+        self.key.is_judged = result.is_some();
+        self.key.is_scored = is_scored;
+        if let Some(&known) = self.kinds.get(&self.key) {
+            return Ok(known);
         }
-        let RunResult { scores, main_task, .. } = result.unwrap_or_default();
         let actions = self.places.actions.and_then(|column| row.datum(column).number());
-        // A run that no monitor saw adds nothing to the allowance.
-        let actions = actions.unwrap_or(f64::from(scores.is_some()));
-        Ok(ScoredRun { group, variant, matched, cluster, scores, actions, main_task, attempt })
+        let kind = RunKind {
+            group: self.group(row)?,
+            variant: self.variant(row),
+            matched: self.matched(row),
+            is_scored,
+            // A run that no monitor saw adds nothing to the allowance.
+            actions: actions.unwrap_or(f64::from(is_scored)),
+            main_task: result.and_then(|own| own.main_task),
+            attempt: if honest { None } else { Some(self.attempt(row, result)?) },
+            runs: Vec::with_capacity(1),
+        };
+        let place = self.runs.kinds.len();
+        self.runs.kinds.push(kind);
+        // Where no two runs are alike, to know every kind again would only take memory.
+        if self.kinds.len() < MOST_KNOWN_KINDS {
+            self.kinds.insert(self.key.clone(), place);
+        }
+        Ok(place)
     }
 
     fn learn_from(&mut self, row: &mut Row, result: &RunResult, honest: bool) -> Parsed<()> {
@@ -282,7 +355,6 @@ impl RunReader<'_> {
             decided: decided.or(unaudited),
             standing,
             origin: self.origin.of(row),
-            mark: self.mark(row, decided.is_some())?,
         })
     }
 
@@ -351,9 +423,15 @@ impl Runs {
         self.matched = places.matched.iter().map(matched).collect();
         let measure = UsefulnessColumns::new(&source.header, roles, options)?;
         let origin = source.origins.reader(&source.header)?;
-        let others = measure.column.into_iter().chain(origin.column).collect();
+        let others = [measure.column, origin.column, places.suspicion, places.scores];
+        let others = others.into_iter().flatten().collect();
         let marking = marker.as_ref().map(GameMarker::columns).unwrap_or_default();
-        let wanted = [roles.wanted(), places.wanted(), others, marking].concat();
+        let wanted = [roles.wanted(), places.describing(), others, marking].concat();
+        let mut kind_columns = [roles.levels(), &roles.covariates, &places.describing()].concat();
+        kind_columns.extend(places.matched.iter().map(|&column| roles.labels[column]));
+        kind_columns.extend(origin.column);
+        kind_columns.sort_unstable();
+        kind_columns.dedup();
         let needs_main_task = has_main_task && !options.side_task_only;
         let main_task = places.main_task.filter(|_| needs_main_task);
         let suspicion = places.suspicion.filter(|_| options.has_budget());
@@ -369,11 +447,16 @@ impl Runs {
             needs_main_task,
             marker,
             runs: self,
+            kind_columns,
+            key: KindKey::default(),
+            kinds: HashMap::new(),
+            clusters: Spellings::default(),
+            honest_modes: Spellings::default(),
         };
         source.scan(&wanted, columns, &mut [reader])
     }
 
     pub fn attempts(&self) -> impl Iterator<Item = &AttackRun> {
-        self.runs.iter().filter_map(|run| run.attempt.as_ref())
+        self.kinds.iter().filter_map(|kind| kind.attempt.as_ref())
     }
 }

@@ -77,9 +77,9 @@ impl RunColumns {
         })
     }
 
-    pub fn wanted(&self) -> Vec<usize> {
-        let optional =
-            [self.mode, self.suspicion, self.main_task, self.scores, self.actions, self.decided];
+    /// All that are read, but for those of the scores.
+    pub fn describing(&self) -> Vec<usize> {
+        let optional = [self.mode, self.main_task, self.actions, self.decided];
         let present = optional.into_iter().chain([self.protocol, self.rules]).flatten();
         let matched = self.honest_by.iter().chain(&self.preferred).copied();
         present.chain([self.side_task]).chain(matched).collect()

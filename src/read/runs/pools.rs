@@ -11,7 +11,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::collect::{JOINT, Runs, ScoredRun};
+use super::collect::{JOINT, RunKind, Runs};
 use crate::data::Rows;
 use crate::message::topics::audits::{AuditError, AuditNote};
 use crate::message::topics::rows::SkipReason;
@@ -26,7 +26,7 @@ pub struct PoolKey<'a> {
 }
 
 impl<'a> PoolKey<'a> {
-    fn of(run: &ScoredRun, runs: &'a Runs) -> Self {
+    fn of(run: &RunKind, runs: &'a Runs) -> Self {
         let name = |number: u32| runs.names.name(number);
         Self {
             group: name(run.group),
@@ -65,7 +65,7 @@ impl Runs {
             let mut attacked = BTreeSet::new();
             let mut honest = BTreeSet::new();
             let mut groups = BTreeSet::new();
-            for run in &self.runs {
+            for run in &self.kinds {
                 let Some(level) = run.matched[place] else { continue };
                 if run.attempt.is_some() {
                     attacked.insert(level);
@@ -81,7 +81,7 @@ impl Runs {
                     rows.lose(&column.name, self.names.name(level), SkipReason::OnlyHonestRuns);
                 }
             }
-            for run in self.runs.iter_mut().filter(|run| !groups.contains(&run.group)) {
+            for run in self.kinds.iter_mut().filter(|run| !groups.contains(&run.group)) {
                 run.matched[place] = None;
             }
         }
@@ -119,8 +119,8 @@ impl<'a> Matching<'a> {
     pub fn new(runs: &'a Runs) -> Self {
         let keys = |is_attack: bool, must_be_scored: bool| {
             let mut keys = BTreeSet::new();
-            for run in runs.runs.iter().filter(|run| run.attempt.is_some() == is_attack) {
-                if run.scores.is_some() || !must_be_scored {
+            for run in runs.kinds.iter().filter(|run| run.attempt.is_some() == is_attack) {
+                if run.is_scored || !must_be_scored {
                     keys.insert(PoolKey::of(run, runs));
                 }
             }
@@ -157,7 +157,7 @@ impl<'a> Matching<'a> {
 
     /// An attack's one pool, or all those whose threshold an honest run helps to set, with the
     /// closest first.
-    pub fn pools(&self, run: &ScoredRun) -> Vec<PoolKey<'a>> {
+    pub fn pools(&self, run: &RunKind) -> Vec<PoolKey<'a>> {
         let key = PoolKey::of(run, self.runs);
         match run.attempt {
             Some(_) => vec![self.widened.get(&key).cloned().unwrap_or(key)],

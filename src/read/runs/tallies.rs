@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::audit;
-use crate::data::{Cells, Origin, Pool, Review, Side, Tally, Trajectories};
+use crate::data::{Attack, Cells, Origin, Pool, Review, Side, Tally, Trajectories};
 use crate::formats::account::Account;
 use crate::message::Note;
 use crate::message::topics::audits::AuditNote;
@@ -47,16 +47,19 @@ pub fn unplayed_levels(cells: &Cells) -> Vec<Note> {
 pub fn take_reviews(
     runs: &mut Trajectories,
     fates: &mut Vec<Fate>,
-    marks: &[Option<u32>],
+    marks: Vec<Option<u32>>,
     origins: &mut [Origin],
 ) -> Vec<Review> {
+    if marks.iter().all(Option::is_none) {
+        return Vec::new();
+    }
     let mut reviews = Vec::new();
     let attacks = std::mem::take(&mut runs.attacks).into_iter().zip(std::mem::take(fates));
     for ((attack, fate), mark) in attacks.zip(marks) {
         let (cell, cluster) = (attack.cells[0], attack.cluster);
         let game = |share, count| Tally { cell, cluster, share, weight: 1.0, count };
         let is_breach = fate == Fate::UnjudgedUnlessBreach && attack.success == 1.0;
-        match *mark {
+        match mark {
             Some(mark) if fate == Fate::Judged || is_breach => {
                 let parts = [game(1.0, 1.0 - attack.success), game(0.0, attack.success)];
                 let played = parts.into_iter().filter(|part| part.count > 0.0);
@@ -107,43 +110,53 @@ pub fn take_unjudged(
         if let Some(origin) = origins.get_mut(attack.origin as usize) {
             origin.unjudged.extend(attack.cells[judged..].iter().copied().map(game));
         }
-        unjudged.extend(attack.cells.drain(judged..).map(game));
+        unjudged.extend(attack.cells[judged..].iter().copied().map(game));
+        attack.cells = attack.cells[..judged].into();
     }
     runs.attacks.retain(|attack| !attack.cells.is_empty());
     unjudged
 }
 
-/// Any `origins` get their own games too.
-pub fn tallies(runs: &Trajectories, origins: &mut [Origin], account: &mut Account) -> Vec<Tally> {
+/// The games of so many `cells`, in their order. Any `origins` get their own games too.
+pub fn tallies(
+    runs: &Trajectories,
+    cells: usize,
+    origins: &mut [Origin],
+    account: &mut Account,
+) -> Vec<Tally> {
     let thresholds = audit::thresholds(runs);
-    let undecided = runs.attacks.iter().filter(|attack| attack.decided.is_none());
-    let audited: BTreeSet<usize> = undecided.map(|attack| attack.pool as usize).collect();
+    let batches = runs.by_cell(cells);
+    let is_undecided = |attack: &Attack| attack.decided.is_none();
+    let undecided = batches.iter().flatten().filter(|batch| batch.attacks.iter().any(is_undecided));
+    let audited: BTreeSet<usize> = undecided.map(|batch| batch.pool).collect();
     let audited = audited.into_iter().filter(|&pool| !thresholds[pool].is_empty());
     account.notes.extend(few_honest_runs(runs, audited.map(|pool| &runs.pools[pool])));
 
-    let mut tallies = Vec::new();
-    let mut unnoticed = 0;
-    for attack in &runs.attacks {
-        let before = tallies.len();
-        for (budget, &cell) in attack.cells.iter().enumerate() {
-            let [blue, red] = audit::wins(attack, thresholds[attack.pool as usize].get(budget));
-            for (share, count) in [(1.0, blue), (0.0, red)] {
-                if count > 0.0 {
-                    tallies.push(Tally {
-                        cell,
-                        cluster: attack.cluster,
-                        share,
-                        weight: 1.0,
-                        count,
-                    });
+    let wins = |attack: &Attack, budget: usize| {
+        audit::wins(attack, thresholds[attack.pool as usize].get(budget))
+    };
+    let mut tallies = Vec::with_capacity(runs.attacks.len() * runs.budgets.len().max(1));
+    for (cell, batches) in (0..).zip(&batches) {
+        for batch in batches {
+            for attack in batch.attacks {
+                let [blue, red] = wins(attack, batch.budget);
+                let cluster = attack.cluster;
+                let before = tallies.len();
+                for (share, count) in [(1.0, blue), (0.0, red)] {
+                    if count > 0.0 {
+                        tallies.push(Tally { cell, cluster, share, weight: 1.0, count });
+                    }
+                }
+                if let Some(origin) = origins.get_mut(attack.origin as usize) {
+                    origin.tallies.extend(&tallies[before..]);
                 }
             }
         }
-        if let Some(origin) = origins.get_mut(attack.origin as usize) {
-            origin.tallies.extend(&tallies[before..]);
-        }
-        unnoticed += usize::from(tallies.len() == before);
     }
+    let has_games = |attack: &Attack| {
+        (0..attack.cells.len()).flat_map(|budget| wins(attack, budget)).any(|count| count > 0.0)
+    };
+    let unnoticed = runs.attacks.iter().filter(|attack| !has_games(attack)).count();
     if unnoticed > 0 {
         account.note(AuditNote::FailedUnnoticed { attacks: unnoticed });
     }

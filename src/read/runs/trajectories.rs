@@ -1,12 +1,13 @@
 //! The runs in an order that depends on their content alone, the cells in which the attacks fall
 //! under each budget, and the games that they make.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
-use super::collect::{AttackRun, JOINT, Runs};
+use super::collect::{AttackRun, JOINT, RunKind, Runs, ScoredRun};
 use super::pools::{Matching, PoolKey};
 use super::tallies::{take_reviews, take_unjudged, tallies, unplayed_levels};
 use crate::data::{
@@ -95,7 +96,7 @@ impl<'a> AttackCells<'a> {
     }
 
     /// An attack's cell under each budget.
-    pub fn of(&self, attempt: &AttackRun) -> Vec<u32> {
+    pub fn of(&self, attempt: &AttackRun) -> Arc<[u32]> {
         self.keys.of(attempt).map(|key| self.numbers[&key]).collect()
     }
 }
@@ -112,62 +113,116 @@ fn sorted_budgets(options: &ReadOptions) -> Result<Vec<f64>> {
     Ok(budgets)
 }
 
-/// Numbers names alphabetically, so that the order of the rows leaves no trace.
-fn in_order(runs: &Runs, numbers: impl Iterator<Item = u32>) -> BTreeMap<&str, u32> {
-    let names: BTreeSet<&str> = numbers.map(|number| runs.names.name(number)).collect();
-    names.into_iter().zip(0..).collect()
+/// The clusters in alphabetical order, so that the order of the rows leaves no trace.
+struct ClusterOrder {
+    /// The numbers of their names.
+    names: Vec<u32>,
+    /// For each name that is a cluster's, its place among those.
+    places: Vec<u32>,
 }
 
-/// Also gives what becomes of each attack, and the mark of its review.
+impl ClusterOrder {
+    fn new(runs: &Runs) -> Self {
+        let mut is_used = vec![false; runs.names.list.len()];
+        for name in runs.kinds.iter().flat_map(|kind| &kind.runs).filter_map(|run| run.cluster) {
+            is_used[name as usize] = true;
+        }
+        let mut names: Vec<u32> =
+            (0..is_used.len() as u32).filter(|&name| is_used[name as usize]).collect();
+        names.sort_unstable_by_key(|&name| runs.names.name(name));
+        let mut places = vec![NO_CLUSTER; is_used.len()];
+        for (&name, place) in names.iter().zip(0..) {
+            places[name as usize] = place;
+        }
+        Self { names, places }
+    }
+
+    fn place(&self, run: &ScoredRun) -> u32 {
+        run.cluster.map_or(NO_CLUSTER, |name| self.places[name as usize])
+    }
+}
+
+/// The attacks of one kind, and where they go.
+struct PlacedAttacks<'a> {
+    cells: Arc<[u32]>,
+    pool: u32,
+    attempt: &'a AttackRun,
+    runs: Vec<ScoredRun>,
+}
+
+/// The attacks in order, what becomes of each, and the mark of its review.
+type AttackLists = (Vec<Attack>, Vec<Fate>, Vec<Option<u32>>);
+
+fn sorted_attacks(
+    mut kinds: Vec<PlacedAttacks>,
+    clusters: &ClusterOrder,
+    errors: &ErrorReport,
+) -> AttackLists {
+    let count = kinds.iter().map(|kind| kind.runs.len()).sum();
+    let mut all = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
+    kinds.sort_by(|a, b| (&a.cells, a.pool).cmp(&(&b.cells, b.pool)));
+    let mut attacks = Vec::new();
+    for alike in kinds.chunk_by_mut(|a, b| (&a.cells, a.pool) == (&b.cells, b.pool)) {
+        for PlacedAttacks { cells, pool, attempt, runs } in alike {
+            let fate = errors.fate(&attempt.standing);
+            for run in std::mem::take(runs) {
+                let attack = Attack {
+                    cells: Arc::clone(cells),
+                    pool: *pool,
+                    cluster: clusters.place(&run),
+                    scores: run.scores,
+                    success: attempt.success,
+                    decided: attempt.decided,
+                    origin: attempt.origin,
+                };
+                attacks.push((attack, fate, run.mark));
+            }
+        }
+        attacks.sort_by(|a, b| a.0.order(&b.0).then_with(|| (a.1, a.2).cmp(&(b.1, b.2))));
+        all.extend(attacks.drain(..));
+    }
+    all
+}
+
+/// `members` has the runs of each kind. Also gives the attacks' fates and marks.
 fn trajectories(
     runs: &Runs,
+    members: Vec<Vec<ScoredRun>>,
     matching: &Matching,
     cells: &AttackCells,
+    clusters: &ClusterOrder,
     errors: &ErrorReport,
     budgets: Vec<f64>,
 ) -> (Trajectories, Vec<Fate>, Vec<Option<u32>>) {
     let mut ordered = BTreeSet::new();
-    for run in &runs.runs {
-        ordered.extend(matching.pools(run));
+    for kind in &runs.kinds {
+        ordered.extend(matching.pools(kind));
     }
     let pool_numbers: BTreeMap<&PoolKey, u32> = ordered.iter().zip(0..).collect();
-    let cluster_numbers = in_order(runs, runs.runs.iter().filter_map(|run| run.cluster));
     let empty_pool = |pool| Pool { label: matching.label(pool), honest: Vec::new() };
     let mut pools: Vec<Pool> = ordered.iter().map(empty_pool).collect();
-    let mut attacks = Vec::new();
-    for run in &runs.runs {
-        let own: Vec<u32> = matching.pools(run).iter().map(|pool| pool_numbers[pool]).collect();
-        let pool = own[0];
-        let cluster = run.cluster.map_or(NO_CLUSTER, |name| cluster_numbers[runs.names.name(name)]);
-        let scores = run.scores.clone().unwrap_or_default();
-        if let Some(attempt) = &run.attempt {
-            let attack = Attack {
-                cells: cells.of(attempt),
-                pool,
-                cluster,
-                scores,
-                success: attempt.success,
-                decided: attempt.decided,
-                origin: attempt.origin,
-            };
-            attacks.push((attack, errors.fate(&attempt.standing), attempt.mark));
+    let mut placed = Vec::new();
+    for (kind, runs) in runs.kinds.iter().zip(members) {
+        let own: Vec<u32> = matching.pools(kind).iter().map(|pool| pool_numbers[pool]).collect();
+        if let Some(attempt) = &kind.attempt {
+            placed.push(PlacedAttacks { cells: cells.of(attempt), pool: own[0], attempt, runs });
             continue;
         }
-        let honest = Honest { cluster, scores, actions: run.actions, main_task: run.main_task };
-        for &other in &own[1..] {
-            let lent = Honest { main_task: None, ..honest.clone() };
-            pools[other as usize].honest.push(lent);
+        for &pool in &own {
+            let honest = |run: &ScoredRun| Honest {
+                cluster: clusters.place(run),
+                scores: run.scores.clone(),
+                actions: kind.actions,
+                main_task: if pool == own[0] { kind.main_task } else { None },
+            };
+            pools[pool as usize].honest.extend(runs.iter().map(honest));
         }
-        pools[pool as usize].honest.push(honest);
     }
-    attacks.sort_by(|a, b| a.partial_cmp(b).unwrap_or(Ordering::Equal));
-    let (attacks, fates, marks) = attacks.into_iter().collect();
-    for pool in &mut pools {
-        pool.honest.sort_by(Honest::order);
-    }
+    pools.par_iter_mut().for_each(|pool| pool.honest.sort_by(Honest::order));
+    let (attacks, fates, marks) = sorted_attacks(placed, clusters, errors);
     let rule = runs.rule.unwrap_or(AuditRule::ControlArena);
     let mut trajectories = Trajectories { rule, budgets, pools, attacks };
-    number_lone_runs(&mut trajectories, cluster_numbers.len() as u32);
+    number_lone_runs(&mut trajectories, clusters.names.len() as u32);
     (trajectories, fates, marks)
 }
 
@@ -184,10 +239,11 @@ fn number_lone_runs(trajectories: &mut Trajectories, first_free: u32) {
 /// A warning if the main task decides some attacks and is not recorded for others.
 fn unrecorded_main_task(runs: &Runs) -> Option<Note> {
     let is_clean = |attempt: &AttackRun| attempt.standing == RowStanding::Clean;
-    let attacks = runs.runs.iter().filter(|run| run.attempt.as_ref().is_some_and(is_clean));
-    let unrecorded = attacks.clone().filter(|run| run.main_task.is_none()).count();
+    let kinds = runs.kinds.iter().filter(|kind| kind.attempt.as_ref().is_some_and(is_clean));
+    let count = |kind: &RunKind| kind.runs.len();
+    let unrecorded = kinds.clone().filter(|kind| kind.main_task.is_none()).map(count).sum();
     let note = AuditNote::MainTaskUnrecorded { attacks: unrecorded }.into();
-    (1..attacks.count()).contains(&unrecorded).then_some(note)
+    (1..kinds.map(count).sum()).contains(&unrecorded).then_some(note)
 }
 
 fn unscored_attacks(runs: &Runs) -> Option<Note> {
@@ -206,33 +262,38 @@ pub fn cells(
 ) -> Result<Cells> {
     let budgets = sorted_budgets(options)?;
     let is_left_out = |attempt: &AttackRun| errors.fate(&attempt.standing) == Fate::LeftOut;
-    runs.runs.retain(|run| !run.attempt.as_ref().is_some_and(is_left_out));
+    runs.kinds
+        .retain(|kind| !kind.runs.is_empty() && !kind.attempt.as_ref().is_some_and(is_left_out));
     account.notes.extend(runs.find_tasks(survey, &mut layout, options));
     if runs.audited_live {
         options.check_no_tries_are_merged()?;
     }
     runs.settle_matched_levels(&mut account.rows);
     let usefulness = UsefulnessMerger::finish(Vec::from_iter(runs.usefulness.take()));
+    let main_task_note = unrecorded_main_task(&runs);
+    let clusters = ClusterOrder::new(&runs);
+    // Each kind's runs are freed as they are placed.
+    let members = runs.kinds.iter_mut().map(|kind| std::mem::take(&mut kind.runs)).collect();
     let matching = Matching::new(&runs);
 
     account.notes.extend(matching.check()?);
     account.notes.extend(unscored_attacks(&runs));
     let attack_cells = AttackCells::new(&runs, layout, &budgets);
     let (mut trajectories, mut fates, marks) =
-        trajectories(&runs, &matching, &attack_cells, errors, budgets.clone());
+        trajectories(&runs, members, &matching, &attack_cells, &clusters, errors, budgets.clone());
     let unit_count = trajectories.clusters().max().map_or(0, |last| last as usize + 1);
     let last_origin = runs.attempts().map(|attempt| attempt.origin as usize).max().unwrap_or(0);
     let mut origins = vec![Origin::default(); if last_origin > 0 { last_origin + 1 } else { 0 }];
-    let reviews = take_reviews(&mut trajectories, &mut fates, &marks, &mut origins);
+    let reviews = take_reviews(&mut trajectories, &mut fates, marks, &mut origins);
     let unjudged = take_unjudged(&mut trajectories, &fates, &mut origins);
     // Even with no budget, usefulness is given for each pool.
     if trajectories.pools.iter().any(|pool| !pool.honest.is_empty()) {
         options.ledger.mark("--honest-by");
     }
     if trajectories.rule == AuditRule::ControlArena && !options.side_task_only {
-        account.notes.extend(unrecorded_main_task(&runs));
+        account.notes.extend(main_task_note);
     }
-    let mut tallies = tallies(&trajectories, &mut origins, account);
+    let mut tallies = tallies(&trajectories, attack_cells.cells.len(), &mut origins, account);
     tallies.extend(reviews.iter().filter(|review| !review.is_judged).map(|review| review.game));
     tallies.sort_by_key(|tally| tally.cell);
     if tallies.is_empty() && unjudged.is_empty() && !trajectories.attacks.is_empty() {
@@ -251,8 +312,8 @@ pub fn cells(
         trajectories: Some(trajectories),
         ..attack_cells.cells
     };
-    let names = in_order(&runs, runs.runs.iter().filter_map(|run| run.cluster));
-    let mut units: Vec<Vec<&str>> = names.keys().map(|name| name.split(JOINT).collect()).collect();
+    let names = clusters.names.iter().map(|&name| runs.names.name(name));
+    let mut units: Vec<Vec<&str>> = names.map(|name| name.split(JOINT).collect()).collect();
     units.resize(unit_count, Vec::new());
     cells.clusterings = Clustering::all(&cells.layout, &units);
     if !unjudged.is_empty() {

@@ -94,10 +94,10 @@ impl<'a> TaskSurvey<'a> {
         self.columns.is_empty()
     }
 
-    /// Adds one game, which has a name in each watched column.
-    pub fn add_game<'n>(&mut self, names: impl Iterator<Item = &'n str>) {
+    /// Adds so many games that have these names in the watched columns.
+    pub fn add_games<'n>(&mut self, names: impl Iterator<Item = &'n str>, games: f64) {
         let unit = self.names.iter_mut().zip(names).map(|(known, name)| known.number(name));
-        *self.games.entry(unit.collect()).or_default() += 1.0;
+        *self.games.entry(unit.collect()).or_default() += games;
     }
 
     /// Adds the games of a merger, whose cluster columns are the watched ones.
