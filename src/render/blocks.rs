@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::digits::{push_fixed, push_two_digits};
 use crate::message::topics::output::OutputError;
 use crate::message::words::folded;
 use crate::message::{Error, Metric, Result};
@@ -15,43 +16,67 @@ pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
     [as_block(table)].into_iter().chain(table.appendix.clone()).collect()
 }
 
+/// What some numbers of a column are like.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    largest: f64,
+    has_fraction: bool,
+}
+
 /// For each column, enough decimals for the largest of its numbers, or none if all are whole.
 pub fn decimals(table: &Table) -> Vec<usize> {
-    let mut largest = vec![0.0f64; table.columns.len()];
-    let mut has_fraction = vec![false; table.columns.len()];
-    let look = |rows: &[Vec<Value>]| {
-        for (column, value) in rows.iter().flat_map(|row| row.iter().enumerate()) {
-            let number = value.as_f64().unwrap_or(0.0);
-            largest[column] = largest[column].max(number.abs());
-            has_fraction[column] |= number.fract() != 0.0;
+    let extents = |rows: &[Vec<Value>]| {
+        let mut extents = vec![Extent::default(); table.columns.len()];
+        for row in rows {
+            for (extent, value) in extents.iter_mut().zip(row) {
+                let number = value.as_f64().unwrap_or(0.0);
+                extent.largest = extent.largest.max(number.abs());
+                extent.has_fraction = extent.has_fraction || number.fract() != 0.0;
+            }
+        }
+        extents
+    };
+    let mut all = extents(&[]);
+    // Only what takes the extents can fail, and this does not.
+    drop(table.map_batches(extents, |extents| {
+        for (all, own) in all.iter_mut().zip(extents) {
+            all.largest = all.largest.max(own.largest);
+            all.has_fraction |= own.has_fraction;
         }
         Ok(())
-    };
-    // Only what takes the rows can fail, and this does not.
-    drop(table.each_batch(look));
-    let of_column = |(largest, has_fraction): (f64, bool)| match largest {
+    }));
+    let of_column = |Extent { largest, has_fraction }| match largest {
         _ if !has_fraction => 0,
         100.0.. => 1,
         10.0.. => 2,
         _ => 4,
     };
-    largest.into_iter().zip(has_fraction).map(of_column).collect()
+    all.into_iter().map(of_column).collect()
 }
 
-pub fn shown_row(row: &[Value], decimals: &[usize]) -> Vec<Shown> {
+fn shown_row(row: &[Value], decimals: &[usize]) -> Vec<Shown> {
     row.iter().zip(decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
 }
 
-fn rounded(value: &Value, decimals: usize) -> Shown {
+/// Appends a value as people read it.
+pub fn push_rounded(out: &mut String, value: &Value, decimals: usize) {
     match value.as_f64() {
         Some(number) if number != 0.0 && number.abs() < 5e-5 && decimals == 4 => {
-            Shown::Figure(format!("{number:.1e}"))
+            push_two_digits(out, number);
         }
-        Some(number) => Shown::number(number, decimals),
-        None if *value == Value::Bool(true) => Shown::text("yes"),
-        None if *value == Value::Bool(false) => Shown::text("no"),
-        None => Shown::text(value.as_str().unwrap_or_default()),
+        Some(number) if number.is_finite() => push_fixed(out, number, decimals),
+        _ => out.push_str(match value {
+            Value::Bool(true) => "yes",
+            Value::Bool(false) => "no",
+            other => other.as_str().unwrap_or_default(),
+        }),
     }
+}
+
+fn rounded(value: &Value, decimals: usize) -> Shown {
+    let mut text = String::new();
+    push_rounded(&mut text, value, decimals);
+    if value.as_f64().is_some() { Shown::Figure(text) } else { Shown::Text(text) }
 }
 
 /// The rows as they are, rounded for reading.

@@ -1,74 +1,68 @@
 //! CSV and JSON, for programs.
+//!
+//! CSV is quoted here, since only text can need it. The `csv` crate copies and searches every number too.
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, json};
 
+use super::digits::{push_ten_digits, ten_digits};
 use crate::message::topics::output::OutputError;
 use crate::message::words::{is_control, looks_like_formula, printable};
 use crate::message::{Error, Note};
-use crate::render::{Table, Value};
+use crate::render::{Cell, Table, Value};
 
-/// Ten significant digits. A whole number is a count, and is kept whole.
-fn rounded(number: f64) -> f64 {
-    if number.fract() == 0.0 { number } else { format!("{number:.9e}").parse().unwrap_or(number) }
+fn push_csv_text(line: &mut String, text: &str, for_terminal: bool) {
+    // A spreadsheet would run text that starts like a formula.
+    let guard = if looks_like_formula(text.as_bytes()) { "'" } else { "" };
+    // CSV has no escapes, so for a terminal control characters are spelt out.
+    let text = if for_terminal { &printable(text) } else { text };
+    if text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\n' | b'\r')) {
+        line.extend(["\"", guard, &text.replace('"', "\"\""), "\""]);
+    } else {
+        line.push_str(guard);
+        line.push_str(text);
+    }
 }
 
-/// A spreadsheet would run text that starts like a formula.
-fn guarded(text: &str) -> String {
-    if looks_like_formula(text.as_bytes()) { format!("'{text}") } else { text.to_owned() }
-}
-
-fn csv_field(value: &Value) -> String {
-    match *value {
-        Value::Empty => String::new(),
-        Value::Text(ref text) => guarded(text),
-        Value::Integer(number) => number.to_string(),
-        Value::Bool(yes) => yes.to_string(),
-        Value::Number(number) if number == 0.0 || (1e-5..1e21).contains(&number.abs()) => {
-            rounded(number).to_string()
+fn push_csv_line(out: &mut String, row: &[Value], for_terminal: bool) {
+    let start = out.len();
+    for (column, value) in row.iter().enumerate() {
+        if column > 0 {
+            out.push(',');
         }
-        Value::Number(number) => format!("{:e}", rounded(number)),
+        match *value {
+            Value::Empty => {}
+            Value::Text(ref text) => push_csv_text(out, text, for_terminal),
+            Value::Integer(number) => out.push_str(itoa::Buffer::new().format(number)),
+            Value::Bool(yes) => out.push_str(if yes { "true" } else { "false" }),
+            Value::Number(number) => push_ten_digits(out, number),
+        }
     }
-}
-
-fn csv_lines(
-    rows: impl Iterator<Item = impl Iterator<Item = String>>,
-    for_terminal: bool,
-) -> io::Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        // CSV has no escapes, so for a terminal control characters are spelt out.
-        writer
-            .write_record(row.map(|field| if for_terminal { printable(&field) } else { field }))?;
+    // A reader would skip an empty line.
+    if out.len() == start {
+        out.push_str("\"\"");
     }
-    writer.into_inner().map_err(|cause| cause.into_error())
-}
-
-/// Rows that one thread spells at a time.
-fn share(table: &Table) -> usize {
-    (2048 / table.columns.len().max(1)).max(1)
+    out.push('\n');
 }
 
 pub fn csv(table: &Table, for_terminal: bool, out: &mut dyn Write) -> io::Result<()> {
-    let header = table.columns.iter().map(|name| guarded(name));
-    out.write_all(&csv_lines([header].into_iter(), for_terminal)?)?;
-    table.each_batch(|rows| {
-        let lines = |rows: &[Vec<Value>]| {
-            csv_lines(rows.iter().map(|row| row.iter().map(csv_field)), for_terminal)
-        };
-        let parts: Vec<io::Result<Vec<u8>>> = rows.par_chunks(share(table)).map(lines).collect();
-        parts.into_iter().try_for_each(|part| out.write_all(&part?))
-    })
+    let lines = |rows: &[Vec<Value>]| {
+        let mut text = String::new();
+        rows.iter().for_each(|row| push_csv_line(&mut text, row, for_terminal));
+        text
+    };
+    let header = table.columns.iter().map(Cell::value).collect();
+    out.write_all(lines(&[header]).as_bytes())?;
+    table.map_batches(lines, |text| out.write_all(text.as_bytes()))
 }
 
 fn json_number(number: f64) -> serde_json::Value {
     if number.fract() == 0.0 && number.abs() < 9e15 {
         json!(number as i64)
     } else {
-        json!(rounded(number))
+        json!(ten_digits(number))
     }
 }
 
@@ -158,8 +152,8 @@ pub fn json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     };
     write!(out, "{},\n  \"rows\": [", with_controls_escaped(unclosed))?;
     let mut comma = "";
-    table.each_batch(|rows| {
-        let lines: Vec<String> = rows.par_iter().with_min_len(share(table)).map(line).collect();
+    let lines = |rows: &[Vec<Value>]| -> Vec<String> { rows.iter().map(line).collect() };
+    table.map_batches(lines, |lines| {
         for line in lines {
             write!(out, "{}\n    {line}", std::mem::replace(&mut comma, ","))?;
         }

@@ -5,6 +5,7 @@ mod categories;
 mod caveats;
 mod chart;
 mod data;
+mod digits;
 mod fitting;
 mod font;
 mod format;

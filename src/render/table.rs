@@ -5,6 +5,8 @@ use std::ops::Deref;
 use std::panic::RefUnwindSafe;
 use std::{fmt, io};
 
+use rayon::prelude::*;
+
 use crate::message::topics::output::LegendAdvice;
 use crate::message::{Caller, Metric, Note};
 use crate::render::chart::Chart;
@@ -184,12 +186,19 @@ impl Table {
         });
     }
 
-    /// The rows a few thousand at a time, which is all of a long table that is ever in memory.
-    pub(crate) fn each_batch(
+    /// Gives `take`, in order, what `make` makes of each few rows on any thread. Only a few thousand
+    /// rows of a long table are ever in memory.
+    pub(crate) fn map_batches<T: Send>(
         &self,
-        mut each: impl FnMut(&[Vec<Value>]) -> io::Result<()>,
+        make: impl Fn(&[Vec<Value>]) -> T + Sync,
+        mut take: impl FnMut(T) -> io::Result<()>,
     ) -> io::Result<()> {
         const SIZE: usize = 8192;
+        let share = (8192 / self.columns.len().max(1)).max(1);
+        let mut each = |rows: &[Vec<Value>]| {
+            let made: Vec<T> = rows.par_chunks(share).map(&make).collect();
+            made.into_iter().try_for_each(&mut take)
+        };
         match &self.long {
             Some(long) => long.each_batch(SIZE, &mut each),
             None => self.rows.chunks(SIZE).try_for_each(each),

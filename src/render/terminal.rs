@@ -2,15 +2,16 @@
 
 use std::io;
 use std::io::Write;
+use std::iter::repeat_n;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::blocks::{captions, decimals, for_reading, shown_row};
+use super::blocks::{captions, decimals, for_reading, push_rounded};
 use super::caveats::accepted;
 use super::fitting::{ColumnWidth, Placed, Room};
 use super::text::{broken, columns_without_bars, is_numeric, text_of, wrapped};
 use super::{fitting, palette};
-use crate::message::words::printable;
+use crate::message::words::{is_control, printable};
 use crate::render::{Block, Kind, Shown, Table, Value};
 
 const BAR: usize = 21;
@@ -21,6 +22,11 @@ const GRID_WIDTH: usize = 120;
 
 fn cells(c: char) -> f64 {
     c.width().unwrap_or(0) as f64
+}
+
+/// The columns that printable text takes.
+fn width(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.width() }
 }
 
 fn bar(shares: [f64; 3], length: usize) -> String {
@@ -61,26 +67,47 @@ impl TextCell {
     fn wrapped(text: &str, placed: Placed) -> Self {
         Self { lines: placed.lines(text, &cells), shade: None }
     }
+
+    /// Makes this the cell of a value, on one line, in the memory that it has.
+    fn spell(&mut self, value: &Value, decimals: usize) {
+        self.lines.resize_with(1, String::new);
+        let line = &mut self.lines[0];
+        line.clear();
+        push_rounded(line, value, decimals);
+        if value.as_str().is_some_and(|text| text.contains(is_control)) {
+            *line = printable(line);
+        }
+    }
+
+    /// Wraps a cell of one line, unless it surely fits.
+    fn wrap(&mut self, placed: Placed) {
+        let line = &self.lines[0];
+        if !line.is_ascii() || line.len() > placed.width as usize {
+            self.lines = placed.lines(line, &cells);
+        }
+    }
 }
 
-/// One row, on as many lines as its most wrapped cell takes.
-fn aligned_row(columns: &[TextColumn], row: &[TextCell]) -> String {
-    let mut all = String::new();
+/// Appends one row, on as many lines as its most wrapped cell takes.
+fn push_row(out: &mut String, columns: &[TextColumn], row: &[TextCell]) {
     for depth in 0..row.iter().map(|cell| cell.lines.len()).max().unwrap_or(0) {
-        let mut line = String::new();
+        let line_start = out.len();
         for (column, cell) in columns.iter().zip(row) {
             let text = cell.lines.get(depth).map_or("", String::as_str);
-            let padding = " ".repeat(column.width.saturating_sub(text.width()));
-            let padded = if column.is_figure { padding + text } else { text.to_owned() + &padding };
-            line += &" ".repeat(column.gap);
-            line += &match cell.shade {
-                Some(share) if depth == 0 => shaded(&padded, share),
-                _ => padded,
-            };
+            let padding = column.width.saturating_sub(width(text));
+            let (before, after) = if column.is_figure { (padding, 0) } else { (0, padding) };
+            let cell_start = out.len() + column.gap;
+            out.extend(repeat_n(' ', column.gap + before));
+            out.push_str(text);
+            out.extend(repeat_n(' ', after));
+            if let Some(share) = cell.shade.filter(|_| depth == 0) {
+                let padded = out.split_off(cell_start);
+                out.push_str(&shaded(&padded, share));
+            }
         }
-        all.extend([line.trim_end(), "\n"]);
+        out.truncate(line_start + out[line_start..].trim_end().len());
+        out.push('\n');
     }
-    all
 }
 
 fn aligned_part(block: &Block, part: &[Placed]) -> String {
@@ -103,7 +130,9 @@ fn aligned_part(block: &Block, part: &[Placed]) -> String {
         }
     };
     let columns: Vec<TextColumn> = part.iter().enumerate().map(column).collect();
-    rows.iter().map(|row| aligned_row(&columns, row)).collect()
+    let mut text = String::new();
+    rows.iter().for_each(|row| push_row(&mut text, &columns, row));
+    text
 }
 
 /// A bar shrinks, and then goes, before any name is wrapped.
@@ -143,7 +172,8 @@ fn grid_part(block: &Block, heads: &[String], part: &[Placed], colour: bool) -> 
         columns.push(TextColumn { gap: 0, width: placed.width as usize + 1, is_figure: true });
         header.push(TextCell::whole(&heads[placed.column]));
     }
-    let mut text = aligned_row(&columns, &header);
+    let mut text = String::new();
+    push_row(&mut text, &columns, &header);
     for row in &block.rows {
         let mut cells = vec![TextCell::wrapped(text_of(&row[0]), label)];
         cells.extend(part[1..].iter().map(|placed| match &row[placed.column] {
@@ -152,7 +182,7 @@ fn grid_part(block: &Block, heads: &[String], part: &[Placed], colour: bool) -> 
             }
             shown => TextCell::whole(text_of(shown)),
         }));
-        text += &aligned_row(&columns, &cells);
+        push_row(&mut text, &columns, &cells);
     }
     text
 }
@@ -221,17 +251,21 @@ pub fn text(table: &Table, colour: bool, window: Option<usize>) -> String {
 /// For a table that is too long to keep. One pass over its rows finds the widths.
 pub fn streamed(table: &Table, window: Option<usize>, out: &mut dyn Write) -> io::Result<()> {
     let decimals = decimals(table);
-    let spelt = |row: &Vec<Value>| -> Vec<String> {
-        shown_row(row, &decimals).iter().map(|shown| printable(text_of(shown))).collect()
-    };
-    let header: Vec<String> = table.columns.iter().map(|name| printable(name)).collect();
-    let mut widths: Vec<usize> = header.iter().map(|name| name.width()).collect();
-    table.each_batch(|rows| {
-        for row in rows.iter().map(spelt) {
-            for (width, text) in widths.iter_mut().zip(row) {
-                *width = text.width().max(*width);
+    let widest = |rows: &[Vec<Value>]| {
+        let mut widths = vec![0; decimals.len()];
+        let mut cell = TextCell::default();
+        for row in rows {
+            for (column, value) in row.iter().enumerate() {
+                cell.spell(value, decimals[column]);
+                widths[column] = widths[column].max(width(&cell.lines[0]));
             }
         }
+        widths
+    };
+    let header: Vec<String> = table.columns.iter().map(|name| printable(name)).collect();
+    let mut widths: Vec<usize> = header.iter().map(|name| width(name)).collect();
+    table.map_batches(widest, |found| {
+        widths.iter_mut().zip(found).for_each(|(width, own)| *width = own.max(*width));
         Ok(())
     })?;
     let is_figure = |column: usize| !matches!(table.kinds[column], Kind::Text | Kind::Bool);
@@ -247,14 +281,24 @@ pub fn streamed(table: &Table, window: Option<usize>, out: &mut dyn Write) -> io
             is_figure: is_figure(placed.column),
         };
         let columns: Vec<TextColumn> = part.iter().map(column).collect();
-        let lines = |texts: &[String]| {
-            let cell = |&placed: &Placed| TextCell::wrapped(&texts[placed.column], placed);
-            aligned_row(&columns, &part.iter().map(cell).collect::<Vec<_>>())
+        let heading = |&placed: &Placed| TextCell::wrapped(&header[placed.column], placed);
+        let headings = || -> Vec<TextCell> { part.iter().map(heading).collect() };
+        let mut text = "\n".to_owned();
+        push_row(&mut text, &columns, &headings());
+        out.write_all(text.as_bytes())?;
+        let lines = |rows: &[Vec<Value>]| {
+            let mut text = String::new();
+            let mut cells = headings();
+            for row in rows {
+                for (cell, &placed) in cells.iter_mut().zip(&part) {
+                    cell.spell(&row[placed.column], decimals[placed.column]);
+                    cell.wrap(placed);
+                }
+                push_row(&mut text, &columns, &cells);
+            }
+            text
         };
-        write!(out, "\n{}", lines(&header))?;
-        table.each_batch(|rows| {
-            rows.iter().try_for_each(|row| out.write_all(lines(&spelt(row)).as_bytes()))
-        })?;
+        table.map_batches(lines, |text| out.write_all(text.as_bytes()))?;
     }
     if let Some(text) = accepted(&table.notes) {
         write!(out, "\n{}", paragraph(&text, WRAP, window))?;
