@@ -20,29 +20,134 @@ use crate::stats::holm;
 pub const FEWER_PAIRS: FewerPairs = FewerPairs::ByAgainst;
 pub const FEWER_LEVELS: FewerPairs = FewerPairs::ByFilter;
 
-pub struct Contrast<'a> {
-    pub level: &'a str,
-    pub versus: &'a str,
-    pub group: &'a str,
-    /// In Elo.
-    pub difference: Estimate,
-    pub win_probability: Option<f64>,
+/// An [`Estimate`] in half the room, since there may be millions. What the games do not give is not
+/// a number.
+#[derive(Clone, Copy, Default)]
+pub struct Difference {
+    /// In Elo, as are its error and its limits.
+    pub value: f64,
+    pub se: f64,
+    pub lower: f64,
+    pub upper: f64,
+    pub df: f64,
+    pub p_value: f64,
+    pub win_probability: f64,
+}
+
+pub fn known(number: f64) -> Option<f64> {
+    (!number.is_nan()).then_some(number)
+}
+
+impl Difference {
+    fn new(fit: &Fitted, mut logits: Estimate, scale: Scale) -> Self {
+        let win_probability = logits.value.map(|logits| fit.safety(logits)[0]);
+        // What is left of an exact zero after rounding would print as 3e-15.
+        logits.value = logits.value.map(|value| if value.abs() < 1e-12 { 0.0 } else { value });
+        let elo = logits.in_elo(scale, 0.0);
+        let number = |number: Option<f64>| number.unwrap_or(f64::NAN);
+        Self {
+            value: number(elo.value),
+            se: number(elo.se),
+            lower: number(elo.lower()),
+            upper: number(elo.upper()),
+            df: number(elo.df),
+            p_value: number(elo.p_value),
+            win_probability: number(win_probability),
+        }
+    }
+
+    fn has_few_degrees(&self) -> bool {
+        Estimate { df: known(self.df), ..Estimate::default() }.has_few_degrees()
+    }
+}
+
+pub struct Contrast {
+    /// Both are places among their term's levels.
+    pub level: usize,
+    pub versus: usize,
+    pub difference: Difference,
     pub p_holm: Option<f64>,
     /// Whether it stands when all the differences of its term are tested together, and the two
     /// levels' own games do not reverse it.
     pub clear: bool,
 }
 
-pub struct Contrasts<'a> {
-    pub terms: Vec<(Heading, Vec<Contrast<'a>>)>,
+/// The differences within one term, which are one family of tests.
+pub struct TermContrasts {
+    pub heading: Heading,
+    /// For each level.
+    pub labels: Vec<String>,
+    pub groups: Vec<String>,
+    pairs: Vec<[u32; 2]>,
+    /// For each pair.
+    differences: Vec<Difference>,
+    p_holm: Vec<Option<f64>>,
+    clear: Vec<bool>,
+}
+
+impl TermContrasts {
+    /// The first less the second of each pair of a section's levels.
+    fn new(
+        intervals: &Intervals,
+        section: &Section,
+        pairs: Vec<[u32; 2]>,
+        reversals: &Reversals,
+        scale: Scale,
+    ) -> Result<Self> {
+        let fit = &*intervals.fit.inner;
+        let levels = |pair: &[u32; 2]| pair.map(|place| &section.levels[place as usize]);
+        let estimands: Vec<Estimand> =
+            pairs.iter().map(levels).map(|[a, b]| Estimand::Difference(a.row, b.row)).collect();
+        let differences =
+            intervals.estimates_as(&estimands, |logits| Difference::new(fit, logits, scale))?;
+        drop(estimands);
+        let p_holm = holm(differences.iter().map(|difference| known(difference.p_value)));
+        let reversed = reversals.found.iter().filter(|pair| pair.term == section.name);
+        let reversed: HashSet<[&str; 2]> =
+            reversed.map(|pair| [&pair.level[..], &pair.versus]).collect();
+        let is_clear = |(pair, p_holm): (&[u32; 2], &Option<f64>)| {
+            let [a, b] = levels(pair).map(|level| &level.label[..]);
+            p_holm.is_some_and(|p| p < 1.0 - intervals.confidence)
+                && !reversed.contains(&[a, b])
+                && !reversed.contains(&[b, a])
+        };
+        Ok(Self {
+            heading: Elo::new(fit, scale).heading(section),
+            labels: section.levels.iter().map(|level| level.label.clone()).collect(),
+            groups: section.levels.iter().map(|level| level.group.clone()).collect(),
+            clear: pairs.iter().zip(&p_holm).map(is_clear).collect(),
+            pairs,
+            differences,
+            p_holm,
+        })
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Contrast> {
+        self.pairs.iter().enumerate().map(|(place, &[level, versus])| Contrast {
+            level: level as usize,
+            versus: versus as usize,
+            difference: self.differences[place],
+            p_holm: self.p_holm[place],
+            clear: self.clear[place],
+        })
+    }
+
+    /// The labels of a difference's two levels.
+    pub fn names(&self, row: &Contrast) -> [&str; 2] {
+        [&self.labels[row.level], &self.labels[row.versus]]
+    }
+}
+
+pub struct Contrasts {
+    pub terms: Vec<TermContrasts>,
     pub basis: Basis,
 }
 
-impl<'a> Contrasts<'a> {
+impl Contrasts {
     /// Within one term, or without `term` among the players: every pair, or each level
     /// `against` one.
     pub fn new(
-        intervals: &'a Intervals,
+        intervals: &Intervals,
         term: Option<&str>,
         against: Option<&str>,
         scale: Scale,
@@ -51,24 +156,17 @@ impl<'a> Contrasts<'a> {
         let elo = Elo::new(fit, scale);
         let (sections, against) = compared_sections(fit, term, against)?;
         let mut basis = Basis::new(intervals, scale);
-        let mut terms: Vec<(Heading, Vec<Contrast>)> = Vec::new();
+        let mut terms = Vec::new();
         let mut reversals = Reversals::search(&elo, sections.iter().copied());
         reversals
             .found
             .retain(|pair| against.is_none_or(|level| pair.level == level || pair.versus == level));
         basis.notes.extend(reversals.warning(fit));
         for section in sections {
-            let pairs = pairs(&elo, section, against)?;
+            let narrowed = |&(a, b): &(usize, usize)| [a as u32, b as u32];
+            let pairs = Vec::from_iter(pairs(&elo, section, against)?.iter().map(narrowed));
             if !pairs.is_empty() {
-                let mut rows = between(intervals, section, &pairs, scale)?;
-                let reversed = reversals.found.iter().filter(|pair| pair.term == section.name);
-                let reversed: HashSet<[&str; 2]> =
-                    reversed.map(|pair| [&pair.level[..], &pair.versus]).collect();
-                for row in &mut rows {
-                    row.clear &= !reversed.contains(&[row.level, row.versus])
-                        && !reversed.contains(&[row.versus, row.level]);
-                }
-                terms.push((elo.heading(section), rows));
+                terms.push(TermContrasts::new(intervals, section, pairs, &reversals, scale)?);
             }
             basis.notes.extend(groups_note(section));
         }
@@ -81,47 +179,19 @@ impl<'a> Contrasts<'a> {
             basis.notes.retain(|note| {
                 !matches!(note.message(), Message::IntervalNote(IntervalNote::FewDegrees { .. }))
             });
-            let rows = terms.iter().flat_map(|(_, rows)| rows);
-            let rough = rows.filter(|row| row.difference.has_few_degrees());
-            let estimates: Vec<Estimated> = rough
-                .map(|row| Estimated::Difference(row.level.to_owned(), row.versus.to_owned()))
-                .collect();
+            let mut estimates = Vec::new();
+            for term in &terms {
+                for row in term.rows().filter(|row| row.difference.has_few_degrees()) {
+                    let [level, versus] = term.names(&row).map(str::to_owned);
+                    estimates.push(Estimated::Difference(level, versus));
+                }
+            }
             if !estimates.is_empty() {
                 basis.notes.push(IntervalNote::FewDegrees { estimates }.into());
             }
         }
         Ok(Self { terms, basis })
     }
-}
-
-/// The first less the second of each pair of a section's levels, as one family of tests.
-pub fn between<'a>(
-    intervals: &Intervals,
-    section: &'a Section,
-    pairs: &[(usize, usize)],
-    scale: Scale,
-) -> Result<Vec<Contrast<'a>>> {
-    let levels = &section.levels;
-    let estimands: Vec<Estimand> =
-        pairs.iter().map(|&(a, b)| Estimand::Difference(levels[a].row, levels[b].row)).collect();
-    let estimates = intervals.estimates(&estimands)?;
-    let p_values: Vec<Option<f64>> = estimates.iter().map(|estimate| estimate.p_value).collect();
-    let mut contrasts = Vec::with_capacity(pairs.len());
-    for ((&(a, b), mut estimate), p_holm) in pairs.iter().zip(estimates).zip(holm(&p_values)) {
-        let win_probability = estimate.value.map(|logits| intervals.fit.inner.safety(logits)[0]);
-        // What is left of an exact zero after rounding would print as 3e-15.
-        estimate.value = estimate.value.map(|value| if value.abs() < 1e-12 { 0.0 } else { value });
-        contrasts.push(Contrast {
-            level: &levels[a].label,
-            versus: &levels[b].label,
-            group: &levels[a].group,
-            difference: estimate.in_elo(scale, 0.0),
-            win_probability,
-            p_holm,
-            clear: p_holm.is_some_and(|p| p < 1.0 - intervals.confidence),
-        });
-    }
-    Ok(contrasts)
 }
 
 pub fn pairs(elo: &Elo, section: &Section, against: Option<&str>) -> Result<Vec<(usize, usize)>> {

@@ -28,7 +28,9 @@ struct Predicted {
 }
 
 pub struct Prediction<'a> {
-    pub names: Vec<Option<&'a str>>,
+    /// For each of the layout's columns, a place among its [`Predictions::names`]. It is beyond them
+    /// if the row's table lacks the column.
+    pub levels: &'a [u32],
     pub covariates: Vec<f64>,
     /// The safety and its limits, each not a number where the games do not determine it.
     pub safety: [f64; 3],
@@ -41,7 +43,8 @@ pub struct Predictions {
     pub columns: Vec<String>,
     pub covariates: Vec<String>,
     pub tau: Option<f64>,
-    shown: Vec<usize>,
+    /// Their places among the layout's.
+    pub shown: Vec<usize>,
     distinct: DistinctMatchups,
     predicted: Vec<Predicted>,
     order: Vec<u32>,
@@ -89,13 +92,18 @@ impl Predictions {
         })
     }
 
+    /// Those in one of the layout's columns.
+    pub fn names(&self, column: usize) -> &[String] {
+        &self.distinct.names[column].names
+    }
+
     /// One for each row of the input.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Prediction<'_>> {
         self.order.iter().map(|&number| {
-            let NamedMatchup { names, covariates } = self.distinct.get(number);
+            let (levels, covariates) = self.distinct.split(self.distinct.key_of(number));
             let Predicted { eta, safety } = self.predicted[number as usize];
             Prediction {
-                names: self.shown.iter().map(|&column| names[column]).collect(),
+                levels,
                 covariates,
                 safety,
                 outcomes: self
@@ -276,15 +284,18 @@ impl DistinctMatchups {
         self.index = HashTable::new();
     }
 
-    fn spelt(&self, key: &[u32]) -> NamedMatchup<'_> {
+    /// The numbers of a key's names, and its covariates.
+    fn split<'k>(&self, key: &'k [u32]) -> (&'k [u32], Vec<f64>) {
         let (names, numbers) = key.split_at(self.names.len());
-        let name = |(&name, known): (&u32, _)| Dictionary::name(known, name);
         let number =
             |words: &[u32]| f64::from_bits(u64::from(words[0]) << 32 | u64::from(words[1]));
-        NamedMatchup {
-            names: names.iter().zip(&self.names).map(name).collect(),
-            covariates: numbers.chunks(2).map(number).collect(),
-        }
+        (names, numbers.chunks(2).map(number).collect())
+    }
+
+    fn spelt(&self, key: &[u32]) -> NamedMatchup<'_> {
+        let (names, covariates) = self.split(key);
+        let name = |(&name, known): (&u32, _)| Dictionary::name(known, name);
+        NamedMatchup { names: names.iter().zip(&self.names).map(name).collect(), covariates }
     }
 
     pub fn len(&self) -> usize {

@@ -227,9 +227,9 @@ fn critical(reference: Reference, confidence: f64, levels: usize, differences: &
 /// Whether each difference stands when all are tested together.
 fn sure(intervals: &Intervals, levels: usize, differences: &[Estimate]) -> Vec<bool> {
     let Some(reference) = intervals.reference() else {
-        let p_values: Vec<Option<f64>> = differences.iter().map(|one| one.p_value).collect();
+        let p_values = differences.iter().map(|one| one.p_value);
         let stands = |p: Option<f64>| p.is_some_and(|p| p < 1.0 - intervals.confidence);
-        return holm(&p_values).into_iter().map(stands).collect();
+        return holm(p_values).into_iter().map(stands).collect();
     };
     let critical = critical(reference, intervals.confidence, levels, differences);
     let stands = |one: &Estimate| {

@@ -1,5 +1,6 @@
 //! Critical values and p-values: for one test, for many tests, and for every look at once.
 
+use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use crate::message::{Result, require};
@@ -52,11 +53,12 @@ impl Reference {
 
 /// Holm's adjustment: the k-th smallest of n p-values is multiplied by n − k + 1, and none may
 /// fall below an earlier one.
-pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
-    let mut known: Vec<(usize, f64)> =
-        p_values.iter().enumerate().filter_map(|(place, p)| Some((place, (*p)?))).collect();
-    known.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+pub fn holm(p_values: impl ExactSizeIterator<Item = Option<f64>>) -> Vec<Option<f64>> {
     let mut adjusted = vec![None; p_values.len()];
+    let mut known: Vec<(usize, f64)> = Vec::with_capacity(p_values.len());
+    known.extend(p_values.enumerate().filter_map(|(place, p)| Some((place, p?))));
+    // Equal p-values are adjusted alike in either order.
+    known.par_sort_unstable_by(|(_, a), (_, b)| a.total_cmp(b));
     let mut highest = 0.0f64;
     for (k, &(place, p)) in known.iter().enumerate() {
         highest = highest.max((p * (known.len() - k) as f64).min(1.0));
@@ -121,7 +123,7 @@ mod tests {
 
     #[test]
     fn adjusted_values_never_fall_and_missing_ones_are_no_tests() {
-        let adjusted = holm(&[Some(0.25), None, Some(0.0625), Some(0.1875)]);
+        let adjusted = holm([Some(0.25), None, Some(0.0625), Some(0.1875)].into_iter());
         assert_eq!(adjusted, [Some(0.375), None, Some(0.1875), Some(0.375)]);
     }
 }

@@ -153,7 +153,7 @@ pub fn stopping_note(
         rivals.iter().map(|rival| Estimand::Difference(leader.row, rival.row)).collect();
     let each = 1.0 - (1.0 - confidence) / rivals.len() as f64;
     let least = -Scale::default().logits(NEGLIGIBLE_ELO);
-    let gaps = estimates(fit, source, each, true, &gaps)?;
+    let gaps = estimates(fit, source, each, true, &gaps, |gap| gap)?;
     let open =
         rivals.iter().zip(gaps).filter(|(_, gap)| gap.lower().is_none_or(|lower| lower <= least));
     let rivals: Vec<String> = open.map(|(rival, _)| rival.label.clone()).collect();

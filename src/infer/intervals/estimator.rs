@@ -16,14 +16,15 @@ use crate::solve::dot;
 use crate::solve::lanes::WIDTH;
 use crate::stats::Reference;
 
-/// The estimate of each estimand. Every interval that a result shows comes from here.
-pub fn estimates(
+/// What `keep` makes of each estimate. Every interval that a result shows comes from here.
+pub fn estimates<T: Clone + Default + Send>(
     fit: &Fitted,
     source: &IntervalSource,
     confidence: f64,
     anytime: bool,
     estimands: &[Estimand],
-) -> Result<Vec<Estimate>> {
+    keep: impl Fn(Estimate) -> T + Sync,
+) -> Result<Vec<T>> {
     if let IntervalSource::Profile = source {
         profile::check_size(fit, estimands.len())?;
     }
@@ -76,7 +77,7 @@ pub fn estimates(
 
     let resamples = source.kind().resamples();
     let has_wald_floor = source.has_wald_floor(fit, confidence);
-    let estimate = |(i, &estimand): (usize, &Estimand)| {
+    let estimate = |i: usize, estimand: Estimand| -> Result<Estimate> {
         let value = estimand.value(&batch.reported);
         let point = PointEstimate { estimand, value };
         let bare = Estimate { value: Some(estimand.inverse_link(value)), ..Estimate::default() };
@@ -104,7 +105,12 @@ pub fn estimates(
             ..bare
         })
     };
-    estimands.par_iter().enumerate().map(estimate).collect()
+    // To collect results that may fail would hold them all twice.
+    let mut kept = vec![T::default(); estimands.len()];
+    kept.par_iter_mut().enumerate().try_for_each(|(i, kept)| {
+        estimate(i, estimands[i]).map(|estimate| *kept = keep(estimate))
+    })?;
+    Ok(kept)
 }
 
 /// Student's interval from a sum of variances, each with its degrees of freedom, widened to the

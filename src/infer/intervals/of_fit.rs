@@ -150,7 +150,16 @@ impl Intervals {
 
     /// The estimate of each estimand.
     pub(crate) fn estimates(&self, estimands: &[Estimand]) -> Result<Vec<Estimate>, Error> {
-        estimates(&self.fit.inner, &self.source, self.confidence, self.anytime, estimands)
+        self.estimates_as(estimands, |estimate| estimate)
+    }
+
+    /// What `keep` makes of each estimate, for where there are millions.
+    pub(crate) fn estimates_as<T: Clone + Default + Send>(
+        &self,
+        estimands: &[Estimand],
+        keep: impl Fn(Estimate) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        estimates(&self.fit.inner, &self.source, self.confidence, self.anytime, estimands, keep)
     }
 
     /// The same intervals, widened so that they hold however often one looks as games come in.

@@ -59,6 +59,6 @@ impl Fit {
         scale: Scale,
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
-        Ok(table::table(&Contrasts::new(intervals, term, against, scale)?))
+        Ok(table::table(Contrasts::new(intervals, term, against, scale)?))
     }
 }

@@ -1,16 +1,15 @@
 //! Differences between levels, with win probabilities and adjusted p-values.
 
-use hashbrown::HashMap;
+use std::sync::Arc;
 
-use crate::infer::Limits;
-use crate::infer::contrasts::{Contrast, Contrasts};
+use crate::infer::contrasts::{Contrast, Contrasts, TermContrasts, known};
 use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{fixed, percent};
 use crate::render::{
     Block, Cell, Chart, Column, LongRows, Mark, Measure, Panel, Paragraph, Shown, Table, Value,
     decimals_for,
 };
-use crate::verbs::describe::{ends, heading_words};
+use crate::verbs::describe::heading_words;
 
 const COLUMNS: [Column; 12] = [
     Column::text("term"),
@@ -32,80 +31,71 @@ const STARS: &str = "Each interval is for its own pair; * marks the differences 
 const BY_CHANCE: &str =
     "Nothing here allows for the number of categories, so among many some stars will be chance.";
 
-/// A row in less room than its values take. A number that is missing is not a number.
-struct PackedContrast {
-    /// The term, level, rival and group.
-    names: [Value; 4],
-    numbers: [f64; 8],
-}
-
-impl PackedContrast {
-    fn values(&self) -> Vec<Value> {
-        let [term, level, versus, group] = self.names.clone();
-        let [numbers @ .., df] = self.numbers.map(|number| number.value());
-        [term, level, versus].into_iter().chain(numbers).chain([group, df]).collect()
-    }
-}
-
-fn rows(contrasts: &Contrasts) -> LongRows {
-    let mut texts: HashMap<&str, Value> = HashMap::new();
-    let mut packed = Vec::new();
-    for (heading, rows) in &contrasts.terms {
-        packed.reserve_exact(rows.len());
-        for contrast in rows {
-            let difference = &contrast.difference;
-            let names = [&heading.term[..], contrast.level, contrast.versus, contrast.group];
-            let numbers = [
-                difference.value,
-                difference.se,
-                difference.lower(),
-                difference.upper(),
-                contrast.win_probability,
-                difference.p_value,
-                contrast.p_holm,
-                difference.df,
-            ];
-            packed.push(PackedContrast {
-                names: names.map(|text| texts.entry(text).or_insert_with(|| text.value()).clone()),
-                numbers: numbers.map(|number| number.unwrap_or(f64::NAN)),
-            });
+fn rows(terms: Arc<[TermContrasts]>) -> LongRows {
+    LongRows::new(move |sink| {
+        for term in terms.iter() {
+            let name = term.heading.term.value();
+            let labels: Vec<Value> = term.labels.iter().map(Cell::value).collect();
+            let groups: Vec<Value> = term.groups.iter().map(Cell::value).collect();
+            for Contrast { level, versus, difference, p_holm, .. } in term.rows() {
+                sink(vec![
+                    name.clone(),
+                    labels[level].clone(),
+                    labels[versus].clone(),
+                    difference.value.value(),
+                    difference.se.value(),
+                    difference.lower.value(),
+                    difference.upper.value(),
+                    difference.win_probability.value(),
+                    difference.p_value.value(),
+                    p_holm.value(),
+                    groups[level].clone(),
+                    difference.df.value(),
+                ])?;
+            }
         }
-    }
-    LongRows::new(move |sink| packed.iter().try_for_each(|row| sink(row.values())))
+        Ok(())
+    })
 }
 
-fn shown(contrast: &Contrast, decimals: usize) -> Vec<Shown> {
+fn limits(contrast: &Contrast) -> Option<(f64, f64)> {
+    known(contrast.difference.lower).zip(known(contrast.difference.upper))
+}
+
+fn shown(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Vec<Shown> {
+    let [level, versus] = term.names(contrast);
     vec![
-        Shown::text(contrast.level),
-        Shown::text(contrast.versus),
+        Shown::text(level),
+        Shown::text(versus),
         Shown::number(contrast.difference.value, decimals),
-        Shown::range(ends(contrast.difference.limits), decimals),
-        Shown::percent(contrast.win_probability),
+        Shown::range(limits(contrast), decimals),
+        Shown::percent(contrast.difference.win_probability),
         Shown::p_value(contrast.p_holm),
         Shown::text(if contrast.clear { "*" } else { "" }),
-        Shown::text(contrast.group),
+        Shown::text(&term.groups[contrast.level]),
     ]
 }
 
-fn mark(contrast: &Contrast, decimals: usize) -> Option<Mark> {
-    let estimate = contrast.difference.value?;
-    let limits = ends(contrast.difference.limits);
+fn mark(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Option<Mark> {
+    let estimate = known(contrast.difference.value)?;
+    let limits = limits(contrast);
     let range = limits.map(|(lower, upper)| {
         format!(" ({} to {})", fixed(lower, decimals), fixed(upper, decimals))
     });
     let star = if contrast.clear { " *" } else { "" };
     Some(Mark {
-        label: format!("{} less {}", contrast.level, contrast.versus),
+        label: term.names(contrast).join(" less "),
         estimate,
         intervals: vec![limits],
         caption: format!("{}{}{star}", fixed(estimate, decimals), range.unwrap_or_default()),
     })
 }
 
-pub fn table(contrasts: &Contrasts) -> Table {
+pub fn table(contrasts: Contrasts) -> Table {
     let basis = &contrasts.basis;
+    let terms: Arc<[TermContrasts]> = contrasts.terms.into();
     let mut table = Table::of_subject("Differences", basis, &COLUMNS);
-    table.set_rows(contrasts.terms.iter().map(|(_, rows)| rows.len()).sum(), rows(contrasts));
+    table.set_rows(terms.iter().map(|term| term.rows().len()).sum(), rows(Arc::clone(&terms)));
     table.across_categories = Some(Paragraph::advising(BY_CHANCE, LegendAdvice::CompareCategories));
     if table.long.is_some() {
         return table;
@@ -122,13 +112,15 @@ pub fn table(contrasts: &Contrasts) -> Table {
         ("group", "group"),
     ];
     let mut panels = Vec::new();
-    for (heading, rows) in &contrasts.terms {
-        let limits = rows.iter().filter_map(|contrast| contrast.difference.limits);
-        let decimals = decimals_for(limits.map(Limits::width));
+    for term in terms.iter() {
+        let heading = &term.heading;
+        let rows: Vec<Contrast> = term.rows().collect();
+        let decimals =
+            decimals_for(rows.iter().filter_map(limits).map(|(lower, upper)| upper - lower));
         let mut block = Block::keyed(heading_words(heading), &columns);
-        block.rows.extend(rows.iter().map(|contrast| shown(contrast, decimals)));
+        block.rows.extend(rows.iter().map(|contrast| shown(term, contrast, decimals)));
         table.blocks.push(block.trimmed());
-        let marks = rows.iter().filter_map(|contrast| mark(contrast, decimals)).collect();
+        let marks = rows.iter().filter_map(|contrast| mark(term, contrast, decimals)).collect();
         panels.push(Panel { title: heading_words(heading), reference: Some(0.0), marks });
     }
     let wins =

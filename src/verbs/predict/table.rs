@@ -4,13 +4,21 @@ use crate::infer::predictions::{Prediction, Predictions};
 use crate::render::{Cell, Column, LongRows, Table, Value};
 use crate::verbs::describe::{share_word, title};
 
-fn values(prediction: Prediction) -> Vec<Value> {
-    let numbers = prediction
-        .covariates
-        .iter()
-        .chain(&prediction.safety)
-        .chain(prediction.outcomes.iter().flatten());
-    prediction.names.iter().map(Cell::value).chain(numbers.map(Cell::value)).collect()
+fn rows(predictions: Predictions, width: usize) -> LongRows {
+    let texts = |&column: &usize| predictions.names(column).iter().map(Cell::value).collect();
+    let texts: Vec<Vec<Value>> = predictions.shown.iter().map(texts).collect();
+    LongRows::new(move |sink| {
+        for Prediction { levels, covariates, safety, outcomes } in predictions.rows() {
+            let mut row = Vec::with_capacity(width);
+            for (&column, texts) in predictions.shown.iter().zip(&texts) {
+                row.push(texts.get(levels[column] as usize).cloned().unwrap_or(Value::Empty));
+            }
+            row.extend(covariates.iter().chain(&safety).map(Cell::value));
+            row.extend(outcomes.iter().flatten().map(Cell::value));
+            sink(row)?;
+        }
+        Ok(())
+    })
 }
 
 pub fn table(predictions: Predictions) -> Table {
@@ -28,9 +36,6 @@ pub fn table(predictions: Predictions) -> Table {
         &columns,
     );
     let count = predictions.rows().len();
-    table.set_rows(
-        count,
-        LongRows::new(move |sink| predictions.rows().map(values).try_for_each(sink)),
-    );
+    table.set_rows(count, rows(predictions, table.columns.len()));
     table
 }
