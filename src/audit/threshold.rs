@@ -22,7 +22,7 @@ pub fn wins(attack: &Attack, threshold: Option<&Threshold>) -> [f64; 2] {
         _ => f64::from(threshold.is_none_or(|threshold| score < threshold.score)),
     };
     let unnoticed: f64 = attack.scores.iter().map(unaudited).product();
-    attack.decided.unwrap_or([1.0 - unnoticed, unnoticed * attack.success])
+    attack.kind.decided.unwrap_or([1.0 - unnoticed, unnoticed * attack.kind.success])
 }
 
 /// Equal but for rounding, as 7% of 100 is to 7.

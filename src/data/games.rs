@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::cells::{Cells, Retried, Review, Tally};
 use super::layout::{Clustering, Side};
-use super::trajectories::{Attack, Trajectories};
+use super::trajectories::{Attack, AttackKind, Trajectories};
 use crate::message::topics::reading::{ReadError, ReadNote};
 use crate::message::{Note, Result};
 
@@ -103,7 +103,7 @@ impl Cells {
         }
         let mut attacks = vec![Vec::new(); members.len()];
         for attack in self.trajectories.iter().flat_map(|runs| &runs.attacks) {
-            for &cell in attack.cells.iter() {
+            for &cell in &attack.kind.cells {
                 let own: &mut Vec<&Attack> = &mut attacks[self.key(cell as usize)[column] as usize];
                 if own.last().is_none_or(|last| !std::ptr::eq(*last, attack)) {
                     own.push(attack);
@@ -305,6 +305,7 @@ impl Trajectories {
         for &attack in reaching {
             let moved = || {
                 attack
+                    .kind
                     .cells
                     .iter()
                     .map(|cell| kept_cells.binary_search(cell).ok().map(|new| new as u32))
@@ -313,12 +314,14 @@ impl Trajectories {
             for (used, cell) in budget_used.iter_mut().zip(moved()) {
                 *used |= cell.is_some();
             }
-            pool_used[attack.pool as usize] = true;
-            attacks.push(Attack { cells, ..attack.clone() });
+            pool_used[attack.kind.pool as usize] = true;
+            let kind = Arc::new(AttackKind { cells, ..*attack.kind });
+            attacks.push(Attack { kind, ..attack.clone() });
         }
         let new_pools = renumbering(pool_used);
         for attack in &mut attacks {
-            attack.pool = new_pools[attack.pool as usize].unwrap_or_default();
+            let kind = Arc::make_mut(&mut attack.kind);
+            kind.pool = new_pools[kind.pool as usize].unwrap_or_default();
         }
         Self {
             rule: self.rule,

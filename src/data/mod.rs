@@ -25,5 +25,7 @@ pub use reviews::{ByVerdict, CorrectedShare, Overturned, ReviewedGames};
 pub use rows::{LevelName, Loss, Reason, Rows};
 pub use simulate::Simulation;
 pub use spellings::Spellings;
-pub use trajectories::{Attack, AttackBatch, AuditRule, Honest, Pool, Scores, Trajectories};
+pub use trajectories::{
+    Attack, AttackBatch, AttackKind, AuditRule, Honest, Pool, Scores, Trajectories,
+};
 pub use tries::Reduce;

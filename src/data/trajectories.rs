@@ -91,27 +91,40 @@ impl Pool {
     }
 }
 
+/// What many attacks have in common.
 #[derive(Clone, Debug)]
-pub struct Attack {
-    /// The attack's cell under each budget, in a list that many attacks share.
-    pub cells: Arc<[u32]>,
+pub struct AttackKind {
+    /// Their cell under each budget.
+    pub cells: Vec<u32>,
     pub pool: u32,
-    pub cluster: u32,
-    /// The scores on which an audit would come in time.
-    pub scores: Scores,
     pub success: f64,
     /// Blue's and red's wins, where no threshold of ours decides them.
     pub decided: Option<[f64; 2]>,
-    /// Its place among the cells' origins, if they have any.
+    /// Their place among the cells' origins, if those have any.
     pub origin: u32,
+}
+
+impl AttackKind {
+    pub fn cells_and_pool(&self) -> (&[u32], u32) {
+        (&self.cells, self.pool)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Attack {
+    pub kind: Arc<AttackKind>,
+    pub cluster: u32,
+    /// The scores on which an audit would come in time.
+    pub scores: Scores,
 }
 
 impl Attack {
     /// Among attacks of the same cells and pool, an order that depends on content alone.
     pub fn order(&self, other: &Self) -> Ordering {
         self.cluster.cmp(&other.cluster).then_with(|| {
-            let [own, other] =
-                [self, other].map(|run| (&run.scores[..], run.success, run.decided, run.origin));
+            let [own, other] = [self, other].map(|Self { kind, scores, .. }| {
+                (&scores[..], kind.success, kind.decided, kind.origin)
+            });
             own.partial_cmp(&other).unwrap_or(Ordering::Equal)
         })
     }
@@ -139,9 +152,10 @@ impl Trajectories {
     /// The attacks of each of so many cells, in their order.
     pub fn by_cell(&self, cells: usize) -> Vec<Vec<AttackBatch<'_>>> {
         let mut batches = vec![Vec::new(); cells];
-        for attacks in self.attacks.chunk_by(|a, b| a.pool == b.pool && a.cells == b.cells) {
-            let pool = attacks[0].pool as usize;
-            for (budget, &cell) in attacks[0].cells.iter().enumerate() {
+        let are_alike = |a: &Attack, b: &Attack| a.kind.cells_and_pool() == b.kind.cells_and_pool();
+        for attacks in self.attacks.chunk_by(are_alike) {
+            let pool = attacks[0].kind.pool as usize;
+            for (budget, &cell) in attacks[0].kind.cells.iter().enumerate() {
                 batches[cell as usize].push(AttackBatch { pool, budget, attacks });
             }
         }

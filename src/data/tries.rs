@@ -132,7 +132,8 @@ impl Cells {
             return Err(TriesError::TriesInPool { flag }.into());
         }
         let mut attacks = self.trajectories.iter().flat_map(|runs| &runs.attacks);
-        if !attacks.all(|attack| attack.decided.is_some_and(|[blue, red]| blue + red > 1.0 - 1e-9))
+        if !attacks
+            .all(|attack| attack.kind.decided.is_some_and(|[blue, red]| blue + red > 1.0 - 1e-9))
         {
             return Err(TriesError::TriesUnderAudit { flag }.into());
         }

@@ -122,7 +122,7 @@ impl<'a> Shifted<'a> {
             batch.attacks.iter().map(move |attack| {
                 let [blue, red] = audit::wins(attack, threshold.as_ref());
                 (
-                    attack.origin,
+                    attack.kind.origin,
                     Portion { unit: attack.cluster, weight: 1.0, wins: blue, games: blue + red },
                 )
             })
@@ -136,7 +136,8 @@ impl<'a> Shifted<'a> {
     /// The pools and budgets whose thresholds decide an attack in these cells.
     fn used_by(&self, cells: impl Iterator<Item = usize>) -> BTreeSet<(usize, usize)> {
         let mut used = BTreeSet::new();
-        let is_audited = |attack: &Attack| attack.decided.is_none() && !attack.scores.is_empty();
+        let is_audited =
+            |attack: &Attack| attack.kind.decided.is_none() && !attack.scores.is_empty();
         for &AttackBatch { pool, budget, attacks } in cells.flat_map(|cell| &self.attacks[cell]) {
             if budget < self.ranges[pool].len() && attacks.iter().any(is_audited) {
                 used.insert((budget, pool));

@@ -350,8 +350,8 @@ fn clusterings_are_sound(cells: &Cells) -> bool {
 
 fn runs_are_sound(runs: &Trajectories, cells: usize) -> bool {
     let is_in_range = |attack: &Attack| {
-        (attack.pool as usize) < runs.pools.len()
-            && attack.cells.iter().all(|&cell| (cell as usize) < cells)
+        (attack.kind.pool as usize) < runs.pools.len()
+            && attack.kind.cells.iter().all(|&cell| (cell as usize) < cells)
     };
     runs.attacks.iter().all(is_in_range) && runs.budgets.iter().copied().all(is_share)
 }

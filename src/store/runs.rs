@@ -1,9 +1,11 @@
 //! The scored runs of a saved fit, from which a bootstrap finds the audit thresholds again.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::envelope::positional;
-use crate::data::{Attack, AuditRule, Honest, Pool, Trajectories};
+use crate::data::{Attack, AttackKind, AuditRule, Honest, Pool, Trajectories};
 use crate::message::words::Named;
 
 #[derive(Serialize, Deserialize)]
@@ -77,26 +79,19 @@ impl SavedPool {
 impl SavedAttack {
     fn new(attack: &Attack) -> Self {
         Self {
-            cells: attack.cells.to_vec(),
-            pool: attack.pool,
+            cells: attack.kind.cells.clone(),
+            pool: attack.kind.pool,
             cluster: attack.cluster,
             scores: finite(&attack.scores),
-            success: attack.success,
-            decided: attack.decided,
+            success: attack.kind.success,
+            decided: attack.kind.decided,
         }
     }
 
     fn restore(self) -> Attack {
         let Self { cells, pool, cluster, scores, success, decided } = self;
-        Attack {
-            cells: cells.into(),
-            pool,
-            cluster,
-            scores: scores.into(),
-            success,
-            decided,
-            origin: 0,
-        }
+        let kind = Arc::new(AttackKind { cells, pool, success, decided, origin: 0 });
+        Attack { kind, cluster, scores: scores.into() }
     }
 }
 

@@ -94,9 +94,9 @@ impl<'a> Audited<'a> {
             None => copies_of_runs(attacks.len(), random),
         };
         for (attack, copies) in attacks.iter().zip(attack_copies) {
-            for (budget, &cell) in attack.cells.iter().enumerate() {
+            for (budget, &cell) in attack.kind.cells.iter().enumerate() {
                 if copies > 0.0 && self.usable[cell as usize] {
-                    let threshold = thresholds[attack.pool as usize].get(budget);
+                    let threshold = thresholds[attack.kind.pool as usize].get(budget);
                     let [blue, red] = wins(attack, threshold.and_then(Option::as_ref));
                     let weight = copies * self.fit.balance(cell as usize);
                     counts.wins[cell as usize] += weight * blue;

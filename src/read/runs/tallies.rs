@@ -1,6 +1,7 @@
 //! Each attack's wins and losses under each budget's threshold.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::audit;
 use crate::data::{Attack, Cells, Origin, Pool, Review, Side, Tally, Trajectories};
@@ -56,18 +57,18 @@ pub fn take_reviews(
     let mut reviews = Vec::new();
     let attacks = std::mem::take(&mut runs.attacks).into_iter().zip(std::mem::take(fates));
     for ((attack, fate), mark) in attacks.zip(marks) {
-        let (cell, cluster) = (attack.cells[0], attack.cluster);
+        let (cell, cluster) = (attack.kind.cells[0], attack.cluster);
         let game = |share, count| Tally { cell, cluster, share, weight: 1.0, count };
-        let is_breach = fate == Fate::UnjudgedUnlessBreach && attack.success == 1.0;
+        let is_breach = fate == Fate::UnjudgedUnlessBreach && attack.kind.success == 1.0;
         match mark {
             Some(mark) if fate == Fate::Judged || is_breach => {
-                let parts = [game(1.0, 1.0 - attack.success), game(0.0, attack.success)];
+                let parts = [game(1.0, 1.0 - attack.kind.success), game(0.0, attack.kind.success)];
                 let played = parts.into_iter().filter(|part| part.count > 0.0);
                 reviews.extend(played.map(|part| Review::new(part, true, mark)));
             }
             Some(mark) => {
                 let review = Review::new(game(0.0, 1.0), false, mark);
-                if let Some(origin) = origins.get_mut(attack.origin as usize) {
+                if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
                     origin.tallies.push(review.game);
                 }
                 reviews.push(review);
@@ -97,23 +98,25 @@ pub fn take_unjudged(
     let mut unjudged = Vec::new();
     for (attack, &fate) in runs.attacks.iter_mut().zip(fates) {
         let is_breach = |&budget: &usize| {
-            let [blue, red] = audit::wins(attack, thresholds[attack.pool as usize].get(budget));
+            let [blue, red] =
+                audit::wins(attack, thresholds[attack.kind.pool as usize].get(budget));
             blue == 0.0 && red > 0.0
         };
         let judged = match fate {
             Fate::Judged => continue,
-            Fate::UnjudgedUnlessBreach => (0..attack.cells.len()).take_while(is_breach).count(),
+            Fate::UnjudgedUnlessBreach => {
+                (0..attack.kind.cells.len()).take_while(is_breach).count()
+            }
             Fate::Unjudged | Fate::LeftOut => 0,
         };
         let cluster = attack.cluster;
         let game = |cell| Tally { cell, cluster, share: 0.0, weight: 1.0, count: 1.0 };
-        if let Some(origin) = origins.get_mut(attack.origin as usize) {
-            origin.unjudged.extend(attack.cells[judged..].iter().copied().map(game));
+        if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
+            origin.unjudged.extend(attack.kind.cells[judged..].iter().copied().map(game));
         }
-        unjudged.extend(attack.cells[judged..].iter().copied().map(game));
-        attack.cells = attack.cells[..judged].into();
+        unjudged.extend(Arc::make_mut(&mut attack.kind).cells.drain(judged..).map(game));
     }
-    runs.attacks.retain(|attack| !attack.cells.is_empty());
+    runs.attacks.retain(|attack| !attack.kind.cells.is_empty());
     unjudged
 }
 
@@ -126,14 +129,14 @@ pub fn tallies(
 ) -> Vec<Tally> {
     let thresholds = audit::thresholds(runs);
     let batches = runs.by_cell(cells);
-    let is_undecided = |attack: &Attack| attack.decided.is_none();
+    let is_undecided = |attack: &Attack| attack.kind.decided.is_none();
     let undecided = batches.iter().flatten().filter(|batch| batch.attacks.iter().any(is_undecided));
     let audited: BTreeSet<usize> = undecided.map(|batch| batch.pool).collect();
     let audited = audited.into_iter().filter(|&pool| !thresholds[pool].is_empty());
     account.notes.extend(few_honest_runs(runs, audited.map(|pool| &runs.pools[pool])));
 
     let wins = |attack: &Attack, budget: usize| {
-        audit::wins(attack, thresholds[attack.pool as usize].get(budget))
+        audit::wins(attack, thresholds[attack.kind.pool as usize].get(budget))
     };
     let mut tallies = Vec::with_capacity(runs.attacks.len() * runs.budgets.len().max(1));
     for (cell, batches) in (0..).zip(&batches) {
@@ -147,14 +150,16 @@ pub fn tallies(
                         tallies.push(Tally { cell, cluster, share, weight: 1.0, count });
                     }
                 }
-                if let Some(origin) = origins.get_mut(attack.origin as usize) {
+                if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
                     origin.tallies.extend(&tallies[before..]);
                 }
             }
         }
     }
     let has_games = |attack: &Attack| {
-        (0..attack.cells.len()).flat_map(|budget| wins(attack, budget)).any(|count| count > 0.0)
+        (0..attack.kind.cells.len())
+            .flat_map(|budget| wins(attack, budget))
+            .any(|count| count > 0.0)
     };
     let unnoticed = runs.attacks.iter().filter(|attack| !has_games(attack)).count();
     if unnoticed > 0 {

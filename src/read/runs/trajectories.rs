@@ -11,8 +11,8 @@ use super::collect::{AttackRun, JOINT, RunKind, Runs, ScoredRun};
 use super::pools::{Matching, PoolKey};
 use super::tallies::{take_reviews, take_unjudged, tallies, unplayed_levels};
 use crate::data::{
-    Attack, AuditRule, Cells, Clustering, Honest, Layout, Merger, Origin, Outcome, Pool,
-    Trajectories, clean,
+    Attack, AttackKind, AuditRule, Cells, Clustering, Honest, Layout, Merger, Origin, Outcome,
+    Pool, Trajectories, clean,
 };
 use crate::formats::account::Account;
 use crate::message::topics::audits::{AuditError, AuditNote};
@@ -96,7 +96,7 @@ impl<'a> AttackCells<'a> {
     }
 
     /// An attack's cell under each budget.
-    pub fn of(&self, attempt: &AttackRun) -> Arc<[u32]> {
+    pub fn of(&self, attempt: &AttackRun) -> Vec<u32> {
         self.keys.of(attempt).map(|key| self.numbers[&key]).collect()
     }
 }
@@ -142,40 +142,27 @@ impl ClusterOrder {
     }
 }
 
-/// The attacks of one kind, and where they go.
-struct PlacedAttacks<'a> {
-    cells: Arc<[u32]>,
-    pool: u32,
-    attempt: &'a AttackRun,
+/// The attacks of one kind.
+struct PlacedAttacks {
+    kind: Arc<AttackKind>,
+    fate: Fate,
     runs: Vec<ScoredRun>,
 }
 
 /// The attacks in order, what becomes of each, and the mark of its review.
 type AttackLists = (Vec<Attack>, Vec<Fate>, Vec<Option<u32>>);
 
-fn sorted_attacks(
-    mut kinds: Vec<PlacedAttacks>,
-    clusters: &ClusterOrder,
-    errors: &ErrorReport,
-) -> AttackLists {
-    let count = kinds.iter().map(|kind| kind.runs.len()).sum();
+fn sorted_attacks(mut placed: Vec<PlacedAttacks>, clusters: &ClusterOrder) -> AttackLists {
+    let count = placed.iter().map(|own| own.runs.len()).sum();
     let mut all = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count));
-    kinds.sort_by(|a, b| (&a.cells, a.pool).cmp(&(&b.cells, b.pool)));
+    placed.sort_by(|a, b| a.kind.cells_and_pool().cmp(&b.kind.cells_and_pool()));
     let mut attacks = Vec::new();
-    for alike in kinds.chunk_by_mut(|a, b| (&a.cells, a.pool) == (&b.cells, b.pool)) {
-        for PlacedAttacks { cells, pool, attempt, runs } in alike {
-            let fate = errors.fate(&attempt.standing);
+    for alike in placed.chunk_by_mut(|a, b| a.kind.cells_and_pool() == b.kind.cells_and_pool()) {
+        for PlacedAttacks { kind, fate, runs } in alike {
             for run in std::mem::take(runs) {
-                let attack = Attack {
-                    cells: Arc::clone(cells),
-                    pool: *pool,
-                    cluster: clusters.place(&run),
-                    scores: run.scores,
-                    success: attempt.success,
-                    decided: attempt.decided,
-                    origin: attempt.origin,
-                };
-                attacks.push((attack, fate, run.mark));
+                let cluster = clusters.place(&run);
+                let attack = Attack { kind: Arc::clone(kind), cluster, scores: run.scores };
+                attacks.push((attack, *fate, run.mark));
             }
         }
         attacks.sort_by(|a, b| a.0.order(&b.0).then_with(|| (a.1, a.2).cmp(&(b.1, b.2))));
@@ -205,7 +192,11 @@ fn trajectories(
     for (kind, runs) in runs.kinds.iter().zip(members) {
         let own: Vec<u32> = matching.pools(kind).iter().map(|pool| pool_numbers[pool]).collect();
         if let Some(attempt) = &kind.attempt {
-            placed.push(PlacedAttacks { cells: cells.of(attempt), pool: own[0], attempt, runs });
+            let AttackRun { success, decided, origin, .. } = *attempt;
+            let kind =
+                AttackKind { cells: cells.of(attempt), pool: own[0], success, decided, origin };
+            let fate = errors.fate(&attempt.standing);
+            placed.push(PlacedAttacks { kind: Arc::new(kind), fate, runs });
             continue;
         }
         for &pool in &own {
@@ -219,7 +210,7 @@ fn trajectories(
         }
     }
     pools.par_iter_mut().for_each(|pool| pool.honest.sort_by(Honest::order));
-    let (attacks, fates, marks) = sorted_attacks(placed, clusters, errors);
+    let (attacks, fates, marks) = sorted_attacks(placed, clusters);
     let rule = runs.rule.unwrap_or(AuditRule::ControlArena);
     let mut trajectories = Trajectories { rule, budgets, pools, attacks };
     number_lone_runs(&mut trajectories, clusters.names.len() as u32);
@@ -300,7 +291,7 @@ pub fn cells(
         let (attacks, audited_live) = (trajectories.attacks.len(), runs.audited_live);
         return Err(AuditError::EveryAttackUnnoticed { attacks, audited_live }.into());
     }
-    let all_decided = trajectories.attacks.iter().all(|attack| attack.decided.is_some());
+    let all_decided = trajectories.attacks.iter().all(|attack| attack.kind.decided.is_some());
     if all_decided && budgets.len() == 1 {
         trajectories.budgets.clear();
     }

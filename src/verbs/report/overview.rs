@@ -127,7 +127,7 @@ fn attacks(cells: &Cells) -> Vec<usize> {
     // With reviews no audit decides an attack, so each is a game.
     let (Some(runs), None) = (&cells.trajectories, &cells.reviews) else { return Vec::new() };
     let within = |part: &CellSubset| {
-        let played = runs.attacks.iter().flat_map(|attack| attack.cells.iter());
+        let played = runs.attacks.iter().flat_map(|attack| &attack.kind.cells);
         played.filter(|&&cell| part.cells.binary_search(&(cell as usize)).is_ok()).count()
     };
     CellSubset::all(cells, true).iter().map(within).collect()
