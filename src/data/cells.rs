@@ -238,8 +238,10 @@ impl Cells {
     /// The note on the games with no verdict, some of which the columns in `marked_by` marked.
     pub fn unjudged_note(&self, marked_by: Vec<String>) -> Option<Note> {
         // An attack is tallied at each audit budget, and is one game.
-        let budgets = self.audited().map_or(1, |runs| runs.budgets.len()) as f64;
-        let games = self.unjudged.iter().map(|tally| tally.count).sum::<f64>() / budgets;
+        let games = match self.audited() {
+            Some(runs) => runs.unjudged_attacks as f64,
+            None => self.unjudged.iter().map(|tally| tally.count).sum(),
+        };
         let are_dropped = self.drops_unjudged;
         (games > 0.0).then(|| ReadNote::UnjudgedGames { games, marked_by, are_dropped }.into())
     }

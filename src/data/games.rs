@@ -328,6 +328,7 @@ impl Trajectories {
             budgets: kept(&self.budgets, &renumbering(budget_used)),
             pools: kept(&self.pools, &new_pools),
             attacks,
+            unjudged_attacks: 0,
         }
     }
 

@@ -146,6 +146,8 @@ pub struct Trajectories {
     pub budgets: Vec<f64>,
     pub pools: Vec<Pool>,
     pub attacks: Vec<Attack>,
+    /// How many attacks were read that have no verdict under some budget.
+    pub unjudged_attacks: usize,
 }
 
 impl Trajectories {

@@ -107,6 +107,8 @@ impl SavedRuns {
 
     pub fn restore(self) -> Option<Trajectories> {
         Some(Trajectories {
+            // Only reading reports them.
+            unjudged_attacks: 0,
             rule: AuditRule::from_name(&self.rule)?,
             budgets: self.budgets,
             pools: self.pools.into_iter().map(SavedPool::restore).collect(),

@@ -109,6 +109,7 @@ pub fn take_unjudged(
             }
             Fate::Unjudged | Fate::LeftOut => 0,
         };
+        runs.unjudged_attacks += usize::from(judged < attack.kind.cells.len());
         let cluster = attack.cluster;
         let game = |cell| Tally { cell, cluster, share: 0.0, weight: 1.0, count: 1.0 };
         if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {

@@ -212,7 +212,7 @@ fn trajectories(
     pools.par_iter_mut().for_each(|pool| pool.honest.sort_by(Honest::order));
     let (attacks, fates, marks) = sorted_attacks(placed, clusters);
     let rule = runs.rule.unwrap_or(AuditRule::ControlArena);
-    let mut trajectories = Trajectories { rule, budgets, pools, attacks };
+    let mut trajectories = Trajectories { rule, budgets, pools, attacks, unjudged_attacks: 0 };
     number_lone_runs(&mut trajectories, clusters.names.len() as u32);
     (trajectories, fates, marks)
 }
