@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 
 maturin build --release --locked --out "$out"
 maturin sdist --out "$out"
+# This has pip unpack the source package and ask for its metadata, which compiles nothing.
+pip install --quiet --dry-run --no-deps "$out"/arenafit-*.tar.gz
 # Checking the crate would compile all the code once more.
 cargo package --locked --no-verify --allow-dirty --package arenafit --target-dir "$out/cargo"
 mv "$out"/cargo/package/*.crate "$out"
