@@ -50,21 +50,25 @@ fn peak(centre: f64, spread: f64, clean: f64, breaches: f64) -> (f64, f64) {
             break;
         }
     }
-    (logit, curvature.powf(-0.5))
+    (logit, curvature.sqrt().recip())
 }
 
 /// The trapezoid rule about the peak, so that the nodes suit any number of tries.
 fn ln_logit_normal(centre: f64, spread: f64, clean: f64, breaches: f64) -> f64 {
-    let ln_integrand = |logit: f64| {
-        let ln_clean = -logit.max(0.0) - (-logit.abs()).exp().ln_1p();
+    let ln_integrand = |logit: f64, odds: f64| {
+        let ln_clean = -odds.ln_1p();
         let deviation = (logit - centre) / spread;
         clean * ln_clean + breaches * (ln_clean + logit) - deviation.powi(2) / 2.0
     };
     let (middle, width) = peak(centre, spread, clean, breaches);
     let step = (1.2 * width).min(0.9);
-    let top = ln_integrand(middle);
+    let middle_odds = middle.exp();
+    let top = ln_integrand(middle, middle_odds);
     let tail = |step: f64| -> f64 {
-        let heights = (1..).map(|node| ln_integrand(middle + f64::from(node) * step) - top);
+        let growth = step.exp();
+        let next = |&(logit, odds): &(f64, f64)| Some((logit + step, odds * growth));
+        let nodes = std::iter::successors(Some((middle, middle_odds)), next).skip(1);
+        let heights = nodes.map(|(logit, odds)| ln_integrand(logit, odds) - top);
         heights.take_while(|&height| height > -13.0).map(f64::exp).sum()
     };
     let scale = step / (spread * std::f64::consts::TAU.sqrt());
@@ -93,10 +97,46 @@ impl Chances {
 }
 
 /// Tasks that went alike.
+#[derive(Clone, Copy)]
 struct Alike {
     clean: f64,
     breaches: f64,
     weight: f64,
+}
+
+/// Two stand-ins for tasks with equal breaches, whose clean tries have the same mean, variance and
+/// skewness. This is Gauss's rule, which is exact for a likelihood that is cubic in the clean tries.
+fn stand_ins(tasks: &[Alike]) -> Vec<Alike> {
+    let weight: f64 = tasks.iter().map(|own| own.weight).sum();
+    let moment = |about: f64, power: i32| {
+        tasks.iter().map(|own| own.weight * (own.clean - about).powi(power)).sum::<f64>() / weight
+    };
+    let mean = moment(0.0, 1);
+    let deviation = moment(mean, 2).sqrt();
+    let half_skew = moment(mean, 3) / deviation.powi(3) / 2.0;
+    if tasks.len() <= 2 || !half_skew.is_finite() {
+        return tasks.to_vec();
+    }
+    let reach = half_skew.hypot(1.0);
+    let stand_in = |sign: f64| Alike {
+        clean: mean + deviation * (half_skew + sign * reach),
+        breaches: tasks[0].breaches,
+        weight: weight * (1.0 - sign * half_skew / reach) / 2.0,
+    };
+    vec![stand_in(-1.0), stand_in(1.0)]
+}
+
+/// Far fewer tasks with nearly the same likelihood. `tasks` are in order of breaches, then of tries.
+fn condensed(mut tasks: &[Alike]) -> Vec<Alike> {
+    let mut few = Vec::new();
+    while let Some(first) = tasks.first() {
+        let is_near =
+            |own: &Alike| own.breaches == first.breaches && own.clean <= 2.0 * first.clean;
+        let (near, rest) = tasks.split_at(tasks.partition_point(is_near).max(1));
+        few.extend(stand_ins(near));
+        tasks = rest;
+    }
+    few
 }
 
 /// The best centre at one spread.
@@ -127,7 +167,7 @@ impl Slice {
             let limit = 32.0 / (step + 8) as f64;
             let change = (-slope / curvature).clamp(-limit, limit);
             best.centre = (best.centre + change).clamp(-FARTHEST_CENTRE, FARTHEST_CENTRE);
-            width = curvature.powf(-0.5);
+            width = curvature.sqrt().recip();
             least = here + change * (slope + curvature * change / 2.0);
             if change.abs() < width / 3.0 && gap < width {
                 break;
@@ -203,7 +243,7 @@ impl TriesForecast {
             return None;
         }
         let mean_weight = tasks.iter().map(|(_, weight)| weight).sum::<f64>() / tasks.len() as f64;
-        let key = |(task, _): &(TaskTries, f64)| (task.judged.to_bits(), task.breaches.to_bits());
+        let key = |(task, _): &(TaskTries, f64)| (task.breaches.to_bits(), task.judged.to_bits());
         tasks.sort_by_key(key);
         let merged = |alike: &[(TaskTries, f64)]| Alike {
             clean: alike[0].0.judged - alike[0].0.breaches,
@@ -211,6 +251,7 @@ impl TriesForecast {
             weight: alike.iter().map(|(_, weight)| weight / mean_weight).sum(),
         };
         let tasks: Vec<Alike> = tasks.chunk_by(|a, b| key(a) == key(b)).map(merged).collect();
+        let tasks = condensed(&tasks);
         let depth = Normal::standard().inverse_cdf((1.0 + confidence) / 2.0).powi(2) / 2.0;
         let (beta, logit_normal) = rayon::join(
             || edge(&tasks, Law::Beta, depth),
@@ -223,5 +264,31 @@ impl TriesForecast {
     pub fn at(&self, tries: f64) -> Option<[f64; 2]> {
         let safeties = self.0.iter().map(|chances| chances.ln_likelihood()(tries, 0.0).exp());
         safeties.map(|safety| [safety; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stand_ins_move_the_edge_of_the_region_by_next_to_nothing() {
+        let of_breaches = |breaches: i32| {
+            (20..200).map(move |clean| Alike {
+                clean: f64::from(clean),
+                breaches: f64::from(breaches),
+                weight: 3.0 * f64::from(breaches + 1).powi(-2),
+            })
+        };
+        let tasks: Vec<Alike> = (0..8).flat_map(of_breaches).collect();
+        let few = condensed(&tasks);
+        assert!(few.len() < tasks.len() / 20);
+        for law in [Law::Beta, Law::LogitNormal] {
+            let [whole, quick] = [&tasks, &few]
+                .map(|tasks| TriesForecast(edge(tasks, law, 1.92)).at(1000.0).unwrap());
+            for (whole, quick) in whole.into_iter().zip(quick) {
+                assert!((whole - quick).abs() < 5e-4, "{law:?}: {quick} for {whole}");
+            }
+        }
     }
 }
