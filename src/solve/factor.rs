@@ -308,8 +308,7 @@ impl Factor {
         let with_block = Self::for_block(design, |j| {
             let (at, u) = self.ratios_of(design, j);
             let v = product_at(inverse, at, u);
-            let own = self.inverse_diagonal[j]
-                + at.iter().zip(u).map(|(&i, u)| u * v[i as usize]).sum::<f64>();
+            let own = self.inverse_diagonal[j] + self.ratios_times(design, j, &v);
             let of_cell = |&cell: &u32| {
                 let mut shared = 0.0;
                 design.entries(cell as usize, |i, a| {
