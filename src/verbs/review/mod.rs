@@ -53,7 +53,7 @@ fn refuse_filled_sheet(file: &Path) -> Result<(), Error> {
     if !file.is_file() {
         return Ok(());
     }
-    let earlier = Columns::default().reviewed("reviewed").reviews(file).with_sheets(None);
+    let earlier = Columns::default().reviewed(table::VERDICTS).reviews(file).with_sheets(None);
     let Some(earlier) = earlier.ok().and_then(|columns| columns.read.sheets) else { return Ok(()) };
     match earlier.sheets.iter().map(|sheet| sheet.rows.len()).sum() {
         0 => Ok(()),

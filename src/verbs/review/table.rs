@@ -15,7 +15,7 @@ use crate::message::{Note, Result};
 use crate::read::{GameList, PLACE, is_task_name};
 use crate::render::{Cell, Column, Table, Value, row};
 
-const VERDICTS: &str = "reviewed";
+pub(super) const VERDICTS: &str = "reviewed";
 
 /// The lower bound at 95% if reviewers find no breach, and if they agree with the judge.
 fn bounds(cells: &Cells, matchup: &MatchupDraw) -> [f64; 2] {
