@@ -67,8 +67,8 @@ pub use plan::{Goal, Job, Need, Needs, Plan, Power, Schedule, Size};
 pub use read::{Columns, Decimal};
 pub use render::{Format, Style};
 pub use render::{Table, Value};
+pub use replay::{Replay, Standings};
 pub use scale::Scale;
-pub use verbs::replay::{Replay, Standings};
 pub use verbs::review::ReviewSheet;
 
 #[cfg(doctest)]

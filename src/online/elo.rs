@@ -12,7 +12,7 @@ pub fn expected(rating: f64, opponent: f64, scale: f64) -> f64 {
 }
 
 /// One entrant's standing.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct EloRecord {
     pub rating: f64,
     pub wins: usize,

@@ -7,6 +7,7 @@ pub mod elo;
 pub mod journal;
 mod medians;
 pub mod pairing;
+pub mod pools;
 pub mod system;
 #[cfg(test)]
 mod tests;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::constants::constants;
-use super::elo::{EloRecord, exchange};
+use super::pools::{GameRules, Member, Pools, Role};
 use crate::data::events::{Game, Names};
 
 constants! {
@@ -54,60 +54,15 @@ constants! {
 }
 
 impl Rules {
-    fn k_factor(&self, fewer_matches: usize) -> f64 {
-        let k_new = self.k_new.get();
-        let k_warm = self.k_warm.get();
-        if fewer_matches < self.new_threshold.get() { k_new } else { k_warm }
-    }
-
-    pub fn play(&self, a: &mut EloRecord, b: &mut EloRecord, score: f64) {
-        let k = self.k_factor(a.games().min(b.games()));
-        exchange(a, b, score, k, self.scale.get());
-    }
-}
-
-/// The records by the number of each name. An entrant joins with its first valid match.
-#[derive(Clone)]
-pub struct EntrantPool {
-    records: Vec<Option<EloRecord>>,
-}
-
-impl EntrantPool {
-    pub fn new(names: usize) -> Self {
-        Self { records: vec![None; names] }
-    }
-
-    /// Adds an entrant that may have no match yet.
-    pub fn admit(&mut self, rules: &Rules, name: u32) {
-        self.records[name as usize].get_or_insert(EloRecord::new(rules.initial.get()));
-    }
-
-    pub fn record(&self, name: u32) -> Option<&EloRecord> {
-        self.records[name as usize].as_ref()
-    }
-
-    pub fn members(&self) -> impl Iterator<Item = (u32, &EloRecord)> {
-        self.records.iter().zip(0..).filter_map(|(record, name)| Some((name, record.as_ref()?)))
-    }
-
-    #[inline]
-    pub fn play(&mut self, rules: &Rules, game: &Game) {
-        if let Ok([a, b]) = self.records.get_disjoint_mut([game.a as usize, game.b as usize])
-            && let Some(score) = game.score()
-        {
-            let initial = rules.initial.get();
-            let a = a.get_or_insert(EloRecord::new(initial));
-            let b = b.get_or_insert(EloRecord::new(initial));
-            rules.play(a, b, score);
+    pub fn of_games(&self) -> GameRules {
+        GameRules {
+            roles: [Role::Entrant; 2],
+            initial: self.initial.get(),
+            scale: self.scale.get(),
+            k_new: self.k_new.get(),
+            k_warm: self.k_warm.get(),
+            new_threshold: self.new_threshold.get(),
         }
-    }
-
-    /// The pool after these valid matches, played in order.
-    pub fn after(mut self, rules: &Rules, matches: &[Game]) -> Self {
-        for game in matches {
-            self.play(rules, game);
-        }
-        self
     }
 }
 
@@ -124,10 +79,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    fn of(pool: &EntrantPool, matches: usize, leaders: usize, names: &Names) -> Self {
+    fn of(pool: &Pools, matches: usize, leaders: usize, names: &Names) -> Self {
         let mut entrants = 0;
         let mut top: Vec<Leader> = Vec::new();
-        for (name, &EloRecord { rating, .. }) in pool.members() {
+        for Member { player, record } in pool.members() {
+            let (name, rating) = (player.name, record.rating);
             entrants += 1;
             if top.get(leaders - 1).is_some_and(|last| rating < last.rating) {
                 continue;
@@ -197,7 +153,8 @@ pub struct Stability {
     pub leaders: usize,
     /// The match after which the top was first stable.
     pub first_after: Option<usize>,
-    pub at_last_snapshot: bool,
+    /// At the last snapshot.
+    pub is_stable: bool,
 }
 
 impl Stability {
@@ -205,16 +162,16 @@ impl Stability {
         let every = rules.snapshot_every.get();
         let leaders = rules.stable_top.get();
         let mut test = StabilityTest::new(rules);
-        let mut pool = EntrantPool::new(names.list.len());
+        let mut pool = Pools::new(rules.of_games(), names.list.len());
         let mut first_after = None;
         let mut stable = false;
         for (game, played) in matches.iter().zip(1usize..) {
-            pool.play(rules, game);
+            pool.play(game);
             if played.is_multiple_of(every) {
                 stable = test.push(Snapshot::of(&pool, played, leaders, names));
                 first_after = first_after.or(stable.then_some(played));
             }
         }
-        Self { leaders, first_after, at_last_snapshot: stable }
+        Self { leaders, first_after, is_stable: stable }
     }
 }

@@ -14,9 +14,10 @@ use crate::online::system::System;
 use crate::options::FilesRead;
 use crate::options::syntax::StatePath;
 use crate::render::Table;
+use crate::replay::Standings;
 use crate::verbs::pair::PairOptions;
+use crate::verbs::replay::ViewOptions;
 use crate::verbs::replay::run::replayed;
-use crate::verbs::replay::{Standings, ViewOptions};
 use crate::verbs::request::Request;
 
 #[pyclass(frozen, name = "Standings", module = "arenafit._native")]
@@ -39,11 +40,11 @@ pub fn replay(py: Python, system: &str, call: Call) -> PyResult<(PyStandings, Py
     let request = &prepared.request;
     request.check_outputs(FilesRead::default())?;
     let (standings, mut leaderboard) = without_gil(py, prepared.threads, || {
-        let standings = replayed(system, request)?;
+        let standings = replayed(system, request, Vec::new())?;
         let leaderboard = standings.leaderboard();
         Ok((standings, leaderboard))
     })?;
-    leaderboard.add_notes(standings.replayed.unused_constants());
+    leaderboard.add_notes(standings.ledger.unused());
     let mut files_read = request.files_read(FilesRead::default());
     files_read.add(request.settings.paths::<StatePath>());
     let standings = PyStandings { standings, threads: prepared.threads, files_read };

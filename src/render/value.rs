@@ -99,6 +99,12 @@ pub trait Cell {
     fn value(&self) -> Value;
 }
 
+impl Cell for Value {
+    fn value(&self) -> Value {
+        self.clone()
+    }
+}
+
 impl Cell for str {
     fn value(&self) -> Value {
         if self.is_empty() { Value::Empty } else { Value::Text(self.into()) }

@@ -1,11 +1,12 @@
-//! Running a log of games against an online system's state, and the typed results of that.
+//! Running a log of games against an online system's state, and what follows from it.
 
-pub mod arena;
 pub mod cohort;
 pub mod compare;
 mod logs;
 pub mod next_match;
-mod replayed;
-pub mod tournament;
+mod pools;
+mod setup;
+mod standings;
 
-pub use replayed::{Inputs, ReplayBasis, Replayed, Setup};
+pub use setup::{Inputs, Replay};
+pub use standings::Standings;

@@ -3,13 +3,14 @@
 use hashbrown::HashMap;
 use rand::RngExt;
 
-use super::replayed::{ReplayBasis, Replayed};
+use super::standings::Standings;
 use crate::data::clean;
 use crate::data::random::stream;
 use crate::ledger::Ledger;
 use crate::message::topics::online::{OnlineError, OnlineNote};
 use crate::message::{Note, Result};
 use crate::online::pairing::{Bucket, Buckets, Contender, Mode, PoolPair, cosine, nearest};
+use crate::online::pools::Member;
 use crate::online::system::System;
 use crate::online::tournament::Rules;
 use crate::read::{Columns, Input, matches};
@@ -23,11 +24,11 @@ pub struct Pairing {
 }
 
 pub struct NextMatch<'a> {
-    pub basis: ReplayBasis<'a>,
     pub a: Contender<'a>,
     pub b: Contender<'a>,
     pub mode: Mode,
     pub bucket: Bucket,
+    pub notes: Vec<Note>,
 }
 
 type Embeddings = HashMap<String, Vec<f64>>;
@@ -59,21 +60,21 @@ fn place_of_focus(pool: &[Contender], focus: &str) -> Result<usize> {
     })
 }
 
-impl Replayed {
+impl Standings {
     /// Those who may be paired, from the best down.
-    fn candidates(&self, rules: &Rules) -> Vec<Contender<'_>> {
+    fn candidates(&self) -> Vec<Contender<'_>> {
         let listed: HashMap<u32, _> =
             self.entrants.iter().map(|entrant| (entrant.name, entrant)).collect();
         let mut pool = Vec::new();
-        for (name, record) in self.ranked_entrants(rules) {
-            let entrant = listed.get(&name);
+        for Member { player, record } in self.ranked() {
+            let entrant = listed.get(&player.name);
             if entrant.is_some_and(|entrant| !entrant.plays) {
                 continue;
             }
             let stated =
                 entrant.and_then(|entrant| entrant.standing).filter(|_| record.games() == 0);
             let (rating, matches) = stated.unwrap_or((record.rating, record.games()));
-            pool.push(Contender { id: self.name(name), rating, matches });
+            pool.push(Contender { id: self.name(player.name), rating, matches });
         }
         pool.sort_by(|a, b| b.rating.total_cmp(&a.rating));
         pool
@@ -94,7 +95,7 @@ impl Replayed {
         (bucket, offer.choose(&mut random))
     }
 
-    pub fn next_match(&self, pairing: Pairing) -> Result<NextMatch<'_>> {
+    pub(crate) fn choose_match(&self, pairing: Pairing) -> Result<NextMatch<'_>> {
         self.require_system(System::Tournament, "pairing")?;
         let rules = self.tournament_rules();
         if rules.p_new.peek() + rules.p_close.peek() > 1.0 + 1e-9 {
@@ -104,7 +105,7 @@ impl Replayed {
         ledger.give_if(pairing.embeddings.is_some(), "--embeddings");
         ledger.give_if(pairing.seed.is_some(), "--seed");
         let embeddings = pairing.embeddings;
-        let pool = self.candidates(&rules);
+        let pool = self.candidates();
         let focus = pairing.focus.map(|focus| place_of_focus(&pool, &focus)).transpose()?;
         if pool.len() < 2 {
             return Err(OnlineError::TooFewEntrants.into());
@@ -117,11 +118,9 @@ impl Replayed {
                 self.draw_pair(&rules, &pool, embeddings.as_ref(), pairing.seed.unwrap_or(0))
             }
         };
-        let mut basis = self.basis();
-        basis.notes.extend(embeddings.and_then(|known| missing_embeddings(&pool, &known)));
-        basis.notes.extend(ledger.unused());
-        let a = pool[pair.a];
-        let b = pool[pair.b];
-        Ok(NextMatch { basis, a, b, mode: Mode::of(&rules, &a, &b), bucket })
+        let missing = embeddings.and_then(|known| missing_embeddings(&pool, &known));
+        let notes = missing.into_iter().chain(ledger.unused()).collect();
+        let (a, b) = (pool[pair.a], pool[pair.b]);
+        Ok(NextMatch { a, b, mode: Mode::of(&rules, &a, &b), bucket, notes })
     }
 }

@@ -14,9 +14,10 @@ use crate::data::events::Names;
 use crate::message::topics::stored::StoreError;
 use crate::message::words::Named;
 use crate::message::{Error, Result};
-use crate::online::arena::{Career, Player, Role, Rules};
+use crate::online::arena::{Career, Rules};
 use crate::online::elo::EloRecord;
 use crate::online::journal::Journal;
+use crate::online::pools::{Player, Role};
 
 #[derive(Deserialize)]
 struct JsonRecord {

@@ -11,9 +11,10 @@ use crate::data::events::{Attempt, Correction, Game, Names};
 use crate::message::topics::stored::{StoreError, StoredDamage, StoredKind};
 use crate::message::words::Named;
 use crate::message::{Error, Result};
-use crate::online::arena::{Career, Player, Role};
+use crate::online::arena::Career;
 use crate::online::elo::EloRecord;
 use crate::online::journal::{GameBatch, Journal};
+use crate::online::pools::{Player, Role};
 use crate::online::system::System;
 
 // The format stores these as arrays, so they are tuples.
@@ -69,7 +70,7 @@ fn store_career(career: &Career) -> SavedImport {
 
 fn restore_career(saved: SavedImport) -> Option<Career> {
     let (role, name, display_name, rating, [wins, losses, draws], history) = saved;
-    let player = Player { role: *Role::BOTH.get(role)?, name };
+    let player = Player { role: *Role::OF_ARENA.get(role)?, name };
     Some(Career {
         player,
         display_name,

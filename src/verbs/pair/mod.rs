@@ -1,22 +1,37 @@
 //! `pair`: the match that a tournament should play next.
 
+use std::path::Path;
+
 use clap::{Args, Command};
 use serde::Deserialize;
 
 use super::define::{OUTPUT, SharedOptions, Verb};
-#[cfg(feature = "python")]
-use super::replay::Standings;
-use super::replay::run::{LogOptions, replayed_with};
+
+use super::replay::run::{LogOptions, replayed};
 use super::request::{Reply, Request};
+use crate::message::words::Named;
 use crate::message::{Note, Result};
 use crate::online::constants::Effect;
 use crate::online::system::System;
 use crate::options::constants;
 use crate::options::reading::{JournalOptions, RowOptions};
 use crate::options::syntax::TablePath;
-#[cfg(feature = "python")]
-use crate::render::Table;
-use crate::replay::next_match::{Pairing, read_embeddings};
+use crate::read::{Columns, Input};
+use crate::render::{Table, columns};
+use crate::replay::Standings;
+use crate::replay::next_match::{NextMatch, Pairing, read_embeddings};
+
+columns! {
+    const COLUMNS;
+    fn values(next: &NextMatch) {
+        text "hyp_a" = next.a.id,
+        text "hyp_b" = next.b.id,
+        text "mode" = next.mode.name(),
+        text "bucket" = next.bucket.name(),
+        number "rating_a" = next.a.rating,
+        number "rating_b" = next.b.rating,
+    }
+}
 
 /// Propose a tournament's next match, and how to judge it
 #[derive(Args, Deserialize)]
@@ -64,14 +79,46 @@ impl Verb for PairOptions {
     fn run(self, request: &Request) -> Result<Reply> {
         let mut notes = Vec::new();
         let pairing = self.pairing(request, &mut notes)?;
-        let standings = replayed_with(System::Tournament, request, notes)?;
-        let mut table = standings.replayed.next_match(pairing)?.table();
-        table.add_notes(standings.replayed.unused_constants());
+        let standings = replayed(System::Tournament, request, notes)?;
+        let mut table = standings.paired(pairing, Vec::new())?;
+        table.add_notes(standings.ledger.unused());
         Ok(table.into())
     }
 
     fn adjust(command: Command) -> Command {
         let help = "The matches so far, and any table of entrants with id and state";
         command.mut_arg("inputs", |inputs| inputs.help(help))
+    }
+}
+
+impl Standings {
+    /// Proposes the tournament's next match and how to judge it. `embeddings` names a file of
+    /// vectors, by which unlike ideas are preferred.
+    pub fn next_match(
+        &self,
+        focus: Option<&str>,
+        embeddings: Option<&Path>,
+        seed: u64,
+    ) -> Result<Table> {
+        let mut notes = Vec::new();
+        let read = |path| read_embeddings(Input::file(path), &mut notes);
+        let pairing = Pairing {
+            focus: focus.map(str::to_owned),
+            embeddings: embeddings.map(read).transpose()?,
+            // A caller cannot leave the seed out, so it is no mistake beside a focus.
+            seed: focus.is_none().then_some(seed),
+        };
+        self.paired(pairing, notes)
+    }
+
+    /// The next match, with the notes of its embeddings. The codes that the replay accepted hold
+    /// for their questions too.
+    fn paired(&self, pairing: Pairing, mut notes: Vec<Note>) -> Result<Table> {
+        Columns::default().accept(&self.accepted).ask(&mut notes)?;
+        let next = self.choose_match(pairing)?;
+        let mut table = self.table("The next match", COLUMNS);
+        table.rows.push(values(&next));
+        table.add_notes([next.notes, notes].concat());
+        Ok(table)
     }
 }

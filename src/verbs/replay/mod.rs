@@ -1,8 +1,10 @@
 //! `replay`: an online Elo system after its log.
 
-mod library;
+mod cohort;
+mod compare;
+mod pools;
 pub mod run;
-pub mod tables;
+mod tables;
 
 use clap::Args;
 use serde::Deserialize;
@@ -19,10 +21,30 @@ use crate::options::output::{OutputOptions, write_beside};
 use crate::options::reading::{JournalOptions, RowOptions, SessionOptions};
 use crate::options::syntax::OutputPath;
 use crate::render::Table;
-pub use library::{Replay, Standings};
+use crate::replay::Standings;
+use crate::replay::cohort::LeagueView;
 use run::{ArenaStart, CohortStart, LogOptions};
 
 const ROWS: SharedOptions = RowOptions::augment_args;
+
+impl Standings {
+    /// The ratings as the system itself would show them.
+    pub fn leaderboard(&self) -> Table {
+        match self.system {
+            System::Arena => self.arena_board(),
+            System::Tournament => self.tournament_board(),
+            System::Cohort => cohort::board(&LeagueView::new(self), None),
+        }
+    }
+
+    /// Each rating after each game that moved it. As a picture, it is the ratings over time.
+    pub fn history(&self) -> Table {
+        match self.system {
+            System::Arena | System::Tournament => self.history_of_pools(),
+            System::Cohort => cohort::history(&LeagueView::new(self)),
+        }
+    }
+}
 
 #[derive(Args, Deserialize)]
 pub struct ViewOptions {
@@ -69,7 +91,7 @@ impl ViewOptions {
         if let Some(OutputPath(path)) = &self.history {
             table.add_notes(write_beside(path, &standings.history())?);
         }
-        table.add_notes(standings.replayed.unused_constants());
+        table.add_notes(standings.ledger.unused());
         Ok(table)
     }
 }
@@ -103,7 +125,7 @@ impl Verb for ArenaOptions {
 
     fn run(self, request: &Request) -> Result<Reply> {
         check_take_text(self.export.iter().chain(&self.snapshots).map(|path| path.0.as_path()))?;
-        let standings = run::replayed(System::Arena, request)?;
+        let standings = run::replayed(System::Arena, request, Vec::new())?;
         if let Some(OutputPath(path)) = &self.export {
             standings.export(path)?;
         }
@@ -135,7 +157,7 @@ impl Verb for TournamentOptions {
     const HAS_PICTURE: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply> {
-        let standings = run::replayed(System::Tournament, request)?;
+        let standings = run::replayed(System::Tournament, request, Vec::new())?;
         Ok(self.view.table(&standings, None, request)?.into())
     }
 }
@@ -164,7 +186,7 @@ impl Verb for CohortOptions {
     const HAS_PICTURE: bool = true;
 
     fn run(self, request: &Request) -> Result<Reply> {
-        let standings = run::replayed(System::Cohort, request)?;
+        let standings = run::replayed(System::Cohort, request, Vec::new())?;
         let chosen = match (&self.category, &self.agent) {
             (Some(category), _) => Some(standings.category(category)?),
             (_, Some(agent)) => Some(standings.profile(agent)?),

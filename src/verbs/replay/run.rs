@@ -3,17 +3,16 @@
 use clap::Args;
 use serde::Deserialize;
 
-use super::library::Standings;
 use crate::ledger::Ledger;
 use crate::message::topics::options::OptionError;
 use crate::message::{Caller, Note, Result};
-use crate::online::cohort::turn_off_gates;
+
 use crate::online::constants::Effect;
 use crate::online::system::System;
 use crate::options::syntax::{InputPath, StatePath, TablePath};
 use crate::options::{check_take_text, constants};
 use crate::read::Input;
-use crate::replay::{Inputs, Setup};
+use crate::replay::{Inputs, Replay, Standings};
 use crate::verbs::request::Request;
 
 #[derive(Args, Deserialize)]
@@ -46,25 +45,20 @@ pub struct CohortStart {
     no_gates: bool,
 }
 
-/// The system after the request's logs.
-pub fn replayed(system: System, request: &Request) -> Result<Standings> {
-    replayed_with(system, request, Vec::new())
-}
-
-/// The same, for a request whose other tables gave these notes.
-pub fn replayed_with(system: System, request: &Request, notes: Vec<Note>) -> Result<Standings> {
+/// The system after the request's logs. `notes` are those of its other tables.
+pub fn replayed(system: System, request: &Request, notes: Vec<Note>) -> Result<Standings> {
     let LogOptions { inputs, state } = request.options()?;
     let ArenaStart { import } = request.options()?;
     let CohortStart { as_of, corrections, no_gates } = request.options()?;
-    let mut setup = Setup {
-        system,
+    let mut setup = Replay {
         constants: constants::given(system, &request.settings)?,
         state: state.map(|path| path.0),
         import: import.map(|path| path.0),
         as_of,
+        ..Replay::of(system)
     };
     if no_gates {
-        turn_off_gates(&mut setup.constants);
+        setup = setup.no_gates();
     }
     check_take_text(setup.state.as_deref())?;
     let logs = request.tables("inputs", inputs);
@@ -81,5 +75,5 @@ pub fn replayed_with(system: System, request: &Request, notes: Vec<Note>) -> Res
     }
     let logs = logs.unwrap_or(Input::Paths(Vec::new()));
     let inputs = Inputs { logs, corrections, columns: request.columns()?, notes };
-    Ok(Standings { replayed: setup.run(inputs, ledger)? })
+    setup.play(inputs, ledger)
 }

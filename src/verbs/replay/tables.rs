@@ -6,21 +6,21 @@ use serde_json::json;
 
 use crate::message::words::Named;
 use crate::render::{Chart, Column, Table};
-use crate::replay::ReplayBasis;
+use crate::replay::Standings;
 
-impl ReplayBasis<'_> {
+impl Standings {
     /// A table with no rows yet.
-    pub fn table(&self, title: impl Into<String>, columns: &[Column]) -> Table {
+    pub(crate) fn table(&self, title: impl Into<String>, columns: &[Column]) -> Table {
         let mut constants = serde_json::Map::new();
-        for (name, values) in self.settings {
+        for (name, values) in &self.journal.settings {
             let value = if let [only] = values[..] { json!(only) } else { json!(values) };
             constants.insert(name.clone(), value);
         }
         let mut table = Table::new(title, columns);
         table.fact("system", json!(self.system.name()));
         table.fact("constants", constants.into());
-        table.count_rows(self.rows);
-        table.add_notes(self.notes.iter().cloned());
+        table.count_rows(&self.account.rows);
+        table.add_notes(self.account.all_notes());
         table
     }
 }

@@ -1,85 +1,115 @@
-//! From logs and any saved state to the system after them, from which every result is computed.
+//! From logs and any saved state to the system after them.
 
 use std::path::{Path, PathBuf};
 
 use super::logs::{add_attempts, add_corrections, add_games};
-use crate::data::Rows;
-use crate::data::events::{Entrant, Game, valid_matches};
+use super::standings::Standings;
+use crate::data::events::valid_matches;
 use crate::ledger::Ledger;
 use crate::message::topics::online::OnlineError;
-use crate::message::words::Named;
 use crate::message::{Error, Note, Result};
-use crate::online::arena::Role;
+use crate::online::cohort::turn_off_gates;
 use crate::online::constants::{Constant, ConstantValues, merge_settings};
 use crate::online::elo::EloRecord;
 use crate::online::journal::Journal;
+use crate::online::pools::Role;
 use crate::online::system::System;
-use crate::read::{Account, Columns, Input, case_twins, parse_time, rounds};
+use crate::read::{Account, Columns, Input, case_twins, owned_paths, parse_time, rounds};
 use crate::store::arena_json::{import_arena, is_arena_json};
 use crate::store::state::StateFile;
 
-pub struct Replayed {
-    pub system: System,
-    pub(super) journal: Journal,
-    /// The games that move ratings: whole episodes, or valid matches each once.
-    pub(super) games: Vec<Game>,
-    pub(super) entrants: Vec<Entrant>,
-    pub(super) as_of: Option<i64>,
-    pub(super) account: Account,
-    /// The codes of the questions that were not to stop the replay.
-    pub accepted: Vec<String>,
-    /// Where the constants are marked as results read them.
-    pub(super) ledger: Ledger,
-}
-
-/// What every result says of the replay behind it.
-pub struct ReplayBasis<'a> {
-    pub system: System,
-    pub settings: &'a ConstantValues,
-    pub rows: &'a Rows,
-    pub notes: Vec<Note>,
-}
-
-impl Replayed {
-    /// A warning for each constant in the ledger that no result has read so far.
-    pub fn unused_constants(&self) -> Vec<Note> {
-        self.ledger.unused()
-    }
-
-    pub(super) fn name(&self, number: u32) -> &str {
-        self.journal.names.name(number)
-    }
-
-    pub(super) fn name_count(&self) -> usize {
-        self.journal.names.list.len()
-    }
-
-    pub(super) fn require_system(&self, system: System, feature: &'static str) -> Result<()> {
-        if self.system == system {
-            return Ok(());
-        }
-        Err(OnlineError::OtherSystem { system: system.name(), feature }.into())
-    }
-
-    pub(super) fn basis(&self) -> ReplayBasis<'_> {
-        ReplayBasis {
-            system: self.system,
-            settings: &self.journal.settings,
-            rows: &self.account.rows,
-            notes: self.account.all_notes(),
-        }
-    }
-}
-
-/// A system, its constants, and what it starts from.
+/// One of the three online Elo systems, with its settings.
+///
+/// ```
+/// # use arenafit::{Columns, Replay};
+/// let standings = Replay::arena().constant("k", [24.0]).run(["data/rounds.csv"], &Columns::default())?;
+/// assert_eq!(standings.leaderboard().columns()[..4], ["role", "id", "rating", "games"]);
+/// # Ok::<(), arenafit::Error>(())
+/// ```
 #[derive(Clone, Debug)]
-pub struct Setup {
-    pub system: System,
+#[must_use]
+pub struct Replay {
+    pub(crate) system: System,
     /// Only those that the user set.
-    pub constants: ConstantValues,
-    pub state: Option<PathBuf>,
-    pub import: Option<PathBuf>,
-    pub as_of: Option<String>,
+    pub(crate) constants: ConstantValues,
+    pub(crate) state: Option<PathBuf>,
+    pub(crate) import: Option<PathBuf>,
+    pub(crate) corrections: Option<PathBuf>,
+    pub(crate) as_of: Option<String>,
+}
+
+impl Replay {
+    pub(crate) fn of(system: System) -> Self {
+        let constants = ConstantValues::new();
+        Self { system, constants, state: None, import: None, corrections: None, as_of: None }
+    }
+
+    /// Attackers and defenders in two pools.
+    pub fn arena() -> Self {
+        Self::of(System::Arena)
+    }
+
+    /// One pool of hypotheses, with K by experience.
+    pub fn tournament() -> Self {
+        Self::of(System::Tournament)
+    }
+
+    /// Agents scored against the median of their cohort.
+    pub fn cohort() -> Self {
+        Self::of(System::Cohort)
+    }
+
+    /// Sets a constant by the name of its flag, such as `k-new`.
+    pub fn constant(
+        mut self,
+        name: impl Into<String>,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Self {
+        self.constants.insert(name.into(), values.into_iter().collect());
+        self
+    }
+
+    /// Turns off the cohort system's gates and calibration.
+    pub fn no_gates(mut self) -> Self {
+        turn_off_gates(&mut self.constants);
+        self
+    }
+
+    /// Resumes from this file if it exists, and saves to it.
+    pub fn state(self, path: impl Into<PathBuf>) -> Self {
+        Self { state: Some(path.into()), ..self }
+    }
+
+    /// Starts the arena from its own JSON.
+    pub fn import(self, path: impl Into<PathBuf>) -> Self {
+        Self { import: Some(path.into()), ..self }
+    }
+
+    /// A table of the cohort system's scores to replace and attempts to void.
+    pub fn corrections(self, path: impl Into<PathBuf>) -> Self {
+        Self { corrections: Some(path.into()), ..self }
+    }
+
+    /// The time at which the cohort system's decay and trends are taken.
+    pub fn as_of(self, time: impl Into<String>) -> Self {
+        Self { as_of: Some(time.into()), ..self }
+    }
+
+    /// Replays the logs after whatever the state already holds. A game that the state has
+    /// applied is not applied again.
+    pub fn run(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        columns: &Columns,
+    ) -> Result<Standings> {
+        let inputs = Inputs {
+            logs: Input::Paths(owned_paths(paths)),
+            corrections: self.corrections.as_ref().map(Input::file),
+            columns: columns.clone(),
+            notes: Vec::new(),
+        };
+        self.play(inputs, Ledger::default())
+    }
 }
 
 /// The rows to add to the state, and how to read them.
@@ -119,13 +149,9 @@ fn started_from(path: &Path, saved: Journal) -> Result<Journal> {
     Err(OnlineError::StateStartedElsewhere { import: path.display().to_string() }.into())
 }
 
-impl Setup {
-    pub fn new(system: System) -> Self {
-        Self { system, constants: ConstantValues::new(), state: None, import: None, as_of: None }
-    }
-
+impl Replay {
     /// The constants that the user set by their own flags.
-    pub fn given(&self) -> impl Iterator<Item = &'static Constant> {
+    pub(crate) fn given(&self) -> impl Iterator<Item = &'static Constant> {
         self.system.flags().filter(|constant| self.constants.contains_key(constant.name()))
     }
 
@@ -155,7 +181,7 @@ impl Setup {
 
     /// Adds the logs to whatever the state holds, and saves it. The constants are marked in
     /// `ledger` as they are used, here and by the results.
-    pub fn run(&self, mut inputs: Inputs, ledger: Ledger) -> Result<Replayed> {
+    pub(crate) fn play(&self, mut inputs: Inputs, ledger: Ledger) -> Result<Standings> {
         self.check_system(&inputs)?;
         let as_of = self.as_of.as_deref().map(parse_as_of).transpose()?;
         let import = self.take_import(&mut inputs.logs);
@@ -169,7 +195,7 @@ impl Setup {
         }
         journal.settings =
             merge_settings(self.system.constants(), &self.constants, &journal.settings, &ledger)?;
-        let mut replayed = Replayed {
+        let mut standings = Standings {
             system: self.system,
             journal,
             games: Vec::new(),
@@ -180,28 +206,28 @@ impl Setup {
             ledger,
         };
         let columns = inputs.columns.fresh();
-        let known_twins = case_twins([(Vec::new(), &replayed.journal.names.list[..])]);
-        replayed.add(inputs.logs, inputs.corrections, &columns)?;
-        replayed.select_games()?;
-        let notes = &mut replayed.account.notes;
+        let known_twins = case_twins([(Vec::new(), &standings.journal.names.list[..])]);
+        standings.add(inputs.logs, inputs.corrections, &columns)?;
+        standings.select_games()?;
+        let notes = &mut standings.account.notes;
         // The twins in a state were settled by the run that saved them.
-        let twins = case_twins([(Vec::new(), &replayed.journal.names.list[..])]);
+        let twins = case_twins([(Vec::new(), &standings.journal.names.list[..])]);
         notes.extend(twins.filter(|twins| Some(twins) != known_twins.as_ref()));
         notes.extend(inputs.notes);
         columns.ask(notes)?;
         notes.extend(columns.unused());
         if let Some(state) = state {
-            state.save(self.system, &replayed.journal)?;
+            state.save(self.system, &standings.journal)?;
             // The state keeps each constant for later runs.
             for constant in self.given() {
-                replayed.ledger.mark(constant.flag);
+                standings.ledger.mark(constant.flag);
             }
         }
-        Ok(replayed)
+        Ok(standings)
     }
 }
 
-impl Replayed {
+impl Standings {
     fn add(&mut self, logs: Input, corrections: Option<Input>, columns: &Columns) -> Result<()> {
         let Self { system, journal, entrants, account, .. } = self;
         if *system == System::Cohort {

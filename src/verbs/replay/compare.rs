@@ -1,20 +1,19 @@
 //! Online ratings beside their range over reshuffled orders and the order-free fit.
 
+use crate::message::Result;
 use crate::message::words::{Named, count};
 use crate::online::system::System;
-use crate::render::{
-    Block, Chart, Column, KeyedCell, Mark, Measure, Panel, Shown, Table, columns, row,
-};
-use crate::replay::compare::{Compared, OrderComparison};
-
-const ROLE: Column = Column::text("role");
+use crate::render::{Block, Chart, KeyedCell, Mark, Measure, Panel, Shown, Table, columns};
+use crate::replay::Standings;
+use crate::replay::compare::Compared;
 
 columns! {
     const COLUMNS;
-    fn values(row: &Compared) {
-        text "id" = row.online.id,
-        number "rating" = row.online.rating,
-        integer "games" = row.online.games,
+    fn values(id: &str, row: &Compared) {
+        text "role" = row.player.role.name(),
+        text "id" = id,
+        number "rating" = row.rating,
+        integer "games" = row.games,
         number "shuffled_min" = row.shuffled.min,
         number "shuffled_lower" = row.shuffled.lower,
         number "shuffled_upper" = row.shuffled.upper,
@@ -27,7 +26,7 @@ columns! {
     }
 }
 
-impl Compared<'_> {
+impl Compared {
     fn estimate(&self) -> Option<f64> {
         self.fitted.as_ref()?.elo
     }
@@ -49,12 +48,12 @@ impl Compared<'_> {
         self.fitted.as_ref().map_or("", |fitted| &fitted.group)
     }
 
-    fn shown(&self) -> Vec<KeyedCell<'static>> {
+    fn shown(&self, id: &str) -> Vec<KeyedCell<'static>> {
         let remark = if self.status() == "ok" { "" } else { self.status() };
         vec![
-            ("id", "", Shown::text(self.online.id)),
-            ("rating", "online", Shown::number(self.online.rating, 0)),
-            ("games", "games", Shown::count(self.online.games as f64)),
+            ("id", "", Shown::text(id)),
+            ("rating", "online", Shown::number(self.rating, 0)),
+            ("games", "games", Shown::count(self.games as f64)),
             ("shuffled", "95% of orders", Shown::range(self.range(), 0)),
             ("fitted", "fitted", Shown::number(self.estimate(), 0)),
             ("interval", "95% interval", Shown::range(self.limits(), 0)),
@@ -63,46 +62,48 @@ impl Compared<'_> {
         ]
     }
 
-    fn mark(&self) -> Mark {
+    fn mark(&self, id: &str) -> Mark {
         Mark {
-            label: self.online.id.to_owned(),
-            estimate: self.online.rating,
+            label: id.to_owned(),
+            estimate: self.rating,
             intervals: vec![self.range(), self.limits()],
-            caption: format!("online {:.0}", self.online.rating),
+            caption: format!("online {:.0}", self.rating),
         }
     }
 }
 
-impl OrderComparison<'_> {
-    pub fn table(&self) -> Table {
+impl Standings {
+    /// Each online rating, its range when the same games are replayed in `shuffles` random
+    /// orders, and the rating that a fit gives, which no order changes.
+    pub fn compare(&self, shuffles: usize, seed: u64) -> Result<Table> {
+        let (rows, notes) = self.compared(shuffles, seed)?;
         let title = format!(
             "Online Elo of the {} system, beside {} and the order-free fit",
-            self.basis.system.name(),
-            count(self.shuffles, "reshuffle")
+            self.system.name(),
+            count(shuffles, "reshuffle")
         );
-        let role = (self.basis.system == System::Arena).then_some(ROLE);
-        let columns: Vec<Column> = role.into_iter().chain(COLUMNS.iter().copied()).collect();
-        let mut table = self.basis.table(title, &columns);
-        for compared in &self.rows {
-            let role = compared.online.role.map(|role| row![role.name()]);
-            table.rows.push([role.unwrap_or_default(), values(compared)].concat());
-        }
+        // Only the arena has the column of roles.
+        let first = usize::from(self.system != System::Arena);
+        let mut table = self.table(title, &COLUMNS[first..]);
+        table.add_notes(notes);
+        let id = |row: &Compared| self.name(row.player.name);
+        table.rows = rows.iter().map(|row| values(id(row), row).split_off(first)).collect();
         let mut panels = Vec::new();
-        for pool in self.rows.chunk_by(|a, b| a.online.role == b.online.role) {
-            let title = format!("{}s", pool[0].online.role.map_or("entrant", Named::name));
-            table.blocks.push(Block::of_keyed_cells(&title, pool.iter().map(Compared::shown)));
-            let marks = pool.iter().map(Compared::mark).collect();
+        for pool in rows.chunk_by(|a, b| a.player.role == b.player.role) {
+            let role =
+                if self.system == System::Arena { pool[0].player.role.name() } else { "entrant" };
+            let title = format!("{role}s");
+            let cells = pool.iter().map(|row| row.shown(id(row)));
+            table.blocks.push(Block::of_keyed_cells(&title, cells));
+            let marks = pool.iter().map(|row| row.mark(id(row))).collect();
             panels.push(Panel { title, reference: None, marks });
         }
         let legend = "An online rating outside its range owes much to the order of play. \
                       The range shows only that; the fitted interval shows what the games leave unknown.";
         table.legend.push(legend.into());
         table.chart_key.push("Dots are the online ratings. Lines are their range over 95% of orders, and the fit's 95% interval.".into());
-        table.chart = Some(Chart::Intervals {
-            panels,
-            measure: Measure::Elo,
-            series: vec!["reshuffled".to_owned(), "fitted".to_owned()],
-        });
-        table
+        let series = vec!["reshuffled".to_owned(), "fitted".to_owned()];
+        table.chart = Some(Chart::Intervals { panels, measure: Measure::Elo, series });
+        Ok(table)
     }
 }
