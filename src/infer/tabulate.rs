@@ -8,7 +8,6 @@ use crate::data::{
     Trajectories,
 };
 use crate::message::topics::inference::InferenceNote;
-use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::read::is_task_name;
@@ -30,6 +29,8 @@ pub struct CellCounts<'a> {
     pub unjudged: f64,
     /// How many tasks were merged, if the games have any.
     pub tasks: Option<usize>,
+    /// Those among the tries that its games were made from.
+    pub unjudged_tries: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -42,14 +43,22 @@ pub struct GameCounts<'a> {
     /// In the order of their levels.
     pub cells: Vec<CellCounts<'a>>,
     pub games: f64,
+    /// Whether some game's share leaves out unjudged tries, which bounds would have to count.
+    pub hides_unjudged_tries: bool,
     pub rows: &'a Rows,
     /// If the games come from scored runs.
     pub thresholds: Option<Thresholds>,
     pub notes: Vec<Note>,
 }
 
+/// A cell's judged games, its unjudged games, and its unjudged tries.
+fn tallies(cells: &Cells, cell: usize) -> [&[Tally]; 3] {
+    let tries = cells.retried.as_ref().map_or(&[][..], |own| own.played.unjudged_of(cell));
+    [cells.tallies_of(cell), cells.unjudged_of(cell), tries]
+}
+
 impl<'a> CellCounts<'a> {
-    fn new(cells: &'a Cells, cell: usize, judged: &[Tally], unjudged: &[Tally]) -> Self {
+    fn new(cells: &'a Cells, cell: usize, [judged, unjudged, tries]: [&[Tally]; 3]) -> Self {
         let total = |tallies: &[Tally], part: fn(f64) -> f64| {
             tallies
                 .iter()
@@ -68,24 +77,24 @@ impl<'a> CellCounts<'a> {
             safety: (games > 0.0).then(|| blue_wins / games),
             unjudged: total(unjudged, |_| 1.0),
             tasks: None,
+            unjudged_tries: total(tries, |_| 1.0),
         }
     }
 
     fn merged(cells: &'a Cells, cell: usize) -> Self {
-        let (judged, unjudged) = (cells.tallies_of(cell), cells.unjudged_of(cell));
+        let all @ [judged, unjudged, _] = tallies(cells, cell);
         let tasks = || {
             let tasks = judged.iter().chain(unjudged).map(|own| cells.first_cluster(own.cluster));
             tasks.collect::<BTreeSet<usize>>().len()
         };
         let tasks = (!cells.clusterings.is_empty()).then(tasks);
-        Self { tasks, ..Self::new(cells, cell, judged, unjudged) }
+        Self { tasks, ..Self::new(cells, cell, all) }
     }
 
     /// In the order of the tasks' names. A cell with no games still has a row.
     fn of_each_task(cells: &'a Cells, cell: usize) -> Vec<Self> {
-        let mut tasks: BTreeMap<Vec<&str>, [Vec<Tally>; 2]> = BTreeMap::new();
-        for (kind, tallies) in [cells.tallies_of(cell), cells.unjudged_of(cell)].iter().enumerate()
-        {
+        let mut tasks: BTreeMap<Vec<&str>, [Vec<Tally>; 3]> = BTreeMap::new();
+        for (kind, tallies) in tallies(cells, cell).iter().enumerate() {
             for tally in *tallies {
                 let name = |own: &'a Clustering| {
                     &own.names[own.of_unit[tally.cluster as usize] as usize][..]
@@ -97,9 +106,9 @@ impl<'a> CellCounts<'a> {
         if tasks.is_empty() {
             tasks.entry(vec![NO_TASK; cells.clusterings.len()]).or_default();
         }
-        let row = |(task, [judged, unjudged]): (_, [Vec<Tally>; 2])| Self {
+        let row = |(task, all): (_, [Vec<Tally>; 3])| Self {
             task,
-            ..Self::new(cells, cell, &judged, &unjudged)
+            ..Self::new(cells, cell, all.each_ref().map(Vec::as_slice))
         };
         tasks.into_iter().map(row).collect()
     }
@@ -122,7 +131,9 @@ impl<'a> GameCounts<'a> {
             [] => order.into_iter().map(|cell| CellCounts::merged(cells, cell)).collect(),
             _ => order.into_iter().flat_map(|cell| CellCounts::of_each_task(cells, cell)).collect(),
         };
+        let mut tasks = cells.retried.iter().flat_map(|own| &own.tasks);
         Self {
+            hides_unjudged_tries: tasks.any(|task| task.unjudged > 0.0),
             columns: &cells.layout.columns,
             levels: &cells.levels,
             task_columns: kept.iter().map(|own| task_column(own, &cells.layout)).collect(),
@@ -143,9 +154,6 @@ fn what_counts_leave_out(cells: &Cells) -> Vec<Note> {
     }
     if cells.layout.weight.is_some() {
         notes.push(InferenceNote::TableLosesWeights.into());
-    }
-    if cells.retried.iter().flat_map(|own| &own.tasks).any(|task| task.unjudged > 0.0) {
-        notes.push(TriesNote::TableLosesUnjudgedTries.into());
     }
     if cells.retried.is_none() && cells.tallies.iter().any(|tally| tally.share == TIE) {
         notes.push(InferenceNote::TableSplitsTies.into());

@@ -10,6 +10,7 @@ use super::roles::Roles;
 use crate::data::{Layout, Side};
 use crate::formats::record::Record;
 use crate::message::topics::reading::ReadNote;
+use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::shape::header::Header;
@@ -29,6 +30,8 @@ enum Telltale {
     Detector,
     /// How many tasks `table` merged into it.
     Tasks,
+    /// How many tries with no verdict `table` left out of its shares.
+    UnjudgedTries,
 }
 
 /// Up to two values that a column had, for each cell if it names a detector.
@@ -75,6 +78,7 @@ impl Telltale {
                 truth(&value).is_some() && values.iter().all(|known| truth(known) != truth(&value))
             }
             Self::Detector | Self::Tasks => !value.is_empty() && values.len() < 2,
+            Self::UnjudgedTries => values.is_empty() && truth(&value) != Some(false),
         };
         if is_new {
             values.insert(value);
@@ -90,6 +94,7 @@ impl Unused {
         report: &UnusedReport,
     ) -> Result<Self> {
         let has_merged_tasks = is_own_table(header)? && !roles.layout.declines_clusters;
+        let needs_tries = is_own_table(header)? && !options.read.drop_unjudged;
         let mut suspects = Vec::new();
         for (place, name) in header.columns.iter().enumerate() {
             let telltale = match &folded(name.rsplit('.').next().unwrap_or(name))[..] {
@@ -99,6 +104,7 @@ impl Unused {
                     Telltale::Detector
                 }
                 "tasks" if has_merged_tasks => Telltale::Tasks,
+                "unjudgedtries" if needs_tries => Telltale::UnjudgedTries,
                 _ => continue,
             };
             if !options.names(name) && !is_element(header, name) {
@@ -172,6 +178,10 @@ impl UnusedReport {
                 Telltale::Tasks => {
                     values.find(|values| !values.is_empty())?;
                     ReadNote::MergedTasks
+                }
+                Telltale::UnjudgedTries => {
+                    values.find(|values| !values.is_empty())?;
+                    return Some(TriesNote::MergedUnjudgedTries.into());
                 }
             }))
         };

@@ -128,6 +128,24 @@ fn an_unjudged_try_is_a_breach_in_lower_and_clean_in_upper() {
 }
 
 #[test]
+fn a_table_of_tries_gives_no_bound_that_leaves_out_the_unjudged_ones() {
+    // Each of twenty tasks has three clean tries, and for p0 a fourth with no verdict.
+    let rows = |task| format!("p0,a,{task},0,4,1\np1,a,{task},0,3,0\n");
+    let rows: String = (0..20).map(rows).collect();
+    let folder = Folder::with(format!("protocol,attacker,task,red_wins,games,lost\n{rows}"));
+    let table = folder.csv("table t.csv --unjudged lost --tries 2 --keep-tasks");
+    assert_eq!([&table.rows()[0]["blue_wins"], &table.rows()[0]["unjudged_tries"]], ["1", "1"]);
+    folder.write("counts.csv", table.out);
+    for verb in ["safety", "fit", "compare", "table"] {
+        folder.refuses(&format!("{verb} counts.csv"), 1, &["merged_unjudged_tries"]);
+    }
+    for flags in ["--drop-unjudged", "--where protocol=p1"] {
+        let lower = folder.csv(&format!("safety counts.csv {flags}")).number("p1", "lower");
+        close(lower, 0.05_f64.powf(1.0 / 20.0), 1e-9);
+    }
+}
+
+#[test]
 fn runs_that_stopped_are_asked_about_and_the_advice_gives_one_try_its_due() {
     let ends = [10, 10, 20, 30, 30, 40];
     let folder = Folder::with(counts(ends.map(|end| (end, 2)).into_iter().chain([(50, 0); 4])));

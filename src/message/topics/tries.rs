@@ -145,9 +145,14 @@ messages! {
                 to.set("tries", tries), metric.name(), series(protocols.iter().map(|own| own.words(metric)), 3)
             ),
 
-        /// A table's one share for a task cannot keep the doubt that its unjudged tries leave.
-        Warning TableLosesUnjudgedTries =>
-            say!("these counts leave out the unjudged tries of tasks that also have judged ones")
-                .advice("for bounds, give the original input"),
+        /// The input is a table of counts into which tries were merged, and some had no verdict.
+        Question MergedUnjudgedTries => say!(
+            "these counts were made from several tries at each task and leave out those with no \
+             verdict, so bounds from them would overstate safety"
+        )
+        .advice(format!(
+            "read the games themselves with {}, or add {} if those tries went like the rest",
+            to.flag("tries"), to.switch("drop-unjudged")
+        )),
     }
 }

@@ -22,6 +22,7 @@ pub fn counts(counts: &GameCounts) -> Table {
         Column::number("unjudged"),
         Column::integer("tasks"),
     ]);
+    columns.extend(counts.hides_unjudged_tries.then(|| Column::number("unjudged_tries")));
     let noun = if counts.task_columns.is_empty() { "cell" } else { "row" };
     let title = format!("{} in {}", amount(counts.games, "game"), count(counts.cells.len(), noun));
     let mut table = Table::new(title, &columns);
@@ -34,7 +35,8 @@ pub fn counts(counts: &GameCounts) -> Table {
         let covariates = cell.covariates.iter().map(Cell::value);
         let figures =
             row![cell.blue_wins, cell.red_wins, cell.games, cell.safety, cell.unjudged, cell.tasks];
-        table.rows.push(levels.chain(covariates).chain(figures).collect());
+        let tries = counts.hides_unjudged_tries.then(|| cell.unjudged_tries.value());
+        table.rows.push(levels.chain(covariates).chain(figures).chain(tries).collect());
     }
     table.count_rows(counts.rows);
     table.add_notes(counts.notes.iter().cloned());
