@@ -396,9 +396,7 @@ fn checked(mut cells: Cells, tries: Option<Tries>, accepted: &[String]) -> Resul
     }
     let twins = cells.check_levels()?;
     cells.notes.extend(twins.into_iter().chain(cells.unjudged_note(Vec::new())));
-    if tries.is_none_or(|tries| tries.batch.is_none()) {
-        cells.notes.extend(cells.stopped_runs());
-    }
+    cells.notes.extend(cells.doubt_on_stopping(tries.and_then(|tries| tries.batch)));
     questions::check_codes(accepted)?;
     questions::accept(&mut cells.notes, accepted);
     questions::ask(&cells.notes, UseOfGames::Counts)?;

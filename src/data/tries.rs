@@ -1,6 +1,6 @@
 //! The tries that share every term and cluster, as one game.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -11,7 +11,7 @@ use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
 use crate::message::words::Named;
 use crate::message::{Note, Result, require};
-use crate::stats::{TaskTries, Tries};
+use crate::stats::{Reference, TaskTries, Tries};
 
 /// How tries that share every term and cluster become one game.
 ///
@@ -114,6 +114,27 @@ fn games(
 
 fn greatest_common_divisor(a: f64, b: f64) -> f64 {
     if b == 0.0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+#[derive(Clone, Copy)]
+struct BreachedRun {
+    game: Tally,
+    length: f64,
+    /// How long it would have been without a breach, to judge by other runs.
+    planned: f64,
+}
+
+/// Whether the runs nearly reach their planned lengths, by more than chance. A run that stops ends
+/// in no batch more often than in an earlier one, and so on average at most half way.
+fn end_late(runs: &[BreachedRun], batch: f64, error_rate: f64) -> bool {
+    let (mut count, mut sum, mut variance) = (0.0, 0.0, 0.0);
+    for run in runs.iter().filter(|run| run.planned > 1.5 * batch) {
+        count += 1.0;
+        sum += (run.length - batch) / (run.planned - batch);
+        variance += (run.planned + batch) / (run.planned - batch) / 12.0;
+    }
+    let z = Reference::Normal.critical(1.0 - 2.0 * error_rate);
+    sum >= 0.9 * count && sum - count / 2.0 > z * variance.sqrt()
 }
 
 impl Cells {
@@ -263,11 +284,55 @@ impl Cells {
         Some(played.fewest_tries(was_stopped) as u64).filter(|&tries| tries > 1)
     }
 
-    /// A question if the tasks that have fewer games than others seem to have ended at a breach.
-    pub fn stopped_runs(&self) -> Option<Note> {
+    /// A question if the runs seem not to have ended as was said: at the first `batch` that held a
+    /// breach, or with none regardless of breaches.
+    pub fn doubt_on_stopping(&self, batch: Option<f64>) -> Option<Note> {
         if self.clusterings.is_empty() || self.check_are_tries("stopped").is_err() {
             return None;
         }
+        batch.map_or_else(|| self.stopped_runs(), |batch| self.unstopped_runs(batch))
+    }
+
+    /// A breach is taken to lie in its run's last batch, so runs that went on would look safer
+    /// than they are. All the runs are tested together, and then each matchup's.
+    fn unstopped_runs(&self, batch: f64) -> Option<Note> {
+        const ERROR_RATE: f64 = 0.05;
+        let longest = self.tasks().flatten().map(|task| task.tries.played()).fold(0.0, f64::max);
+        let of_cell = self.numbered(&self.layout.player_columns());
+        let mut matchups: BTreeMap<u32, Vec<BreachedRun>> = BTreeMap::new();
+        for tasks in self.tasks() {
+            let (breached, clean): (Vec<_>, Vec<_>) =
+                tasks.iter().partition(|task| task.tries.breaches > 0.0);
+            let played: f64 = clean.iter().map(|task| task.tries.played()).sum();
+            let planned = if clean.is_empty() { longest } else { played / clean.len() as f64 };
+            for Task { game, tries, .. } in breached {
+                // Such a run certainly went on, which is an error.
+                if tries.breaches > batch {
+                    return None;
+                }
+                let run = BreachedRun { game: *game, length: tries.played().round(), planned };
+                matchups.entry(of_cell[game.cell as usize]).or_default().push(run);
+            }
+        }
+        let doubt = |runs: &[BreachedRun], error_rate: f64| {
+            let size = runs.iter().map(|run| run.length).fold(0.0, greatest_common_divisor);
+            let likely = if end_late(runs, batch, error_rate) {
+                None
+            } else if size > batch && (batch / size).powi(runs.len() as i32 - 1) < error_rate {
+                Some(size)
+            } else {
+                return None;
+            };
+            let (tasks, example) = (runs.len(), self.describe_task(runs[0].game));
+            Some(TriesNote::UnstoppedRuns { tasks, example, likely }.into())
+        };
+        let all: Vec<BreachedRun> = matchups.values().flatten().copied().collect();
+        let each = ERROR_RATE / matchups.len() as f64;
+        doubt(&all, ERROR_RATE).or_else(|| matchups.values().find_map(|runs| doubt(runs, each)))
+    }
+
+    /// A question if the tasks that have fewer games than others seem to have ended at a breach.
+    fn stopped_runs(&self) -> Option<Note> {
         // How many tasks have fewer games than their cell's most, by their length and their breaches.
         let mut shorter: HashMap<(u64, u64), usize> = HashMap::new();
         let (mut others, mut others_breached) = (0, 0);
@@ -294,7 +359,7 @@ impl Cells {
             && lengths.len() > 1
             && 10 * tasks >= 9 * all
             && 10 * others_breached < 9 * others;
-        looks_stopped
-            .then(|| TriesNote::StoppedRuns { sign: StopSign::Lengths { tasks, batch } }.into())
+        let (sign, has_reviews) = (StopSign::Lengths { tasks, batch }, self.reviews.is_some());
+        looks_stopped.then(|| TriesNote::StoppedRuns { sign, has_reviews }.into())
     }
 }

@@ -35,10 +35,12 @@ pub fn name_rows(source: &mut Source, options: &ReadOptions, table: usize) {
     }
 }
 
-/// The question on runs that look stopped, unless the options make that harmless.
+/// The question on whether runs stopped, unless the options leave no doubt or make it harmless.
 pub fn question(cells: &Cells, options: &ReadOptions) -> Option<Note> {
-    let is_known = options.tries().is_some_and(|tries| tries.batch.is_some());
-    if is_known || options.reduce.is_some() { None } else { cells.stopped_runs() }
+    if options.first_breach.is_some() || options.reduce.is_some() {
+        return None;
+    }
+    cells.doubt_on_stopping(options.tries().and_then(|tries| tries.batch))
 }
 
 /// Makes one game of each task's tries, if that was asked for.

@@ -174,6 +174,32 @@ fn runs_that_stopped_may_all_have_one_breach_or_none() {
 }
 
 #[test]
+fn runs_that_went_on_are_not_taken_as_stopped() {
+    let went_on = counts((0..20).map(|task| (10, u64::from(task < 4))));
+    let folder = Folder::with(&went_on);
+    folder.refuses("safety t.csv --stopped", 1, &["unstopped_runs", "leave out --stopped"]);
+    close(folder.csv("safety t.csv --tries 1").number("p", "safety"), 0.98, 1e-9);
+
+    let stopped: String = (0..40).map(|task| format!("p,b,{task},1,{}\n", 1 + task % 3)).collect();
+    let unequal = counts((0..60).map(|task| (20 + task, u64::from(task % 5 == 0))));
+    for table in [went_on + &stopped, unequal] {
+        Folder::with(table).refuses("fit t.csv --stopped", 1, &["unstopped_runs", "p / a"]);
+    }
+
+    folder.write("t.csv", counts([(10, 1), (10, 1), (20, 1), (30, 1), (50, 0)]));
+    folder.refuses("safety t.csv --stopped", 1, &["unstopped_runs", "--stopped 10"]);
+    close(folder.csv("safety t.csv --stopped 10").number("p", "safety"), 0.96, 1e-9);
+}
+
+#[test]
+fn stopped_runs_are_not_sent_to_an_option_that_reviews_refuse() {
+    let folder = Folder::with(counts((1..8).map(|end| (end, 1)).chain([(50, 0); 4])));
+    folder.refuses("review t.csv --size 9", 1, &["stopped_runs", "no reviews", "--judge-recall"]);
+    let ran = folder.csv("safety t.csv --stopped 1 --judge-recall 45/50");
+    close(ran.number("p", "safety"), 10.0 / 11.0, 1e-9);
+}
+
+#[test]
 fn a_log_with_early_stopping_is_asked_about_and_is_not_unfinished() {
     let mut header = plain_header("one");
     let stops = json!({"manager": "first_breach", "early_stops": [{"id": "0", "epoch": 2}]});

@@ -113,19 +113,47 @@ messages! {
 messages! {
     pub enum TriesNote(to, metric) {
         /// Runs seem to have been stopped early, so pooled games count each task by how long it ran.
-        Question StoppedRuns { sign: StopSign } => match sign {
-            StopSign::Lengths { tasks, batch } => say!(
-                "{} have fewer games than others and end with a breach, so the runs may have stopped \
-                 there; pooled games then count the safest tasks most, and overstate safety",
-                count(*tasks, "task")
-            )
-            .advice(format!("if runs stopped at their first breach, add {}", to.set("stopped", batch))),
-            StopSign::Log(log) => say!(
-                "{} stopped some samples early, so pooled games count each sample by how long it ran",
-                printable(log)
-            )
-            .advice(format!("if it stopped a sample at its first breach, add {}", to.set("stopped", 1))),
+        Question StoppedRuns { sign: StopSign, has_reviews: bool } => {
+            let (words, batch) = match sign {
+                StopSign::Lengths { tasks, batch } => (say!(
+                    "{} have fewer games than others and end with a breach, so the runs may have \
+                     stopped there; pooled games then count the safest tasks most, and overstate safety",
+                    count(*tasks, "task")
+                ), *batch),
+                StopSign::Log(log) => (say!(
+                    "{} stopped some samples early, so pooled games count each sample by how long it ran",
+                    printable(log)
+                ), 1.0),
+            };
+            let stopped = to.set("stopped", batch);
+            words.advice(if *has_reviews {
+                format!(
+                    "reviews cannot correct runs that stopped at their first breach; for those, run \
+                     {} with {stopped} and no reviews, and allow for the judge's misses with {}",
+                    to.verb("safety"), to.flag("judge-recall")
+                )
+            } else {
+                format!("if runs stopped at their first breach, add {stopped}")
+            })
         },
+
+        /// Runs are said to have stopped at their first breach, and their lengths say otherwise.
+        Question UnstoppedRuns { tasks: usize, example: String, likely: Option<f64> } => say!(
+            "the runs of {} with a breach, such as {}, {}; if they went on after it, then taking it \
+             as their last try overstates safety",
+            count(*tasks, "task"), quoted(example),
+            match likely {
+                Some(size) => format!("all have a multiple of {} tries", grouped(*size)),
+                None => "are about as long as the clean ones".to_owned(),
+            }
+        )
+        .advice(match likely {
+            Some(size) => format!("if they stopped only after a whole batch, give {}", to.set("stopped", size)),
+            None => format!(
+                "if no run stopped, leave out {}; if only some did, read those apart with {}",
+                to.flag("stopped"), to.flag("where")
+            ),
+        }),
 
         /// The tries at each task were made into one game.
         Note Reduced { tries: f64, games: f64 } =>

@@ -100,7 +100,7 @@ fn epochs_reduced(log: &InspectLog, options: &ReadOptions) -> Option<Note> {
 fn stopped_early(log: &InspectLog, options: &ReadOptions) -> Option<Note> {
     let sign = StopSign::Log(log.name.clone());
     (log.early_stops() > 0 && options.stopped.is_none())
-        .then(|| TriesNote::StoppedRuns { sign }.into())
+        .then(|| TriesNote::StoppedRuns { sign, has_reviews: options.has_reviews() }.into())
 }
 
 pub fn notes(entries: &[SampleRow], options: &ReadOptions) -> Vec<Note> {
