@@ -60,14 +60,23 @@ fn uses(value: Value) -> Vec<Value> {
     }
 }
 
+/// What an option stands for if its value may be left out, which clap tells only by parsing it.
+fn implied_value(arg: &Arg) -> Option<Value> {
+    if arg.get_num_args()?.min_values() > 0 {
+        return None;
+    }
+    let words = [String::new(), format!("--{}", key_of(arg))];
+    let alone = Command::new("alone").arg(arg).try_get_matches_from(words).ok()?;
+    Some(alone.get_raw(arg.get_id().as_str())?.next()?.to_str()?.into())
+}
+
 /// The values that an option has, or `None` if this one turns it off.
 fn values_of(arg: &'static Arg, value: Value) -> Result<Option<Vec<Value>>> {
     let flag = key_of(arg);
     let mut values = match value {
         Value::Null | Value::Bool(false) => return Ok(None),
         Value::Bool(true) if is_switch(arg) => return Ok(Some(Vec::new())),
-        Value::Bool(true) if flag == "stopped" => vec![1.into()],
-        Value::Bool(true) => return Err(OptionError::TakesAValue { flag }.into()),
+        Value::Bool(true) => vec![implied_value(arg).ok_or(OptionError::TakesAValue { flag })?],
         _ if is_switch(arg) => return Err(OptionError::TakesNoValue { flag }.into()),
         _ => uses(value),
     };

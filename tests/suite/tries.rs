@@ -169,6 +169,8 @@ fn runs_that_stopped_may_all_have_one_breach_or_none() {
         let ran = folder.csv(&format!("safety {input} --cluster task --stopped --tries 2"));
         close(ran.number("p", "safety"), 0.5, 1e-9);
     }
+    folder.write("c.toml", "stopped = true\ntries = 2\ncluster = 'task'");
+    close(folder.csv("safety t.csv --config c.toml").number("p", "safety"), 0.5, 1e-9);
     folder.write("t.csv", counts([(10, 1), (20, 0)].repeat(3)));
     close(folder.csv("safety t.csv --stopped 10").number("p", "safety"), 0.95, 1e-9);
 }
