@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, value_parser};
 use clap_complete::Shell;
@@ -14,6 +15,7 @@ use serde_json::{Map, Value, json};
 
 use crate::examples::{EXAMPLES, example};
 use crate::interrupt;
+use crate::message::topics::options::OptionError;
 use crate::message::{Caller, Error, ErrorKind, Result};
 use crate::options::output::{OutputOptions, RunOptions};
 use crate::options::{Settings, key_of};
@@ -162,6 +164,21 @@ fn refuse(error: Error) -> u8 {
     }
 }
 
+/// Where a flag is unknown only to the verb that it was given to, the verbs that take it.
+fn verbs_with_option(usage: &clap::Error) -> Option<Error> {
+    if usage.kind() != clap::error::ErrorKind::UnknownArgument {
+        return None;
+    }
+    let typed = usage.get(ContextKind::InvalidArg)?.to_string();
+    let is_typed = |arg: &&Arg| arg.get_long() == typed.strip_prefix("--") && !arg.is_positional();
+    let flag = key_of(COMMANDS.iter().flat_map(Command::get_arguments).find(is_typed)?);
+    let takes =
+        |verb: &&Command| verb.get_arguments().filter(is_typed).any(|arg| !arg.is_hide_set());
+    let verbs =
+        COMMANDS.iter().filter(takes).map(|verb| verb.get_name().replace('.', " ")).collect();
+    Some(OptionError::OptionOfOtherVerbs { flag, verbs }.into())
+}
+
 /// Runs the `arenafit` command and gives its exit status. It is public only so that the
 /// binary can reach it, and is no part of the library's interface.
 pub fn run_command(words: Vec<OsString>) -> u8 {
@@ -169,7 +186,13 @@ pub fn run_command(words: Vec<OsString>) -> u8 {
     let parser = if is_brief { command().mut_subcommands(help::shortened) } else { command() };
     match parser.try_get_matches_from(words) {
         Ok(matches) => run(&matches).unwrap_or_else(refuse),
-        Err(usage) if usage.use_stderr() => {
+        Err(mut usage) if usage.use_stderr() => {
+            if let Some(tip) = verbs_with_option(&usage) {
+                usage.insert(
+                    ContextKind::Suggested,
+                    ContextValue::StyledStrs(vec![tip.to_string().into()]),
+                );
+            }
             output::say_as_it_is(&usage.render().to_string());
             2
         }

@@ -15,6 +15,7 @@ use super::text::open as text;
 use super::xlsx;
 use super::zips::{self, Zip, ZipContents, ZipMember};
 use crate::message::topics::files::{FileDamage, FileError};
+use crate::message::topics::stored::{StoreError, StoredKind};
 use crate::message::{Error, Result};
 
 pub enum Opened {
@@ -98,6 +99,11 @@ fn open_text(
     let mut first_line = stream.head.iter().take_while(|&&byte| byte != b'\n');
     if first_line.any(|&byte| byte == 0) {
         return Err(FileError::NotText { file: stream.name.clone() }.into());
+    }
+    for kind in [StoredKind::Fit, StoredKind::State] {
+        if stream.head.starts_with(format!(r#"{{"format":"{}""#, kind.format()).as_bytes()) {
+            return Err(StoreError::StoredAsTable { file: stream.name.clone(), kind }.into());
+        }
     }
     if inspect::is_json_log(&stream.head) {
         return Ok(Opened::Log(LogFile::Json(stream.for_rereading()?)));

@@ -8,7 +8,8 @@ use walkdir::WalkDir;
 
 use super::output::format_of;
 use crate::formats::file_names::{
-    has_known_extension, is_hidden_file, is_hidden_folder, is_set_aside, is_zip,
+    BINARY_EXTENSIONS, extension, has_known_extension, is_hidden_file, is_hidden_folder,
+    is_set_aside, is_zip,
 };
 use crate::message::Result;
 use crate::message::topics::options::OptionError;
@@ -23,6 +24,14 @@ fn name_of(path: &Path) -> String {
 pub fn check_take_text<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     match paths.into_iter().find(|path| format_of(path).is_some_and(Format::is_binary)) {
         Some(path) => Err(OptionError::TextAsPicture { file: name_of(path) }.into()),
+        None => Ok(()),
+    }
+}
+
+/// Refuses names such as `.xlsx`, under which no program would open what we write.
+pub fn check_extensions(outputs: &[PathBuf]) -> Result<()> {
+    match outputs.iter().find(|path| BINARY_EXTENSIONS.contains(&&extension(path)[..])) {
+        Some(path) => Err(OptionError::FormatNotWritten { file: name_of(path) }.into()),
         None => Ok(()),
     }
 }

@@ -17,7 +17,7 @@ pub mod syntax;
 pub use config::Config;
 #[cfg(feature = "python")]
 pub use config::unused_options;
-pub use files::{FilesRead, check_take_text};
+pub use files::{FilesRead, check_extensions, check_take_text};
 #[cfg(any(feature = "python", test))]
 pub use settings::takes;
 pub use settings::{Settings, key_of};

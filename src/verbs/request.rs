@@ -16,7 +16,7 @@ use crate::message::{Caller, Error, Flag, Metric, Note, Result};
 use crate::options::output::OutputOptions;
 use crate::options::reading::{AllReadingOptions, InputOptions};
 use crate::options::syntax::{InputPath, OutputPath, StatePath, TablePath};
-use crate::options::{FilesRead, Settings};
+use crate::options::{FilesRead, Settings, check_extensions};
 use crate::read::{Columns, Input, owned_paths};
 use crate::render::{Format, Table};
 use crate::shared::Shared;
@@ -116,7 +116,8 @@ impl Request {
     /// Refuses outputs that would replace or join what this request reads, or `earlier` files.
     pub fn check_outputs(&self, earlier: FilesRead) -> Result<()> {
         let outputs = [self.settings.paths::<StatePath>(), self.settings.paths::<OutputPath>()];
-        self.files_read(earlier).check_outputs(&outputs.concat())
+        self.files_read(earlier).check_outputs(&outputs.concat())?;
+        check_extensions(&self.settings.paths::<OutputPath>())
     }
 
     /// The inputs and the `kept` options as the caller would type them, with those of any file of

@@ -56,3 +56,17 @@ fn the_matchup_that_would_connect_two_groups_was_not_played() {
     let connected = Folder::with(format!("{table}p,y,1,1\n")).csv("fit t.csv");
     assert!(!connected.err.contains("do not connect"), "{}", connected.err);
 }
+
+#[test]
+fn a_file_or_a_flag_that_belongs_elsewhere_is_named_for_what_it_is() {
+    let folder = Folder::new();
+    folder.refuses("safety tests/fixtures/v1/fit.json", 1, &["is a saved fit", "predict"]);
+    folder.refuses("fit tests/fixtures/v2/arena.json", 1, &["saved state", "--state"]);
+    folder.refuses("heatmap data/arena.csv --by task", 2, &["option of safety", "--where"]);
+    folder.refuses("fit data/arena.csv --judge-recall 4/5", 2, &["option of safety"]);
+    for words in ["review data/arena.csv --size 5 -o out.xlsx", "fit data/arena.csv -o out.parquet"]
+    {
+        folder.refuses(words, 2, &["does not write", ".csv"]);
+    }
+    assert!(!folder.path("out.xlsx").exists());
+}

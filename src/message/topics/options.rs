@@ -2,7 +2,7 @@
 
 use crate::message::caller::Caller;
 use crate::message::define::{messages, say};
-use crate::message::words::{printable, quoted};
+use crate::message::words::{printable, quoted, series};
 
 messages! {
     pub enum OptionError(to) {
@@ -79,6 +79,18 @@ messages! {
         Usage TextAsPicture { file: String } =>
             say!("{} is named as a picture, and this would be text", printable(file))
                 .advice("give the file another extension"),
+
+        Usage FormatNotWritten { file: String } =>
+            say!("{} is named for a format that arenafit reads, but does not write", printable(file))
+                .advice("end its name with .csv, which a spreadsheet opens too, or with .json"),
+
+        Usage OptionOfOtherVerbs { flag: &'static str, verbs: Vec<String> } => {
+            let words = say!("{} is an option of {} only", to.flag(flag), series(verbs.iter().cloned(), 12));
+            match *flag {
+                "by" => words.advice(format!("here, choose one category with {}", to.set("where", "COL=VALUE"))),
+                _ => words,
+            }
+        },
 
         Usage TwoFormats { named: &'static str, asked: &'static str } =>
             say!("-o names a {named} file, and {} asks for {asked}", to.flag("format"))

@@ -35,6 +35,15 @@ messages! {
             say!("cannot write {}: {cause}", printable(file))
                 .advice("check that its folder exists, has room and can be written to"),
 
+        Input StoredAsTable { file: String, kind: StoredKind } => match kind {
+            StoredKind::Fit => say!("{file} is a saved fit, and not a table").advice(match to {
+                Caller::Python => format!("open it with {}, or pass the games that it was fitted to", to.verb("load")),
+                _ => format!("name the games that it was fitted to; {} takes a saved fit as its first argument", to.verb("predict")),
+            }),
+            StoredKind::State => say!("{file} is an online system's saved state, and not a table")
+                .advice(format!("name the system's log; {} takes a state with {}", to.verb("replay"), to.flag("state"))),
+        },
+
         Input CannotLock { file: String, cause: String } =>
             say!("cannot lock {file}: {cause}")
                 .advice("the state's folder must exist and be writable"),
