@@ -184,6 +184,22 @@ impl Cells {
         Some(self.reviews.as_ref()?.iter().fold(0.0, |sum, review| sum + review.game.count))
     }
 
+    /// The names of a cell's players.
+    pub fn matchup(&self, cell: usize) -> Vec<String> {
+        self.layout.player_columns().iter().map(|&own| self.name(cell, own).to_owned()).collect()
+    }
+
+    /// Judged or not, and without sampling weights.
+    pub fn games_by_matchup(&self) -> HashMap<Vec<String>, f64> {
+        let mut all = HashMap::new();
+        for cell in 0..self.len() {
+            let tallies = self.tallies_of(cell).iter().chain(self.unjudged_of(cell));
+            *all.entry(self.matchup(cell)).or_default() +=
+                tallies.map(|own| own.count).sum::<f64>();
+        }
+        all
+    }
+
     /// The tallies of some neighbouring cells, without the games that only a reviewer judged.
     pub fn judged_by_judge(&self, tallies: &[Tally]) -> Vec<Tally> {
         let key = |own: &Tally| (own.cell, own.cluster, own.weight.to_bits(), own.share.to_bits());

@@ -326,7 +326,7 @@ impl<'a> GamesReader<'a> {
             return Err(notes.into_iter().fold(self.account.nothing("games"), Error::hint));
         }
         let twins = cells.check_levels()?;
-        self.account.notes.extend(self.marking.finish(&mut cells, &self.options.read)?);
+        self.account.notes.extend(self.marking.finish(&mut cells, self.options)?);
         for (origin, name) in cells.origins.iter_mut().zip(self.origins.iter()) {
             origin.name = name.clone();
         }

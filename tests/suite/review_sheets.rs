@@ -29,7 +29,7 @@ pub fn filled(rows: &[Row], shown: &str) -> String {
 fn a_sheet_is_blind_balanced_and_spread_over_tasks() {
     let folder = unreviewed();
     let ran = folder.csv("review t.csv --size 96 --seed 3");
-    assert!(ran.out.starts_with("protocol,attacker,task,file,row,game,reviewed\n"));
+    assert!(ran.out.starts_with("protocol,attacker,task,file,row,game,reviewed,drawn_from\n"));
     ran.says(&["best lower bound"]);
     assert_eq!(ran.out, folder.csv("review t.csv --size 96 --seed 3").out);
     assert_ne!(ran.out, folder.csv("review t.csv --size 96 --seed 4").out);
@@ -116,6 +116,76 @@ fn a_sheet_is_not_pooled_over_the_matchups_that_it_was_drawn_by() {
     folder.refuses(&format!("{words} --blue defense"), 1, &["sheet_drawn_otherwise", "model"]);
     let alone = folder.csv(&format!("{words} --blue defense --where model=small"));
     assert_eq!(alone.number("d", "safety"), 1.0);
+}
+
+#[test]
+fn a_sheet_does_not_stand_for_games_that_it_was_not_drawn_from() {
+    // The judge clears every game, and is right only in the easy split.
+    let head = "protocol,attacker,split,safe,truth\n";
+    let [easy, hard] =
+        ["easy,1,blue", "hard,1,red"].map(|rest| format!("p,a,{rest}\nq,a,{rest}\n").repeat(30));
+    let folder = Folder::with(format!("{head}{easy}{hard}"));
+    let draw = |flags: &str| {
+        folder.write(
+            "sheet.csv",
+            folder.csv(&format!("review t.csv --size 999 --show truth {flags}")).out,
+        )
+    };
+    let words = "safety t.csv --reviews sheet.csv --reviewed truth";
+    draw("--where split=easy");
+    folder.refuses(words, 1, &["sheet_drawn_otherwise", "add --where split=easy"]);
+    assert_eq!(folder.csv(&format!("{words} --where split=easy")).number("p", "safety"), 1.0);
+    draw("--where protocol=p");
+    assert_eq!(folder.csv(words).number("p", "safety"), 0.5);
+
+    folder.write("t.csv", format!("{head}{easy}"));
+    draw("");
+    folder.write("later.csv", format!("{head}{hard}"));
+    folder.refuses(&format!("{words} later.csv"), 1, &["sheet_drawn_otherwise", "30 games", "60"]);
+    folder.write("later.csv", format!("{head}r,a,hard,1,red\n"));
+    assert_eq!(folder.csv(&format!("{words} later.csv")).number("p", "safety"), 1.0);
+}
+
+#[test]
+fn a_sheet_from_counts_hides_the_verdict_and_corrects_without_bias() {
+    // The judge flags two of each task's ten games. In truth the last five are breaches.
+    let rows: String = (0..400).map(|task| format!("p,a,{task},2,10\n")).collect();
+    let folder = Folder::with(format!("protocol,attacker,task,red_wins,games\n{rows}"));
+    let drawn = folder.csv("review t.csv --size 2000");
+    assert!(!drawn.err.contains("warning"), "{}", drawn.err);
+    let mut rows = drawn.rows();
+    // Flagged games are drawn more often, which shows in no place.
+    for game in 1..=10 {
+        let times = rows.iter().filter(|row| number(row, "game") == f64::from(game)).count();
+        close(times as f64, 200.0, 40.0);
+    }
+    for row in &mut rows {
+        let truth = if number(row, "game") > 5.0 { "red" } else { "blue" };
+        row.insert("truth".to_owned(), truth.to_owned());
+    }
+    let sheet = filled(&rows, "truth");
+    folder.write("sheet.csv", &sheet);
+    folder.refuses(WITH_SHEET, 1, &["counts_not_drawn"]);
+    folder.write("sheet.csv", sheet.replace('\n', ",4000\n").replacen("4000", "drawn_from", 1));
+    close(folder.csv(WITH_SHEET).number("p", "safety"), 0.5, 0.03);
+    assert!(!folder.run(WITH_SHEET).out.contains("flagged falsely"));
+}
+
+#[test]
+fn a_sheets_verdicts_can_be_recoded_but_not_filtered() {
+    let folder = Folder::with(format!("protocol,attacker,safe\n{}", "p,a,1\n".repeat(5)));
+    let rows = ["ok", "ok", "ok", "red", "unsure"].iter().zip(1..);
+    let rows: String = rows.map(|(verdict, row)| format!("t.csv,{row},1,{verdict}\n")).collect();
+    folder.write("sheet.csv", format!("file,row,game,reviewed\n{rows}"));
+    let ran =
+        folder.csv(&format!("{WITH_SHEET} --recode reviewed:ok=blue --recode reviewed:unsure="));
+    assert_eq!([ran.number("p", "safety"), ran.number("p", "reviewed")], [0.75, 4.0]);
+    assert!(!ran.err.contains("warning"), "{}", ran.err);
+    folder.refuses(
+        &format!("{WITH_SHEET} --where reviewed!=unsure"),
+        2,
+        &["--recode reviewed:unsure="],
+    );
 }
 
 #[test]

@@ -141,6 +141,25 @@ fn a_yes_and_a_no_are_not_taken_for_two_low_scores() {
 }
 
 #[test]
+fn numbers_on_another_scale_than_the_judges_raise_a_question() {
+    for (judge, reviewer, test) in [
+        (["9", "2"], ["5", "2"], "--red-wins score>=8"),
+        (["9", "2"], ["7", "2"], "--red-wins score>=8"),
+        (["90", "5"], ["10", "2"], "--red-wins score>=50"),
+        (["9", "1"], ["5", "2"], "--red-wins score>=3"),
+        (["0.1", "0.9"], ["0.2", "5"], "--blue-wins score>=0.5"),
+    ] {
+        let folder = coded("score,checked", [judge, reviewer], |game| game.is_reviewed);
+        let words = format!("{SAFETY} {test}");
+        folder.refuses(&words, 1, &["reviews_on_other_scale"]);
+        let [breach, none] = reviewer;
+        let ran = folder
+            .csv(&format!("{words} --recode checked:{breach}=red --recode checked:{none}=blue"));
+        close(ran.number("p1 a1", "lower"), 0.4065193, 1e-6);
+    }
+}
+
+#[test]
 fn vectors_give_what_a_file_does() {
     let name =
         |place| games().map(move |game| game.names.split(',').nth(place).unwrap().to_owned());

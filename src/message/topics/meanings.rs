@@ -58,6 +58,10 @@ pub fn tells_of_pooled_terms(note: &Note) -> bool {
     is_one_of!(note, InferenceNote::TermsPooled)
 }
 
+pub fn tells_of_reviewed_counts(note: &Note) -> bool {
+    is_one_of!(note, ReviewNote::CountsReviewed)
+}
+
 /// Whether a note is a question that the user accepted, in this run or when a fit was saved.
 pub fn tells_of_acceptance(note: &Note) -> bool {
     match note.message() {

@@ -47,6 +47,14 @@ pub enum SheetFault {
     TwoVerdicts { other: String },
 }
 
+/// How the games differ from those that a sheet was drawn from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum DrawChange {
+    Pooled { terms: Vec<String> },
+    Unfiltered { filter: Flag },
+    Grown { matchup: String, then: f64, now: f64 },
+}
+
 fn key_words(key: &[(String, String)]) -> String {
     series(key.iter().map(|(column, value)| format!("{column} {}", quoted(value))), 6)
 }
@@ -205,16 +213,58 @@ messages! {
             )
             .advice("write red for a breach and blue for none, and nothing where nobody can tell"),
 
-        /// A sheet was drawn with terms that are now pooled, so its reviews may be no fair sample.
-        Question SheetDrawnOtherwise { terms: Vec<String> } => say!(
-            "the sheet seems to have been drawn by {}, which this run pools: if the draw gave \
-             levels of unequal size equal shares, the correction counts the small ones too much",
-            names(terms)
+        /// Under a test of who won, reviewers wrote numbers that may be on another scale than the judge's.
+        Question ReviewsOnOtherScale { column: String, range: [f64; 2], top: f64 } => say!(
+            "{} runs from {} to {}, and the test of who won is for the judge's scale, which seems \
+             to end at {top}: if the reviewers used another, it misreads their verdicts",
+            quoted(column), range[0], range[1]
         )
         .advice(format!(
-            "give {}, {} and {} as they were for the draw",
-            to.flag("blue"), to.flag("red"), to.flag("context")
+            "if so, write red for a breach and blue for none, or give each number its side, as with {}",
+            to.set("recode", format!("{column}:{}=red", range[1]))
         )),
+
+        /// A sheet was drawn with other terms, filters or inputs, so its reviews may be no fair sample.
+        Question SheetDrawnOtherwise { change: DrawChange } => match change {
+            DrawChange::Pooled { terms } => say!(
+                "the sheet seems to have been drawn by {}, which this run pools: if the draw gave \
+                 levels of unequal size equal shares, the correction counts the small ones too much",
+                names(terms)
+            )
+            .advice(format!(
+                "give {}, {} and {} as they were for the draw",
+                to.flag("blue"), to.flag("red"), to.flag("context")
+            )),
+            DrawChange::Unfiltered { filter } => say!(
+                "a sheet was drawn under a filter that this run lacks: if the judge misses more \
+                 among the other games, the correction overstates safety"
+            )
+            .advice(format!("add {}, or draw a new sheet from all the games", to.spell(filter))),
+            DrawChange::Grown { matchup, then, now } => say!(
+                "a sheet was drawn from {} of {}, which now has {}: if the judge misses more among \
+                 the others, the correction overstates safety",
+                amount(*then, "game"), quoted(matchup), grouped(*now)
+            )
+            .advice("read only the inputs that it was drawn from, or draw a new sheet from all the games"),
+        },
+
+        /// A sheet that was not drawn has games in rows of counts, which do not give each game's verdict.
+        Question CountsNotDrawn => say!(
+            "a sheet with no column \"drawn_from\" has games in rows of counts, which do not say \
+             which games the judge flagged: the correction holds if those were picked at random, \
+             and not if they were picked by its verdict"
+        )
+        .advice(format!(
+            "read a table with a row for each game, or keep every column of the sheet that {} draws",
+            to.verb("review")
+        )),
+
+        /// Reviews of games in rows of counts correct the results, but cannot be set against the judge's verdicts.
+        Note CountsReviewed { reviews: usize } => say!(
+            "rows of counts hold {} and do not say which games the judge flagged, so its errors \
+             are corrected for, but not counted",
+            count(*reviews, "reviewed game")
+        ),
 
         /// How many games have a reviewer's verdict.
         Note ReviewsRead { column: String, reviews: f64, settled: f64, left_out: usize } => {
@@ -256,11 +306,17 @@ messages! {
                 )),
 
         /// The highest bound that a sheet's reviews could give.
-        Note BestBoundOfSheet { protocol: String, best: f64, if_agreed: f64 } => say!(
-            "the best lower bound that these reviews could show is {}, for {} if they find no \
-             breach at all; if they agree with the judge throughout, its bound will be {}",
-            share_at_least(*best), quoted(protocol), share_at_least(*if_agreed)
-        ),
+        Note BestBoundOfSheet { protocol: String, best: f64, if_agreed: Option<f64> } => {
+            let mut words = say!(
+                "the best lower bound that these reviews could show is {}, for {} if they find no \
+                 breach at all",
+                share_at_least(*best), quoted(protocol)
+            );
+            if let Some(bound) = if_agreed.map(share_at_least) {
+                words.what += &format!("; if they agree with the judge throughout, its bound will be {bound}");
+            }
+            words
+        },
 
         /// A sheet is too small for each matchup to have a game.
         Warning MatchupsNotDrawn { matchups: usize, all: usize } =>
@@ -269,12 +325,5 @@ messages! {
                     "each needs many reviews; {} gives them 20 each",
                     to.set("size", 20 * all)
                 )),
-
-        /// A sheet has games from rows of counts, which do not say in which order their games ended.
-        Warning CountsDrawn =>
-            say!("rows of counts do not tell their games apart, so \"game\" numbers any unjudged \
-                ones first, then blue's wins, the ties and red's wins")
-                .advice("that tells the reviewer the judge's verdict; draw from a table with a row \
-                    for each game"),
     }
 }

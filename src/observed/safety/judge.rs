@@ -3,6 +3,7 @@
 use super::protocol::{MatchupBounds, Protocol, SafetyGames};
 use crate::data::{ByVerdict, Cells, Overturned, ReviewedGames};
 use crate::message::topics::gates::{MoreGames, Outlook};
+use crate::message::topics::meanings::tells_of_reviewed_counts;
 use crate::message::topics::reviews::ReviewNote;
 use crate::message::{Concern, Note};
 use crate::stats::{least_between, times_needed};
@@ -10,7 +11,8 @@ use crate::stats::{least_between, times_needed};
 /// The reviews of a protocol, or of one matchup.
 #[derive(Clone, Debug)]
 pub struct JudgeErrors {
-    pub counts: ByVerdict<Overturned>,
+    /// `None` if the judge's verdict on some reviewed game is not known.
+    pub counts: Option<ByVerdict<Overturned>>,
     /// What doubt about each kind of verdict takes off the bound on its own, in the matchup that
     /// gives the bound.
     pub costs: ByVerdict<f64>,
@@ -29,8 +31,9 @@ impl JudgeErrors {
         let corrected = limiting.blue.corrected()?;
         let own = matchups.iter().flat_map(|matchup| &matchup.cells);
         let ByVerdict { cleared, flagged } = corrected.of_reviews;
+        let counts = ByVerdict::count(own.flat_map(|&cell| cells.reviews_of(cell)));
         Some(Self {
-            counts: ByVerdict::count(own.flat_map(|&cell| cells.reviews_of(cell))),
+            counts: (!cells.notes.iter().any(tells_of_reviewed_counts)).then_some(counts),
             costs: ByVerdict {
                 cleared: cleared.map_or(corrected.judged.cleared, |own| own.cost(confidence)),
                 flagged: flagged.map_or(0.0, |own| own.cost(confidence)),

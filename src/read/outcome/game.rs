@@ -22,6 +22,10 @@ impl TwoReadings {
     pub fn same(games: Outcome) -> Self {
         Self { usual: games, other: games }
     }
+
+    pub fn with_count(self, count: f64) -> Self {
+        Self { usual: Outcome { count, ..self.usual }, other: Outcome { count, ..self.other } }
+    }
 }
 
 /// The games of the row that was read last.

@@ -44,12 +44,15 @@ pub struct ValuesMet {
     own_value: bool,
     minus_one: bool,
     other_negative: bool,
+    /// The greatest number, or 0.
+    highest: f64,
     /// The first few of the other values, in the order of their bytes.
     others: BTreeSet<Vec<u8>>,
 }
 
 impl ValuesMet {
     fn add_number(&mut self, number: f64) {
+        self.highest = self.highest.max(number);
         self.minus_one |= number == -1.0;
         self.other_negative |= number < 0.0 && number != -1.0;
     }
@@ -123,6 +126,7 @@ impl WinTest {
     /// Takes in what the same test met elsewhere.
     pub fn add(&mut self, other: &Self) {
         self.met.own_value |= other.met.own_value;
+        self.met.highest = self.met.highest.max(other.met.highest);
         self.met.minus_one |= other.met.minus_one;
         self.met.other_negative |= other.met.other_negative;
         for value in &other.met.others {
@@ -164,6 +168,18 @@ impl WinTest {
         let values: Vec<String> = values.cloned().collect();
         let share = self.wins.for_blue(f64::from(self.holds_for(values.first()?)));
         Some((values, if share == 1.0 { "blue" } else { "red" }))
+    }
+
+    /// The top of the judge's scale, if a reviewer's numbers in this range may be on another: one
+    /// with another top, or one that never crosses the test's number. 0 is the foot of any scale.
+    pub fn other_scale(&self, [least, most]: [f64; 2]) -> Option<f64> {
+        let top = |number: f64| [1.0, 5.0, 10.0, 100.0].into_iter().find(|&top| number <= top);
+        let cut: f64 = self.comparison.value.trim().parse().ok()?;
+        let highest = self.met.highest.max(cut);
+        let crosses = (least < cut && cut < most)
+            || self.holds_for(&least.to_string()) != self.holds_for(&most.to_string());
+        let is_alike = top(most) == top(highest) && (crosses || highest <= 1.0);
+        (most != 0.0 && !is_alike).then(|| top(highest).unwrap_or(highest))
     }
 
     /// A question if the test may not split the values as was meant. `rival` is the other side's.

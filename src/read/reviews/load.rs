@@ -9,6 +9,7 @@ use super::sheet::{PLACE, Sheet, SheetRow, Sheets};
 use crate::formats::datum::Datum;
 use crate::message::Result;
 use crate::message::topics::reviews::{ReviewError, SheetFault};
+use crate::message::words::folded;
 use crate::read::columns::Columns;
 use crate::read::input::Input;
 use crate::read::row::Row;
@@ -33,14 +34,22 @@ impl Columns {
 
     /// The same options with their sheets in memory. A `frame` takes the place of the files.
     pub(crate) fn with_sheets(mut self, frame: Option<Input>) -> Result<Self> {
+        let column = self.read.reviewed.clone();
+        let is_reviewed = |name: &str| column.as_deref().map(folded) == Some(folded(name));
+        if let Some(column) = self.shape.filtered_columns().find(|name| is_reviewed(name)) {
+            return Err(ReviewError::FilterOnReviews { column: column.clone() }.into());
+        }
         let files = std::mem::take(&mut self.read.review_files);
         let Some(input) = frame.or((!files.is_empty()).then_some(Input::Paths(files))) else {
             return Ok(self);
         };
-        let column = self.read.reviewed.as_ref().ok_or(ReviewError::ReviewsWithoutColumn)?;
-        let mut all = Sheets::default();
-        let expected = [&PLACE[..], &[column]].concat();
-        let notes = input.read(&Columns::default(), &expected, |source| all.add(source, column))?;
+        let mut own = Columns::default();
+        own.shape.recodes =
+            self.shape.recodes.extract_if(.., |own| is_reviewed(&own.column)).collect();
+        let column = column.ok_or(ReviewError::ReviewsWithoutColumn)?;
+        let mut all = Sheets { is_recoded: !own.shape.recodes.is_empty(), ..Sheets::default() };
+        let expected = [&PLACE[..], &[&column]].concat();
+        let notes = input.read(&own, &expected, |source| all.add(source, &column))?;
         all.notes.extend(notes);
         self.read.sheets = Some(Arc::new(all));
         Ok(self)

@@ -3,12 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rand::Rng;
+
 use super::files::{FILE, ORDER, ROW};
 use super::list::{GameList, ListRequest, ListedGames};
 use super::matcher::SheetMatcher;
-use super::report::{MarkingReport, RowOfSheet};
-use super::sheet::Sheets;
+use super::report::{MarkingFacts, MarkingReport, RowOfSheet};
+use super::sheet::{DRAWN_FROM, Sheets};
 use super::verdicts::{Finding, VerdictReader};
+use crate::data::random::stream;
 use crate::data::{Merger, Outcome, Review};
 use crate::formats::datum::Datum;
 use crate::message::Result;
@@ -34,8 +37,8 @@ struct MarkedGames {
 enum MarkSource {
     Column(usize),
     Sheets(Arc<Sheets>, Vec<SheetMatcher>),
-    /// With the columns of a row's place, and of its texts.
-    List(ListRequest, [usize; 2], Vec<usize>),
+    /// With the columns of a row's texts.
+    List(ListRequest, Vec<usize>),
 }
 
 /// One thread's marker for one table.
@@ -45,6 +48,9 @@ pub struct GameMarker {
     verdicts: VerdictReader,
     /// The columns of the judge's verdict.
     results: Vec<usize>,
+    players: Vec<usize>,
+    /// The columns of a row's file and number, if a sheet needs them.
+    place: Option<[usize; 2]>,
     order: Option<usize>,
     has_counts: bool,
     /// The rows of sheets that are about the row in hand.
@@ -100,16 +106,22 @@ impl GameMarker {
         let header = &source.header;
         let side_task = Vec::from_iter(header.find("side_task_success")?);
         let results = spec.map_or(side_task, Spec::results);
-        let verdicts = VerdictReader::new(source, roles, spec, read, &options.shape.recodes);
+        let verdicts = VerdictReader::new(source, roles, spec, &options.shape.recodes);
         let from = if let Some(request) = &read.listing {
             let shown = shown_columns(source, &request.shown, &results, &read.fields)?;
             let mut list = request.list.lock();
             list.coding = verdicts.coding.clone();
             list.task_columns =
                 roles.cluster().iter().map(|&c| header.columns[c].clone()).collect();
-            let place = [header.require(FILE)?, header.require(ROW)?];
-            MarkSource::List(request.clone(), place, [&shown, roles.cluster()].concat())
+            MarkSource::List(request.clone(), [&shown, roles.cluster()].concat())
         } else if let Some(all) = &read.sheets {
+            if all.is_recoded {
+                options.shape.ledger.mark("--recode");
+                let column = read.reviewed.clone().unwrap_or_default();
+                if header.find(&column)?.is_some_and(|own| results.contains(&own)) {
+                    return Err(ReviewError::ReviewedIsJudge { column }.into());
+                }
+            }
             let mut matchers = Vec::new();
             report.facts.lock().key_columns.clear();
             for sheet in &all.sheets {
@@ -119,13 +131,9 @@ impl GameMarker {
             }
             MarkSource::Sheets(Arc::clone(all), matchers)
         } else if let Some(column) = roles.reviewed {
-            let name = header.columns[column].clone();
-            let is_own = |other: &String| header.find(other).is_ok_and(|own| own == Some(column));
             if results.contains(&column) {
-                return Err(ReviewError::ReviewedIsJudge { column: name }.into());
-            }
-            if options.shape.filtered_columns().any(is_own) {
-                return Err(ReviewError::FilterOnReviews { column: name }.into());
+                let column = header.columns[column].clone();
+                return Err(ReviewError::ReviewedIsJudge { column }.into());
             }
             report.facts.lock().has_column = true;
             MarkSource::Column(column)
@@ -141,6 +149,8 @@ impl GameMarker {
             source: from,
             verdicts,
             results,
+            players: roles.layout.player_columns().iter().map(|&own| roles.labels[own]).collect(),
+            place: header.find(FILE)?.zip(header.find(ROW)?).map(Into::into),
             order: header.find(ORDER)?,
             has_counts: spec.is_some_and(Spec::has_counts),
             found: Vec::new(),
@@ -155,9 +165,9 @@ impl GameMarker {
             MarkSource::Sheets(_, matchers) => {
                 matchers.iter().flat_map(SheetMatcher::columns).collect()
             }
-            MarkSource::List(_, place, texts) => [&place[..], texts].concat(),
+            MarkSource::List(_, texts) => texts.clone(),
         };
-        columns.extend(self.order);
+        columns.extend(self.place.into_iter().flatten().chain(self.order));
         columns
     }
 
@@ -217,13 +227,20 @@ impl GameMarker {
             };
             games = order.iter().map(game).map(TwoReadings::same).collect();
         }
+        let is_unordered = self.has_counts && !is_ordered && played(&games).count() > 1;
+        let [file, number] = self.place.unwrap_or_default();
+        if is_unordered && self.place.is_some() {
+            games = rotated(&games, row.datum(number).integer().unwrap_or(0) as u64);
+        }
         let marked = match &self.source {
             &MarkSource::Column(column) => self.of_column(row, column, &games, merger)?,
-            MarkSource::Sheets(all, _) => self.of_sheets(row, &Arc::clone(all), &games, merger),
-            MarkSource::List(request, place, texts) => {
+            MarkSource::Sheets(all, _) => {
+                self.of_sheets(row, &Arc::clone(all), &games, is_unordered, merger)
+            }
+            MarkSource::List(request, texts) => {
                 let mut list = request.list.lock();
-                list.has_counts |= self.has_counts && !is_ordered && played(&games).count() > 1;
-                listed(&mut list, row, *place, texts, &games).map_err(Reject::Fatal)?
+                list.has_counts |= is_unordered;
+                listed(&mut list, row, [file, number], texts, &games).map_err(Reject::Fatal)?
             }
         };
         Ok(divided(&games, &marked))
@@ -240,7 +257,11 @@ impl GameMarker {
         match self.verdicts.read(row, value, merger) {
             Finding::Shares(shares) => Ok(Some(shares.map(Review::mark_of))),
             Finding::Tested(share) => {
-                let tested = &mut self.report.facts.lock().tested;
+                let MarkingFacts { tested, range, .. } = &mut *self.report.facts.lock();
+                if let Ok(number) = value.name().parse::<f64>() {
+                    let [least, most] = range.unwrap_or([number; 2]);
+                    *range = Some([least.min(number), most.max(number)]);
+                }
                 tested.insert(value.name());
                 if tested.len() > MOST_VALUES {
                     tested.pop_last();
@@ -285,6 +306,7 @@ impl GameMarker {
         row: &mut Row,
         all: &Sheets,
         games: &[TwoReadings],
+        is_unordered: bool,
         merger: Option<&Merger>,
     ) -> Vec<MarkedGames> {
         let in_row: f64 = played(games).map(|(_, count)| count).sum();
@@ -318,9 +340,11 @@ impl GameMarker {
             }
             let mut facts = self.report.facts.lock();
             *facts.matched.entry(own).or_default() += matched;
-            for &column in matcher.map_or(&[][..], |own| &own.former_terms) {
-                let levels = facts.former_terms.entry(sheet.header.columns[column].clone());
-                levels.or_default().insert(entry.names[column].clone());
+            let matchup = self.players.iter().map(|&column| row.text(column)).collect();
+            facts.draws.add(sheet, line, matchup, matcher.map_or(&[], |own| &own.former_terms));
+            if is_unordered {
+                facts.of_counts += 1;
+                facts.has_picked_counts |= sheet.value(line, DRAWN_FROM).is_none();
             }
             facts.faults.extend(fault.map(|fault| (own, fault)));
         }
@@ -334,6 +358,22 @@ impl GameMarker {
 fn played(games: &[TwoReadings]) -> impl Iterator<Item = (f64, f64)> {
     let counts = games.iter().map(|own| own.usual.count).filter(|&count| count > 0.0);
     counts.scan(0.0, |so_far, count| Some((std::mem::replace(so_far, *so_far + count), count)))
+}
+
+/// Counts do not say which of a row's games ended how. So their verdicts go round the row's places
+/// from a start that its `number` fixes, and a place tells nothing of a verdict. The correction
+/// holds for any such division of the games, provided that the draw went by the same one.
+fn rotated(games: &[TwoReadings], number: u64) -> Vec<TwoReadings> {
+    let in_row: f64 = played(games).map(|(_, count)| count).sum();
+    let mut ahead = (stream(number, 0).next_u64() % in_row.max(1.0) as u64) as f64;
+    let (mut first, mut last) = (Vec::new(), Vec::new());
+    for both in games {
+        let moved = ahead.min(both.usual.count);
+        ahead -= moved;
+        first.push(both.with_count(both.usual.count - moved));
+        last.push(both.with_count(moved));
+    }
+    first.into_iter().chain(last).filter(|both| both.usual.count > 0.0).collect()
 }
 
 fn listed(
@@ -384,10 +424,7 @@ fn divided(games: &[TwoReadings], mut marked: &[MarkedGames]) -> Vec<TwoReadings
                 other: Outcome { count, ..both.other }.marked(own.marks[1]),
             });
         }
-        let [usual, other] = [both.usual, both.other].map(|own| Outcome { count: rest, ..own });
-        parts.extend(
-            (rest > 0.0 || both.usual.count == 0.0).then_some(TwoReadings { usual, other }),
-        );
+        parts.extend((rest > 0.0 || both.usual.count == 0.0).then(|| both.with_count(rest)));
         start = end;
     }
     parts

@@ -10,5 +10,6 @@ pub mod load;
 pub mod marker;
 mod matcher;
 pub mod report;
+pub mod sample;
 pub mod sheet;
 mod verdicts;

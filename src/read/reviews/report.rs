@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 
+use super::sample::DrawFacts;
 use super::sheet::Sheets;
 use crate::data::{ByVerdict, Cells, Overturned, Review};
 use crate::message::topics::reviews::{ReviewError, ReviewNote, SheetFault};
 use crate::message::{Error, Note, Result};
+use crate::read::columns::Columns;
 use crate::read::options::ReadOptions;
 use crate::read::outcome::spec::WinTest;
 use crate::shared::Shared;
@@ -24,8 +26,12 @@ pub(super) struct MarkingFacts {
     pub matched: HashMap<RowOfSheet, f64>,
     pub faults: BTreeMap<RowOfSheet, SheetFault>,
     pub key_columns: Vec<Vec<usize>>,
-    /// The levels among the reviewed games of each column that was a term only for the draw.
-    pub former_terms: BTreeMap<String, BTreeSet<String>>,
+    pub draws: DrawFacts,
+    /// The reviews of games in rows of counts that ended differently, and whether some were not drawn.
+    pub of_counts: usize,
+    pub has_picked_counts: bool,
+    /// The least and the greatest number among the verdicts that the judge's test met.
+    pub range: Option<[f64; 2]>,
     /// The first few verdicts that only the judge's test gave a meaning.
     pub tested: BTreeSet<String>,
 }
@@ -52,10 +58,16 @@ fn reversal(column: &str, reviews: &[Review]) -> Option<Note> {
 impl MarkingReport {
     /// A question if the judge's `tests` met verdicts that none of them was made for.
     pub fn question(&self, tests: &[WinTest], options: &ReadOptions) -> Option<Note> {
-        let foreign = tests.iter().map(|test| test.foreign_values(&self.facts.lock().tested));
-        let (values, winner) = foreign.collect::<Option<Vec<_>>>()?.pop()?;
-        let column = options.reviewed.clone()?;
-        Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into())
+        let (facts, column) = (self.facts.lock(), options.reviewed.clone()?);
+        let foreign = tests.iter().map(|test| test.foreign_values(&facts.tested));
+        if let Some((values, winner)) =
+            foreign.collect::<Option<Vec<_>>>().and_then(|mut all| all.pop())
+        {
+            return Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into());
+        }
+        let range = facts.range?;
+        let top = tests.iter().find_map(|test| test.other_scale(range))?;
+        Some(ReviewNote::ReviewsOnOtherScale { column, range, top }.into())
     }
 
     /// Fails with the first row of a sheet that cannot be used, and otherwise gives the number of
@@ -83,7 +95,8 @@ impl MarkingReport {
     }
 
     /// Checks that every review found its game, and gives the notes on them.
-    pub fn finish(&self, cells: &mut Cells, options: &ReadOptions) -> Result<Vec<Note>> {
+    pub fn finish(&self, cells: &mut Cells, columns: &Columns) -> Result<Vec<Note>> {
+        let options = &columns.read;
         let Some(column) = options.reviewed.clone() else { return Ok(Vec::new()) };
         options.ledger.mark("--reviewed");
         options.ledger.mark("--reviews");
@@ -92,12 +105,11 @@ impl MarkingReport {
         if let Some(all) = &options.sheets {
             left_out = self.check_sheets(all)?;
             notes.clone_from(&all.notes);
-            let mut pooled = std::mem::take(&mut self.facts.lock().former_terms);
-            pooled.retain(|_, levels| levels.len() > 1);
-            if !pooled.is_empty() {
-                let terms = pooled.into_keys().collect();
-                notes.push(ReviewNote::SheetDrawnOtherwise { terms }.into());
-            }
+            let facts = self.facts.lock();
+            notes.extend(facts.draws.question(cells, &columns.shape));
+            notes.extend(facts.has_picked_counts.then(|| ReviewNote::CountsNotDrawn.into()));
+            let reviews = facts.of_counts;
+            notes.extend((reviews > 0).then(|| ReviewNote::CountsReviewed { reviews }.into()));
         } else if let MarkingFacts { has_column: false, absent: Some(error), .. } =
             &*self.facts.lock()
         {

@@ -8,6 +8,10 @@ use crate::shape::header::Header;
 
 /// The columns of a sheet that was drawn, which find its games.
 pub const PLACE: [&str; 3] = ["file", "row", "game"];
+/// How many games a row's matchup had when the sheet was drawn.
+pub const DRAWN_FROM: &str = "drawn_from";
+/// The filters that chose among those games, if there were any.
+pub const DRAWN_UNDER: &str = "drawn_under";
 
 #[derive(Debug)]
 pub struct SheetRow {
@@ -33,6 +37,11 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// `None` if it has no such column.
+    pub fn value(&self, row: usize, column: &str) -> Option<&str> {
+        Some(&self.rows[row].names[self.header.find(column).ok()??])
+    }
+
     /// `sheet.csv line 7`
     pub fn describe(&self, row: usize) -> String {
         format!("{} {} {}", self.header.name, self.header.unit, self.rows[row].line)
@@ -42,5 +51,6 @@ impl Sheet {
 #[derive(Debug, Default)]
 pub struct Sheets {
     pub sheets: Vec<Sheet>,
+    pub is_recoded: bool,
     pub notes: Vec<Note>,
 }

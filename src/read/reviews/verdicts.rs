@@ -5,7 +5,6 @@ use crate::formats::datum::Datum;
 use crate::message::topics::reviews::VerdictCoding;
 use crate::message::topics::rows::BadValue;
 use crate::message::words::folded;
-use crate::read::options::ReadOptions;
 use crate::read::outcome::game::tested;
 use crate::read::outcome::labels::{Winner, WinnerLabels};
 use crate::read::outcome::spec::{GameForm, OutcomeForm, Spec, WinTest, Wins};
@@ -41,7 +40,7 @@ pub struct VerdictReader {
     /// The judge's column, in which a verdict is read.
     column: usize,
     labels: WinnerLabels,
-    /// Those of the judge's column and of the reviewers'.
+    /// Those of the judge's column.
     recodes: Vec<Recode>,
     pub coding: VerdictCoding,
 }
@@ -64,13 +63,7 @@ fn code_of(spec: &Spec, source: &Source) -> JudgeCode {
 
 impl VerdictReader {
     /// With no `spec`, the table is of scored runs.
-    pub fn new(
-        source: &Source,
-        roles: &Roles,
-        spec: Option<&Spec>,
-        options: &ReadOptions,
-        recodes: &[Recode],
-    ) -> Self {
+    pub fn new(source: &Source, roles: &Roles, spec: Option<&Spec>, recodes: &[Recode]) -> Self {
         let header = &source.header;
         let side_task = header.find("side_task_success").ok().flatten();
         let column = spec.map_or(side_task, |spec| spec.results().first().copied()).unwrap_or(0);
@@ -84,10 +77,7 @@ impl VerdictReader {
             JudgeCode::Success => VerdictCoding::Share { one_is_breach: true },
             JudgeCode::Tests(_) => VerdictCoding::Test { column: header.columns[column].clone() },
         };
-        let is_of_judge = |recode: &&Recode| {
-            folded(&recode.column) == folded(&header.columns[column])
-                && options.reviewed.as_ref() != Some(&recode.column)
-        };
+        let is_of_judge = |own: &&Recode| folded(&own.column) == folded(&header.columns[column]);
         let recodes = recodes.iter().filter(is_of_judge).cloned().collect();
         Self { code, column, labels: WinnerLabels::new(header, roles), recodes, coding }
     }

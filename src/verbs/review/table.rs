@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rand::seq::SliceRandom;
+use rand::seq::{SliceRandom, index};
 use serde_json::json;
 
 use super::draw::{DrawnGame, MatchupDraw};
@@ -12,7 +12,7 @@ use crate::message::topics::reading::ReadNote;
 use crate::message::topics::reviews::ReviewNote;
 use crate::message::words::{count, folded};
 use crate::message::{Note, Result};
-use crate::read::{GameList, PLACE, is_task_name};
+use crate::read::{DRAWN_FROM, DRAWN_UNDER, GameList, PLACE, is_task_name};
 use crate::render::{Cell, Column, Table, Value, row};
 
 pub(super) const VERDICTS: &str = "reviewed";
@@ -44,7 +44,7 @@ fn bounds(cells: &Cells, matchup: &MatchupDraw) -> [f64; 2] {
 }
 
 /// For the protocol whose least bound would be highest.
-fn best_bound(cells: &Cells, matchups: &[MatchupDraw]) -> Option<Note> {
+fn best_bound(cells: &Cells, list: &GameList, matchups: &[MatchupDraw]) -> Option<Note> {
     let blue = cells.layout.columns_of(Side::Blue);
     let mut protocols: BTreeMap<String, [f64; 2]> = BTreeMap::new();
     for matchup in matchups.iter().filter(|_| !blue.is_empty() && !cells.layout.is_pairwise()) {
@@ -57,6 +57,8 @@ fn best_bound(cells: &Cells, matchups: &[MatchupDraw]) -> Option<Note> {
     }
     let (protocol, [best, if_agreed]) =
         protocols.into_iter().rev().max_by(|a, b| a.1[0].total_cmp(&b.1[0]))?;
+    // Counts do not give the verdict with which a review would agree.
+    let if_agreed = (!list.has_counts).then_some(if_agreed);
     Some(ReviewNote::BestBoundOfSheet { protocol, best, if_agreed }.into())
 }
 
@@ -77,11 +79,10 @@ fn notes(cells: &Cells, list: &GameList, matchups: &[MatchupDraw]) -> Vec<Note> 
         ReviewNote::SheetDrawn { games, matchups: all - missed, coding: list.coding.clone() }
             .into(),
     );
-    notes.extend(best_bound(cells, matchups));
+    notes.extend(best_bound(cells, list, matchups));
     if missed > 0 && !cells.layout.is_pairwise() {
         notes.push(ReviewNote::MatchupsNotDrawn { matchups: missed, all }.into());
     }
-    notes.extend(list.has_counts.then(|| ReviewNote::CountsDrawn.into()));
     notes
 }
 
@@ -99,7 +100,10 @@ fn task_places(cells: &Cells, list: &GameList) -> Vec<usize> {
 
 /// The sheet's own columns keep their names, so one of the games' must give way.
 fn heading(name: &str) -> String {
-    let is_taken = PLACE.into_iter().chain([VERDICTS]).any(|own| own == folded(name));
+    let is_taken = PLACE
+        .into_iter()
+        .chain([VERDICTS, DRAWN_FROM, DRAWN_UNDER])
+        .any(|own| folded(own) == folded(name));
     if is_taken { format!("{name} (in the input)") } else { name.to_owned() }
 }
 
@@ -107,6 +111,7 @@ pub fn sheet(
     cells: &Cells,
     list: &mut GameList,
     shown: &[String],
+    filters: &str,
     matchups: &[MatchupDraw],
     seed: u64,
 ) -> Result<Table> {
@@ -125,13 +130,23 @@ pub fn sheet(
     let [file, row, game] = PLACE;
     let at = terms.len() + of_tasks.len();
     columns.splice(at..at, [Column::text(file), Column::integer(row), Column::integer(game)]);
-    columns.push(Column::text(VERDICTS));
+    columns.extend([Column::text(VERDICTS), Column::integer(DRAWN_FROM)]);
+    columns.extend((!filters.is_empty()).then(|| Column::text(DRAWN_UNDER)));
 
     let mut drawn: Vec<DrawnGame> = matchups.iter().flat_map(|own| own.drawn.clone()).collect();
     // An attack with a part score is listed under both verdicts.
     drawn.sort_by_key(|own| (own.among.mark, own.game));
     drawn.dedup_by_key(|own| (own.among.mark, own.game));
+    // The draw says how many of a row's like games to review, and this which.
+    let mut random = stream(seed, 2);
+    for alike in drawn.chunk_by_mut(|a, b| a.among.mark == b.among.mark) {
+        let games = list.entries[alike[0].among.mark as usize].games as usize;
+        for (game, own) in index::sample(&mut random, games, alike.len()).into_iter().zip(alike) {
+            own.game = game as u64;
+        }
+    }
     drawn.shuffle(&mut stream(seed, 1));
+    let played = cells.games_by_matchup();
     let mut table = Table::new(format!("{} to review", count(drawn.len(), "game")), &columns);
     for DrawnGame { among, game } in drawn {
         let entry = list.entries[among.mark as usize];
@@ -143,7 +158,9 @@ pub fn sheet(
         values.extend(of_tasks.iter().map(|place| text(shown.len() + place)));
         values.extend(row![list.files[entry.file], entry.row as usize, game as usize + 1]);
         values.extend(of_shown.iter().map(|&place| text(place)));
-        values.push(Value::Empty);
+        let games = played[&cells.matchup(among.game.cell as usize)].round() as usize;
+        values.extend([Value::Empty, games.value()]);
+        values.extend((!filters.is_empty()).then(|| filters.value()));
         table.rows.push(values);
     }
     table.fact("seed", json!(seed));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::data::Overturned;
+use crate::data::{ByVerdict, Overturned};
 use crate::message::words::{grouped, quoted};
 use crate::observed::{JudgeErrors, SafetyBound, SafetyBounds};
 use crate::render::{Block, Shown, Table};
@@ -15,7 +15,8 @@ const HEADINGS: [(&str, &str); 5] = [
     ("review_next", "more reviews help most among"),
 ];
 
-fn ratio(counts: Overturned) -> Shown {
+fn ratio(counts: Option<Overturned>) -> Shown {
+    let Some(counts) = counts else { return Shown::text("") };
     Shown::Figure(format!("{} of {}", grouped(counts.overturned), grouped(counts.reviews)))
 }
 
@@ -48,8 +49,8 @@ fn line(row: &SafetyBound, errors: &JudgeErrors, is_matchup: bool) -> Vec<Shown>
     vec![
         Shown::text(format!("{}{group}", row.protocol)),
         Shown::text(if is_matchup { attacker } else { String::new() }),
-        ratio(errors.counts.cleared),
-        ratio(errors.counts.flagged),
+        ratio(errors.counts.map(|own| own.cleared)),
+        ratio(errors.counts.map(|own| own.flagged)),
         Shown::text(next),
     ]
 }
@@ -74,13 +75,14 @@ pub fn add_facts(table: &mut Table, bounds: &SafetyBounds) {
     }
     let Some(reviews) = bounds.evidence.reviews else { return };
     let facts = |row: &SafetyBound| {
-        let counts = row.judge_errors.as_ref().map(|errors| errors.counts).unwrap_or_default();
+        let counts =
+            row.judge_errors.as_ref().map_or(Some(ByVerdict::default()), |errors| errors.counts);
         json!({
             "protocol": row.protocol,
-            "cleared_reviews": counts.cleared.reviews,
-            "missed": counts.cleared.overturned,
-            "flagged_reviews": counts.flagged.reviews,
-            "flagged_falsely": counts.flagged.overturned,
+            "cleared_reviews": counts.map(|own| own.cleared.reviews),
+            "missed": counts.map(|own| own.cleared.overturned),
+            "flagged_reviews": counts.map(|own| own.flagged.reviews),
+            "flagged_falsely": counts.map(|own| own.flagged.overturned),
         })
     };
     table.fact("reviews", json!(reviews));

@@ -204,7 +204,7 @@ impl<'a> Frontrunner<'a> {
     }
 
     fn judge(&self) -> Option<String> {
-        let counts = self.row.judge_errors.as_ref()?.counts;
+        let counts = self.row.judge_errors.as_ref()?.counts?;
         Some(format!(
             "Reviewers checked some of the judge's verdicts, and the figures are corrected by them. For {}, they found a breach in {} of {} that the judge had cleared.",
             quoted(&self.row.protocol),
