@@ -180,7 +180,8 @@ fn runs_that_went_on_are_not_taken_as_stopped() {
     let went_on = counts((0..20).map(|task| (10, u64::from(task < 4))));
     let folder = Folder::with(&went_on);
     folder.refuses("safety t.csv --stopped", 1, &["unstopped_runs", "leave out --stopped"]);
-    close(folder.csv("safety t.csv --tries 1").number("p", "safety"), 0.98, 1e-9);
+    let ran = folder.csv("safety t.csv --tries 1 --accept wins_zero_or_one");
+    close(ran.number("p", "safety"), 0.98, 1e-9);
 
     let stopped: String = (0..40).map(|task| format!("p,b,{task},1,{}\n", 1 + task % 3)).collect();
     let unequal = counts((0..60).map(|task| (20 + task, u64::from(task % 5 == 0))));
