@@ -36,12 +36,21 @@ impl Flag {
     }
 }
 
+/// A whole command, or a whole call.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invocation {
+    pub verb: String,
+    /// None for a table in memory.
+    pub paths: Vec<String>,
+    pub flags: Vec<Flag>,
+}
+
 /// The name of an option in Python, where `import` is a reserved word.
 pub fn keyword(name: &str) -> String {
     if name == "import" { "import_".to_owned() } else { name.replace('-', "_") }
 }
 
-pub(super) fn python_literal(value: &str) -> String {
+fn python_literal(value: &str) -> String {
     if value.parse::<f64>().is_ok_and(f64::is_finite) {
         return value.to_owned();
     }
@@ -52,6 +61,12 @@ impl Caller {
     pub fn spell(self, flag: &Flag) -> String {
         match (self, flag) {
             (Self::Command, Flag::Named(name) | Flag::Switch(name)) => format!("--{name}"),
+            // Single quotes keep a path readable, which may hold double ones.
+            (Self::Command, Flag::Set("records", path))
+                if argument(&path.concat()) != path.concat() =>
+            {
+                format!("--records '{}'", printable(&path.concat()).replace('\'', "'\\''"))
+            }
             (Self::Command, Flag::Set(name, values)) => {
                 let uses = values.iter().map(|value| format!("--{name} {}", argument(value)));
                 uses.collect::<Vec<_>>().join(" ")
@@ -82,9 +97,28 @@ impl Caller {
         spelt.join(if self == Self::Python { ", " } else { " " })
     }
 
+    pub fn call(self, Invocation { verb, paths, flags }: &Invocation) -> String {
+        let mut words: Vec<String> = match (self, &paths[..]) {
+            (Self::Python, []) => vec!["data".to_owned()],
+            (Self::Python, [only]) => vec![format!("{only:?}")],
+            (Self::Python, several) => vec![format!("{several:?}")],
+            _ => paths.iter().map(|path| argument(path)).collect(),
+        };
+        words.extend(flags.iter().map(|flag| self.spell(flag)));
+        match self {
+            Self::Python => format!("arenafit.{verb}({})", words.join(", ")),
+            _ => format!("arenafit {verb} {}", words.join(" ")),
+        }
+    }
+
     /// `--sheet`, or `sheet=`.
     pub fn flag(self, name: &'static str) -> String {
         self.spell(&Flag::Named(name))
+    }
+
+    /// The same as the subject of a sentence, where Python's needs no `=`.
+    pub fn subject(self, name: &'static str) -> String {
+        self.flag(name).trim_end_matches('=').to_owned()
     }
 
     /// `--balance`, or `balance=True`.

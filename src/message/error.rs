@@ -11,16 +11,16 @@ use super::topics;
 use super::topics::general::{GeneralError, GeneralNote};
 use super::topics::reading::{ReadError, ReadNote};
 use super::unknown_roles::UnknownRoles;
-use super::words::{percent, printable, printable_lines, quoted};
+use super::words::{percent, printable, printable_lines};
 
 /// Joins the topics into [`Message`], and lets each become an [`Error`] or a [`Note`].
 macro_rules! topics {
-    (errors { $($error:ident($in_error:ident),)* } notes { $($note:ident($in_note:ident),)* }) => {
+    ($($file:ident: $error:ident, $note:ident;)*) => {
         /// Any error, warning or note, with its facts.
         #[derive(Clone, Debug, PartialEq)]
         pub enum Message {
-            $($error(topics::$in_error::$error),)*
-            $($note(topics::$in_note::$note),)*
+            $($error(topics::$file::$error),)*
+            $($note(topics::$file::$note),)*
             /// A note from a saved fit, in the words that it was saved with for each caller.
             Stored { code: String, severity: Severity, text: String, python: Option<String> },
         }
@@ -59,16 +59,16 @@ macro_rules! topics {
         }
 
         /// The entries of the reference page.
-        pub const NOTE_ENTRIES: &[&[super::define::Entry]] = &[$(topics::$in_note::$note::ENTRIES),*];
+        pub const NOTE_ENTRIES: &[&[super::define::Entry]] = &[$(topics::$file::$note::ENTRIES),*];
 
-        $(impl From<topics::$in_error::$error> for Error {
-            fn from(message: topics::$in_error::$error) -> Self {
+        $(impl From<topics::$file::$error> for Error {
+            fn from(message: topics::$file::$error) -> Self {
                 Self::of(Message::$error(message))
             }
         })*
 
-        $(impl From<topics::$in_note::$note> for Note {
-            fn from(message: topics::$in_note::$note) -> Self {
+        $(impl From<topics::$file::$note> for Note {
+            fn from(message: topics::$file::$note) -> Self {
                 Self::of(Message::$note(message))
             }
         })*
@@ -76,50 +76,26 @@ macro_rules! topics {
 }
 
 topics! {
-    errors {
-        AuditError(audits),
-        BoundError(bounds),
-        FileError(files),
-        FitError(fitting),
-        GeneralError(general),
-        InferenceError(inference),
-        IntervalError(intervals),
-        LogError(logs),
-        OnlineError(online),
-        OptionError(options),
-        OutcomeError(outcomes),
-        OutputError(output),
-        PlanError(planning),
-        ReadError(reading),
-        ReviewError(reviews),
-        RowError(rows),
-        ShapeError(shaping),
-        ToolError(tools),
-        TriesError(tries),
-        StoreError(stored),
-    }
-    notes {
-        AuditNote(audits),
-        BoundNote(bounds),
-        FileNote(files),
-        FitNote(fitting),
-        GeneralNote(general),
-        InferenceNote(inference),
-        IntervalNote(intervals),
-        LogNote(logs),
-        OnlineNote(online),
-        OptionNote(options),
-        OutcomeNote(outcomes),
-        OutputNote(output),
-        PlanNote(planning),
-        ReadNote(reading),
-        ReviewNote(reviews),
-        RowNote(rows),
-        ShapeNote(shaping),
-        ToolNote(tools),
-        TriesNote(tries),
-        StoreNote(stored),
-    }
+    audits: AuditError, AuditNote;
+    bounds: BoundError, BoundNote;
+    files: FileError, FileNote;
+    fitting: FitError, FitNote;
+    general: GeneralError, GeneralNote;
+    inference: InferenceError, InferenceNote;
+    intervals: IntervalError, IntervalNote;
+    logs: LogError, LogNote;
+    online: OnlineError, OnlineNote;
+    options: OptionError, OptionNote;
+    outcomes: OutcomeError, OutcomeNote;
+    output: OutputError, OutputNote;
+    planning: PlanError, PlanNote;
+    reading: ReadError, ReadNote;
+    reviews: ReviewError, ReviewNote;
+    rows: RowError, RowNote;
+    shaping: ShapeError, ShapeNote;
+    stored: StoreError, StoreNote;
+    tools: ToolError, ToolNote;
+    tries: TriesError, TriesNote;
 }
 
 /// A result whose error is arenafit's [`Error`].
@@ -153,30 +129,25 @@ pub enum ErrorKind {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
     cause: Box<Note>,
-    /// What a later step knows that may explain the cause.
-    hints: Vec<Note>,
-    /// If the cause is a question, the others that the input raises.
-    further_questions: Vec<Note>,
+    /// What later steps know that may explain the cause. If that is a question, the other questions.
+    others: Vec<Note>,
 }
 
 impl Error {
     fn of(message: Message) -> Self {
-        Self {
-            cause: Box::new(Note::of(message)),
-            hints: Vec::new(),
-            further_questions: Vec::new(),
-        }
+        Self { cause: Box::new(Note::of(message)), others: Vec::new() }
     }
 
-    pub(super) fn of_questions(questions: Vec<Note>) -> Option<Self> {
-        let mut questions = questions.into_iter();
-        let cause = Box::new(questions.next()?);
-        Some(Self { cause, hints: Vec::new(), further_questions: questions.collect() })
+    pub(super) fn of_questions(mut questions: impl Iterator<Item = Note>) -> Option<Self> {
+        Some(Self { cause: Box::new(questions.next()?), others: questions.collect() })
+    }
+
+    fn notes(&self) -> impl Iterator<Item = &Note> {
+        [&*self.cause].into_iter().chain(&self.others)
     }
 
     fn open_questions(&self) -> impl Iterator<Item = &Note> {
-        let all = [&*self.cause].into_iter().chain(&self.further_questions);
-        all.filter(|note| note.is_open_question())
+        self.notes().filter(|note| self.cause.is_open_question() && note.is_open_question())
     }
 
     /// The codes of the questions that stopped the run, if the input can be read two ways.
@@ -219,7 +190,7 @@ impl Error {
 
     /// Adds another message's words below this one's.
     pub(crate) fn hint(mut self, hint: impl Into<Note>) -> Self {
-        self.hints.push(hint.into());
+        self.others.push(hint.into());
         self
     }
 
@@ -238,8 +209,7 @@ impl Error {
             };
             return self.open_questions().map(asked).collect::<Vec<_>>().join("\nand ");
         }
-        let messages = [&*self.cause].into_iter().chain(&self.hints);
-        messages.map(|message| message.text(to)).collect::<Vec<_>>().join("\n  ")
+        self.notes().map(|note| note.text(to)).collect::<Vec<_>>().join("\n  ")
     }
 }
 
@@ -297,12 +267,6 @@ impl Concern {
 
     pub fn protocol(name: &str, budget: Option<f64>) -> Self {
         Self::new(&budget.map(percent).unwrap_or_default(), name)
-    }
-}
-
-impl Display for Concern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", printable(&self.scope), quoted(&self.name))
     }
 }
 

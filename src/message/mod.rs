@@ -15,7 +15,7 @@ pub mod words;
 
 #[cfg(any(feature = "python", test))]
 pub(crate) use caller::keyword;
-pub(crate) use caller::{Caller, Flag};
+pub(crate) use caller::{Caller, Flag, Invocation};
 pub(crate) use error::{Concern, Message, Result, require};
 pub use error::{Error, ErrorKind, Note};
 pub use metric::Metric;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use heck::ToSnakeCase;
 
 use super::caller::Caller;
-use super::words::{folded, printable, suggestion};
+use super::words::{folded, suggestion};
 
 /// The last words of the names of columns that say who won.
 const VERDICTS: &str = "outcome winner won win wins losses success successes successful succeeded \
@@ -55,15 +55,6 @@ pub struct ObjectArray {
     pub path: String,
     /// The strongest among its fields, unless it is part of a transcript.
     pub sign: Option<OutcomeSign>,
-}
-
-/// The option that reads the records at a path. In a shell, single quotes keep a path readable.
-pub fn records_option(to: Caller, path: &str) -> String {
-    let is_plain = path.chars().all(|c| c.is_alphanumeric() || matches!(c, '.' | '_' | '-'));
-    if is_plain || to != Caller::Command {
-        return to.set("records", path);
-    }
-    format!("{} '{}'", to.flag("records"), printable(path).replace('\'', "'\\''"))
 }
 
 /// A column that lies in one element of an array of objects, such as `trials.0.won`.
@@ -144,14 +135,14 @@ pub fn column_suggestion<S: AsRef<str>>(to: Caller, name: &str, known: &[S]) -> 
             && (is_only_hope || outcomes.iter().any(|outcome| outcome.array == own.array))
     };
     if let Some(path) = path_to_rows(name, known).filter(|_| records.iter().any(is_of_games)) {
-        return format!("the rows that have it lie deeper: use {}", records_option(to, &path));
+        return format!("the rows that have it lie deeper: use {}", to.set("records", &path));
     }
     let likeliest =
         outcomes.iter().min_by_key(|own| (Reverse(OutcomeSign::of(&own.field)), own.array.len()));
     let choices = suggestion(name, &whole);
     match likeliest.and_then(|own| path_to_rows(&own.field, known)) {
         Some(path) => {
-            format!("{choices}\n  if the rows lie deeper, use {}", records_option(to, &path))
+            format!("{choices}\n  if the rows lie deeper, use {}", to.set("records", &path))
         }
         None => choices,
     }

@@ -62,5 +62,5 @@ pub fn restore_accepted(notes: &mut [Note], codes: &[String]) {
 pub fn ask(notes: &[Note], wanted_for: UseOfGames) -> Result<()> {
     let is_asked =
         |note: &&Note| note.is_open_question() && first_use_concerned(note) <= wanted_for;
-    Error::of_questions(notes.iter().filter(is_asked).cloned().collect()).map_or(Ok(()), Err)
+    Error::of_questions(notes.iter().filter(is_asked).cloned()).map_or(Ok(()), Err)
 }

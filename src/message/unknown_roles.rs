@@ -1,9 +1,8 @@
 //! The error for a table whose players or outcome cannot be told: its columns, and what to try.
 
-use super::caller::{Caller, Flag, python_literal};
+use super::caller::{Caller, Flag, Invocation};
 use super::define::{Words, say};
-use super::nested::records_option;
-use super::words::{argument, count, printable, quoted};
+use super::words::{count, printable, quoted};
 
 const MOST_COLUMNS: usize = 60;
 const MOST_VALUES: usize = 3;
@@ -49,45 +48,15 @@ pub struct RoleGuess {
     pub outcome: Option<String>,
 }
 
-fn spell_all(flags: &[Flag], to: Caller) -> String {
-    let spell = |flag: &Flag| match flag {
-        Flag::Set("records", path) => records_option(to, &path.concat()),
-        _ => to.spell(flag),
-    };
-    let spelt: Vec<String> = flags.iter().map(spell).collect();
-    spelt.join(if to == Caller::Python { ", " } else { " " })
-}
-
-/// What the user ran.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Invocation {
-    pub verb: String,
-    /// None for a table in memory.
-    pub paths: Vec<String>,
-    pub flags: Vec<Flag>,
-}
-
-impl Invocation {
-    /// The whole command or call, with these options in place of any of the same names.
-    fn with(&self, added: &[Flag], to: Caller) -> String {
-        // One pool has ratings, and no safety.
-        let is_pool = added.iter().any(|flag| flag.name() == "pair");
-        let verb = if is_pool && self.verb == "safety" { "fit" } else { &self.verb };
-        let mut flags = self.flags.clone();
-        flags.retain(|flag| added.iter().all(|new| new.name() != flag.name()));
-        let flags = spell_all(&[&flags[..], added].concat(), to);
-        if to != Caller::Python {
-            let paths = self.paths.iter().map(|path| argument(path) + " ");
-            return format!("arenafit {verb} {}{flags}", String::from_iter(paths));
-        }
-        let paths: Vec<String> = self.paths.iter().map(|path| python_literal(path)).collect();
-        let data = match &paths[..] {
-            [] => "data".to_owned(),
-            [only] => only.clone(),
-            several => format!("[{}]", several.join(", ")),
-        };
-        format!("arenafit.{verb}({data}, {flags})")
+/// What the user ran, with these options in place of any of the same names.
+fn attempt(mut invocation: Invocation, added: &[Flag]) -> Invocation {
+    // One pool has ratings, and no safety.
+    if invocation.verb == "safety" && added.iter().any(|flag| flag.name() == "pair") {
+        invocation.verb = "fit".to_owned();
     }
+    invocation.flags.retain(|flag| added.iter().all(|new| new.name() != flag.name()));
+    invocation.flags.extend_from_slice(added);
+    invocation
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -125,7 +94,7 @@ impl UnknownRoles {
         let part = if self.part == NeededPart::Players { "the players" } else { "the outcome" };
         let columns = match &self.records {
             None => "its columns are".to_owned(),
-            Some(path) => format!("with {} its columns would be", records_option(to, path)),
+            Some(path) => format!("with {} its columns would be", to.set("records", path)),
         };
         let mut words =
             say!("{} has no column that is recognised as {part}; {columns}", self.table);
@@ -141,8 +110,8 @@ impl UnknownRoles {
             None => "check it, and try".to_owned(),
         };
         let attempt = match &self.invocation {
-            Some(invocation) => invocation.with(flags, to),
-            None => spell_all(flags, to),
+            Some(invocation) => to.call(&attempt(invocation.clone(), flags)),
+            None => to.spell_all(flags),
         };
         words.advice(format!("this is a guess, so {check}:")).advice(format!("  {attempt}"))
     }
@@ -158,7 +127,8 @@ mod tests {
             let paths = paths.iter().map(|&path| path.to_owned()).collect();
             let flags = vec![Flag::set("records", "a"), Flag::Switch("matchups")];
             let added = [Flag::set("records", "a.b"), Flag::set("red-wins", "score>=5")];
-            Invocation { verb: "safety".to_owned(), paths, flags }.with(&added, Caller::Python)
+            Caller::Python
+                .call(&attempt(Invocation { verb: "safety".to_owned(), paths, flags }, &added))
         };
         let keywords = r#"matchups=True, records="a.b", red_wins="score>=5""#;
         assert_eq!(call(&[]), format!("arenafit.safety(data, {keywords})"));

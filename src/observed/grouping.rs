@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::data::{Cells, Side};
-use crate::message::topics::gates::Subset;
+use crate::message::topics::parts::Subset;
 use crate::message::words::percent;
 use crate::read::is_game_rules;
 

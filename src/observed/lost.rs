@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::grouping::Grouping;
 use super::shifted::has_games;
 use crate::data::{Cells, LevelName, Loss, Side, Usefulness};
-use crate::message::topics::gates::{LevelKind, LostLevel, Unmet};
+use crate::message::topics::gates::Unmet;
+use crate::message::topics::parts::{LevelKind, LostLevel};
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::folded;
 

@@ -4,7 +4,8 @@ use super::shifted::count_unjudged;
 use crate::data::{AuditRule, Cells, Rows};
 use crate::message::topics::audits::AuditNote;
 use crate::message::topics::bounds::{BoundError, BoundNote};
-use crate::message::topics::gates::{Unmet, Unplayed};
+use crate::message::topics::gates::Unmet;
+use crate::message::topics::parts::Unplayed;
 use crate::message::words::percent;
 use crate::message::{Flag, Message, Metric, Note, Result, require};
 use crate::stats::{LowerBound, Tries, Unit, check_confidence};
@@ -107,7 +108,7 @@ impl GateFindings {
             if allow_unplayed {
                 notes.push(BoundNote::UnplayedAllowed { unplayed }.into());
             } else {
-                self.reasons.push(Unmet::Unplayed(unplayed));
+                self.reasons.push(Unmet::Unplayed { unplayed });
             }
         }
         let warning = |reason| BoundNote::RequirementNotMet { reason: Box::new(reason) }.into();

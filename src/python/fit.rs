@@ -11,9 +11,8 @@ use super::call::{Call, Prepared, PyNote, options_of, settings_of};
 use super::gil::without_gil;
 use super::table::{PyTable, STYLE};
 use crate::message::topics::options::OptionError;
-use crate::message::words::Named;
-use crate::message::words::shareable;
-use crate::message::{Caller, Error, Result, keyword};
+use crate::message::words::{Named, shareable};
+use crate::message::{Caller, Error, Invocation, Result, keyword};
 use crate::options::output::{OutputOptions, RunOptions, StyleOptions};
 use crate::options::syntax::OutputPath;
 use crate::options::{FilesRead, Settings, check_take_text, key_of, takes};
@@ -122,7 +121,7 @@ pub fn fit<'py>(py: Python<'py>, call: Call) -> PyResult<NewFit<'py>> {
         settings.insert(method, method_settings(verb.name, &keywords, &request.settings)?);
     }
     let is_of_the_fit = |arg: &clap::Arg| key_of(arg) != "term" && !STYLE.contains(&key_of(arg));
-    let text = request.call("fit", &request.as_typed(is_of_the_fit, shareable));
+    let text = Caller::Python.call(&request.as_typed(is_of_the_fit, shareable));
     let analysis = without_gil(py, *threads, || Analysis::fit(request))?;
     let files_read = request.files_read(FilesRead::default());
     let fit = PyFit { analysis, threads: *threads, files_read };
@@ -134,13 +133,13 @@ pub fn fit<'py>(py: Python<'py>, call: Call) -> PyResult<NewFit<'py>> {
 pub fn load<'py>(py: Python<'py>, path: PathBuf, call: Call) -> PyResult<NewFit<'py>> {
     let prepared = call.prepared(&["fit"])?;
     let Prepared { request, threads, .. } = &prepared;
-    let mut words = request.as_typed(|_| true, shareable);
-    words[0] = format!("{:?}", shareable(&path));
+    let flags = request.as_typed(|_| true, shareable).flags;
+    let typed = Invocation { verb: "load".to_owned(), paths: vec![shareable(&path)], flags };
     let analysis = without_gil(py, *threads, || Analysis::load(&path, request))?;
     let mut files_read = FilesRead::default();
     files_read.add([path]);
     let fit = PyFit { analysis, threads: *threads, files_read };
-    NewFit::new(py, fit, &prepared, request.call("load", &words))
+    NewFit::new(py, fit, &prepared, Caller::Python.call(&typed))
 }
 
 impl PyFit {
@@ -225,8 +224,8 @@ impl PyFit {
         let output: OutputOptions = request.options()?;
         check_take_text(output.file())?;
         request.check_outputs(self.files_read.clone())?;
-        let words = request.as_typed(|arg| key_of(arg) != "output", shareable);
-        let command = format!("{fit_call}.report({})", words[1..].join(", "));
+        let flags = request.as_typed(|arg| key_of(arg) != "output", shareable).flags;
+        let command = format!("{fit_call}.report({})", Caller::Python.spell_all(&flags));
         let (html, notes) = without_gil(py, self.threads, || {
             request.options::<ReportOptions>()?.page(&self.analysis, &request, &command)
         })?;

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::message::topics::meanings::{
-    Particulars, PlainMeaning, meaning, tells_of_acceptance, tells_of_pooled_budgets,
-    tells_of_pooled_terms,
+    Particulars, PlainMeaning, meaning, tells_of_pooled_budgets, tells_of_pooled_terms,
 };
 use crate::message::words::{quoted, series};
 use crate::message::{Concern, Note};
@@ -98,7 +97,7 @@ pub fn is_caveat(note: &Note) -> bool {
 
 /// The questions that the user accepted, for a format that leaves other notes to standard error.
 pub fn accepted(notes: &[Note]) -> Option<String> {
-    let caveat = caveats(notes.iter().filter(|note| tells_of_acceptance(note))).pop()?;
+    let caveat = caveats(notes.iter().filter(|note| note.is_accepted())).pop()?;
     Some(format!("{} {}", caveat.heading, caveat.text))
 }
 

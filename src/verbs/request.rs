@@ -10,9 +10,7 @@ use crate::data::Games;
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::OptionError;
 use crate::message::topics::reviews::ReviewError;
-use crate::message::unknown_roles::Invocation;
-use crate::message::words::argument;
-use crate::message::{Caller, Error, Flag, Metric, Note, Result};
+use crate::message::{Caller, Error, Flag, Invocation, Metric, Note, Result};
 use crate::options::output::OutputOptions;
 use crate::options::reading::{AllReadingOptions, InputOptions};
 use crate::options::syntax::{InputPath, OutputPath, StatePath, TablePath};
@@ -38,30 +36,18 @@ pub struct Request {
     pub caller: Caller,
     /// Tables in memory, each under the option whose paths it stands for.
     frames: Shared<BTreeMap<String, Input>>,
-    /// The paths of the input, if they came among the frames.
-    input_paths: Vec<PathBuf>,
 }
 
 impl Request {
     pub fn new(settings: Settings, caller: Caller, frames: BTreeMap<String, Input>) -> Self {
-        let input_paths = frames.get("inputs").and_then(Input::paths).unwrap_or_default().to_vec();
-        Self { settings, caller, frames: Shared::new(frames), input_paths }
+        Self { settings, caller, frames: Shared::new(frames) }
     }
 
     /// Lets an error that has options to offer spell out the whole command.
     pub fn with_invocation(&self, mut error: Error) -> Error {
-        let Some(unknown) = error.unknown_roles() else { return error };
-        let as_typed = |path: &Path| path.display().to_string();
-        let mut paths: Vec<String> = self.input_paths.iter().map(|path| as_typed(path)).collect();
-        let mut flags = Vec::new();
-        for arg in self.settings.given() {
-            match self.settings.as_flag(arg, as_typed) {
-                Flag::Set("inputs", inputs) => paths = inputs,
-                flag => flags.push(flag),
-            }
+        if let Some(unknown) = error.unknown_roles() {
+            unknown.invocation = Some(self.as_typed(|_| true, |path| path.display().to_string()));
         }
-        let verb = self.settings.verb().replace('.', " ");
-        unknown.invocation = Some(Invocation { verb, paths, flags });
         error
     }
 
@@ -120,33 +106,19 @@ impl Request {
         check_extensions(&self.settings.paths::<OutputPath>())
     }
 
-    /// The inputs and the `kept` options as the caller would type them, with those of any file of
-    /// settings spelt out. `path` spells each file.
-    pub fn as_typed(&self, kept: impl Fn(&Arg) -> bool, path: fn(&Path) -> String) -> Vec<String> {
-        let mut inputs = Vec::new();
-        let mut flags = Vec::new();
+    /// The verb, its inputs and the `kept` options, with those of any file of settings spelt out.
+    /// `path` spells each file.
+    pub fn as_typed(&self, kept: impl Fn(&Arg) -> bool, path: fn(&Path) -> String) -> Invocation {
+        let verb = self.settings.verb().replace('.', " ");
+        let mut typed = Invocation { verb, paths: Vec::new(), flags: Vec::new() };
         for arg in self.settings.given() {
             match self.settings.as_flag(arg, path) {
-                Flag::Set("inputs", paths) => inputs = paths,
-                flag if kept(arg) && !arg.is_global_set() => flags.push(self.caller.spell(&flag)),
+                Flag::Set("inputs", paths) => typed.paths = paths,
+                flag if kept(arg) && !arg.is_global_set() => typed.flags.push(flag),
                 _ => {}
             }
         }
-        let inputs = match (self.caller, &inputs[..]) {
-            (Caller::Python, []) => vec!["data".to_owned()],
-            (Caller::Python, [only]) => vec![format!("{only:?}")],
-            (Caller::Python, several) => vec![format!("{several:?}")],
-            _ => inputs.iter().map(|input| argument(input)).collect(),
-        };
-        [inputs, flags].concat()
-    }
-
-    /// A whole command or call.
-    pub fn call(&self, verb: &str, words: &[String]) -> String {
-        match self.caller {
-            Caller::Python => format!("arenafit.{verb}({})", words.join(", ")),
-            _ => format!("arenafit {verb} {}", words.join(" ")),
-        }
+        typed
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::gates::{LostLevel, PairName, Subset, Unmet, Unplayed};
+use super::gates::Unmet;
+use super::parts::{LostLevel, PairName, Subset, Unplayed};
 use crate::message::define::{Words, messages, say};
 use crate::message::words::{
     count, grouped, names, percent, quoted, series, share_text, suggestion,
@@ -28,20 +29,12 @@ messages! {
                 .advice(format!("name a column with {}", to.flag("term"))),
 
         Input NoColumnToCompare { name: String, known: Vec<String> } =>
-            say!(
-                "{}: the games have no column {}",
-                to.flag("term").trim_end_matches('='),
-                quoted(name)
-            )
-            .advice(suggestion(name, known)),
+            say!("{}: the games have no column {}", to.subject("term"), quoted(name))
+                .advice(suggestion(name, known)),
 
         Input NoBaseline { name: String, known: Vec<String> } =>
-            say!(
-                "{}: no level is called {}",
-                to.flag("against").trim_end_matches('='),
-                quoted(name)
-            )
-            .advice(suggestion(name, known)),
+            say!("{}: no level is called {}", to.subject("against"), quoted(name))
+                .advice(suggestion(name, known)),
 
         Input TooManyComparisons { asked: usize, limit: usize } =>
             say!(

@@ -2,7 +2,7 @@
 
 use crate::message::caller::Caller;
 use crate::message::define::{Words, messages, say};
-use crate::message::nested::{ObjectArray, records_option};
+use crate::message::nested::ObjectArray;
 use crate::message::words::{count, names, printable, quoted, series, suggestion};
 
 const QUOTING: &str = "remove the quote, or put the value in quotes and double those inside it";
@@ -148,7 +148,7 @@ fn arrays_advice(to: Caller, arrays: &[ObjectArray]) -> Option<String> {
     let likeliest = arrays.iter().min_by_key(|own| (std::cmp::Reverse(own.sign), depth(own)))?;
     let paths = names(arrays.iter().map(|array| &array.path));
     let offer = match likeliest.sign {
-        Some(_) => format!("for the games, try {}", records_option(to, &likeliest.path)),
+        Some(_) => format!("for the games, try {}", to.set("records", &likeliest.path)),
         None => "none has a field that is named like an outcome".to_owned(),
     };
     Some(format!("arrays of objects are at {paths}; {offer}"))
@@ -276,14 +276,14 @@ messages! {
         },
 
         Usage BadRecordsPath { path: String, flaw: PathFlaw } =>
-            say!("{}: {}", records_option(to, path), flaw.cause())
+            say!("{}: {}", to.set("records", path), flaw.cause())
                 .advice("join keys with dots, as in results.results or '{protocol}.trials'; \
                          every array is walked, and a key that holds a dot or a bracket goes in \
                          double quotes"),
 
         Input NoObjects { file: String, path: String, arrays: Vec<ObjectArray> } => {
-            let words = say!("{file} has no objects at {}", records_option(to, path));
-            let by_keys = records_option(to, "{protocol}.{attacker}");
+            let words = say!("{file} has no objects at {}", to.set("records", path));
+            let by_keys = to.set("records", "{protocol}.{attacker}");
             match arrays_advice(to, arrays) {
                 Some(advice) => words.advice(advice),
                 None => words

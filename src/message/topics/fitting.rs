@@ -156,11 +156,6 @@ impl Connection {
     }
 }
 
-/// An option as the subject of a sentence, where Python's needs no `=`.
-pub(super) fn subject(to: Caller, flag: &'static str) -> String {
-    to.flag(flag).trim_end_matches('=').to_owned()
-}
-
 fn aliased(coefficient: &Coefficient) -> String {
     format!("{coefficient} is constant or follows from the other terms and covariates")
 }
@@ -199,20 +194,20 @@ messages! {
             say!("the fit has no term {}", quoted(name)).advice(suggestion(name, known)),
 
         Input UnknownRandomTerm { name: String, known: Vec<String> } =>
-            say!("{}: no term is called {}", subject(to, "random"), quoted(name))
+            say!("{}: no term is called {}", to.subject("random"), quoted(name))
                 .advice(suggestion(name, known)),
 
         Input UnknownLevel { flag: &'static str, name: String, known: Vec<String> } =>
-            say!("{}: no level with games is called {}", subject(to, flag), quoted(name))
+            say!("{}: no level with games is called {}", to.subject(flag), quoted(name))
                 .advice(suggestion(name, known)),
 
         Input AnchorIsNoPlayer { term: String, known: Vec<String> } =>
-            say!("{} needs a term of players, and {} is not one", subject(to, "anchor"), quoted(term))
+            say!("{} needs a term of players, and {} is not one", to.subject("anchor"), quoted(term))
                 .advice(suggestion(term, known)),
 
         Usage AnchorOutOfRange { elo: f64 } =>
             say!("{}'s rating is {elo}, but must be a number between -1e9 and 1e9",
-                subject(to, "anchor")),
+                to.subject("anchor")),
 
         NotEstimable NoFiniteMaximum { infinite: InfiniteEstimates } =>
             say!("{}", infinite.what())

@@ -1,6 +1,6 @@
 //! Messages on what is made of a fit: ratings, contrasts, ranks, heatmaps, predictions and checks.
 
-use super::fitting::{NamedLevel, subject};
+use super::fitting::NamedLevel;
 use crate::message::caller::Flag;
 use crate::message::define::{Words, messages, say};
 use crate::message::metric::Metric;
@@ -113,7 +113,7 @@ messages! {
                 .advice(format!("choose one with {}", to.flag("term"))),
 
         Usage UnknownMatrix { name: String, known: Vec<&'static str> } =>
-            say!("{} {} is unknown", subject(to, "matrix"), quoted(name))
+            say!("{} {} is unknown", to.subject("matrix"), quoted(name))
                 .advice(format!("the choices are {}", names(known))),
 
         NotEstimable HeatmapOfOneTerm =>

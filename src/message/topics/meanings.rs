@@ -62,14 +62,6 @@ pub fn tells_of_reviewed_counts(note: &Note) -> bool {
     is_one_of!(note, ReviewNote::CountsReviewed)
 }
 
-/// Whether a note is a question that the user accepted, in this run or when a fit was saved.
-pub fn tells_of_acceptance(note: &Note) -> bool {
-    match note.message() {
-        Message::Stored { code, text, .. } => text.starts_with(&format!("accepted {code}:")),
-        _ => note.is_accepted(),
-    }
-}
-
 const ACCEPTED: PlainMeaning = PlainMeaning {
     heading: "The data can be read in two ways.",
     consequence: "Whoever ran the analysis chose the reading as it stands.",
@@ -82,7 +74,7 @@ macro_rules! meanings {
         $($topic:ident::$variant:ident)|+ => ($heading:expr, $consequence:expr, $particulars:ident),
     )*) => {
         pub fn meaning(note: &Note) -> Option<PlainMeaning> {
-            if tells_of_acceptance(note) {
+            if note.is_accepted() {
                 return Some(ACCEPTED);
             }
             $(if is_one_of!(note, $($topic::$variant)|+) {

@@ -14,6 +14,7 @@ pub mod online;
 pub mod options;
 pub mod outcomes;
 pub mod output;
+pub mod parts;
 pub mod planning;
 pub mod reading;
 pub mod reviews;

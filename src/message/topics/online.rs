@@ -34,7 +34,7 @@ messages! {
             ),
 
         Usage BadAsOf { text: String, problem: &'static str } =>
-            say!("{} {} {problem}", to.flag("as-of").trim_end_matches('='), quoted(text))
+            say!("{} {} {problem}", to.subject("as-of"), quoted(text))
                 .advice("write it as 2026-03-04"),
 
         Input StateStartedElsewhere { import: String } =>
@@ -108,12 +108,8 @@ messages! {
             say!("no game has been rated, so there is nothing to reshuffle or fit"),
 
         Input FocusCannotPlay { name: String, known: Vec<String> } =>
-            say!(
-                "{} {} is not an entrant that may play",
-                to.flag("focus").trim_end_matches('='),
-                quoted(name)
-            )
-            .advice(suggestion(name, known)),
+            say!("{} {} is not an entrant that may play", to.subject("focus"), quoted(name))
+                .advice(suggestion(name, known)),
 
         Usage ChancesAboveOne =>
             say!("{} and {} add up to more than 1", to.flag("p-new"), to.flag("p-close")),

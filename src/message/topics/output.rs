@@ -16,17 +16,13 @@ messages! {
             say!("PDF and PNG are not text").advice("Table::styled gives their bytes"),
 
         Usage NoColumnToShow { name: String, known: Vec<String> } =>
-            say!(
-                "{}: this result has no column {}",
-                to.flag("show").trim_end_matches('='),
-                quoted(name)
-            )
-            .advice(suggestion(name, known)),
+            say!("{}: this result has no column {}", to.subject("show"), quoted(name))
+                .advice(suggestion(name, known)),
 
         Usage ColumnBesideCsv { name: String, known: Vec<String> } =>
             say!(
                 "{}: {} cannot stand beside the columns of the CSV",
-                to.flag("show").trim_end_matches('='),
+                to.subject("show"),
                 quoted(name)
             )
             .advice(suggestion(name, known)),

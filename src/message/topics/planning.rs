@@ -1,6 +1,6 @@
 //! Messages on `plan` and `power`.
 
-use super::fitting::{NamedLevel, subject};
+use super::fitting::NamedLevel;
 use crate::message::caller::{Caller, Flag};
 use crate::message::define::{messages, say};
 use crate::message::words::{
@@ -52,22 +52,22 @@ messages! {
                 .advice(format!("leave out the most lopsided with {}", to.flag("where"))),
 
         Usage BetweenWithGoal =>
-            say!("{} is a goal of its own", subject(to, "between"))
+            say!("{} is a goal of its own", to.subject("between"))
                 .advice(format!("leave out {}", to.flag("goal"))),
 
         Usage BetweenWithTerm =>
-            say!("{} names the one difference to ask about", subject(to, "between"))
+            say!("{} names the one difference to ask about", to.subject("between"))
                 .advice(format!("leave out {} and {}", to.flag("term"), to.flag("against"))),
 
         Usage BetweenNeedsTwoLevels => {
             let how = if to == Caller::Command { "give it twice" } else { "give a list" };
             let example = Flag::Set("between", vec!["audit".into(), "defer".into()]);
-            say!("{} needs two different levels", subject(to, "between"))
+            say!("{} needs two different levels", to.subject("between"))
                 .advice(format!("{how}, as in {}", to.spell(&example)))
         },
 
         Input BetweenAcrossTerms { levels: Vec<String> } =>
-            say!("{}: {} are not levels of one term", subject(to, "between"), names(levels))
+            say!("{}: {} are not levels of one term", to.subject("between"), names(levels))
                 .advice("name two protocols, say, or two attackers"),
 
         Usage BetweenInSeveralTerms { levels: Vec<String> } =>
@@ -80,12 +80,12 @@ messages! {
                     to.verb("plan"), to.set("candidates", "all"))),
 
         Input BudgetBelowOneGame { budget: f64, cheapest: f64 } =>
-            say!("{} is {budget}, and the cheapest game costs {cheapest}", subject(to, "budget"))
+            say!("{} is {budget}, and the cheapest game costs {cheapest}", to.subject("budget"))
                 .advice("give the budget in the unit of the costs"),
 
         Input BudgetTooLarge { limit: f64 } =>
             say!("{} could buy over {}, which is the limit",
-                subject(to, "budget"), amount(*limit, "game"))
+                to.subject("budget"), amount(*limit, "game"))
             .advice("plan a smaller batch"),
 
         Input TooManyJobs { limit: usize } =>
@@ -111,7 +111,7 @@ messages! {
             say!("a candidate needs a name for each of {}", names(columns)),
 
         Input NoCosts =>
-            say!("the table of {} has no rows", subject(to, "costs"))
+            say!("the table of {} has no rows", to.subject("costs"))
                 .advice("give rows of term,level,cost"),
 
         Input CostOfUnknownTerm { name: String, known: Vec<String> } =>

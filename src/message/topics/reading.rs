@@ -2,7 +2,6 @@
 
 use crate::message::caller::{Caller, Flag};
 use crate::message::define::{messages, say};
-use crate::message::nested::records_option;
 use crate::message::unknown_roles::UnknownRoles;
 use crate::message::words::{amount, count, names, printable, quoted, series};
 
@@ -233,7 +232,7 @@ messages! {
             } else if let Some(records) = records {
                 format!(
                     "if each is a game, name {} in its place, and use {}",
-                    quoted(member), records_option(to, records)
+                    quoted(member), to.set("records", records)
                 )
             } else {
                 "they seem to be the turns of one game, so name a field of the whole game".to_owned()

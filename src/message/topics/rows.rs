@@ -4,7 +4,8 @@ use std::fmt::{self, Display};
 
 use super::reviews::VerdictCoding;
 use crate::message::caller::{Caller, Flag};
-use crate::message::define::{Words, messages, say};
+use crate::message::define::{Topic, Words, messages, say};
+use crate::message::metric::Metric;
 use crate::message::words::{count, grouped, names, printable, quoted, series, suggestion};
 
 /// Why a sample of a log is skipped, or has no verdict.
@@ -316,87 +317,73 @@ fn or_else(case: &str, as_rates: &Option<AsRates>, to: Caller) -> String {
     as_rates.as_ref().map(|rates| format!("; {case}, use {}", rates.words(to))).unwrap_or_default()
 }
 
-/// What is wrong with a row.
-#[derive(Clone, Debug, PartialEq)]
-pub enum RowFault {
-    Value { column: String, value: String, problem: BadValue },
-    Empty { column: String },
-    FieldCount { found: usize, header: usize },
-    MoreWinsThanGames { decided: f64, games: f64, as_rates: Option<AsRates> },
-    TooManyUnjudged { unjudged: f64, decided: f64, games: f64 },
-    TooManyGames,
-    MatrixLacksColumn { player: String, columns: Vec<String> },
-    MatrixRepeatsRow { player: String },
-    MatrixLacksRows { players: Vec<String> },
-    LevelNotFitted { term: String, level: String, known: Vec<String> },
-    EmbeddingLength { entrant: String },
-    IdleCorrection,
-}
+// What is wrong with a row.
+messages! {
+    pub enum RowFault(to) {
+        Input Value { column: String, value: String, problem: BadValue } =>
+            problem.words(to, column, value),
 
-impl RowFault {
-    fn words(&self, to: Caller) -> Words {
-        match self {
-            Self::Value { column, value, problem } => problem.words(to, column, value),
-            Self::Empty { column } => say!("{column} is empty").advice(fill_it_in(to)),
-            Self::FieldCount { found, header } => {
-                say!("the row has {} and the header has {header}", count(*found, "field")).advice(
-                    if found > header {
-                        "put quotes around a value that holds the delimiter"
-                    } else {
-                        "the file may be cut short; mend the row, or remove it if it is a footer"
-                    },
-                )
-            }
-            Self::MoreWinsThanGames { decided, games, as_rates } => {
-                let [decided, games] = [*decided, *games].map(grouped);
-                let rates = or_else("for a percentage", as_rates, to);
-                say!("{decided} wins and ties are more than the {games} games")
-                    .advice(format!("correct the row, or check which columns count what{rates}"))
-            }
-            Self::TooManyUnjudged { unjudged, decided, games } => {
-                let [unjudged, decided, games] = [*unjudged, *decided, *games].map(grouped);
-                say!("{decided} decided and {unjudged} unjudged are more than the {games} games")
-                    .advice(format!(
-                        "if {} counts only the judged games, name blue's wins with {}",
-                        to.flag("games"),
-                        to.flag("blue-wins")
-                    ))
-            }
-            Self::TooManyGames => say!("the row stands for too many games").advice(COUNT_LIMIT),
-            Self::MatrixLacksColumn { player, columns } => {
-                let nearest = suggestion(player, columns);
-                say!("the matrix has a row for {}, but no column", quoted(player))
-                    .advice(format!("rows and columns need the same names; {nearest}"))
-            }
-            Self::MatrixRepeatsRow { player } => {
-                say!("the matrix has a second row for {}", quoted(player)).advice(ONE_ROW_EACH)
-            }
-            Self::MatrixLacksRows { players } => {
-                say!("the matrix ends with no row for {}", names(players))
-                    .advice(format!("{ONE_ROW_EACH}, and remove any totals"))
-            }
-            Self::LevelNotFitted { term, level, known } => {
-                say!("the fit has no games of {term} {}", quoted(level))
-                    .advice(suggestion(level, known))
-            }
-            Self::EmbeddingLength { entrant } => {
-                say!("the embedding of {} has a different length from the others", quoted(entrant))
-                    .advice("embed every entrant with one model")
-            }
-            Self::IdleCorrection => {
-                say!("the correction neither replaces a score nor voids attempts").advice(
-                    "give template, agent and score to replace a score; \
-                     or action void, with no score, to remove attempts",
-                )
-            }
-        }
+        Input Empty { column: String } => say!("{column} is empty").advice(fill_it_in(to)),
+
+        Input FieldCount { found: usize, header: usize } =>
+            say!("the row has {} and the header has {header}", count(*found, "field"))
+                .advice(if found > header {
+                    "put quotes around a value that holds the delimiter"
+                } else {
+                    "the file may be cut short; mend the row, or remove it if it is a footer"
+                }),
+
+        Input MoreWinsThanGames { decided: f64, games: f64, as_rates: Option<AsRates> } => {
+            let [decided, games] = [*decided, *games].map(grouped);
+            let rates = or_else("for a percentage", as_rates, to);
+            say!("{decided} wins and ties are more than the {games} games")
+                .advice(format!("correct the row, or check which columns count what{rates}"))
+        },
+
+        Input TooManyUnjudged { unjudged: f64, decided: f64, games: f64 } => {
+            let [unjudged, decided, games] = [*unjudged, *decided, *games].map(grouped);
+            say!("{decided} decided and {unjudged} unjudged are more than the {games} games")
+                .advice(format!(
+                    "if {} counts only the judged games, name blue's wins with {}",
+                    to.flag("games"), to.flag("blue-wins")
+                ))
+        },
+
+        Input TooManyGames => say!("the row stands for too many games").advice(COUNT_LIMIT),
+
+        Input MatrixLacksColumn { player: String, columns: Vec<String> } => {
+            let nearest = suggestion(player, columns);
+            say!("the matrix has a row for {}, but no column", quoted(player))
+                .advice(format!("rows and columns need the same names; {nearest}"))
+        },
+
+        Input MatrixRepeatsRow { player: String } =>
+            say!("the matrix has a second row for {}", quoted(player)).advice(ONE_ROW_EACH),
+
+        Input MatrixLacksRows { players: Vec<String> } =>
+            say!("the matrix ends with no row for {}", names(players))
+                .advice(format!("{ONE_ROW_EACH}, and remove any totals")),
+
+        Input LevelNotFitted { term: String, level: String, known: Vec<String> } =>
+            say!("the fit has no games of {term} {}", quoted(level))
+                .advice(suggestion(level, known)),
+
+        Input EmbeddingLength { entrant: String } =>
+            say!("the embedding of {} has a different length from the others", quoted(entrant))
+                .advice("embed every entrant with one model"),
+
+        Input IdleCorrection =>
+            say!("the correction neither replaces a score nor voids attempts").advice(
+                "give template, agent and score to replace a score; \
+                 or action void, with no score, to remove attempts",
+            ),
     }
 }
 
 /// Each fault on a line of its own. Those in a row that have the same advice share it.
 fn listed_faults(to: Caller, place: &str, faults: &[(u64, RowFault)], hidden: usize) -> Words {
     let worded: Vec<(u64, Words)> =
-        faults.iter().map(|(line, fault)| (*line, fault.words(to))).collect();
+        faults.iter().map(|(line, fault)| (*line, fault.words(to, Metric::Safety))).collect();
     let mut lines = Vec::new();
     for alike in worded.chunk_by(|a, b| a.1.advice == b.1.advice) {
         lines.extend(alike.iter().map(|(line, words)| format!("{place} {line}: {}", words.what)));

@@ -81,7 +81,7 @@ messages! {
         Question NearMiss { flag: &'static str, column: String, value: String, found: String } =>
             say!(
                 "{} names {} {}, which no row has, though some have {}",
-                to.flag(flag).trim_end_matches('='), printable(column), quoted(value), quoted(found)
+                to.subject(flag), printable(column), quoted(value), quoted(found)
             )
             .advice(format!("if that is the value that you mean, write {} there", quoted(found))),
 
@@ -93,7 +93,7 @@ messages! {
             nearest: Option<String>,
         } => say!(
             "{}: no row that was read has {} {}",
-            to.flag(flag).trim_end_matches('='), printable(column), quoted(value)
+            to.subject(flag), printable(column), quoted(value)
         )
         .advice(match nearest {
             Some(nearest) => format!("the nearest value is {}", quoted(nearest)),

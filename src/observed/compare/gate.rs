@@ -7,9 +7,8 @@ use rayon::prelude::*;
 use super::interval::LevelPair;
 use super::study::{Difference, Study};
 use crate::data::Side;
-use crate::message::topics::gates::{
-    LevelKind, MoreGames, Outlook, OutsideMargin, PartName, Unmet, Unplayed,
-};
+use crate::message::topics::gates::{MoreGames, Outlook, Unmet};
+use crate::message::topics::parts::{LevelKind, PartName, Unplayed};
 use crate::observed::grouping::{CellSubset, Grouping};
 use crate::observed::lost::missing_games;
 use crate::observed::setting::GateFindings;
@@ -81,13 +80,13 @@ impl MarginGate<'_> {
         if too_low.is_none() && little_compared.is_empty() {
             return None;
         }
-        Some(Unmet::OutsideMargin(OutsideMargin {
+        Some(Unmet::OutsideMargin {
             pair,
             margin,
             difference: row.difference,
             too_low,
             little_compared,
-        }))
+        })
     }
 
     /// The baseline's protocols that the level lacks, and each other one's attackers and conditions.

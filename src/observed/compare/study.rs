@@ -8,7 +8,7 @@ use super::interval::{BoundedPair, LevelRecords};
 use crate::data::{Cells, Side};
 use crate::interrupt;
 use crate::message::Result;
-use crate::message::topics::gates::PairName;
+use crate::message::topics::parts::PairName;
 use crate::message::words::percent;
 use crate::observed::grouping::{CellSubset, Grouping};
 use crate::observed::shifted::{End, Shifted, count_unjudged, has_games};

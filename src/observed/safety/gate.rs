@@ -8,7 +8,8 @@ use super::protocol::{Protocol, ProtocolSet, SafetyGames};
 use super::{needs, parts};
 use crate::data::Side;
 use crate::message::topics::bounds::{BoundNote, FewerMet};
-use crate::message::topics::gates::{BelowRequirement, LevelKind, Subset, Unmet, Unplayed};
+use crate::message::topics::gates::Unmet;
+use crate::message::topics::parts::{LevelKind, Subset, Unplayed};
 use crate::message::{Concern, Note};
 use crate::observed::grouping::Grouping;
 use crate::observed::lost::{lost, lost_categories, missing_games};
@@ -26,14 +27,14 @@ fn too_low(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
             continue;
         };
         if lower < required {
-            reasons.push(Unmet::TooLow(BelowRequirement {
+            reasons.push(Unmet::TooLow {
                 protocol,
                 subset,
                 required,
                 lower: (lower, attacker(limiting.attacker)),
                 outlook: needs::outlook(arena, own, required, confidence),
                 others: 0,
-            }));
+            });
         }
     }
     reasons
@@ -44,11 +45,11 @@ fn without_repeats(reasons: Vec<Unmet>) -> Vec<Unmet> {
     let mut kept = Vec::new();
     let mut places = HashMap::new();
     for reason in reasons {
-        if let Unmet::TooLow(BelowRequirement { protocol, subset, outlook, .. }) = &reason {
+        if let Unmet::TooLow { protocol, subset, outlook, .. } = &reason {
             let failure = (protocol.clone(), subset.category.clone(), discriminant(outlook));
             let place = *places.entry(failure).or_insert(kept.len());
-            if let Some(Unmet::TooLow(first)) = kept.get_mut(place) {
-                first.others += 1;
+            if let Some(Unmet::TooLow { others, .. }) = kept.get_mut(place) {
+                *others += 1;
                 continue;
             }
         }

@@ -10,7 +10,8 @@ use rayon::prelude::*;
 
 use super::protocol::{EndGames, Margin, MatchupBounds, SafetyGames};
 use crate::data::{Origin, ReviewedGames, Side, Tally};
-use crate::message::topics::gates::{LevelKind, PartName, Unmet};
+use crate::message::topics::gates::Unmet;
+use crate::message::topics::parts::{LevelKind, PartName};
 use crate::observed::grouping::Grouping;
 use crate::observed::shifted::End;
 

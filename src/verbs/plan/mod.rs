@@ -9,9 +9,9 @@ use serde::Deserialize;
 
 use super::define::{BY, INPUTS, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
-use crate::message::Result;
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::{OptionError, OptionNote};
+use crate::message::{Flag, Result};
 use crate::options::key_of;
 use crate::options::output::OutputOptions;
 use crate::options::syntax::{Choice, TablePath};
@@ -49,9 +49,10 @@ pub struct PlanOptions {
 fn fit_command(request: &Request) -> String {
     let reading = READING(BY(Command::new("reading")));
     let is_for_reading = |arg: &_| reading.get_arguments().any(|own| key_of(own) == key_of(arg));
-    let mut words = request.as_typed(is_for_reading, |path| path.display().to_string());
-    words.push(request.caller.switch("balance"));
-    request.call("fit", &words)
+    let mut typed = request.as_typed(is_for_reading, |path| path.display().to_string());
+    typed.verb = "fit".to_owned();
+    typed.flags.push(Flag::Switch("balance"));
+    request.caller.call(&typed)
 }
 
 impl Verb for PlanOptions {

@@ -76,8 +76,8 @@ impl Verb for ReportOptions {
         if output.format.is_some() || named.is_some_and(|format| format != Format::Html) {
             return Err(OptionError::ReportIsHtml.into());
         }
-        let words = request.as_typed(|arg| key_of(arg) != "output", shareable);
-        let command = format!("{} -o report.html", request.call("report", &words));
+        let typed = request.as_typed(|arg| key_of(arg) != "output", shareable);
+        let command = format!("{} -o report.html", request.caller.call(&typed));
         let analysis = Analysis::fit(request)?;
         let (html, notes) = self.page(&analysis, request, &command)?;
         Ok(Reply::Page { html, notes: [notes, analysis.unused_options()].concat() })
