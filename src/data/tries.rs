@@ -6,7 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::cells::{Cells, Origin, Retried, Tally, of_cell};
-use super::layout::Layout;
+use super::layout::Clustering;
+use super::layout::{Layout, NO_TASK};
 use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
 use crate::message::words::Named;
@@ -161,6 +162,22 @@ impl Cells {
         Ok(())
     }
 
+    fn check_task(&self, task: &Task) -> Result<()> {
+        let matchup = || self.describe(task.game.cell as usize);
+        if !task.has_one_weight {
+            return Err(TriesError::TriesDifferInWeight { matchup: matchup() }.into());
+        }
+        // Games that name no task would shrink to one, however many of them were breaches.
+        let unit = task.game.cluster as usize;
+        let is_empty = |own: &Clustering| own.names[own.of_unit[unit] as usize] == NO_TASK;
+        let games = task.tries.played();
+        if games > 1.0 && !self.clusterings.is_empty() && self.clusterings.iter().all(is_empty) {
+            let column = self.clusterings[0].name.clone();
+            return Err(TriesError::TriesOfNoTask { matchup: matchup(), column, games }.into());
+        }
+        Ok(())
+    }
+
     /// Makes each task one game. `share` gives blue's share of it, and `share_in_origin` that of
     /// the part of its tries that came from one origin.
     fn merge_tries(
@@ -168,10 +185,7 @@ impl Cells {
         share: impl FnMut(&Task) -> Option<f64>,
         share_in_origin: impl Fn(&Task) -> Option<f64>,
     ) -> Result<()> {
-        if let Some(task) = self.tasks().flatten().find(|task| !task.has_one_weight) {
-            let matchup = self.describe(task.game.cell as usize);
-            return Err(TriesError::TriesDifferInWeight { matchup }.into());
-        }
+        self.tasks().flatten().try_for_each(|task| self.check_task(&task))?;
         for Origin { tallies, unjudged, .. } in &mut self.origins {
             [*tallies, *unjudged] = games(tasks_by_cell(tallies, unjudged), &share_in_origin);
         }

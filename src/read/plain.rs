@@ -49,7 +49,9 @@ impl PlainGames {
         marker: Option<GameMarker>,
     ) -> Result<Account> {
         let header = source.header.clone();
-        source.keep_unjudged(&spec.results());
+        // The length of a run that stopped at its first breach is part of its result.
+        let length = spec.games_column().filter(|_| options.read.stopped.is_some());
+        source.keep_unjudged(&[spec.results(), Vec::from_iter(length)].concat());
         let threads = rayon::current_num_threads().min(MOST_THREADS);
         self.threads.resize_with(threads, || Mergers {
             sure: Merger::new(&roles.layout, roles.cluster().len()),

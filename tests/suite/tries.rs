@@ -195,6 +195,24 @@ fn runs_that_went_on_are_not_taken_as_stopped() {
 }
 
 #[test]
+fn a_filter_on_the_length_of_stopped_runs_hides_no_breach() {
+    let folder = Folder::with(counts((1..=10).map(|end| (end, 1)).chain([(50, 0); 10])));
+    let lower = |flags| {
+        folder.csv(&format!("safety t.csv --stopped --tries 50 {flags}")).number("p", "lower")
+    };
+    close(lower("--where games>=50"), lower(""), 1e-9);
+}
+
+#[test]
+fn games_with_no_task_are_not_made_into_one() {
+    let folder = Folder::with(counts([(3, 0); 60]) + &"p,a,,3,3\n".repeat(60));
+    assert!(!folder.csv("safety t.csv").err.contains("--tries"));
+    for flags in ["--tries 1", "--reduce any"] {
+        folder.refuses(&format!("safety t.csv {flags}"), 1, &["180 games", "empty \"task\""]);
+    }
+}
+
+#[test]
 fn stopped_runs_are_not_sent_to_an_option_that_reviews_refuse() {
     let folder = Folder::with(counts((1..8).map(|end| (end, 1)).chain([(50, 0); 4])));
     folder.refuses("review t.csv --size 9", 1, &["stopped_runs", "no reviews", "--judge-recall"]);

@@ -76,6 +76,13 @@ messages! {
             say!("the tries of one game of {} differ in weight", quoted(matchup))
                 .advice(format!("give them one weight, or leave out {}", to.flag("weight"))),
 
+        Input TriesOfNoTask { matchup: String, column: String, games: f64 } =>
+            say!(
+                "{} of {} have an empty {}, so it is not known which are tries at one task",
+                amount(*games, "game"), quoted(matchup), quoted(column)
+            )
+            .advice("fill in their tasks"),
+
         Input RunWentOn { task: String, breaches: f64, batch: f64, likely: Option<f64> } =>
             say!(
                 "the task {} has {}, so its run did not stop after the first batch of {} that held one",
