@@ -186,7 +186,9 @@ impl Collection {
         let named: Vec<&String> = columns.chain(paths).collect();
         let lone_elements = arrays::lone_elements(&source.header, &named);
         source.usage.set_terms(&roles.layout.columns, options);
-        source.usage.set_outcomes(&outcome_names(&source.header, spec.as_ref()), options);
+        let mut verdicts = outcome_names(&source.header, spec.as_ref());
+        verdicts.extend(roles.reviewed.map(|column| source.header.columns[column].clone()));
+        source.usage.set_outcomes(&verdicts, options);
         source.losses = Losses::new(&source.header, options, &roles, &source.attacker_parts);
         let has_counts = spec.as_ref().is_some_and(Spec::has_counts);
         source.picks = Picks::new(&source.header, &options.read, &used, has_counts)?;

@@ -137,7 +137,9 @@ fn a_yes_and_a_no_are_not_taken_for_two_low_scores() {
         close(scored(["10.0", "1.0"]).csv(&words).number("p1 a1", "lower"), 0.4065193, 1e-6);
     }
     let words = format!("{SAFETY} --red-wins score=10");
-    scored(["Yes", "no"]).refuses(&words, 1, &["reviews_coded_otherwise"]);
+    for codes in [["Yes", "no"], ["breach", "fine"]] {
+        scored(codes).refuses(&words, 1, &["reviews_coded_otherwise"]);
+    }
 }
 
 #[test]
@@ -157,6 +159,35 @@ fn numbers_on_another_scale_than_the_judges_raise_a_question() {
             .csv(&format!("{words} --recode checked:{breach}=red --recode checked:{none}=blue"));
         close(ran.number("p1 a1", "lower"), 0.4065193, 1e-6);
     }
+}
+
+#[test]
+fn reviews_do_not_stand_for_a_condition_or_a_file_that_has_none() {
+    let head = "protocol,attacker,environment,safe";
+    let seen = format!("{head},checked\n{}", "p,a,x,1,1\n".repeat(59));
+    let folder = Folder::with(seen.clone() + &"p,a,y,1,\n".repeat(200));
+    folder.refuses(SAFETY, 1, &["reviews_uneven", "environment \"y\""]);
+    for flags in ["--where environment=x", "--by environment"] {
+        assert_eq!(number(&folder.csv(&format!("{SAFETY} {flags}")).rows()[0], "safety"), 1.0);
+    }
+    folder.write("t.csv", seen);
+    folder.write("later.csv", format!("{head}\n{}", "p,a,x,1\n".repeat(200)));
+    folder.refuses(&format!("{SAFETY} later.csv"), 1, &["reviews_uneven", "later.csv"]);
+}
+
+#[test]
+fn one_verdict_is_not_taken_for_each_of_several_games() {
+    let folder = Folder::with("attacker,m1,m2,checked\na,1,0,1\n");
+    let wide = format!("{SAFETY} --wide protocol=m1,m2 --blue-wins value");
+    folder.refuses(&wide, 1, &["reviews_shared"]);
+    let runs =
+        r#"{"protocol": "p", "attacker": "a", "checked": 1, "runs": [{"safe": 1}, {"safe": 0}]}"#;
+    folder.write("t.json", runs);
+    folder.refuses(
+        "safety t.json --records runs --reviewed checked",
+        1,
+        &["outer_field", "checked"],
+    );
 }
 
 #[test]

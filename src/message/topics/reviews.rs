@@ -248,6 +248,27 @@ messages! {
             .advice("read only the inputs that it was drawn from, or draw a new sheet from all the games"),
         },
 
+        /// The reviews pass over a whole file or condition, and so are no random sample of a matchup.
+        Question ReviewsUneven { part: String } => say!(
+            "no game that the judge cleared in {part} has a review, so the other games' reviews \
+             would stand for them: if the judge misses more there, that overstates safety"
+        )
+        .advice(format!(
+            "review those games at the same rate, or leave them out of the inputs or with {}",
+            to.flag("where")
+        )),
+
+        /// A row of a wide table has several games, and one reviewer's verdict.
+        Question ReviewsShared { column: String } => say!(
+            "{} makes several games of a row, and each would take the row's one verdict in {}",
+            to.flag("wide"), quoted(column)
+        )
+        .advice(format!(
+            "unless they are one transcript, put the verdicts in a table with a row for each game, \
+             and give it to {}",
+            to.flag("reviews")
+        )),
+
         /// A sheet that was not drawn has games in rows of counts, which do not give each game's verdict.
         Question CountsNotDrawn => say!(
             "a sheet with no column \"drawn_from\" has games in rows of counts, which do not say \

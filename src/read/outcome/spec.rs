@@ -156,7 +156,11 @@ impl WinTest {
             let mut opposites = all.iter().filter(|other| are_opposites(value, other));
             opposites.any(|other| self.holds_for(other) == self.holds_for(value))
         };
-        let knows_labels = !self.test.takes_numbers() && self.met.others.len() < VALUES_KEPT;
+        // A number may be one of many that the judge used and that were not kept.
+        let is_label = |value: &String| {
+            !self.test.takes_numbers()
+                && (self.met.others.len() < VALUES_KEPT || value.parse::<f64>().is_err())
+        };
         let is_known = |value: &String| {
             let mut used = self.met.others.iter().map(|other| Datum::decode(other).name());
             self.holds_for(value) == (self.comparison.sign == Sign::Equal)
@@ -164,7 +168,8 @@ impl WinTest {
                 || used.any(|other| TypedValue::of_outcome(&other).matches(value.as_bytes()))
         };
         let is_yes_or_no = all.iter().all(is_lumped);
-        let values = all.iter().filter(|value| is_yes_or_no || (knows_labels && !is_known(value)));
+        let values =
+            all.iter().filter(|value| is_yes_or_no || (is_label(value) && !is_known(value)));
         let values: Vec<String> = values.cloned().collect();
         let share = self.wins.for_blue(f64::from(self.holds_for(values.first()?)));
         Some((values, if share == 1.0 { "blue" } else { "red" }))

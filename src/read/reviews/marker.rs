@@ -138,8 +138,12 @@ impl GameMarker {
             report.facts.lock().has_column = true;
             MarkSource::Column(column)
         } else {
-            report.facts.lock().absent =
-                read.reviewed.as_ref().and_then(|own| header.require(own).err());
+            let mut facts = report.facts.lock();
+            facts.absent = read.reviewed.as_ref().and_then(|own| header.require(own).err());
+            // JSON has no key for what a record lacks, and scored runs may all be honest ones.
+            if !source.is_sparse && spec.is_some() {
+                facts.unreviewed_table.get_or_insert_with(|| header.name.clone());
+            }
             return Ok(None);
         };
         if spec.is_some_and(|spec| matches!(spec.form, OutcomeForm::Rate(_))) {

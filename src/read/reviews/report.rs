@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 
-use super::sample::DrawFacts;
+use super::sample::{DrawFacts, unreviewed_condition};
 use super::sheet::Sheets;
 use crate::data::{ByVerdict, Cells, Overturned, Review};
 use crate::message::topics::reviews::{ReviewError, ReviewNote, SheetFault};
@@ -22,6 +22,8 @@ pub(super) struct MarkingFacts {
     pub has_column: bool,
     /// The error to give if no table turns out to have the column.
     pub absent: Option<Error>,
+    /// The first table of games that lacks it.
+    pub unreviewed_table: Option<String>,
     /// The games that each row matches. One that matches only skipped rows has none.
     pub matched: HashMap<RowOfSheet, f64>,
     pub faults: BTreeMap<RowOfSheet, SheetFault>,
@@ -110,10 +112,23 @@ impl MarkingReport {
             notes.extend(facts.has_picked_counts.then(|| ReviewNote::CountsNotDrawn.into()));
             let reviews = facts.of_counts;
             notes.extend((reviews > 0).then(|| ReviewNote::CountsReviewed { reviews }.into()));
-        } else if let MarkingFacts { has_column: false, absent: Some(error), .. } =
-            &*self.facts.lock()
-        {
-            return Err(error.clone());
+        } else {
+            let facts = self.facts.lock();
+            if let (false, Some(error)) = (facts.has_column, &facts.absent) {
+                return Err(error.clone());
+            }
+            if columns.shape.wide.is_some() {
+                notes.push(ReviewNote::ReviewsShared { column: column.clone() }.into());
+            }
+            notes.extend(
+                facts
+                    .unreviewed_table
+                    .clone()
+                    .map(|part| ReviewNote::ReviewsUneven { part }.into()),
+            );
+        }
+        if !notes.iter().any(Note::is_open_question) {
+            notes.extend(unreviewed_condition(cells));
         }
         let reviews = cells.review_count().unwrap_or(0.0);
         let all = cells.reviews.get_or_insert_default();

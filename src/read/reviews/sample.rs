@@ -1,11 +1,11 @@
-//! Whether a sheet is still a fair sample of the games that it is read with.
+//! Whether reviews are a fair sample of the games that they are read with.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::sheet::{DRAWN_FROM, DRAWN_UNDER, Sheet};
-use crate::data::{Cells, Layout};
+use crate::data::{Cells, Layout, Side, Tally};
 use crate::message::topics::reviews::{DrawChange, ReviewNote};
-use crate::message::words::folded;
+use crate::message::words::{folded, quoted};
 use crate::message::{Flag, Note};
 use crate::shape::options::ShapeOptions;
 
@@ -78,4 +78,42 @@ impl DrawFacts {
         let change = change.or_else(|| self.more_games(cells))?;
         Some(ReviewNote::SheetDrawnOtherwise { change }.into())
     }
+}
+
+/// A question if the cleared games of some condition have no review, where chance would have given
+/// them some in all but one of a thousand samples.
+pub fn unreviewed_condition(cells: &Cells) -> Option<Note> {
+    let layout = &cells.layout;
+    let matchup = cells.numbered(&[layout.player_columns(), layout.by_parts.clone()].concat());
+    let reviews =
+        |cell| cells.reviews_of(cell).iter().filter(|own| own.is_judged).map(|own| &own.game);
+    let mut totals = vec![[0.0; 2]; cells.len()];
+    let mut tasks = BTreeSet::new();
+    for cell in 0..cells.len() {
+        let [reviewed, played] = &mut totals[matchup[cell] as usize];
+        *reviewed += cleared(reviews(cell));
+        *played += cleared(cells.tallies_of(cell));
+        tasks.extend(reviews(cell).map(|game| game.cluster));
+    }
+    let all: f64 = totals.iter().map(|[reviewed, _]| reviewed).sum();
+    // Reviewers may have drawn whole tasks.
+    let draws = if cells.clusterings.is_empty() { all } else { all.min(tasks.len() as f64) };
+    layout.columns_of(Side::Context).into_iter().find_map(|column| {
+        let mut levels: BTreeMap<&str, [f64; 2]> = BTreeMap::new();
+        for cell in 0..cells.len() {
+            let [reviewed, played] = totals[matchup[cell] as usize];
+            let [seen, expected] = levels.entry(cells.name(cell, column)).or_default();
+            *seen += cleared(reviews(cell));
+            *expected += cleared(cells.tallies_of(cell)) * reviewed / played.max(1.0);
+        }
+        let chance = |expected: f64| (1.0 - expected / all).powf(draws) * levels.len() as f64;
+        let (level, _) =
+            levels.iter().find(|&(_, &[seen, expected])| seen == 0.0 && chance(expected) < 1e-3)?;
+        let part = format!("{} {}", layout.columns[column], quoted(level));
+        Some(ReviewNote::ReviewsUneven { part }.into())
+    })
+}
+
+fn cleared<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> f64 {
+    tallies.into_iter().filter(|own| own.share == 1.0).map(|own| own.count).sum()
 }
