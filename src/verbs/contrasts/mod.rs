@@ -1,17 +1,25 @@
 //! `contrasts`: differences between the levels of a term.
 
-pub mod table;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::analysis::FitInUse;
 use super::define::FitVerb;
+use super::describe::heading_words;
 use crate::infer::Intervals;
-use crate::infer::contrasts::{Contrasts, FEWER_PAIRS, check_sizes};
+use crate::infer::contrasts::{
+    Contrast, Contrasts, FEWER_PAIRS, TermContrasts, check_sizes, known,
+};
 use crate::message::Error;
+use crate::message::topics::output::LegendAdvice;
+use crate::message::words::{fixed, percent};
 use crate::model::Fit;
 use crate::options::syntax::joined;
-use crate::render::Table;
+use crate::render::{
+    Block, Cell, Chart, Column, LongRows, Mark, Measure, Panel, Paragraph, Shown, Table, Value,
+    decimals_for,
+};
 use crate::scale::Scale;
 
 /// Test whether one level is really better than another
@@ -59,6 +67,128 @@ impl Fit {
         scale: Scale,
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
-        Ok(table::table(Contrasts::new(intervals, term, against, scale)?))
+        Ok(table(Contrasts::new(intervals, term, against, scale)?))
     }
+}
+
+const COLUMNS: [Column; 12] = [
+    Column::text("term"),
+    Column::text("level"),
+    Column::text("versus"),
+    Column::number("difference"),
+    Column::number("se"),
+    Column::number("lower"),
+    Column::number("upper"),
+    Column::share("win_probability"),
+    Column::number("p_value"),
+    Column::number("p_holm"),
+    Column::text("group"),
+    Column::number("df"),
+];
+
+const STARS: &str = "Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together, unless the two levels' own games reverse the order.";
+
+const BY_CHANCE: &str =
+    "Nothing here allows for the number of categories, so among many some stars will be chance.";
+
+fn rows(terms: Arc<[TermContrasts]>) -> LongRows {
+    LongRows::new(move |sink| {
+        for term in terms.iter() {
+            let name = term.heading.term.value();
+            let labels: Vec<Value> = term.labels.iter().map(Cell::value).collect();
+            let groups: Vec<Value> = term.groups.iter().map(Cell::value).collect();
+            for Contrast { level, versus, difference, p_holm, .. } in term.rows() {
+                sink(vec![
+                    name.clone(),
+                    labels[level].clone(),
+                    labels[versus].clone(),
+                    difference.value.value(),
+                    difference.se.value(),
+                    difference.lower.value(),
+                    difference.upper.value(),
+                    difference.win_probability.value(),
+                    difference.p_value.value(),
+                    p_holm.value(),
+                    groups[level].clone(),
+                    difference.df.value(),
+                ])?;
+            }
+        }
+        Ok(())
+    })
+}
+
+fn limits(contrast: &Contrast) -> Option<(f64, f64)> {
+    known(contrast.difference.lower).zip(known(contrast.difference.upper))
+}
+
+fn shown(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Vec<Shown> {
+    let [level, versus] = term.names(contrast);
+    vec![
+        Shown::text(level),
+        Shown::text(versus),
+        Shown::number(contrast.difference.value, decimals),
+        Shown::range(limits(contrast), decimals),
+        Shown::percent(contrast.difference.win_probability),
+        Shown::p_value(contrast.p_holm),
+        Shown::text(if contrast.clear { "*" } else { "" }),
+        Shown::text(&term.groups[contrast.level]),
+    ]
+}
+
+fn mark(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Option<Mark> {
+    let estimate = known(contrast.difference.value)?;
+    let limits = limits(contrast);
+    let range = limits.map(|(lower, upper)| {
+        format!(" ({} to {})", fixed(lower, decimals), fixed(upper, decimals))
+    });
+    let star = if contrast.clear { " *" } else { "" };
+    Some(Mark {
+        label: term.names(contrast).join(" less "),
+        estimate,
+        intervals: vec![limits],
+        caption: format!("{}{}{star}", fixed(estimate, decimals), range.unwrap_or_default()),
+    })
+}
+
+pub fn table(contrasts: Contrasts) -> Table {
+    let basis = &contrasts.basis;
+    let terms: Arc<[TermContrasts]> = contrasts.terms.into();
+    let mut table = Table::of_subject("Differences", basis, &COLUMNS);
+    table.set_rows(terms.iter().map(|term| term.rows().len()).sum(), rows(Arc::clone(&terms)));
+    table.across_categories = Some(Paragraph::advising(BY_CHANCE, LegendAdvice::CompareCategories));
+    if table.long.is_some() {
+        return table;
+    }
+    let interval = format!("{} interval", percent(basis.confidence));
+    let columns = [
+        ("level", ""),
+        ("versus", "versus"),
+        ("difference", "difference"),
+        ("interval", &interval[..]),
+        ("win_probability", "wins"),
+        ("p_holm", "Holm p"),
+        ("clear", ""),
+        ("group", "group"),
+    ];
+    let mut panels = Vec::new();
+    for term in terms.iter() {
+        let heading = &term.heading;
+        let rows: Vec<Contrast> = term.rows().collect();
+        let decimals =
+            decimals_for(rows.iter().filter_map(limits).map(|(lower, upper)| upper - lower));
+        let mut block = Block::keyed(heading_words(heading), &columns);
+        block.rows.extend(rows.iter().map(|contrast| shown(term, contrast, decimals)));
+        table.blocks.push(block.trimmed());
+        let marks = rows.iter().filter_map(|contrast| mark(term, contrast, decimals)).collect();
+        panels.push(Panel { title: heading_words(heading), reference: Some(0.0), marks });
+    }
+    let wins =
+        "Wins is the difference as a chance: that of winning one game with this lead in Elo.";
+    table.legend =
+        vec![Paragraph::footnote("win_probability", wins), Paragraph::footnote("clear", STARS)];
+    table.chart_key.push(STARS.into());
+    let series = vec!["interval".to_owned()];
+    table.chart = Some(Chart::Intervals { panels, measure: Measure::EloGap, series });
+    table
 }

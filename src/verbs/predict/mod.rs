@@ -1,7 +1,5 @@
 //! `predict`: the safety of new matchups.
 
-pub mod table;
-
 use std::path::Path;
 
 use clap::{Arg, Args, Command};
@@ -9,16 +7,17 @@ use serde::Deserialize;
 
 use super::analysis::Analysis;
 use super::define::{INPUTS, INTERVALS, OUTPUT, SharedOptions, Verb};
+use super::describe::{share_word, title};
 use super::request::{Reply, Request};
 use crate::infer::Intervals;
-use crate::infer::predictions::{Matchups, Predictions};
+use crate::infer::predictions::{Matchups, Prediction, Predictions};
 use crate::message::Error;
 use crate::message::topics::reviews::ReviewError;
 use crate::model::Fit;
 use crate::options::reading::RowOptions;
 use crate::options::syntax::InputPath;
 use crate::read::{Columns, Input, owned_paths};
-use crate::render::Table;
+use crate::render::{Cell, Column, LongRows, Table, Value};
 
 /// Predict the safety of new matchups from a saved fit, with intervals of the saved kind
 #[derive(Args, Deserialize)]
@@ -42,7 +41,7 @@ pub fn ask(analysis: &Analysis, request: &Request) -> Result<Table, Error> {
         let matchups = Matchups::read(fit, request.input()?, &columns)?;
         Predictions::new(&used.intervals_on_demand()?.metric(used.metric()?), matchups)
     })?;
-    let mut table = table::table(predictions);
+    let mut table = table(predictions);
     table.add_notes(unused);
     Ok(table)
 }
@@ -78,6 +77,42 @@ impl Fit {
     ) -> Result<Table, Error> {
         intervals.check_fit(self)?;
         let matchups = Matchups::read(&self.inner, Input::Paths(owned_paths(paths)), columns)?;
-        Ok(table::table(Predictions::new(intervals, matchups)?))
+        Ok(table(Predictions::new(intervals, matchups)?))
     }
+}
+
+fn rows(predictions: Predictions, width: usize) -> LongRows {
+    let texts = |&column: &usize| predictions.names(column).iter().map(Cell::value).collect();
+    let texts: Vec<Vec<Value>> = predictions.shown.iter().map(texts).collect();
+    LongRows::new(move |sink| {
+        for Prediction { levels, covariates, safety, outcomes } in predictions.rows() {
+            let mut row = Vec::with_capacity(width);
+            for (&column, texts) in predictions.shown.iter().zip(&texts) {
+                row.push(texts.get(levels[column] as usize).cloned().unwrap_or(Value::Empty));
+            }
+            row.extend(covariates.iter().chain(&safety).map(Cell::value));
+            row.extend(outcomes.iter().flatten().map(Cell::value));
+            sink(row)?;
+        }
+        Ok(())
+    })
+}
+
+pub fn table(predictions: Predictions) -> Table {
+    let mut columns: Vec<Column> =
+        predictions.columns.iter().map(|name| Column::text(name)).collect();
+    columns.extend(predictions.covariates.iter().map(|name| Column::number(name)));
+    columns.extend(["predicted", "lower", "upper"].map(Column::safety));
+    if predictions.tau.is_some() {
+        columns.extend(["win", "tie", "loss"].map(Column::number));
+    }
+    let basis = &predictions.basis;
+    let mut table = Table::in_shares(
+        title(&format!("Predicted {}", share_word(&basis.fit)), basis),
+        basis,
+        &columns,
+    );
+    let count = predictions.rows().len();
+    table.set_rows(count, rows(predictions, table.columns.len()));
+    table
 }

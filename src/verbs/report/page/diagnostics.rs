@@ -4,9 +4,9 @@ use crate::data::Side;
 use crate::message::Note;
 use crate::message::words::{Named, count, names};
 use crate::render::{CaveatList, CaveatNumbers, Item, is_caveat, sentence};
-use crate::verbs::check::table as check;
+use crate::verbs::check;
 use crate::verbs::describe::{fit_words, interval_words, share_word};
-use crate::verbs::intervals::{table as comparison, verdict};
+use crate::verbs::intervals::{self as comparison, verdict};
 use crate::verbs::report::overview::Overview;
 
 pub fn notes(overview: &Overview) -> impl Iterator<Item = &Note> {

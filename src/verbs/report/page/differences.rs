@@ -4,7 +4,7 @@ use crate::message::Metric;
 use crate::message::words::{count, fixed, percent, quoted, series};
 use crate::observed::{Difference, Differences};
 use crate::render::{Block, CaveatList, CaveatNumbers, Item, Shown};
-use crate::verbs::compare::table as compare;
+use crate::verbs::compare;
 use crate::verbs::evidence::unjudged_cell;
 
 const KEY: &str = "Each pair is compared only where both met the same attackers in the same conditions, on average over those. Two rows may rest on different games, so their leads do not add up. This assumes less than the ratings do, and can leave open an order that the ranks settle.";

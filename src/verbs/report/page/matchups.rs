@@ -9,7 +9,7 @@ use crate::message::words::{amount, count, grouped};
 use crate::observed::SafetyBound;
 use crate::render::{Item, MatchupCell, MatchupTable};
 use crate::verbs::describe::share_word;
-use crate::verbs::heatmap::table::{self as heatmap, MIXES};
+use crate::verbs::heatmap::{self, MIXES};
 use crate::verbs::report::overview::{Overview, SafetyOverview};
 use crate::verbs::safety::table as safety;
 

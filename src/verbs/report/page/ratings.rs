@@ -15,7 +15,7 @@ use crate::render::{
     decimals_for,
 };
 use crate::verbs::describe::ends;
-use crate::verbs::fit::table::mark;
+use crate::verbs::fit::mark;
 use crate::verbs::report::overview::Overview;
 
 columns! {
