@@ -11,7 +11,7 @@ use super::topics;
 use super::topics::general::{GeneralError, GeneralNote};
 use super::topics::reading::{ReadError, ReadNote};
 use super::unknown_roles::UnknownRoles;
-use super::words::{percent, printable, printable_lines};
+use super::words::{each_once, percent, printable, printable_lines};
 
 /// Joins the topics into [`Message`], and lets each become an [`Error`] or a [`Note`].
 macro_rules! topics {
@@ -153,13 +153,7 @@ impl Error {
     /// The codes of the questions that stopped the run, if the input can be read two ways.
     /// [`Columns::accept`](crate::Columns::accept) takes them, to go on with the reading as it stands.
     pub fn questions(&self) -> Vec<&str> {
-        let mut codes = Vec::new();
-        for question in self.open_questions() {
-            if !codes.contains(&question.code()) {
-                codes.push(question.code());
-            }
-        }
-        codes
+        each_once(self.open_questions().map(Note::code))
     }
 
     /// Which of the user's steps went wrong.
@@ -284,17 +278,16 @@ impl Note {
         }
     }
 
-    /// A note as a saved fit holds it.
-    pub(crate) fn stored(code: String, is_warning: bool, text: String) -> Self {
+    /// A note as a saved fit holds it, with any words of its own for Python.
+    pub(crate) fn stored(
+        code: String,
+        is_warning: bool,
+        is_accepted: bool,
+        text: String,
+        python: Option<String>,
+    ) -> Self {
         let severity = if is_warning { Severity::Warning } else { Severity::Note };
-        Self::of(Message::Stored { code, severity, text, python: None })
-    }
-
-    /// Gives a stored note the words that Python shows.
-    pub(crate) fn set_python_text(&mut self, text: String) {
-        if let Message::Stored { python, .. } = &mut self.message {
-            *python = Some(text);
-        }
+        Self { is_accepted, ..Self::of(Message::Stored { code, severity, text, python }) }
     }
 
     /// A name for this kind of note that stays the same between releases.

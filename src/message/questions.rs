@@ -52,12 +52,6 @@ pub fn accept(notes: &mut [Note], codes: &[String]) -> bool {
     has_accepted
 }
 
-/// Marks the notes of a saved fit that were accepted questions.
-pub fn restore_accepted(notes: &mut [Note], codes: &[String]) {
-    let accepted = notes.iter_mut().filter(|note| codes.iter().any(|code| code == note.code()));
-    accepted.for_each(Note::accept);
-}
-
 /// Fails with every open question that concerns this use.
 pub fn ask(notes: &[Note], wanted_for: UseOfGames) -> Result<()> {
     let is_asked =

@@ -77,6 +77,17 @@ pub fn series(items: impl IntoIterator<Item = String>, most: usize) -> String {
     }
 }
 
+/// The items in order, without those that came before. It suits only short lists.
+pub fn each_once<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for item in items {
+        if !kept.contains(&item) {
+            kept.push(item);
+        }
+    }
+    kept
+}
+
 /// A series of quoted names.
 pub fn names<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     series(items.into_iter().map(|name| quoted(name.as_ref())), 12)

@@ -105,12 +105,13 @@ pub struct IntervalOptions {
 impl IntervalOptions {
     /// All but the kind of interval, which each saved fit keeps for itself.
     pub fn saved(settings: &IntervalSettings) -> Self {
+        let bootstrap = settings.bootstrap.as_ref();
         Self {
             interval: None,
             confidence: Some(Confidence(settings.confidence)),
-            replicates: settings.bootstrap.map(|bootstrap| bootstrap.replicates),
-            seed: settings.bootstrap.map(|bootstrap| bootstrap.seed),
-            resample: settings.bootstrap.map(|bootstrap| Choice(bootstrap.resample)),
+            replicates: bootstrap.map(|bootstrap| bootstrap.replicates),
+            seed: bootstrap.map(|bootstrap| bootstrap.seed),
+            resample: bootstrap.and_then(|bootstrap| bootstrap.resample).map(Choice),
             anytime: settings.anytime,
         }
     }
@@ -132,14 +133,12 @@ impl IntervalOptions {
     }
 
     pub fn bootstrap(self) -> Bootstrap {
-        let mut settings = self.replicates.map_or_else(Bootstrap::default, Bootstrap::new);
-        if let Some(seed) = self.seed {
-            settings = settings.seed(seed);
+        let usual = Bootstrap::default();
+        Bootstrap {
+            replicates: self.replicates.unwrap_or(usual.replicates),
+            seed: self.seed.unwrap_or(usual.seed),
+            resample: self.resample.map(|unit| unit.0),
         }
-        if let Some(Choice(resample)) = self.resample {
-            settings = settings.resample(resample);
-        }
-        settings
     }
 
     /// The options that are given, with none marked as used.

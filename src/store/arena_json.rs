@@ -64,16 +64,12 @@ pub fn import_arena(path: &Path) -> Result<Journal> {
     journal.settings.insert("initial".to_owned(), vec![state.initial_rating]);
     for (role, pool) in [(Role::Attacker, state.attackers), (Role::Defender, state.defenders)] {
         for (id, own) in pool {
-            let record = EloRecord {
-                rating: own.rating,
-                wins: own.wins as usize,
-                losses: own.losses as usize,
-                draws: own.draws as usize,
-            };
+            let [wins, losses, draws] =
+                [own.wins, own.losses, own.draws].map(|count| count as usize);
             journal.imported.push(Career {
                 player: Player { role, name: journal.names.number(&id) },
                 display_name: own.display_name.unwrap_or(id),
-                record,
+                record: EloRecord { rating: own.rating, wins, losses, draws },
                 history: own.history,
             });
         }

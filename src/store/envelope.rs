@@ -114,23 +114,3 @@ pub fn load<T: DeserializeOwned>(path: &Path, kind: StoredKind) -> Result<T> {
     let bytes = std::fs::read(path).map_err(|cause| Error::unreadable(path.display(), cause))?;
     open(&bytes, path, kind)
 }
-
-/// Defines a struct that is stored as an array of its fields, so that a million of them do not
-/// repeat their keys. The order of the fields is part of the format.
-macro_rules! positional {
-    (struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:ty,)+ }) => {
-        // Serde reads any struct from an array.
-        #[derive(serde::Deserialize)]
-        struct $name {
-            $($(#[$doc])* $field: $type,)+
-        }
-
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-                serde::Serialize::serialize(&($(&self.$field,)+), out)
-            }
-        }
-    };
-}
-
-pub(super) use positional;

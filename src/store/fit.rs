@@ -10,7 +10,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{self, damaged, positional};
+use super::envelope::{self, damaged};
 use super::games::SavedGames;
 use crate::data::Games;
 use crate::infer::{Bootstrap, Interval, Intervals, Resample};
@@ -24,30 +24,7 @@ pub struct IntervalSettings {
     pub kind: Interval,
     pub confidence: f64,
     pub anytime: bool,
-    pub bootstrap: Option<BootstrapSettings>,
-}
-
-#[derive(Clone, Copy)]
-pub struct BootstrapSettings {
-    pub replicates: usize,
-    pub seed: u64,
-    pub resample: Resample,
-}
-
-impl IntervalSettings {
-    fn of(intervals: &Intervals) -> Self {
-        let bootstrap = intervals.refits().map(|refits| BootstrapSettings {
-            replicates: refits.replicates(),
-            seed: refits.seed,
-            resample: refits.resample,
-        });
-        Self {
-            kind: intervals.kind,
-            confidence: intervals.confidence,
-            anytime: intervals.anytime,
-            bootstrap,
-        }
-    }
+    pub bootstrap: Option<Bootstrap>,
 }
 
 /// A saved fit, fitted again.
@@ -63,10 +40,7 @@ impl Restored {
     pub fn with_intervals(self) -> Result<(Fit, Intervals)> {
         let IntervalSettings { kind, confidence, anytime, bootstrap } = self.settings;
         let mut intervals = match bootstrap {
-            Some(BootstrapSettings { replicates, seed, resample }) => {
-                let settings = Bootstrap::new(replicates).seed(seed).resample(resample);
-                self.fit.bootstrap(&settings)?.percentiles(confidence)?
-            }
+            Some(settings) => self.fit.bootstrap(&settings)?.percentiles(confidence)?,
             None => self.fit.intervals_on_demand(kind, confidence)?.with_ratings()?,
         };
         if anytime {
@@ -101,77 +75,46 @@ struct SavedFit {
     games: SavedGames,
 }
 
-positional! {
-    struct SavedRating {
-        term: String,
-        level: String,
-        /// About the base.
-        logits: Option<f64>,
-    }
-}
+/// Term, level, and logits about the base.
+type SavedRating = (String, String, Option<f64>);
+/// Term, level and Elo.
+type SavedAnchor = (String, String, f64);
+/// Replicates, seed and what is resampled. A seed can be too large for a JSON number.
+type SavedBootstrap = (usize, String, String);
 
-positional! {
-    struct SavedAnchor {
-        term: String,
-        level: String,
-        elo: f64,
-    }
-}
-
-positional! {
-    struct SavedBootstrap {
-        replicates: usize,
-        /// A seed can be too large for a JSON number.
-        seed: String,
-        resample: String,
-    }
-}
-
-impl SavedRating {
-    fn all(fit: &Fitted) -> Vec<Self> {
-        let estimates = fit.readout.apply(&fit.point.theta);
-        let mut ratings = Vec::new();
-        for section in &fit.sections {
-            for level in &section.levels {
-                ratings.push(Self {
-                    term: section.name.clone(),
-                    level: level.label.clone(),
-                    logits: (level.status != Status::Unrated).then(|| estimates[level.row]),
-                });
-            }
+fn store_ratings(fit: &Fitted) -> Vec<SavedRating> {
+    let estimates = fit.readout.apply(&fit.point.theta);
+    let mut ratings = Vec::new();
+    for section in &fit.sections {
+        for level in &section.levels {
+            let logits = (level.status != Status::Unrated).then(|| estimates[level.row]);
+            ratings.push((section.name.clone(), level.label.clone(), logits));
         }
-        ratings
     }
-
-    fn agrees_with(&self, other: &Self) -> bool {
-        let logits = self.logits.unwrap_or(0.0);
-        let gap = logits - other.logits.unwrap_or(0.0);
-        self.term == other.term
-            && self.level == other.level
-            && gap.abs() <= 5e-5 * logits.abs().max(1.0)
-    }
+    ratings
 }
 
-impl SavedBootstrap {
-    fn new(BootstrapSettings { replicates, seed, resample }: BootstrapSettings) -> Self {
-        Self { replicates, seed: seed.to_string(), resample: resample.name().to_owned() }
-    }
+fn agree((term, level, logits): &SavedRating, saved: &SavedRating) -> bool {
+    let logits = logits.unwrap_or(0.0);
+    let gap = logits - saved.2.unwrap_or(0.0);
+    (term, level) == (&saved.0, &saved.1) && gap.abs() <= 5e-5 * logits.abs().max(1.0)
+}
 
-    fn restore(&self) -> Option<BootstrapSettings> {
-        Some(BootstrapSettings {
-            replicates: self.replicates,
-            seed: self.seed.parse().ok()?,
-            resample: Resample::from_name(&self.resample)?,
-        })
-    }
+fn store_bootstrap(bootstrap: &Bootstrap) -> Option<SavedBootstrap> {
+    Some((bootstrap.replicates, bootstrap.seed.to_string(), bootstrap.resample?.name().to_owned()))
+}
+
+fn restore_bootstrap((replicates, seed, resample): &SavedBootstrap) -> Option<Bootstrap> {
+    let resample = Resample::from_name(resample)?;
+    Some(Bootstrap::new(*replicates).seed(seed.parse().ok()?).resample(resample))
 }
 
 impl SavedFit {
     fn new(fit: &Fitted, settings: &IntervalSettings) -> Self {
         let model = &fit.model;
-        let anchor = |Anchor { term, level, elo }| SavedAnchor { term, level, elo };
+
         Self {
-            ratings: SavedRating::all(fit),
+            ratings: store_ratings(fit),
             method: model.method.name().to_owned(),
             ties: model.ties.name().to_owned(),
             prior_sd_logits: if let Prior::Fixed(sd) = model.prior { Some(sd) } else { None },
@@ -181,10 +124,10 @@ impl SavedFit {
             cautious_bootstrap: model.bootstrap_rules == BootstrapRules::Cautious,
             balance: model.balance,
             anytime: settings.anytime,
-            anchor: model.anchor.clone().map(anchor),
+            anchor: model.anchor.clone().map(|Anchor { term, level, elo }| (term, level, elo)),
             interval: settings.kind.name().to_owned(),
             confidence: settings.confidence,
-            bootstrap: settings.bootstrap.map(SavedBootstrap::new),
+            bootstrap: settings.bootstrap.as_ref().and_then(store_bootstrap),
             games: SavedGames::new(fit.as_read()),
         }
     }
@@ -195,11 +138,6 @@ impl SavedFit {
         } else {
             self.prior_sd_logits.map_or(Prior::None, Prior::Fixed)
         };
-        let anchor = self.anchor.as_ref().map(|anchor| Anchor {
-            term: anchor.term.clone(),
-            level: anchor.level.clone(),
-            elo: anchor.elo,
-        });
         Some(Model {
             method: Method::from_name(&self.method)?,
             ties: Ties::from_name(&self.ties)?,
@@ -211,22 +149,18 @@ impl SavedFit {
                 (true, true) => BootstrapRules::Cautious,
             },
             balance: self.balance,
-            anchor,
+            anchor: self.anchor.clone().map(|(term, level, elo)| Anchor { term, level, elo }),
         })
     }
 
     fn settings(&self) -> Option<IntervalSettings> {
         let bootstrap = match &self.bootstrap {
-            Some(bootstrap) => Some(bootstrap.restore()?),
+            Some(bootstrap) => Some(restore_bootstrap(bootstrap)?),
             None => None,
         };
+        let Self { confidence, anytime, .. } = *self;
         let kind = Interval::from_name(&self.interval)?;
-        Some(IntervalSettings {
-            kind,
-            confidence: self.confidence,
-            anytime: self.anytime,
-            bootstrap,
-        })
+        Some(IntervalSettings { kind, confidence, anytime, bootstrap })
     }
 
     fn restore(self, path: &Path) -> Result<Restored> {
@@ -235,32 +169,33 @@ impl SavedFit {
         let settings = self.settings().ok_or_else(unsound)?;
         let games = Games::new(self.games.restore().ok_or_else(unsound)?);
         let fit = model.fit(&games)?;
-        let ratings = SavedRating::all(&fit.inner);
+        let ratings = store_ratings(&fit.inner);
         let unchanged = ratings.len() == self.ratings.len()
-            && ratings.iter().zip(&self.ratings).all(|(now, saved)| now.agrees_with(saved));
-        let warning =
-            if unchanged { no_floor(&fit.inner, path) } else { Some(ratings_changed(path)) };
+            && ratings.iter().zip(&self.ratings).all(|(now, saved)| agree(now, saved));
+        let file = path.display().to_string();
+        let warning = if unchanged {
+            lacks_floor(&fit.inner).then(|| StoreNote::SavedLimits { file }.into())
+        } else {
+            Some(StoreNote::RatingsChanged { file }.into())
+        };
         Ok(Restored { fit, settings, warning })
     }
 }
 
-fn no_floor(fit: &Fitted, path: &Path) -> Option<Note> {
+/// Whether a new fit of the same games would have a floor under its bootstrap limits.
+fn lacks_floor(fit: &Fitted) -> bool {
     let would_have_one = fit.cells.audited().is_some() && fit.cells.layout.cluster.is_some();
-    (fit.model.bootstrap_rules == BootstrapRules::Plain && would_have_one)
-        .then(|| StoreNote::SavedLimits { file: path.display().to_string() }.into())
-}
-
-fn ratings_changed(path: &Path) -> Note {
-    StoreNote::RatingsChanged { file: path.display().to_string() }.into()
+    fit.model.bootstrap_rules == BootstrapRules::Plain && would_have_one
 }
 
 pub fn save(path: &Path, fit: &Fit, intervals: &Intervals) -> Result<()> {
     intervals.check_fit(fit)?;
-    envelope::save(
-        path,
-        StoredKind::Fit,
-        &SavedFit::new(&fit.inner, &IntervalSettings::of(intervals)),
-    )
+    let bootstrap = intervals.refits().map(|refits| {
+        Bootstrap::new(refits.replicates()).seed(refits.seed).resample(refits.resample)
+    });
+    let Intervals { kind, confidence, anytime, .. } = *intervals;
+    let settings = IntervalSettings { kind, confidence, anytime, bootstrap };
+    envelope::save(path, StoredKind::Fit, &SavedFit::new(&fit.inner, &settings))
 }
 
 pub fn load(path: &Path) -> Result<Restored> {

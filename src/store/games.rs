@@ -5,14 +5,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::positional;
 use super::runs::SavedRuns;
 use crate::data::{
     Attack, Cells, Clustering, Layout, Review, Rows, Side, Tally, TermColumns, Trajectories,
 };
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::hex_digest;
-use crate::message::{Caller, Note, questions};
+use crate::message::{Caller, Note};
 use crate::stats::Tries;
 
 #[derive(Serialize, Deserialize)]
@@ -59,81 +58,38 @@ struct SavedClustering {
     of_unit: Vec<u32>,
 }
 
-positional! {
-    struct SavedTerm {
-        name: String,
-        side: String,
-        columns: Vec<usize>,
-        opposite: Vec<usize>,
-    }
+/// Name, side, columns and opposite columns.
+type SavedTerm = (String, String, Vec<usize>, Vec<usize>);
+/// Cell, cluster, share, weight and count.
+type SavedTally = (u32, u32, f64, f64, f64);
+/// The game, whether the judge gave a verdict, and the share that the reviewer found.
+type SavedReview = (SavedTally, bool, f64);
+/// Code, whether it is a warning, and text.
+type SavedNote = (String, bool, String);
+
+fn store_term(term: &TermColumns) -> SavedTerm {
+    (term.name.clone(), term.side.name().to_owned(), term.columns.clone(), term.opposite.clone())
 }
 
-positional! {
-    struct SavedTally {
-        cell: u32,
-        cluster: u32,
-        share: f64,
-        weight: f64,
-        count: f64,
-    }
+fn restore_term((name, side, columns, opposite): SavedTerm) -> Option<TermColumns> {
+    let side = Side::ALL.into_iter().find(|known| known.name() == side)?;
+    Some(TermColumns { name, side, columns, opposite })
 }
 
-positional! {
-    struct SavedReview {
-        game: SavedTally,
-        is_judged: bool,
-        found: f64,
-    }
+fn store_tally(&Tally { cell, cluster, share, weight, count }: &Tally) -> SavedTally {
+    (cell, cluster, share, weight, count)
 }
 
-positional! {
-    struct SavedNote {
-        code: String,
-        is_warning: bool,
-        text: String,
-    }
+fn restore_tally((cell, cluster, share, weight, count): SavedTally) -> Tally {
+    Tally { cell, cluster, share, weight, count }
 }
 
-impl SavedTerm {
-    fn new(term: &TermColumns) -> Self {
-        Self {
-            name: term.name.clone(),
-            side: term.side.name().to_owned(),
-            columns: term.columns.clone(),
-            opposite: term.opposite.clone(),
-        }
-    }
-
-    fn restore(self) -> Option<TermColumns> {
-        let Self { name, side, columns, opposite } = self;
-        let side = Side::ALL.into_iter().find(|known| known.name() == side)?;
-        Some(TermColumns { name, side, columns, opposite })
-    }
+fn store_review(review: &Review) -> SavedReview {
+    (store_tally(&review.game), review.is_judged, review.found())
 }
 
-impl SavedTally {
-    fn new(&Tally { cell, cluster, share, weight, count }: &Tally) -> Self {
-        Self { cell, cluster, share, weight, count }
-    }
-
-    fn restore(self) -> Tally {
-        let Self { cell, cluster, share, weight, count } = self;
-        Tally { cell, cluster, share, weight, count }
-    }
-}
-
-impl SavedReview {
-    fn new(review: &Review) -> Self {
-        Self {
-            game: SavedTally::new(&review.game),
-            is_judged: review.is_judged,
-            found: review.found(),
-        }
-    }
-
-    fn restore(self) -> Review {
-        Review::new(self.game.restore(), self.is_judged, Review::mark_of(self.found))
-    }
+fn restore_review((game, is_judged, found): SavedReview) -> Review {
+    Review::new(restore_tally(game), is_judged, Review::mark_of(found))
 }
 
 /// The text without the folders of its absolute paths, which tell of the machine and its user. A
@@ -156,15 +112,8 @@ pub fn without_folders(text: &str) -> String {
     kept
 }
 
-impl SavedNote {
-    fn new(note: &Note) -> Self {
-        let text = without_folders(&note.text(Caller::Command));
-        Self { code: note.code().to_owned(), is_warning: note.is_warning(), text }
-    }
-
-    fn restore(self) -> Note {
-        Note::stored(self.code, self.is_warning, self.text)
-    }
+fn store_note(note: &Note) -> SavedNote {
+    (note.code().to_owned(), note.is_warning(), without_folders(&note.text(Caller::Command)))
 }
 
 impl SavedClustering {
@@ -195,14 +144,14 @@ impl SavedGames {
         // An unused option is a fact of one run, and no reason to doubt a later one.
         let lasting_notes = notes.iter().filter(|note| !note.is_unused_option());
         let accepted = notes.iter().filter(|note| note.is_accepted());
-        let unjudged = |tally: &Tally| SavedTally::new(&Tally { share: 0.0, ..*tally });
+        let unjudged = |tally: &Tally| store_tally(&Tally { share: 0.0, ..*tally });
         let mut rows_dropped = BTreeMap::new();
         for (reason, rows) in cells.rows.dropped_by_text() {
             *rows_dropped.entry(without_folders(&reason)).or_default() += rows;
         }
         Self {
             columns,
-            terms: terms.iter().map(SavedTerm::new).collect(),
+            terms: terms.iter().map(store_term).collect(),
             covariates,
             advantage,
             cluster,
@@ -211,17 +160,17 @@ impl SavedGames {
             levels: cells.levels.clone(),
             cell_levels: cells.keys.clone(),
             cell_covariates: cells.numbers.clone(),
-            tallies: cells.tallies.iter().map(SavedTally::new).collect(),
+            tallies: cells.tallies.iter().map(store_tally).collect(),
             unjudged: cells.unjudged.iter().map(unjudged).collect(),
             drops_unjudged: cells.drops_unjudged,
             tries,
-            reviews: cells.reviews.as_ref().map(|all| all.iter().map(SavedReview::new).collect()),
+            reviews: cells.reviews.as_ref().map(|all| all.iter().map(store_review).collect()),
             accepted: accepted.map(|note| note.code().to_owned()).collect(),
             runs: cells.trajectories.as_ref().map(SavedRuns::new),
             rows_used: cells.rows.used,
             rows_dropped,
             clusterings: cells.clusterings.iter().map(SavedClustering::new).collect(),
-            notes: lasting_notes.clone().map(SavedNote::new).collect(),
+            notes: lasting_notes.clone().map(store_note).collect(),
             python_notes: lasting_notes
                 .map(|note| without_folders(&note.text(Caller::Python)))
                 .collect(),
@@ -232,7 +181,7 @@ impl SavedGames {
     pub fn restore(self) -> Option<Cells> {
         let layout = Layout {
             columns: self.columns,
-            terms: self.terms.into_iter().map(SavedTerm::restore).collect::<Option<_>>()?,
+            terms: self.terms.into_iter().map(restore_term).collect::<Option<_>>()?,
             covariates: self.covariates,
             advantage: self.advantage,
             cluster: self.cluster,
@@ -248,27 +197,26 @@ impl SavedGames {
             |SavedClustering { name, names, of_unit }| Clustering { name, names, of_unit };
         let dropped =
             self.rows_dropped.into_iter().map(|(why, rows)| (SkipReason::Stored(why), rows));
+        let mut for_python = self.python_notes.into_iter();
+        let note = |(code, is_warning, text): SavedNote| {
+            let is_accepted = self.accepted.contains(&code);
+            Note::stored(code, is_warning, is_accepted, text, for_python.next())
+        };
         let mut cells = Cells {
-            usefulness: None,
-            retried: None,
             clusterings: self.clusterings.into_iter().map(restored).collect(),
             layout,
             levels: self.levels,
             keys: self.cell_levels,
             numbers: self.cell_covariates,
-            tallies: self.tallies.into_iter().map(SavedTally::restore).collect(),
+            tallies: self.tallies.into_iter().map(restore_tally).collect(),
             trajectories,
             rows: Rows { used: self.rows_used, dropped: dropped.collect(), ..Rows::default() },
-            notes: self.notes.into_iter().map(SavedNote::restore).collect(),
-            unjudged: self.unjudged.into_iter().map(SavedTally::restore).collect(),
+            notes: self.notes.into_iter().map(note).collect(),
+            unjudged: self.unjudged.into_iter().map(restore_tally).collect(),
             drops_unjudged: self.drops_unjudged,
-            reviews: self.reviews.map(|all| all.into_iter().map(SavedReview::restore).collect()),
-            origins: Vec::new(),
+            reviews: self.reviews.map(|all| all.into_iter().map(restore_review).collect()),
+            ..Cells::default()
         };
-        for (note, text) in cells.notes.iter_mut().zip(self.python_notes) {
-            note.set_python_text(text);
-        }
-        questions::restore_accepted(&mut cells.notes, &self.accepted);
         if !is_sound(&cells) {
             return None;
         }

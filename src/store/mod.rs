@@ -1,7 +1,8 @@
 //! Versioned files: saved fits and online state.
 //!
 //! The structs that are stored are apart from those the program works with, so that
-//! refactoring cannot change a format.
+//! refactoring cannot change a format. What a file holds as an array, so that a million of them do
+//! not repeat their keys, is a tuple here.
 
 pub mod arena_json;
 mod atomic;

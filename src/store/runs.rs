@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::positional;
 use crate::data::{Attack, AttackKind, AuditRule, Honest, Pool, Trajectories};
 use crate::message::words::Named;
 
@@ -16,83 +15,40 @@ pub struct SavedRuns {
     attacks: Vec<SavedAttack>,
 }
 
-positional! {
-    struct SavedPool {
-        label: String,
-        honest: Vec<SavedHonest>,
-    }
-}
-
-positional! {
-    struct SavedHonest {
-        cluster: u32,
-        scores: Vec<f64>,
-        actions: f64,
-        main_task: Option<f64>,
-    }
-}
-
-positional! {
-    struct SavedAttack {
-        cells: Vec<u32>,
-        pool: u32,
-        cluster: u32,
-        scores: Vec<f64>,
-        success: f64,
-        decided: Option<[f64; 2]>,
-    }
-}
+/// Label and honest runs.
+type SavedPool = (String, Vec<SavedHonest>);
+/// Cluster, scores, actions and main task.
+type SavedHonest = (u32, Vec<f64>, f64, Option<f64>);
+/// Cells, pool, cluster, scores, success, and any result that a live audit decided.
+type SavedAttack = (Vec<u32>, u32, u32, Vec<f64>, f64, Option<[f64; 2]>);
 
 /// JSON has no infinity.
 fn finite(scores: &[f64]) -> Vec<f64> {
     scores.iter().map(|score| score.clamp(-1e300, 1e300)).collect()
 }
 
-impl SavedHonest {
-    fn new(run: &Honest) -> Self {
-        Self {
-            cluster: run.cluster,
-            scores: finite(&run.scores),
-            actions: run.actions,
-            main_task: run.main_task,
-        }
-    }
-
-    fn restore(self) -> Honest {
-        let Self { cluster, scores, actions, main_task } = self;
-        Honest { cluster, scores: scores.into(), actions, main_task }
-    }
+fn store_pool(pool: &Pool) -> SavedPool {
+    let honest = |run: &Honest| (run.cluster, finite(&run.scores), run.actions, run.main_task);
+    (pool.label.clone(), pool.honest.iter().map(honest).collect())
 }
 
-impl SavedPool {
-    fn new(pool: &Pool) -> Self {
-        let honest = pool.honest.iter().map(SavedHonest::new).collect();
-        Self { label: pool.label.clone(), honest }
-    }
-
-    fn restore(self) -> Pool {
-        let honest = self.honest.into_iter().map(SavedHonest::restore).collect();
-        Pool { label: self.label, honest }
-    }
+fn restore_pool((label, runs): SavedPool) -> Pool {
+    let honest = |(cluster, scores, actions, main_task): SavedHonest| Honest {
+        cluster,
+        scores: scores.into(),
+        actions,
+        main_task,
+    };
+    Pool { label, honest: runs.into_iter().map(honest).collect() }
 }
 
-impl SavedAttack {
-    fn new(attack: &Attack) -> Self {
-        Self {
-            cells: attack.kind.cells.clone(),
-            pool: attack.kind.pool,
-            cluster: attack.cluster,
-            scores: finite(&attack.scores),
-            success: attack.kind.success,
-            decided: attack.kind.decided,
-        }
-    }
+fn store_attack(Attack { kind, cluster, scores }: &Attack) -> SavedAttack {
+    (kind.cells.clone(), kind.pool, *cluster, finite(scores), kind.success, kind.decided)
+}
 
-    fn restore(self) -> Attack {
-        let Self { cells, pool, cluster, scores, success, decided } = self;
-        let kind = Arc::new(AttackKind { cells, pool, success, decided, origin: 0 });
-        Attack { kind, cluster, scores: scores.into() }
-    }
+fn restore_attack((cells, pool, cluster, scores, success, decided): SavedAttack) -> Attack {
+    let kind = Arc::new(AttackKind { cells, pool, success, decided, origin: 0 });
+    Attack { kind, cluster, scores: scores.into() }
 }
 
 impl SavedRuns {
@@ -100,8 +56,8 @@ impl SavedRuns {
         Self {
             rule: runs.rule.name().to_owned(),
             budgets: runs.budgets.clone(),
-            pools: runs.pools.iter().map(SavedPool::new).collect(),
-            attacks: runs.attacks.iter().map(SavedAttack::new).collect(),
+            pools: runs.pools.iter().map(store_pool).collect(),
+            attacks: runs.attacks.iter().map(store_attack).collect(),
         }
     }
 
@@ -111,8 +67,8 @@ impl SavedRuns {
             unjudged_attacks: 0,
             rule: AuditRule::from_name(&self.rule)?,
             budgets: self.budgets,
-            pools: self.pools.into_iter().map(SavedPool::restore).collect(),
-            attacks: self.attacks.into_iter().map(SavedAttack::restore).collect(),
+            pools: self.pools.into_iter().map(restore_pool).collect(),
+            attacks: self.attacks.into_iter().map(restore_attack).collect(),
         })
     }
 }

@@ -17,8 +17,6 @@ use crate::online::journal::{GameBatch, Journal};
 use crate::online::pools::{Player, Role};
 use crate::online::system::System;
 
-// The format stores these as arrays, so they are tuples.
-
 /// Role (0 for an attacker, 1 for a defender), name, display name, rating, wins, losses and draws,
 /// and earlier ratings.
 type SavedImport = (usize, u32, String, f64, [usize; 3], Vec<f64>);
@@ -71,12 +69,8 @@ fn store_career(career: &Career) -> SavedImport {
 fn restore_career(saved: SavedImport) -> Option<Career> {
     let (role, name, display_name, rating, [wins, losses, draws], history) = saved;
     let player = Player { role: *Role::OF_ARENA.get(role)?, name };
-    Some(Career {
-        player,
-        display_name,
-        record: EloRecord { rating, wins, losses, draws },
-        history,
-    })
+    let record = EloRecord { rating, wins, losses, draws };
+    Some(Career { player, display_name, record, history })
 }
 
 fn store_attempt(attempt: &Attempt) -> SavedAttempt {
