@@ -76,11 +76,8 @@ impl Spender<'_> {
 
     /// Buys at once all the games above some gain, leaving no more steps than there are candidates.
     fn buy_in_bulk(&mut self) {
-        let mut affordable = self
-            .candidates
-            .iter()
-            .map(|candidate| candidate.need / candidate.cost)
-            .fold(0.0, f64::max);
+        let gains = self.candidates.iter().map(|candidate| candidate.need / candidate.cost);
+        let mut affordable = gains.fold(0.0, f64::max);
         let mut too_low = affordable * 1e-30;
         let games = |gain: f64| self.above(gain).sum::<f64>();
         while affordable > too_low * (1.0 + 1e-14)
@@ -105,12 +102,8 @@ pub fn allocate(candidates: &[CandidateNeed], budget: f64, seed: u64) -> Allocat
     let mut places: Vec<usize> = (0..candidates.len()).collect();
     places.shuffle(&mut stream(seed, 0));
     // Ten games at 0.1 must fit a budget of 1, although their sum in binary does not.
-    let mut spender = Spender {
-        candidates,
-        places,
-        added: vec![0.0; candidates.len()],
-        left: budget * (1.0 + 1e-13),
-    };
+    let left = budget * (1.0 + 1e-13);
+    let mut spender = Spender { candidates, places, added: vec![0.0; candidates.len()], left };
     let mut next_cost =
         spender.buy(|_, games| (games < LEAST_GAMES).then_some(LEAST_GAMES - games));
     if next_cost.is_none() && candidates.iter().any(|candidate| candidate.need > 0.0) {

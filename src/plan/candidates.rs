@@ -63,11 +63,8 @@ impl Meetings {
             None => [players(Side::Blue)?.columns.clone(), players(Side::Red)?.columns.clone()],
         };
         let mut meetings = Self { columns, met: BTreeSet::new(), is_pool: layout.is_pairwise() };
-        meetings.met = matchups
-            .iter()
-            .filter(|matchup| matchup.games > 0.0)
-            .map(|matchup| meetings.pair(&matchup.key))
-            .collect();
+        let played = matchups.iter().filter(|matchup| matchup.games > 0.0);
+        meetings.met = played.map(|matchup| meetings.pair(&matchup.key)).collect();
         Some(meetings)
     }
 
@@ -150,18 +147,15 @@ impl PlanMatchups {
                     unmet_matchups(&matchups.layout, category, &mut added)?;
                 }
             }
-            Candidates::Listed(_) => added.extend(
-                listed.iter().map(|names| matchups.key_of(names.iter().map(String::as_str))),
-            ),
+            Candidates::Listed(_) => {
+                added.extend(listed.iter().map(|names| matchups.key_of(names)))
+            }
         }
         let mirrors = matchups.layout.mirrors();
-        if let Some(key) = added
-            .iter()
-            .find(|key| !mirrors.is_empty() && mirrors.iter().all(|&(a, b)| key[a] == key[b]))
-        {
-            return Err(
-                PlanError::CandidateIsSelfMatch { levels: matchups.owned_names(key) }.into()
-            );
+        let is_self_match = |key: &&Vec<u32>| mirrors.iter().all(|&(a, b)| key[a] == key[b]);
+        if let Some(key) = added.iter().find(is_self_match).filter(|_| !mirrors.is_empty()) {
+            let levels = matchups.owned_names(key);
+            return Err(PlanError::CandidateIsSelfMatch { levels }.into());
         }
         let candidate = |key: Vec<u32>| PlanMatchup {
             key: matchups.layout.matchup(&key),
@@ -183,9 +177,8 @@ impl PlanMatchups {
     fn add_names(&mut self, listed: &[Vec<String>]) -> Result<()> {
         let width = self.levels.len();
         if listed.iter().any(|names| names.len() != width || names.contains(&String::new())) {
-            return Err(
-                PlanError::CandidateLacksName { columns: self.layout.columns.clone() }.into()
-            );
+            let columns = self.layout.columns.clone();
+            return Err(PlanError::CandidateLacksName { columns }.into());
         }
         let pools = self.layout.pools();
         let mut new: BTreeMap<usize, BTreeSet<&String>> = BTreeMap::new();
@@ -200,9 +193,8 @@ impl PlanMatchups {
         }
         let mut named = Vec::new();
         for (&column, names) in &new {
-            named.extend(
-                names.iter().map(|name| NamedLevel::new(&self.layout.columns[column], name)),
-            );
+            let term = &self.layout.columns[column];
+            named.extend(names.iter().map(|name| NamedLevel::new(term, name)));
         }
         if !named.is_empty() {
             self.notes.push(PlanNote::NewLevels { levels: named }.into());
@@ -224,21 +216,13 @@ impl PlanMatchups {
             *wins += tally.count * tally.weight * tally.share;
         }
         for (cell, [games, weight, wins]) in sums.into_iter().enumerate() {
-            let own: Vec<u32> = cells
-                .key(cell)
-                .iter()
-                .zip(&numbers)
-                .map(|(&level, numbers)| numbers[level as usize])
-                .collect();
+            let levels = cells.key(cell).iter().zip(&numbers);
+            let own: Vec<u32> = levels.map(|(&level, numbers)| numbers[level as usize]).collect();
             let key = self.layout.matchup(&own);
             let wins = if games > 0.0 { games * wins / weight } else { 0.0 };
             let wins = if key == own { wins } else { games - wins };
-            self.all.push(PlanMatchup {
-                key,
-                games,
-                wins,
-                is_candidate: are_candidates && games > 0.0,
-            });
+            let is_candidate = are_candidates && games > 0.0;
+            self.all.push(PlanMatchup { key, games, wins, is_candidate });
         }
         self.merge();
     }
@@ -273,12 +257,16 @@ impl PlanMatchups {
         self.all.chunk_by(|a, b| self.layout.by.is_none_or(|by| a.key[by] == b.key[by]))
     }
 
+    /// The name of the category that these matchups are, if there are categories.
+    pub fn category_of(&self, matchups: &[PlanMatchup]) -> Option<&str> {
+        self.layout.by.map(|by| self.names(&matchups[0].key)[by])
+    }
+
     /// The names must be known.
-    pub fn key_of<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<u32> {
-        names
-            .zip(&self.levels)
-            .map(|(name, levels)| levels.partition_point(|other| &other[..] < name) as u32)
-            .collect()
+    fn key_of(&self, names: &[String]) -> Vec<u32> {
+        let place =
+            |(name, levels): (_, &Vec<String>)| levels.partition_point(|other| other < name) as u32;
+        names.iter().zip(&self.levels).map(place).collect()
     }
 
     pub fn owned_names(&self, key: &[u32]) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::candidates::PlanMatchups;
+use super::candidates::{PlanMatchup, PlanMatchups};
 use super::options::Cost;
 use crate::data::{Cells, Layout};
 use crate::message::topics::fitting::NamedLevel;
@@ -16,11 +16,8 @@ use crate::read::{Columns, Input, Source, scan_in_order};
 fn positions(layout: &Layout, cost: &Cost) -> Result<Vec<Vec<usize>>> {
     let terms = layout.terms.iter().map(|term| (&term.name[..], term));
     if let Some(term) = find_term(&cost.term, terms.clone()) {
-        return Ok(term
-            .signed_columns()
-            .into_iter()
-            .map(|(columns, _)| columns.to_vec())
-            .collect());
+        let sides = term.signed_columns();
+        return Ok(sides.into_iter().map(|(columns, _)| columns.to_vec()).collect());
     }
     let Some(column) = find_term(&cost.term, layout.columns.iter().map(String::as_str).zip(0..))
     else {
@@ -59,26 +56,20 @@ pub fn of_matchups(matchups: &PlanMatchups, costs: &[Cost], cells: &Cells) -> Re
         by_term.entry(positions(&matchups.layout, cost)?).or_default().push(cost);
     }
     for (positions, costs) in by_term {
-        let level = |key: &[u32], columns: &[usize]| {
-            columns
-                .iter()
-                .map(|&column| &matchups.levels[column][key[column] as usize][..])
-                .collect::<Vec<_>>()
-                .join(":")
+        let levels_of = |matchup: &PlanMatchup| -> Vec<String> {
+            let names = matchups.names(&matchup.key);
+            let level = |columns: &Vec<usize>| {
+                Vec::from_iter(columns.iter().map(|&own| names[own])).join(":")
+            };
+            positions.iter().map(level).collect()
         };
-        let levels: Vec<Vec<String>> = matchups
-            .all
-            .iter()
-            .map(|matchup| positions.iter().map(|columns| level(&matchup.key, columns)).collect())
-            .collect();
+        let levels: Vec<Vec<String>> = matchups.all.iter().map(levels_of).collect();
         let mut known: BTreeSet<String> = levels.iter().flatten().cloned().collect();
         if let [column] = positions[0][..] {
             // One list of costs should serve a run that filters some levels out.
             let lost = cells.rows.lost.iter().flat_map(|loss| &loss.levels);
-            known.extend(
-                lost.filter(|level| level.column == cells.layout.columns[column])
-                    .map(|level| level.name.clone()),
-            );
+            let lost = lost.filter(|level| level.column == cells.layout.columns[column]);
+            known.extend(lost.map(|level| level.name.clone()));
             known.extend(matchups.levels[column].iter().cloned());
         }
         let prices = prices(&costs, &known)?;
@@ -116,12 +107,8 @@ pub fn read_costs(input: Input, notes: &mut Vec<Note>) -> Result<Vec<Cost>> {
                 return Err(row.fault(blank, BadValue::NoCost));
             }
             let place = format!("{table} {}", row.line());
-            costs.push(Cost {
-                term: row.name(places[0])?,
-                level: row.name(places[1])?,
-                cost: row.number(places[2])?,
-                place,
-            });
+            let (term, level) = (row.name(places[0])?, row.name(places[1])?);
+            costs.push(Cost { term, level, cost: row.number(places[2])?, place });
             Ok(())
         })?;
         notes.extend(account.all_notes());

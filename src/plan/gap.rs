@@ -150,11 +150,8 @@ impl GapQuestion {
                     let games_a_side = pilot.games * repetition.times / tasks / 2.0;
                     expected.max(spread(self.gap) / games_a_side / 4.0) / spread(mean)
                 };
-                vec![Addend {
-                    factor: 2.0,
-                    mean,
-                    ways: EqualUnits::of_ways(differences, dispersion),
-                }]
+                let ways = EqualUnits::of_ways(differences, dispersion);
+                vec![Addend { factor: 2.0, mean, ways }]
             }
         }
     }

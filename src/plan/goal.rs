@@ -115,12 +115,8 @@ fn best(posterior: &Posterior) -> Vec<GoalQuantity> {
         else {
             continue;
         };
-        gaps.extend(
-            members
-                .iter()
-                .filter(|&&rival| rival != leader)
-                .map(|&rival| GoalQuantity::gap(section, leader, rival)),
-        );
+        let rivals = members.iter().filter(|&&rival| rival != leader);
+        gaps.extend(rivals.map(|&rival| GoalQuantity::gap(section, leader, rival)));
     }
     gaps.par_iter_mut().for_each(|gap| {
         let gradient = gap.gradient(model);
@@ -177,12 +173,8 @@ fn worst(posterior: &Posterior) -> Vec<GoalQuantity> {
     };
     let mut protocols: BTreeMap<String, BTreeMap<String, Vec<usize>>> = BTreeMap::new();
     for cell in 0..model.cells.len() {
-        protocols
-            .entry(name(cell, &blue))
-            .or_default()
-            .entry(name(cell, &red))
-            .or_default()
-            .push(cell);
+        let attackers = protocols.entry(name(cell, &blue)).or_default();
+        attackers.entry(name(cell, &red)).or_default().push(cell);
     }
     let players = [blue, red].concat();
     let of_protocol = |(protocol, attackers): (String, BTreeMap<String, Vec<usize>>)| {
@@ -242,12 +234,8 @@ impl<'a> Balanced<'a> {
         let information = Information::assemble(design, &Curvature::of(variances.clone()), &[]);
         let factor =
             Factor::new(design, information, pinned).ok_or(PlanError::MatchupsTooUnlike)?;
-        Ok(Self {
-            posterior,
-            variances,
-            factor,
-            open: rank.map_or(Vec::new(), |rank| rank.null_space(design)),
-        })
+        let open = rank.map_or(Vec::new(), |rank| rank.null_space(design));
+        Ok(Self { posterior, variances, factor, open })
     }
 
     /// Each matchup's shares, summed over the quantities with their weights.
@@ -303,12 +291,8 @@ impl<'a> Balanced<'a> {
             }
             let influences = design.times(&self.factor.solve(design, &gradient));
             let played = (0..design.cells).filter(|&cell| games[cell] > 0.0);
-            Some(
-                played
-                    .map(|cell| self.variances[cell] * influences[cell].powi(2) / games[cell])
-                    .sum::<f64>()
-                    .sqrt(),
-            )
+            let share = |cell: usize| self.variances[cell] * influences[cell].powi(2) / games[cell];
+            Some(played.map(share).sum::<f64>().sqrt())
         };
         quantities.par_iter().map(error).collect()
     }

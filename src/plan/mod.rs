@@ -16,4 +16,4 @@ pub use candidates::read_candidates;
 pub use costs::read_costs;
 pub use options::{Candidates, Goal, Plan};
 pub use power::{Need, Needs, Power, Size};
-pub use schedule::{Job, Schedule};
+pub use schedule::{Forecast, Job, Schedule, Spending};

@@ -91,18 +91,9 @@ impl Plan {
 
     /// Adds to the cost of every game with this level. A term with any cost needs one for each level.
     pub fn cost(mut self, term: impl Into<String>, level: impl Into<String>, cost: f64) -> Self {
-        self.costs.push(Cost {
-            term: term.into(),
-            level: cleaned(&level.into()),
-            cost,
-            place: "the costs".to_owned(),
-        });
+        let (term, level) = (term.into(), cleaned(&level.into()));
+        self.costs.push(Cost { term, level, cost, place: "the costs".to_owned() });
         self
-    }
-
-    /// Also considers the pairs of players that never met, in the conditions that blue has seen.
-    pub fn all_candidates(self) -> Self {
-        Self { candidates: Candidates::All, ..self }
     }
 
     /// Considers only these matchups, which may have new levels. Each has a name for every column
@@ -123,12 +114,8 @@ impl Plan {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
-        require(
-            self.budget > 0.0 && self.budget.is_finite(),
-            "--budget",
-            self.budget,
-            "a positive number",
-        )?;
+        let is_positive = self.budget > 0.0 && self.budget.is_finite();
+        require(is_positive, "--budget", self.budget, "a positive number")?;
         check_between(&self.between)?;
         if !self.between.is_empty() && self.goal.is_some() {
             return Err(PlanError::BetweenWithGoal.into());

@@ -13,10 +13,9 @@ use crate::data::{Cells, Games, Side};
 use crate::limits;
 use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::fitting::FitNote;
-use crate::message::topics::general::GeneralNote;
 use crate::message::topics::planning::{BudgetShortfall, PlanError, PlanNote, SafetyErrors};
-use crate::message::words::{Named, quoted};
-use crate::message::{Error, Flag, Message, Note, Result};
+use crate::message::words::quoted;
+use crate::message::{Flag, Message, Note, Result};
 use crate::observed::{End, Shifted};
 use crate::scale::Scale;
 use crate::stats::Reference;
@@ -71,10 +70,7 @@ impl<'a> CategoryPlan<'a> {
         }
         let quantities = quantities(&posterior, plan)?;
         let needs = Balanced::new(&posterior, |_| true)?.needs(&quantities)?;
-        let prefix = all
-            .layout
-            .by
-            .map_or(String::new(), |by| format!("{}: ", all.names(&matchups[0].key)[by]));
+        let prefix = all.category_of(matchups).map_or(String::new(), |name| format!("{name}: "));
         Ok(Self { matchups, posterior, quantities, needs, prefix })
     }
 
@@ -82,20 +78,19 @@ impl<'a> CategoryPlan<'a> {
         let mut shown: Vec<&GoalQuantity> = self.quantities.iter().collect();
         shown.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         shown.truncate(most);
-        let errors = |games: Vec<f64>| {
-            Ok(Balanced::new(&self.posterior, |cell| games[cell] > 0.0)?.errors(&shown, &games))
+        let errors = |games: &[f64]| -> Result<_> {
+            Ok(Balanced::new(&self.posterior, |cell| games[cell] > 0.0)?.errors(&shown, games))
         };
-        let before: Result<_> = errors(self.matchups.iter().map(|matchup| matchup.games).collect());
-        let after = errors(
-            self.matchups.iter().zip(added).map(|(matchup, added)| matchup.games + added).collect(),
-        )?;
+        let played: Vec<f64> = self.matchups.iter().map(|matchup| matchup.games).collect();
+        let planned: Vec<f64> = played.iter().zip(added).map(|(old, new)| old + new).collect();
         let elo = |error: Option<f64>| error.map(|logits| Scale::default().elo(logits));
         let forecast = |(quantity, (before, after)): (&&GoalQuantity, _)| Forecast {
             name: format!("{}{}", self.prefix, quantity.name),
             before: elo(before),
             after: elo(after),
         };
-        Ok(shown.iter().zip(before?.into_iter().zip(after)).map(forecast).collect())
+        let both = errors(&played)?.into_iter().zip(errors(&planned)?);
+        Ok(shown.iter().zip(both).map(forecast).collect())
     }
 }
 
@@ -113,7 +108,7 @@ fn budget_warning(allocation: &Allocation) -> Option<Note> {
 fn input_notes(cells: &Cells, jobs: &[Job]) -> Vec<Note> {
     let mut notes = Vec::new();
     if !cells.layout.covariates.is_empty() {
-        notes.push(GeneralNote::UnusedOption { flag: Flag::Named("covariate") }.into());
+        notes.push(Note::unused_option(Flag::Named("covariate")));
     }
     if let Some(second) = cells.clusterings.get(1) {
         notes.push(PlanNote::CrossedNotPlanned { column: second.name.clone() }.into());
@@ -125,20 +120,9 @@ fn input_notes(cells: &Cells, jobs: &[Job]) -> Vec<Note> {
     notes
 }
 
-fn aim(plan: &Plan) -> String {
-    match (&plan.between[..], plan.goal.unwrap_or_default()) {
-        ([level, versus], _) => {
-            format!("the difference between {} and {}", quoted(level), quoted(versus))
-        }
-        (_, Goal::Ratings) => "every player's rating".to_owned(),
-        (_, Goal::Best) => "the best player".to_owned(),
-        (_, Goal::Worst) => "each protocol's weakest matchup".to_owned(),
-    }
-}
-
 impl Games {
     /// Which games to run next. Categories are modelled apart, and share the budget.
-    pub fn plan(&self, plan: &Plan) -> std::result::Result<Schedule, Error> {
+    pub fn plan(&self, plan: &Plan) -> Result<Schedule> {
         self.cells.refuse_reviews("plan")?;
         let cells = &*self.cells;
         questions::ask(&cells.notes, UseOfGames::Intervals)?;
@@ -149,16 +133,16 @@ impl Games {
             (0..costs.len()).filter(|&place| matchups.all[place].is_candidate).collect();
         check_budget(plan.budget, open.iter().map(|&place| costs[place]))?;
 
-        let place = |category: &'_ [PlanMatchup]| {
-            cells.layout.by.map(|by| format!("in {}", quoted(matchups.names(&category[0].key)[by])))
+        let of_category = |category| {
+            CategoryPlan::new(&matchups, category, plan).map_err(|error| {
+                match matchups.category_of(category) {
+                    Some(name) => error.within(format!("in {}", quoted(name))),
+                    None => error,
+                }
+            })
         };
-        let mut parts = Vec::new();
-        for category in matchups.categories() {
-            let found = CategoryPlan::new(&matchups, category, plan);
-            parts.push(
-                found.map_err(|error| place(category).into_iter().fold(error, Error::within))?,
-            );
-        }
+        let parts: Vec<CategoryPlan> =
+            matchups.categories().map(of_category).collect::<Result<_>>()?;
         let needs: Vec<f64> = parts.iter().flat_map(|part| part.needs.iter().copied()).collect();
         let safeties: Vec<f64> =
             parts.iter().flat_map(|part| part.posterior.safeties.iter().copied()).collect();
@@ -201,14 +185,7 @@ impl Games {
             cost: jobs.iter().map(|job| job.cost).sum(),
             games: purchase.added.iter().sum(),
             jobs,
-            budget: plan.budget,
-            goal: if plan.between.is_empty() {
-                plan.goal.unwrap_or_default().name()
-            } else {
-                "between"
-            },
-            aim: aim(plan),
-            seed: plan.seed,
+            plan: plan.clone(),
             spending: purchase.spending(),
             forecasts,
             rows: cells.rows.clone(),
@@ -225,11 +202,8 @@ fn honest_runs_note(cells: &Cells, jobs: &[Job]) -> Option<Note> {
     let blue = cells.layout.columns_of(Side::Blue);
     let mut protocols: BTreeMap<Vec<&str>, (Vec<usize>, f64)> = BTreeMap::new();
     for cell in 0..cells.len() {
-        protocols
-            .entry(blue.iter().map(|&column| cells.name(cell, column)).collect())
-            .or_default()
-            .0
-            .push(cell);
+        let name = blue.iter().map(|&column| cells.name(cell, column)).collect();
+        protocols.entry(name).or_default().0.push(cell);
     }
     for job in jobs {
         let name: Vec<&str> = blue.iter().map(|&column| &job.levels[column][..]).collect();
@@ -243,11 +217,8 @@ fn honest_runs_note(cells: &Cells, jobs: &[Job]) -> Option<Note> {
         let of_attacks = (safety * (1.0 - safety) / (games + planned)).sqrt();
         let range = shifted.safety(own, End::Best) - shifted.safety(own, End::Worst);
         let of_threshold = range / (2.0 * Reference::Normal.critical(0.9));
-        (games > 0.0 && of_threshold > of_attacks).then(|| SafetyErrors {
-            protocol: name.join(":"),
-            of_threshold,
-            of_attacks,
-        })
+        let errors = SafetyErrors { protocol: name.join(":"), of_threshold, of_attacks };
+        (games > 0.0 && of_threshold > of_attacks).then_some(errors)
     };
     let protocols: Vec<SafetyErrors> = protocols.iter().filter_map(errors).collect();
     let note = if protocols.is_empty() {

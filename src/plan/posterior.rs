@@ -80,14 +80,9 @@ impl Posterior {
         let even = even_fit(all, matchups, interacts)?;
         let model = &*even.inner;
         let design = model.design();
-        let counts = Counts {
-            wins: matchups.iter().map(|matchup| matchup.wins).collect(),
-            losses: matchups
-                .iter()
-                .map(|matchup| (matchup.games - matchup.wins).max(0.0))
-                .collect(),
-            ties: Vec::new(),
-        };
+        let wins = matchups.iter().map(|matchup| matchup.wins).collect();
+        let losses = matchups.iter().map(|own| (own.games - own.wins).max(0.0)).collect();
+        let counts = Counts { wins, losses, ties: Vec::new() };
         let point = Objective::new(design, &counts, &precisions(model), &model.held)
             .maximise(vec![0.0; design.params])?;
         let mut safeties = Vec::new();

@@ -19,11 +19,10 @@ use crate::infer::matchups::MatchupNumbers;
 use crate::infer::summary::Basis;
 use crate::infer::{Intervals, anytime_boundary};
 use crate::limits::COMPARED_PAIRS;
-use crate::message::topics::general::GeneralNote;
 use crate::message::topics::inference::{EmptySafety, InferenceError, InferenceNote};
 use crate::message::topics::planning::{PlanError, PlanNote};
 use crate::message::words::percent;
-use crate::message::{Error, Flag, Note, Result, require};
+use crate::message::{Flag, Note, Result, require};
 use crate::model::{Fitted, ReferenceGrid, Section};
 use crate::observed::PilotPair;
 use crate::scale::Scale;
@@ -102,12 +101,8 @@ impl Power {
             }
         }
         if let Some(power) = self.power {
-            require(
-                (0.5..1.0).contains(&power),
-                "--power",
-                power,
-                "a share from 0.5 to below 1, such as 0.8",
-            )?;
+            let wanted = "a share from 0.5 to below 1, such as 0.8";
+            require((0.5..1.0).contains(&power), "--power", power, wanted)?;
         }
         if !self.between.is_empty() && (self.term.is_some() || self.against.is_some()) {
             return Err(PlanError::BetweenWithTerm.into());
@@ -172,14 +167,12 @@ fn subjects<'a>(elo: &Elo<'a>, question: &Power) -> Result<Vec<PowerTarget<'a>>>
     let mut subjects = Vec::new();
     for section in sections {
         if question.power.is_some() || against.is_some() {
-            let pairs = pairs(elo, section, against)?;
-            subjects
-                .extend(pairs.into_iter().map(|(level, versus)| (section, level, Some(versus))));
+            for (level, versus) in pairs(elo, section, against)? {
+                subjects.push((section, level, Some(versus)));
+            }
         } else {
-            let levels = elo
-                .rated(section)
-                .into_iter()
-                .filter(|&level| section.levels[level].status.has_interval());
+            let has_interval = |&level: &usize| section.levels[level].status.has_interval();
+            let levels = elo.rated(section).into_iter().filter(has_interval);
             subjects.extend(levels.map(|level| (section, level, None)));
         }
     }
@@ -272,6 +265,10 @@ impl Pilot<'_> {
         };
         let share_within = within.zip(total).map(|(within, total)| (within / total).min(1.0));
         let once = growth(Repetition::ONCE);
+        let floor_se = se.zip(share_within).map(|(se, share)| se * (1.0 - share).sqrt());
+        // Where two kinds of task cross, both must grow.
+        let ways = if self.tasks.is_some() { self.fit.cells.clusterings.len().max(1) } else { 1 };
+        let whole = |count: f64| (count * (1.0 - 1e-9)).ceil();
         let row = |repeats: usize| {
             let times = repeats as f64;
             let growth = if repeats == 1 || self.tasks.is_none() {
@@ -280,24 +277,17 @@ impl Pilot<'_> {
                 let variance_left = share_within.map(|share| 1.0 - share + share / times);
                 variance_left.and_then(|variance_left| growth(Repetition { times, variance_left }))
             };
-            // Where two kinds of task cross, both must grow.
-            let ways =
-                if self.tasks.is_some() { self.fit.cells.clusterings.len().max(1) } else { 1 };
-            let whole = |count: f64| (count * (1.0 - 1e-9)).ceil();
+            let tasks = growth.zip(self.tasks).map(|(growth, tasks)| growth * tasks as f64);
+            let games = growth.map(|growth| growth.powi(ways as i32) * times * self.games);
             Need {
                 term: section.name.clone(),
                 level: section.levels[level].label.clone(),
                 versus: versus.map(|versus| section.levels[versus].label.clone()),
                 se: se.map(|se| self.scale.elo(se)),
                 repeats,
-                tasks_needed: growth
-                    .zip(self.tasks)
-                    .map(|(growth, tasks)| whole(growth * tasks as f64)),
-                games_needed: growth
-                    .map(|growth| whole(growth.powi(ways as i32) * times * self.games)),
-                floor_se: se
-                    .zip(share_within)
-                    .map(|(se, share)| self.scale.elo(se * (1.0 - share).sqrt())),
+                tasks_needed: tasks.map(whole),
+                games_needed: games.map(whole),
+                floor_se: floor_se.map(|se| self.scale.elo(se)),
             }
         };
         REPEATS.map(row).into()
@@ -347,7 +337,7 @@ impl Pilot<'_> {
 
 impl Intervals {
     /// How many tasks and games a question needs, if these are the intervals of a pilot.
-    pub fn power(&self, question: &Power, scale: Scale) -> std::result::Result<Needs, Error> {
+    pub fn power(&self, question: &Power, scale: Scale) -> Result<Needs> {
         self.fit.inner.cells.refuse_reviews("power")?;
         question.check()?;
         let fit = &*self.fit.inner;
@@ -379,9 +369,7 @@ impl Intervals {
                 basis.notes.push(PlanNote::GapOutOfReach.into());
             }
             if self.anytime {
-                basis
-                    .notes
-                    .push(GeneralNote::UnusedOption { flag: Flag::Switch("anytime") }.into());
+                basis.notes.push(Note::unused_option(Flag::Switch("anytime")));
             }
         } else {
             let sizes = sizes(&elo, question, &subjects);
@@ -393,9 +381,8 @@ impl Intervals {
             };
             rows.par_extend((0..subjects.len()).into_par_iter().flat_map_iter(of_subject));
             if sizes.contains(&None) {
-                basis
-                    .notes
-                    .push(InferenceNote::SafetyUndetermined { empty: EmptySafety::Power }.into());
+                let note = InferenceNote::SafetyUndetermined { empty: EmptySafety::Power };
+                basis.notes.push(note.into());
             }
         }
         let is_for_compare = for_compare.is_some();

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use sha2::{Digest, Sha256};
 
 use super::candidates::PlanMatchups;
+use super::options::Plan;
 use crate::data::{Cells, Rows, Side};
 use crate::limits;
 use crate::message::topics::planning::PlanError;
@@ -57,11 +58,8 @@ pub struct Schedule {
     /// What all the jobs cost.
     pub cost: f64,
     pub(crate) games: f64,
-    pub(crate) budget: f64,
-    pub(crate) goal: &'static str,
-    /// The goal in words.
-    pub(crate) aim: String,
-    pub(crate) seed: u64,
+    /// What was asked for.
+    pub(crate) plan: Plan,
     /// For each column or pool and last for the matchups, the dearest first.
     pub(crate) spending: Vec<(String, Vec<Spending>)>,
     /// For the quantities that matter most. There are none with clusters.
@@ -110,54 +108,41 @@ impl Purchase<'_> {
                 games_so_far,
                 predicted: safeties[place],
             };
-            match tasks.filter(|tasks| !tasks.of(&levels).is_empty()) {
-                Some(tasks) => jobs.extend(
-                    tasks
-                        .divide(&levels, games_so_far.round() as u64, added)
-                        .into_iter()
-                        .map(|(task, games)| job(Some(task), games)),
-                ),
-                None => jobs.push(job(None, added)),
-            }
+            let Some(tasks) = tasks.filter(|tasks| !tasks.of(&levels).is_empty()) else {
+                jobs.push(job(None, added));
+                continue;
+            };
+            let shares = tasks.divide(&levels, games_so_far.round() as u64, added);
+            jobs.extend(shares.into_iter().map(|(task, games)| job(Some(task), games)));
         }
         Ok(jobs)
     }
 
     /// By the levels of some columns that share their names.
     fn spending_on(&self, columns: &[usize]) -> Vec<Spending> {
-        let mut totals: BTreeMap<u32, [f64; 2]> = BTreeMap::new();
+        let mut totals: BTreeMap<u32, Spending> = BTreeMap::new();
         for place in self.bought() {
             for &column in columns {
-                let [games, cost] = totals.entry(self.matchups.all[place].key[column]).or_default();
-                *games += self.added[place];
-                *cost += self.added[place] * self.costs[place] / columns.len() as f64;
+                let level = self.matchups.all[place].key[column];
+                let total = totals.entry(level).or_default();
+                total.name.clone_from(&self.matchups.levels[column][level as usize]);
+                total.games += self.added[place];
+                total.cost += self.added[place] * self.costs[place] / columns.len() as f64;
             }
         }
-        let names = &self.matchups.levels[columns[0]];
-        totals
-            .into_iter()
-            .map(|(level, [games, cost])| Spending {
-                name: names[level as usize].clone(),
-                games,
-                cost,
-            })
-            .collect()
+        totals.into_values().collect()
     }
 
     pub fn spending(&self) -> Vec<(String, Vec<Spending>)> {
         let layout = &self.matchups.layout;
         let pools = layout.pools();
         let mut spending = Vec::new();
-        for first in (0..pools.len())
-            .filter(|&column| pools[column] == column && self.matchups.levels[column].len() > 1)
-        {
-            let columns: Vec<usize> =
-                (0..pools.len()).filter(|&column| pools[column] == first).collect();
+        let varies = |&column: &usize| self.matchups.levels[column].len() > 1;
+        for first in (0..pools.len()).filter(|&column| pools[column] == column).filter(varies) {
+            let columns = Vec::from_iter((0..pools.len()).filter(|&own| pools[own] == first));
             let term = layout.terms.iter().find(|term| term.columns == [first]);
-            spending.push((
-                term.map_or(&layout.columns[first], |term| &term.name).clone(),
-                self.spending_on(&columns),
-            ));
+            let name = term.map_or(&layout.columns[first], |term| &term.name);
+            spending.push((name.clone(), self.spending_on(&columns)));
         }
         let of_matchup = |place: usize| Spending {
             name: self.matchups.names(&self.matchups.all[place].key).join(" / "),
@@ -203,13 +188,10 @@ impl<'a> Tasks<'a> {
         let environment = environment(cells, &clustering.name);
         let mut seen: BTreeMap<Vec<&str>, BTreeSet<u32>> = BTreeMap::new();
         for tallies in cells.tallies.chunk_by(|a, b| a.cell == b.cell) {
-            let place = environment
-                .iter()
-                .map(|&column| cells.name(tallies[0].cell as usize, column))
-                .collect();
-            seen.entry(place)
-                .or_default()
-                .extend(tallies.iter().map(|tally| clustering.of_unit[tally.cluster as usize]));
+            let cell = tallies[0].cell as usize;
+            let place = environment.iter().map(|&column| cells.name(cell, column)).collect();
+            let tasks = tallies.iter().map(|tally| clustering.of_unit[tally.cluster as usize]);
+            seen.entry(place).or_default().extend(tasks);
         }
         let names = |tasks: BTreeSet<u32>| {
             let mut names: Vec<&str> =
@@ -218,13 +200,9 @@ impl<'a> Tasks<'a> {
             names
         };
         let blue = cells.layout.columns_of(Side::Blue);
-        Some(Self {
-            environment,
-            not_blue: (0..cells.layout.columns.len())
-                .filter(|column| !blue.contains(column))
-                .collect(),
-            seen: seen.into_iter().map(|(place, tasks)| (place, names(tasks))).collect(),
-        })
+        let not_blue = (0..cells.layout.columns.len()).filter(|own| !blue.contains(own)).collect();
+        let seen = seen.into_iter().map(|(place, tasks)| (place, names(tasks))).collect();
+        Some(Self { environment, not_blue, seen })
     }
 
     /// There are none in an environment that has had no games.
@@ -238,16 +216,11 @@ impl<'a> Tasks<'a> {
         let tasks = self.of(levels);
         let count = tasks.len() as u64;
         // A digest is the same in every release, so a later batch goes on where this one ends.
-        let digest = Sha256::digest(
-            self.not_blue.iter().map(|&column| levels[column]).collect::<Vec<_>>().join("\0"),
-        );
+        let shared: Vec<&str> = self.not_blue.iter().map(|&column| levels[column]).collect();
+        let digest = Sha256::digest(shared.join("\0"));
         let offset = u64::from(u32::from_le_bytes([digest[0], digest[1], digest[2], digest[3]]));
-        let share = |j: u64| {
-            (
-                tasks[((offset + played + j) % count) as usize],
-                added / count + u64::from(j < added % count),
-            )
-        };
-        (0..added.min(count)).map(share).collect()
+        let task = |j: u64| tasks[((offset + played + j) % count) as usize];
+        let games = |j: u64| added / count + u64::from(j < added % count);
+        (0..added.min(count)).map(|j| (task(j), games(j))).collect()
     }
 }

@@ -6,16 +6,10 @@ use crate::data::events::{Entrant, Game};
 use crate::message::topics::online::{OnlineError, OnlineNote};
 use crate::message::topics::rows::SkipReason;
 use crate::message::{Note, Result};
-use crate::online::journal::Journal;
+use crate::online::journal::{Edited, Journal};
 use crate::online::system::System;
 use crate::read::rounds::OnlineLog;
 use crate::read::{Account, Columns, Input, attempts, matches, rounds};
-
-/// The games of one table, before they are compared with the journal.
-struct GamesOfFile {
-    path: String,
-    games: Vec<Game>,
-}
 
 /// Counts rows as skipped that were counted as used when they were read.
 fn leave_out(account: &mut Account, reason: &SkipReason, rows: usize) {
@@ -84,49 +78,31 @@ pub fn add_games(
             }
             _ => log.add_tournament(source, columns, &mut journal.names)?,
         });
-        files.push(GamesOfFile { path, games: std::mem::take(&mut log.games) });
+        files.push((path, std::mem::take(&mut log.games)));
         Ok(())
     })?;
     account.notes.extend(notes);
-    if let Some(run) = log.runs.chosen(columns)? {
-        continue_run(journal, run)?;
+    if let Some(given) = log.runs.chosen(columns)? {
+        let saved = journal.run.get_or_insert_with(|| given.clone());
+        if *saved != given {
+            return Err(OnlineError::StateOfOtherRun { saved: saved.clone(), given }.into());
+        }
     }
-    let saved_games = journal.games.len();
-    let saved_batches = journal.batches.len();
-    for file in files {
-        add_file(system, file, saved_batches, journal, account)?;
+    let (saved_games, saved_batches) = (journal.games.len(), journal.batches.len());
+    for (path, games) in files {
+        if saved_batches > 0 && games.iter().any(|game| game.id.is_none()) {
+            account.note(OnlineNote::MatchedByOrder);
+        }
+        let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
+        let repeated = journal.add_games(system, saved_batches, games, &name);
+        let edited =
+            |Edited { place }| OnlineError::LogEdited { file: path.clone(), game: place + 1 };
+        leave_out(account, &SkipReason::AlreadyApplied, repeated.map_err(edited)?);
     }
     if system == System::Tournament {
         leave_out_uncounted(&journal.games, saved_games, account);
     }
     Ok(log.entrants)
-}
-
-fn continue_run(journal: &mut Journal, run: String) -> Result<()> {
-    let saved = journal.run.get_or_insert_with(|| run.clone());
-    if *saved == run {
-        return Ok(());
-    }
-    Err(OnlineError::StateOfOtherRun { saved: saved.clone(), given: run }.into())
-}
-
-fn add_file(
-    system: System,
-    GamesOfFile { path, games }: GamesOfFile,
-    saved_batches: usize,
-    journal: &mut Journal,
-    account: &mut Account,
-) -> Result<()> {
-    let lacks_ids = games.iter().any(|game| game.id.is_none());
-    let file = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
-    let repeated = journal
-        .add_games(system, saved_batches, games, &file)
-        .map_err(|edited| OnlineError::LogEdited { file: path.clone(), game: edited.place + 1 })?;
-    leave_out(account, &SkipReason::AlreadyApplied, repeated);
-    if lacks_ids && saved_batches > 0 {
-        account.note(OnlineNote::MatchedByOrder);
-    }
-    Ok(())
 }
 
 /// Counts the invalid and duplicate matches that come after the first `saved`.

@@ -1,5 +1,7 @@
 //! A cohort system's attempts, and the corrections to them.
 
+use hashbrown::HashMap;
+
 use super::log::named;
 use crate::data::events::{Attempt, Correction, Names};
 use crate::formats::account::Account;
@@ -92,21 +94,6 @@ impl AttemptColumns {
     }
 }
 
-/// A date that may have the day or the month first.
-struct Doubtful {
-    /// Among the table's attempts.
-    place: usize,
-    line: u64,
-    text: String,
-}
-
-impl Doubtful {
-    fn error(&self, header: &Header) -> Error {
-        let place = format!("{} {} {}", header.name, header.unit, self.line);
-        Error::from(OnlineError::DayOrMonthFirst { text: self.text.clone() }).within(place)
-    }
-}
-
 /// Appends a table's attempts to `attempts`.
 pub fn read(
     source: Source,
@@ -118,13 +105,13 @@ pub fn read(
     let places = AttemptColumns::new(&header)?;
     let first = attempts.len();
     let mut readings = Vec::new();
-    let mut doubtful = Vec::new();
+    // By place, the line and the text of each date that may have the day or the month first.
+    let mut doubtful = HashMap::new();
     let mut account = scan_in_order(source, &places.wanted(), options, |row| {
         let reading = places.reading(row)?;
         attempts.push(places.attempt(row, names)?);
         if let Reading::Ordered { .. } = reading {
-            let text = row.text(places.time);
-            doubtful.push(Doubtful { place: readings.len(), line: row.line(), text });
+            doubtful.insert(readings.len(), (row.line(), row.text(places.time)));
         }
         readings.push(reading);
         Ok(())
@@ -134,9 +121,11 @@ pub fn read(
         account.note(OnlineNote::SpreadsheetDays);
     }
     for (place, reading) in readings.into_iter().enumerate() {
-        let date = || &doubtful[doubtful.partition_point(|date| date.place < place)];
-        attempts[first + place].time =
-            convention.moment(reading).ok_or_else(|| date().error(&header))?;
+        attempts[first + place].time = convention.moment(reading).ok_or_else(|| {
+            let (line, text) = doubtful.remove(&place).unwrap_or_default();
+            let error = Error::from(OnlineError::DayOrMonthFirst { text });
+            error.within(format!("{} {} {line}", header.name, header.unit))
+        })?;
     }
     Ok(account)
 }

@@ -11,12 +11,14 @@ use super::request::{Reply, Request};
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::{OptionError, OptionNote};
 use crate::message::topics::output::LegendAdvice;
-use crate::message::words::{amount, count, grouped};
+use crate::message::words::{Named, amount, count, grouped, quoted};
 use crate::message::{Flag, Result};
 use crate::options::key_of;
 use crate::options::output::OutputOptions;
 use crate::options::syntax::{Choice, TablePath};
-use crate::plan::{Candidates, Goal, Plan, Schedule, read_candidates, read_costs};
+use crate::plan::{
+    Candidates, Forecast, Goal, Plan, Schedule, Spending, read_candidates, read_costs,
+};
 use crate::read::Input;
 use crate::render::{Block, Cell, Column, Format, Paragraph, Shown, Table, row};
 
@@ -112,22 +114,15 @@ fn spending(schedule: &Schedule) -> Vec<Block> {
         let mut block = Block::new(format!("by {term}"), &["", "games", "cost", "share"]);
         let (listed, rest) =
             items.split_at(if items.len() > MOST_LISTED + 1 { MOST_LISTED } else { items.len() });
-        let line = |name: &str, games: f64, cost: f64| {
-            vec![
-                Shown::text(name),
-                Shown::count(games),
-                Shown::count(cost),
-                Shown::percent(cost / schedule.cost),
-            ]
+        let line = |name: &str, items: &[Spending]| {
+            let games: f64 = items.iter().map(|item| item.games).sum();
+            let cost: f64 = items.iter().map(|item| item.cost).sum();
+            let share = Shown::percent(cost / schedule.cost);
+            vec![Shown::text(name), Shown::count(games), Shown::count(cost), share]
         };
-        block.rows = listed.iter().map(|item| line(&item.name, item.games, item.cost)).collect();
+        block.rows = listed.chunks(1).map(|one| line(&one[0].name, one)).collect();
         if !rest.is_empty() {
-            let games = rest.iter().map(|item| item.games).sum();
-            block.rows.push(line(
-                &count(rest.len(), "other"),
-                games,
-                rest.iter().map(|item| item.cost).sum(),
-            ));
+            block.rows.push(line(&count(rest.len(), "other"), rest));
         }
         blocks.push(block);
     }
@@ -139,27 +134,35 @@ fn forecasts(schedule: &Schedule) -> Block {
     let error = |error: Option<f64>| {
         error.map_or(Shown::Figure("unknown".to_owned()), |error| Shown::number(error, 1))
     };
-    for forecast in &schedule.forecasts {
-        block.rows.push(vec![
-            Shown::text(&forecast.name),
-            error(forecast.before),
-            error(forecast.after),
-        ]);
+    for Forecast { name, before, after } in &schedule.forecasts {
+        block.rows.push(vec![Shown::text(name), error(*before), error(*after)]);
     }
     block
 }
 
+fn aim(plan: &Plan) -> String {
+    match (&plan.between[..], plan.goal.unwrap_or_default()) {
+        ([level, versus], _) => {
+            format!("the difference between {} and {}", quoted(level), quoted(versus))
+        }
+        (_, Goal::Ratings) => "every player's rating".to_owned(),
+        (_, Goal::Best) => "the best player".to_owned(),
+        (_, Goal::Worst) => "each protocol's weakest matchup".to_owned(),
+    }
+}
+
 /// `command` is how the games are fitted once the new ones are among them.
 pub fn table(schedule: &Schedule, command: &str) -> Table {
+    let plan = &schedule.plan;
     let mut columns: Vec<Column> = schedule.columns.iter().map(|name| Column::text(name)).collect();
     columns.extend([Column::text("task"), Column::integer("games")]);
     columns.extend(["cost", "games_so_far", "predicted"].map(Column::number));
     let title = format!(
         "A plan of {} for {}, which spends {} of {}",
         amount(schedule.games, "game"),
-        schedule.aim,
+        aim(plan),
         grouped(schedule.cost),
-        grouped(schedule.budget)
+        grouped(plan.budget)
     );
     let mut table = Table::new(title, &columns);
     for job in &schedule.jobs {
@@ -177,10 +180,12 @@ pub fn table(schedule: &Schedule, command: &str) -> Table {
     table.legend.push("Planned games are uneven, so a plain fit would mislead. Add them to the input, and then run:".into());
     table.command = Some(command.to_owned());
     let forecasts = schedule.forecasts.iter().map(|forecast| json!({"of": forecast.name, "se_before": forecast.before, "se_after": forecast.after}));
-    table.fact("goal", json!(schedule.goal));
-    table.fact("budget", json!(schedule.budget));
+    let goal =
+        if plan.between.is_empty() { plan.goal.unwrap_or_default().name() } else { "between" };
+    table.fact("goal", json!(goal));
+    table.fact("budget", json!(plan.budget));
     table.fact("cost", json!(schedule.cost));
-    table.fact("seed", json!(schedule.seed));
+    table.fact("seed", json!(plan.seed));
     table.fact("forecasts", forecasts.collect());
     table.fact("fit_with", json!(command));
     table.count_rows(&schedule.rows);
