@@ -111,7 +111,7 @@ fn write_table(output: &OutputOptions, table: &Table) -> Result<()> {
     // These formats have no place for a verdict.
     if format == Format::Csv || format.is_picture() {
         for line in &table.verdict {
-            say("note", line);
+            say("note", &&line[..]);
         }
     }
     Ok(())

@@ -32,7 +32,7 @@ impl PyTable {
         let table = table.for_caller(Caller::Python);
         let mut notes = PyNote::all(&table.notes);
         if !table.verdict.is_empty() {
-            let text = table.verdict.join(" ");
+            let text = Vec::from_iter(table.verdict.iter().map(|line| &line[..])).join(" ");
             notes.push(PyNote { code: "verdict".to_owned(), is_warning: false, text });
         }
         let given = &prepared.request.settings;

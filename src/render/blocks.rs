@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::digits::{push_fixed, push_two_digits};
 use crate::message::topics::output::OutputError;
-use crate::message::words::folded;
+use crate::message::words::{each_once, folded};
 use crate::message::{Error, Metric, Result};
 use crate::render::{Block, Chart, Kind, Measure, Paragraph, Shown, Table, Value};
 
@@ -14,6 +14,11 @@ pub fn for_reading(table: &Table) -> Cow<'_, [Block]> {
         return table.blocks[..].into();
     }
     [as_block(table)].into_iter().chain(table.appendix.clone()).collect()
+}
+
+/// The same without bars, which only a terminal and the report draw.
+pub fn for_documents(table: &Table) -> Vec<Block> {
+    for_reading(table).iter().map(Block::without_bars).collect()
 }
 
 /// What some numbers of a column are like.
@@ -54,10 +59,6 @@ pub fn decimals(table: &Table) -> Vec<usize> {
     all.into_iter().map(of_column).collect()
 }
 
-fn shown_row(row: &[Value], decimals: &[usize]) -> Vec<Shown> {
-    row.iter().zip(decimals).map(|(value, &decimals)| rounded(value, decimals)).collect()
-}
-
 /// Appends a value as people read it.
 pub fn push_rounded(out: &mut String, value: &Value, decimals: usize) {
     match value.as_f64() {
@@ -82,7 +83,8 @@ fn rounded(value: &Value, decimals: usize) -> Shown {
 /// The rows as they are, rounded for reading.
 pub fn as_block(table: &Table) -> Block {
     let decimals = decimals(table);
-    let rows = table.rows().map(|row| shown_row(row, &decimals)).collect();
+    let shown = |(value, &decimals)| rounded(value, decimals);
+    let rows = table.rows().map(|row| row.iter().zip(&decimals).map(shown).collect()).collect();
     Block { heading: String::new(), columns: table.columns.clone(), rows, keys: Vec::new() }
 }
 
@@ -116,9 +118,8 @@ pub fn as_attack_success(table: &Table) -> Table {
 
 /// The paragraphs that go with the table's columns. Footnotes that follow each other run together.
 pub fn captions(table: &Table, paragraphs: &[Paragraph]) -> Vec<String> {
-    let is_shown = |key: &str| table.blocks.iter().any(|block| !places(block, key).is_empty());
-    let kept: Vec<&Paragraph> =
-        paragraphs.iter().filter(|own| own.column.is_none_or(is_shown)).collect();
+    let is_kept = |own: &&Paragraph| own.column.is_none_or(|key| in_blocks(table, key));
+    let kept: Vec<&Paragraph> = paragraphs.iter().filter(is_kept).collect();
     let runs = kept.chunk_by(|a, b| a.column.is_some() && b.column.is_some());
     runs.map(|run| Vec::from_iter(run.iter().map(|own| &own[..])).join(" ")).collect()
 }
@@ -133,16 +134,16 @@ fn is_called(name: &str, known: &str) -> bool {
 
 /// The block's columns that have this key, or else this heading.
 fn places(block: &Block, name: &str) -> Vec<usize> {
-    let having = |known: &dyn Fn(usize) -> bool| {
-        (0..block.columns.len()).filter(|&column| known(column)).collect()
-    };
-    let by_key: Vec<usize> =
-        having(&|column| block.keys.get(column).is_some_and(|key| is_called(name, key)));
-    if by_key.is_empty() {
-        having(&|column| is_called(name, &block.columns[column]))
-    } else {
-        by_key
+    let columns = 0..block.columns.len();
+    let has_key = |&column: &usize| block.keys.get(column).is_some_and(|key| is_called(name, key));
+    if columns.clone().any(|column| has_key(&column)) {
+        return columns.filter(has_key).collect();
     }
+    columns.filter(|&column| is_called(name, &block.columns[column])).collect()
+}
+
+fn in_blocks(table: &Table, name: &str) -> bool {
+    table.blocks.iter().any(|block| !places(block, name).is_empty())
 }
 
 fn csv_column(table: &Table, name: &str) -> Option<usize> {
@@ -152,13 +153,7 @@ fn csv_column(table: &Table, name: &str) -> Option<usize> {
 
 fn unknown(table: &Table, name: &str) -> Error {
     let keys = table.blocks.iter().flat_map(|block| block.keys.iter().copied());
-    let mut known: Vec<&str> = Vec::new();
-    for key in keys.chain(table.columns.iter().map(String::as_str)) {
-        if !known.contains(&key) {
-            known.push(key);
-        }
-    }
-    let known = known.into_iter().map(str::to_owned).collect();
+    let known = each_once(keys.map(str::to_owned).chain(table.columns.clone()));
     OutputError::NoColumnToShow { name: name.to_owned(), known }.into()
 }
 
@@ -177,74 +172,42 @@ fn cell(table: &Table, column: usize, value: &Value, decimals: &[usize]) -> Show
     Shown::percent(share)
 }
 
-/// Where a shown column comes from.
-#[derive(Clone, Copy, PartialEq)]
-enum ColumnSource {
-    Block(usize),
-    Csv(usize),
+/// The block with these columns, and those without which its rows cannot be read. `None` if it has
+/// none of them.
+fn chosen(block: &Block, names: &[String]) -> Option<Block> {
+    let asked: Vec<usize> = names.iter().flat_map(|name| places(block, name)).collect();
+    let keyed = |key: &&str| block.keys.iter().position(|known| known == key);
+    let first = [0].into_iter().chain(ALWAYS_FIRST.iter().filter_map(keyed));
+    let first = first.filter(|column| !asked.contains(column));
+    let kept = each_once(first.chain(asked.clone()).chain(ALWAYS_LAST.iter().filter_map(keyed)));
+    let of_row = |row: &Vec<Shown>| kept.iter().map(|&column| row[column].clone()).collect();
+    (!asked.is_empty()).then(|| Block {
+        heading: block.heading.clone(),
+        columns: kept.iter().map(|&column| block.columns[column].clone()).collect(),
+        keys: kept.iter().map(|&column| *block.keys.get(column).unwrap_or(&"")).collect(),
+        rows: block.rows.iter().map(of_row).collect(),
+    })
 }
 
-fn sources(table: &Table, block: &Block, names: &[String]) -> Vec<ColumnSource> {
-    let keyed =
-        |key: &&str| block.keys.iter().position(|known| known == key).map(ColumnSource::Block);
-    let mut asked = Vec::new();
-    for name in names {
-        let own = places(block, name);
-        // An empty column has been trimmed from this block, and another block has it.
-        let is_elsewhere = table.blocks.iter().any(|other| !places(other, name).is_empty());
-        asked.extend(own.into_iter().map(ColumnSource::Block));
-        asked.extend(csv_column(table, name).filter(|_| !is_elsewhere).map(ColumnSource::Csv));
-    }
-    if asked.is_empty() {
-        return asked;
-    }
-    let names_of_rows =
-        [ColumnSource::Block(0)].into_iter().chain(ALWAYS_FIRST.iter().filter_map(keyed));
-    let first: Vec<ColumnSource> = names_of_rows.filter(|source| !asked.contains(source)).collect();
-    let mut all = Vec::new();
-    for source in first.into_iter().chain(asked).chain(ALWAYS_LAST.iter().filter_map(keyed)) {
-        if !all.contains(&source) {
-            all.push(source);
-        }
-    }
-    all
-}
-
-/// A column of the CSV can join a block only if their rows are the same, one for one.
-fn chosen_blocks(table: &Table, names: &[String]) -> Vec<Block> {
+/// A column of the CSV can join the blocks only if their rows are the same, one for one.
+fn chosen_blocks(table: &Table, mut names: Vec<String>) -> Vec<Block> {
     let decimals = decimals(table);
-    let mut rows = table.rows();
-    let mut blocks = Vec::new();
-    for block in &table.blocks {
-        let sources = sources(table, block, names);
-        let heading = |source: &ColumnSource| match *source {
-            ColumnSource::Block(column) => block.columns[column].clone(),
-            ColumnSource::Csv(column) => table.columns[column].clone(),
-        };
-        let key = |source: &ColumnSource| match *source {
-            ColumnSource::Block(column) => block.keys.get(column).copied().unwrap_or_default(),
-            ColumnSource::Csv(_) => "",
-        };
-        let mut chosen = Block::new(&block.heading, &[]);
-        chosen.keys = sources.iter().map(key).collect();
-        chosen.columns = sources.iter().map(heading).collect();
-        for shown in &block.rows {
-            let values = rows.next().unwrap_or_default();
-            let of_source = |source: &ColumnSource| match *source {
-                ColumnSource::Block(column) => shown[column].clone(),
-                ColumnSource::Csv(column) => cell(table, column, &values[column], &decimals),
-            };
-            chosen.rows.push(sources.iter().map(of_source).collect());
+    let mut blocks = table.blocks.clone();
+    for name in names.iter_mut().filter(|name| !in_blocks(table, name)) {
+        let Some(column) = csv_column(table, name) else { continue };
+        name.clone_from(&table.columns[column]);
+        let mut cells = table.rows().map(|row| cell(table, column, &row[column], &decimals));
+        for block in blocks.iter_mut().filter(|block| !block.columns.contains(name)) {
+            block.columns.push(name.clone());
+            block.rows.iter_mut().for_each(|row| row.extend(cells.next()));
         }
-        blocks.extend((!sources.is_empty()).then_some(chosen));
     }
-    blocks
+    blocks.iter().filter_map(|block| chosen(block, &names)).collect()
 }
 
 /// The columns that `interval` stands for where none has that key: the limits, or else every kind.
 fn with_intervals_named(table: &Table, names: &[String]) -> Vec<String> {
-    let in_blocks = |name: &str| table.blocks.iter().any(|block| !places(block, name).is_empty());
-    let is_known = |name: &&str| in_blocks(name) || csv_column(table, name).is_some();
+    let is_known = |name: &&str| in_blocks(table, name) || csv_column(table, name).is_some();
     let choices: [&[&str]; 3] =
         [&["interval"], &["lower", "upper"], &["wald", "robust", "bootstrap", "clustered"]];
     let known =
@@ -259,11 +222,9 @@ fn with_intervals_named(table: &Table, names: &[String]) -> Vec<String> {
 /// The table with only these columns for people.
 pub fn only_columns(table: &Table, names: &[String]) -> Result<Table> {
     let names = &with_intervals_named(table, names);
-    let in_blocks =
-        |name: &String| table.blocks.iter().any(|block| !places(block, name).is_empty());
-    if let Some(name) =
-        names.iter().find(|name| !in_blocks(name) && csv_column(table, name).is_none())
-    {
+    let is_shown = |name: &String| in_blocks(table, name);
+    let is_unknown = |name: &&String| !is_shown(name) && csv_column(table, name).is_none();
+    if let Some(name) = names.iter().find(is_unknown) {
         return Err(unknown(table, name));
     }
     let shown_rows: usize = table.blocks.iter().map(|block| block.rows.len()).sum();
@@ -273,8 +234,8 @@ pub fn only_columns(table: &Table, names: &[String]) -> Result<Table> {
             block.keys.first().is_some_and(|key| csv_column(table, key).is_some())
                 && block.keys.first() != block.keys.last()
         });
-    if is_row_for_row || names.iter().all(in_blocks) {
-        return Ok(Table { blocks: chosen_blocks(table, names), ..table.clone() });
+    if is_row_for_row || names.iter().all(is_shown) {
+        return Ok(Table { blocks: chosen_blocks(table, names.clone()), ..table.clone() });
     }
     let place = |name: &String| {
         csv_column(table, name).ok_or_else(|| {

@@ -31,7 +31,7 @@ fn merged(parts: &[(String, Table)], of: impl Fn(&Table) -> Vec<Paragraph>) -> V
 fn title(parts: &[(String, Table)], of: impl Fn(&Table) -> &String) -> String {
     let mut sentences = merged(parts, |part| vec![of(part).into()]);
     sentences.push(APART.into());
-    sentences.join(". ")
+    Vec::from_iter(sentences.iter().map(|sentence| &sentence[..])).join(". ")
 }
 
 fn method_title(table: &Table) -> &String {

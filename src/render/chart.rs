@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use crate::message::Metric;
+use crate::message::words::fixed;
 
 #[derive(Clone, Debug)]
 pub enum Chart {
@@ -32,13 +33,13 @@ pub enum Chart {
     /// Safety against the audit budget.
     Bands {
         title: String,
-        bands: Vec<Band>,
+        lines: Vec<SafetyLine>,
         metric: Metric,
     },
     /// Safety against the attacker's tries.
     Tries {
         title: String,
-        lines: Vec<TriesLine>,
+        lines: Vec<SafetyLine>,
         /// Where to draw a level line to measure against.
         reference: Option<f64>,
         metric: Metric,
@@ -66,11 +67,8 @@ impl Chart {
     pub fn untitled(&self) -> Self {
         let mut parts = self.parts().to_vec();
         for part in &mut parts {
-            let alike = self
-                .parts()
-                .iter()
-                .filter(|other| discriminant(*other) == discriminant(part))
-                .count();
+            let is_alike = |other: &&Self| discriminant(*other) == discriminant(part);
+            let alike = self.parts().iter().filter(is_alike).count();
             match part {
                 _ if alike > 1 => {}
                 Self::Intervals { panels, .. } if panels.len() == 1 => panels[0].title.clear(),
@@ -87,9 +85,8 @@ impl Chart {
 /// A share in percent, between its bounds.
 #[derive(Clone, Copy, Debug)]
 pub struct Bounded {
-    pub lower: f64,
     pub value: f64,
-    pub upper: f64,
+    pub bounds: [f64; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -101,23 +98,17 @@ pub struct TradeOff {
 }
 
 #[derive(Clone, Debug)]
-pub struct Band {
+pub struct SafetyLine {
     pub label: String,
-    /// Each budget in percent, in order, and the safety at it.
-    pub points: Vec<(f64, Bounded)>,
-}
-
-#[derive(Clone, Debug)]
-pub struct TriesLine {
-    pub label: String,
-    /// The fewest tries first.
-    pub points: Vec<TriesPoint>,
+    /// From left to right.
+    pub points: Vec<SafetyPoint>,
 }
 
 /// Its shares are in percent.
 #[derive(Clone, Copy, Debug)]
-pub struct TriesPoint {
-    pub tries: u64,
+pub struct SafetyPoint {
+    /// The budget in percent, or the tries.
+    pub along: f64,
     pub safety: Option<f64>,
     pub bounds: [f64; 2],
     pub forecast: Option<[f64; 2]>,
@@ -162,6 +153,17 @@ pub struct Mark {
     pub intervals: Vec<Option<(f64, f64)>>,
     /// The figures, to stand beside the mark.
     pub caption: String,
+}
+
+impl Mark {
+    /// With the caption `12 (3 to 21)`.
+    pub fn new(label: String, estimate: f64, limits: Option<(f64, f64)>, decimals: usize) -> Self {
+        let mut caption = fixed(estimate, decimals);
+        if let Some((lower, upper)) = limits {
+            caption += &format!(" ({} to {})", fixed(lower, decimals), fixed(upper, decimals));
+        }
+        Self { label, estimate, intervals: vec![limits], caption }
+    }
 }
 
 /// Values are listed row by row.

@@ -71,16 +71,8 @@ fn round_all(value: &mut serde_json::Value) {
         serde_json::Value::Number(found) if found.is_f64() => {
             *value = found.as_f64().map_or(json!(null), json_number)
         }
-        serde_json::Value::Array(elements) => {
-            for element in elements {
-                round_all(element);
-            }
-        }
-        serde_json::Value::Object(members) => {
-            for member in members.values_mut() {
-                round_all(member);
-            }
-        }
+        serde_json::Value::Array(elements) => elements.iter_mut().for_each(round_all),
+        serde_json::Value::Object(members) => members.values_mut().for_each(round_all),
         _ => {}
     }
 }

@@ -1,6 +1,6 @@
 //! Fitting a block into a width: names wrap first, and then the columns continue below.
 
-use super::text::{CharWidth, broken, is_numeric, text_of, width_of};
+use super::text::{CharWidth, broken, width_of};
 use crate::message::words::printable;
 use crate::render::{Block, Shown};
 
@@ -31,14 +31,14 @@ const NARROWEST_NAME: f64 = 14.0;
 pub fn needs(block: &Block, measure: CharWidth) -> Vec<ColumnWidth> {
     let width = |text: &str| width_of(&printable(text), measure);
     let of_column = |column: usize| {
-        let cells = block.rows.iter().map(|row| width(text_of(&row[column]))).fold(0.0, f64::max);
+        let cells = block.rows.iter().map(|row| width(row[column].as_str())).fold(0.0, f64::max);
         let heading = &block.columns[column];
         let narrowest = NARROWEST_NAME * measure('0');
         let word = heading
             .split_inclusive([' ', '_'])
             .map(|word| width(word.trim_end()))
             .fold(0.0, f64::max);
-        let least = if is_numeric(block, column) { cells } else { cells.min(narrowest) };
+        let least = if block.is_numeric(column) { cells } else { cells.min(narrowest) };
         ColumnWidth { natural: cells.max(width(heading)), least: least.max(word.min(narrowest)) }
     };
     (0..block.columns.len()).map(of_column).collect()

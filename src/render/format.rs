@@ -98,9 +98,9 @@ impl Table {
             chart = Cow::Owned(chart.untitled());
         }
         let prose = (!style.no_caption).then_some(&key[..]);
-        let document = svg::document(&chart, title, prose, style.width);
-        notes.extend(document.height.and_then(too_tall));
-        Ok(document.svg)
+        let (svg, height) = svg::document(&chart, title, prose, style.width);
+        notes.extend(height.and_then(too_tall));
+        Ok(svg)
     }
 
     fn for_people(&self, style: &Style, ledger: &Ledger) -> Result<Cow<'_, Self>, Error> {

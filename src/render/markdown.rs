@@ -1,8 +1,8 @@
 //! Markdown, for documents.
 
-use super::blocks::{as_block, captions, for_reading};
+use super::blocks::{as_block, captions, for_documents};
 use super::style::Style;
-use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
+use super::text::without_backticks;
 use crate::message::Metric;
 use crate::message::words::printable;
 use crate::render::{Block, Table, caveats};
@@ -30,12 +30,11 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 fn grid(block: &Block) -> String {
-    let columns = columns_without_bars(block);
-    let rule = |&column: &usize| if is_numeric(block, column) { "---:" } else { "---" }.to_owned();
-    let mut text = line(columns.iter().map(|&column| escaped(&block.columns[column])));
-    text += &line(columns.iter().map(rule));
+    let rule = |column| if block.is_numeric(column) { "---:" } else { "---" }.to_owned();
+    let mut text = line(block.columns.iter().map(|heading| escaped(heading)));
+    text += &line((0..block.columns.len()).map(rule));
     for row in &block.rows {
-        text += &line(columns.iter().map(|&column| escaped(text_of(&row[column]).trim_end())));
+        text += &line(row.iter().map(|shown| escaped(shown.as_str().trim_end())));
     }
     text
 }
@@ -46,7 +45,7 @@ pub fn text(table: &Table, style: &Style) -> String {
     let paragraph = |text: &String| escaped(&without_backticks(text)) + "\n";
     let mut parts = Vec::from_iter(style.title.as_deref().and_then(bold));
     if table.states_findings || !style.show.is_empty() || table.metric != Metric::Safety {
-        for block in for_reading(table).iter() {
+        for block in &for_documents(table) {
             parts.extend(bold(&block.heading));
             parts.push(grid(block));
         }

@@ -25,17 +25,13 @@ mod value;
 
 pub use caveats::{Caveat, caveats, is_caveat, sentence};
 pub use chart::{
-    Band, Bounded, Chart, Grid, GridUnit, Layer, Mark, Measure, Panel, TradeOff, TriesLine,
-    TriesPoint,
+    Bounded, Chart, Grid, GridUnit, Layer, Mark, Measure, Panel, SafetyLine, SafetyPoint, TradeOff,
 };
 pub use format::{Format, Writing};
 pub use html::page as html_page;
 #[cfg(feature = "python")]
 pub use image::converted;
-pub use page::{
-    CaveatList, CaveatNumbers, Download, Item, MatchupCell, MatchupTable, Page, PageSection,
-    PageTable,
-};
+pub use page::{CaveatList, CaveatNumbers, Item, MatchupCell, MatchupTable, Page, PageSection};
 pub use shown::{Block, KeyedCell, Shown, bars, decimals_for};
 pub use style::Style;
 pub use table::{Paragraph, Table};

@@ -29,19 +29,13 @@ pub enum Item {
     List(Vec<String>),
     /// Each has the number by which rows refer to it.
     Caveats(Vec<(usize, Caveat)>),
-    Table(PageTable),
+    /// With the numbers of the caveats on each row, or on none.
+    Table(Block, Vec<Vec<usize>>),
     Figure(Chart),
     Matchups(MatchupTable),
-    /// The numbers of what stands above.
-    Download(Download),
+    /// The numbers of what stands above, after their file's name without its extension.
+    Download(String, Box<Table>),
     Command(String),
-}
-
-/// A table whose rows may refer to caveats.
-pub struct PageTable {
-    pub block: Block,
-    /// For each row, or for none.
-    pub caveats: Vec<Vec<usize>>,
 }
 
 pub struct MatchupTable {
@@ -62,12 +56,6 @@ pub struct MatchupCell {
     pub details: String,
 }
 
-pub struct Download {
-    /// The file's name, without its extension.
-    pub name: String,
-    pub table: Box<Table>,
-}
-
 impl Item {
     pub fn heading(text: impl Into<String>) -> Self {
         Self::Heading(text.into())
@@ -78,11 +66,11 @@ impl Item {
     }
 
     pub fn download(name: impl Into<String>, table: Table) -> Self {
-        Self::Download(Download { name: name.into(), table: table.into() })
+        Self::Download(name.into(), table.into())
     }
 
     pub fn unmarked(block: Block) -> Self {
-        Self::Table(PageTable { block, caveats: Vec::new() })
+        Self::Table(block, Vec::new())
     }
 }
 

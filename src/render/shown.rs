@@ -20,6 +20,13 @@ impl Shown {
         Self::Text(text.into())
     }
 
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Text(text) | Self::Figure(text) | Self::Shade(text, _) => text,
+            Self::Bar(_) => "",
+        }
+    }
+
     /// Empty for `None`, as are the other figures.
     pub fn figure(text: Option<String>) -> Self {
         Self::Figure(text.unwrap_or_default())
@@ -116,25 +123,35 @@ impl Block {
         Self::of_keyed_cells(heading, rows.map(|row| row.into_iter().map(unkeyed).collect()))
     }
 
-    pub fn remove_column(&mut self, column: usize) {
-        self.columns.remove(column);
-        if !self.keys.is_empty() {
-            self.keys.remove(column);
-        }
-        for row in &mut self.rows {
-            row.remove(column);
-        }
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row[column], Shown::Figure(_) | Shown::Shade(..)))
     }
 
-    /// Drops the columns in which no row has anything.
-    pub fn trimmed(mut self) -> Self {
-        let blank = |shown: &Shown| matches!(shown, Shown::Text(text) | Shown::Figure(text) if text.is_empty());
+    pub fn has_bars(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| matches!(row[column], Shown::Bar(_)))
+    }
+
+    fn without(mut self, is_dropped: impl Fn(&Self, usize) -> bool) -> Self {
         for column in (0..self.columns.len()).rev() {
-            if self.rows.iter().all(|row| blank(&row[column])) {
-                self.remove_column(column);
+            if is_dropped(&self, column) {
+                self.columns.remove(column);
+                if !self.keys.is_empty() {
+                    self.keys.remove(column);
+                }
+                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
             }
         }
         self
+    }
+
+    /// Drops the columns in which no row has anything.
+    pub fn trimmed(self) -> Self {
+        let blank = |shown: &Shown| matches!(shown, Shown::Text(text) | Shown::Figure(text) if text.is_empty());
+        self.without(|block, column| block.rows.iter().all(|row| blank(&row[column])))
+    }
+
+    pub fn without_bars(&self) -> Self {
+        self.clone().without(Self::has_bars)
     }
 }
 

@@ -1,9 +1,8 @@
 //! The one type that every result is given in.
 
-use std::borrow::Borrow;
+use std::io;
 use std::ops::Deref;
 use std::panic::RefUnwindSafe;
-use std::{fmt, io};
 
 use rayon::prelude::*;
 
@@ -59,18 +58,6 @@ impl Deref for Paragraph {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.text
-    }
-}
-
-impl fmt::Display for Paragraph {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-impl Borrow<str> for Paragraph {
-    fn borrow(&self) -> &str {
         &self.text
     }
 }

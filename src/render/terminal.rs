@@ -9,7 +9,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::blocks::{captions, decimals, for_reading, push_rounded};
 use super::caveats::accepted;
 use super::fitting::{ColumnWidth, Placed, Room};
-use super::text::{broken, columns_without_bars, is_numeric, text_of, wrapped};
+use super::text::{broken, wrapped};
 use super::{fitting, palette};
 use crate::message::words::{is_control, printable};
 use crate::render::{Block, Kind, Shown, Table, Value};
@@ -116,7 +116,7 @@ fn aligned_part(block: &Block, part: &[Placed]) -> String {
     for row in &block.rows {
         let cell = |&placed: &Placed| match &row[placed.column] {
             Shown::Bar(shares) => TextCell::whole(&bar(*shares, placed.width as usize)),
-            shown => TextCell::wrapped(text_of(shown), placed),
+            shown => TextCell::wrapped(shown.as_str(), placed),
         };
         rows.push(part.iter().map(cell).collect());
     }
@@ -126,7 +126,7 @@ fn aligned_part(block: &Block, part: &[Placed]) -> String {
         TextColumn {
             gap: 2,
             width: widths.fold(1, usize::max),
-            is_figure: is_numeric(block, placed.column),
+            is_figure: block.is_numeric(placed.column),
         }
     };
     let columns: Vec<TextColumn> = part.iter().enumerate().map(column).collect();
@@ -139,16 +139,14 @@ fn aligned_part(block: &Block, part: &[Placed]) -> String {
 fn aligned(block: &Block, window: Option<usize>) -> String {
     let room = Room { width: window.map_or(1e9, |columns| columns as f64), gap: 2.0 };
     let mut needs = fitting::needs(block, &cells);
-    let texts = columns_without_bars(block);
-    if let Some(column) = (0..needs.len()).find(|column| !texts.contains(column)) {
+
+    if let Some(column) = (0..needs.len()).find(|&column| block.has_bars(column)) {
         let fits = [BAR, SHORT_BAR].into_iter().any(|length| {
             needs[column] = ColumnWidth { natural: length as f64, least: length as f64 };
             room.holds(&needs)
         });
         if !fits {
-            let mut without_bars = block.clone();
-            without_bars.remove_column(column);
-            return aligned(&without_bars, window);
+            return aligned(&block.without_bars(), window);
         }
     }
     let parts = room.parts(&needs, fitting::labels(block));
@@ -175,12 +173,12 @@ fn grid_part(block: &Block, heads: &[String], part: &[Placed], colour: bool) -> 
     let mut text = String::new();
     push_row(&mut text, &columns, &header);
     for row in &block.rows {
-        let mut cells = vec![TextCell::wrapped(text_of(&row[0]), label)];
+        let mut cells = vec![TextCell::wrapped(row[0].as_str(), label)];
         cells.extend(part[1..].iter().map(|placed| match &row[placed.column] {
             Shown::Shade(text, shade) if colour => {
                 TextCell { shade: *shade, ..TextCell::whole(text) }
             }
-            shown => TextCell::whole(text_of(shown)),
+            shown => TextCell::whole(shown.as_str()),
         }));
         push_row(&mut text, &columns, &cells);
     }
@@ -192,7 +190,7 @@ fn grid(block: &Block, colour: bool, width: usize) -> String {
     let room = Room { width: width as f64, gap: 1.0 };
     let needs_under = |heads: &[String]| -> Vec<ColumnWidth> {
         let of_column = |(column, head): (usize, &String)| {
-            let texts = block.rows.iter().map(|row| printable(text_of(&row[column])).width());
+            let texts = block.rows.iter().map(|row| printable(row[column].as_str()).width());
             let indent = if column == 0 { 2 } else { 0 };
             let natural = (texts.fold(head.width(), usize::max) + indent) as f64;
             ColumnWidth { natural, least: natural }
@@ -229,18 +227,14 @@ pub fn text(table: &Table, colour: bool, window: Option<usize>) -> String {
     let prose = |text: &str| paragraph(text, WRAP, window);
     let mut parts = Vec::from_iter((!table.title.is_empty()).then(|| prose(&table.title)));
     for block in for_reading(table).iter() {
-        let heading = if block.heading.is_empty() {
-            String::new()
-        } else {
-            paragraph(&block.heading, 1000, window)
-        };
+        let heading = (!block.heading.is_empty()).then(|| paragraph(&block.heading, 1000, window));
         let is_grid = block.rows.iter().flatten().any(|shown| matches!(shown, Shown::Shade(..)));
         let body = if is_grid {
             grid(block, colour, window.unwrap_or(GRID_WIDTH))
         } else {
             aligned(block, window)
         };
-        parts.push(heading + &body);
+        parts.push(heading.unwrap_or_default() + &body);
     }
     parts.extend(captions(table, &table.legend).iter().map(|text| prose(text)));
     parts.extend(accepted(&table.notes).map(|text| prose(&text)));

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use textwrap::{Options, WordSplitter};
 
 use crate::message::words::printable;
-use crate::render::{Block, Shown};
 
 /// SVG text, also safe inside an attribute.
 pub fn escaped(text: &str) -> String {
@@ -49,24 +48,6 @@ pub fn broken(text: &str, room: f64, measure: CharWidth) -> Vec<String> {
     }
     lines.push(line);
     lines
-}
-
-pub fn text_of(shown: &Shown) -> &str {
-    match shown {
-        Shown::Text(text) | Shown::Figure(text) | Shown::Shade(text, _) => text,
-        Shown::Bar(_) => "",
-    }
-}
-
-pub fn is_numeric(block: &Block, column: usize) -> bool {
-    block.rows.iter().any(|row| matches!(row[column], Shown::Figure(_) | Shown::Shade(..)))
-}
-
-/// Only a terminal draws bars.
-pub fn columns_without_bars(block: &Block) -> Vec<usize> {
-    let has_bars =
-        |column: usize| block.rows.iter().any(|row| matches!(row[column], Shown::Bar(_)));
-    (0..block.columns.len()).filter(|&column| !has_bars(column)).collect()
 }
 
 /// A legend without the marks around its commands. Names, which stand in quotes, keep theirs.

@@ -89,16 +89,24 @@ fn ask<V: FitVerb>(analysis: &Analysis, request: &Request) -> Result<Table> {
     Ok(table)
 }
 
-fn fit_and_ask<V: FitVerb>(request: &Request) -> Result<Reply> {
-    request.options::<V>()?.check()?;
-    let analysis = Analysis::fit(request)?;
-    let mut table = ask::<V>(&analysis, request)?;
-    table.add_notes(analysis.unused_options());
-    if request.caller == Caller::Command {
-        // The process is about to end, which frees a large fit far faster than dropping it.
-        std::mem::forget(analysis);
+const OF_A_FIT: &[SharedOptions] = &[BY, INPUTS, OUTPUT, READING, MODEL, INTERVALS];
+
+impl<V: FitVerb> Verb for V {
+    const SHARED: &[SharedOptions] = if V::TAKES_BY { OF_A_FIT } else { OF_A_FIT.split_at(1).1 };
+    const HAS_PICTURE: bool = <V as FitVerb>::HAS_PICTURE;
+    const TAKES_REVIEWS: bool = <V as FitVerb>::TAKES_REVIEWS;
+
+    fn run(self, request: &Request) -> Result<Reply> {
+        self.check()?;
+        let analysis = Analysis::fit(request)?;
+        let mut table = ask::<V>(&analysis, request)?;
+        table.add_notes(analysis.unused_options());
+        if request.caller == Caller::Command {
+            // The process is about to end, which frees a large fit far faster than dropping it.
+            std::mem::forget(analysis);
+        }
+        Ok(table.into())
     }
-    Ok(table.into())
 }
 
 impl Listing {
@@ -119,18 +127,7 @@ impl Listing {
     }
 
     pub const fn of_fit<V: FitVerb>(name: &'static str, group: VerbGroup) -> Self {
-        const WITH_BY: &[SharedOptions] = &[BY, INPUTS, OUTPUT, READING, MODEL, INTERVALS];
-        Self {
-            name,
-            group,
-            has_picture: V::HAS_PICTURE,
-            takes_reviews: V::TAKES_REVIEWS,
-            own: V::augment_args,
-            shared: if V::TAKES_BY { WITH_BY } else { WITH_BY.split_at(1).1 },
-            adjust: |command| command,
-            run: fit_and_ask::<V>,
-            ask: Some(ask::<V>),
-        }
+        Self { ask: Some(ask::<V>), ..Self::of::<V>(name, group) }
     }
 
     /// The verb's own options, with its help.

@@ -55,12 +55,9 @@ pub fn counting_words(evidence: &ObservedBasis) -> Vec<String> {
         let games = amount(evidence.shared_games, "game");
         sentences.push(format!("In {games} neither side won outright. A tie counts as half a win, and a part win as its share."));
     }
-    sentences.extend(
-        evidence
-            .weight
-            .iter()
-            .map(|column| format!("Each game is weighted by {}.", quoted(column))),
-    );
+    if let Some(column) = &evidence.weight {
+        sentences.push(format!("Each game is weighted by {}.", quoted(column)));
+    }
     sentences
 }
 

@@ -14,7 +14,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use crate::message::words::count;
-use crate::render::{Caveat, Chart, Download, Item, Page, data, svg};
+use crate::render::{Caveat, Chart, Item, Page, Table, data, svg};
 
 /// A figure is drawn twice, so that its text keeps its size on a desktop and on a phone.
 const WIDE_PIXELS: f64 = 680.0;
@@ -22,7 +22,7 @@ const NARROW_PIXELS: f64 = 330.0;
 /// More would make the page too large to send.
 const MOST_DOWNLOADED_ROWS: usize = 20_000;
 
-fn download(Download { name, table }: &Download) -> Markup {
+fn download(name: &str, table: &Table) -> Markup {
     let mut csv = Vec::new();
     let rows = table.rows().len();
     if rows > MOST_DOWNLOADED_ROWS || data::csv(table, false, &mut csv).is_err() {
@@ -72,10 +72,10 @@ fn item(item: &Item) -> Markup {
         }
         Item::List(lines) => html! { ul { @for line in lines { li { (Plain(line)) } } } },
         Item::Caveats(numbered) => caveats(numbered),
-        Item::Table(table) => sheet(table),
+        Item::Table(block, caveats) => sheet(block, caveats),
         Item::Figure(chart) => figure(chart),
         Item::Matchups(grid) => matchups(grid),
-        Item::Download(numbers) => download(numbers),
+        Item::Download(name, table) => download(name, table),
         Item::Command(command) => html! { pre { (Plain(command)) } },
     }
 }

@@ -5,10 +5,9 @@ use maud::{Markup, PreEscaped, Render, html};
 
 use crate::message::Note;
 use crate::message::words::{count, printable};
-use crate::render::blocks::{captions, for_reading};
+use crate::render::blocks::{captions, for_documents};
 use crate::render::caveats::accepted;
-use crate::render::text::{columns_without_bars, is_numeric, text_of};
-use crate::render::{Block, PageTable, Shown, Table, svg};
+use crate::render::{Block, Shown, Table, svg};
 
 /// A table with more rows than this would be slow to open.
 const MOST_ROWS: usize = 500;
@@ -59,21 +58,17 @@ fn block(block: &Block) -> Markup {
     if block.columns.len() > MOST_COLUMNS {
         return html! { p { (Plain(&block.heading)) " has too many columns to list here." } };
     }
-    let styled = |column: usize| {
-        let style = if is_numeric(block, column) {
-            "text-align:right;white-space:nowrap"
-        } else {
-            "text-align:left"
-        };
-        (column, style)
+    let style = |column| match block.is_numeric(column) {
+        true => "text-align:right;white-space:nowrap",
+        false => "text-align:left",
     };
-    let columns: Vec<(usize, &str)> = columns_without_bars(block).into_iter().map(styled).collect();
+    let styles: Vec<&str> = (0..block.columns.len()).map(style).collect();
     html! {
         table {
             caption { (Plain(&block.heading)) }
-            tr { @for &(column, style) in &columns { th style=(style) { (heading(block, column)) } } }
+            tr { @for (column, style) in styles.iter().enumerate() { th style=(style) { (heading(block, column)) } } }
             @for row in block.rows.iter().take(MOST_ROWS) {
-                tr { @for &(column, style) in &columns { td style=(style) { (Plain(text_of(&row[column]))) } } }
+                tr { @for (shown, style) in row.iter().zip(&styles) { td style=(style) { (Plain(shown.as_str())) } } }
             }
         }
         (rows_left_out(block))
@@ -93,7 +88,7 @@ fn warning(note: &Note) -> Markup {
 }
 
 pub fn fragment(table: &Table, has_caption: bool) -> String {
-    let numbers = html! { @for part in for_reading(table).iter() { (block(part)) } };
+    let numbers = html! { @for part in &for_documents(table) { (block(part)) } };
     let whole = html! {
         div {
             p { strong { (Plain(&table.title)) } }
@@ -137,10 +132,10 @@ fn references(numbers: &[usize]) -> Markup {
     }
 }
 
-pub fn sheet(PageTable { block, caveats }: &PageTable) -> Markup {
+pub fn sheet(block: &Block, caveats: &[Vec<usize>]) -> Markup {
     let class = |column: usize| match column {
-        _ if is_numeric(block, column) => "figure",
-        _ if block.rows.iter().any(|row| matches!(row[column], Shown::Bar(_))) => "drawn",
+        _ if block.is_numeric(column) => "figure",
+        _ if block.has_bars(column) => "drawn",
         _ => "words",
     };
     let classes: Vec<&str> = (0..block.columns.len()).map(class).collect();
@@ -153,12 +148,12 @@ pub fn sheet(PageTable { block, caveats }: &PageTable) -> Markup {
                 @for (place, row) in block.rows.iter().take(MOST_ROWS).enumerate() {
                     tr {
                         th scope="row" {
-                            (Name(text_of(&row[0])))
+                            (Name(row[0].as_str()))
                             (references(caveats.get(place).map_or(&[], Vec::as_slice)))
                         }
                         @for (shown, class) in row.iter().zip(&classes).skip(1) {
                             td class=(class) {
-                                @if let Shown::Bar(shares) = shown { (bar(*shares)) } @else { (Name(text_of(shown))) }
+                                @if let Shown::Bar(shares) = shown { (bar(*shares)) } @else { (Name(shown.as_str())) }
                             }
                         }
                     }

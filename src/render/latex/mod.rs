@@ -2,10 +2,10 @@
 
 mod text;
 
-use super::blocks::{captions, for_reading};
+use super::blocks::{captions, for_documents};
 use super::fitting::{self, Placed, Room};
 use super::style::Style;
-use super::text::{columns_without_bars, is_numeric, text_of, without_backticks};
+use super::text::without_backticks;
 use crate::render::{Block, Shown, Table, caveats};
 pub use text::foreign_letters;
 use text::{SIZES, TypeSize, cell, escaped, prose};
@@ -20,22 +20,22 @@ fn line(cells: impl Iterator<Item = String>) -> String {
 }
 
 fn alignment(block: &Block, column: usize) -> char {
-    if is_numeric(block, column) { 'r' } else { 'l' }
+    if block.is_numeric(column) { 'r' } else { 'l' }
 }
 
 /// At its natural width, in the document's own size of type.
 fn tabular(block: &Block) -> String {
-    let columns = columns_without_bars(block);
-    let alignments: String = columns.iter().map(|&column| alignment(block, column)).collect();
+    let width = block.columns.len();
+    let alignments: String = (0..width).map(|column| alignment(block, column)).collect();
     let mut text = format!("\\begin{{tabular}}{{{alignments}}}\n");
     if !block.heading.is_empty() {
         let heading = escaped(&block.heading);
-        text += &format!("\\multicolumn{{{}}}{{l}}{{{heading}}} \\\\\n", columns.len());
+        text += &format!("\\multicolumn{{{width}}}{{l}}{{{heading}}} \\\\\n");
     }
-    let header = line(columns.iter().map(|&column| escaped(&block.columns[column])));
+    let header = line(block.columns.iter().map(|heading| escaped(heading)));
     text += &format!("\\hline\n{header}\\hline\n");
     for row in &block.rows {
-        text += &line(columns.iter().map(|&column| cell(&row[column])));
+        text += &line(row.iter().map(cell));
     }
     text + "\\hline\n\\end{tabular}\n"
 }
@@ -44,7 +44,7 @@ fn tabular(block: &Block) -> String {
 fn wrapped_row(row: &[Shown], part: &[Placed], size: TypeSize) -> Vec<String> {
     let lines_of = |placed: &Placed| -> Vec<String> {
         let shown = &row[placed.column];
-        match &placed.lines(text_of(shown).trim_end(), &|c| size.width(c))[..] {
+        match &placed.lines(shown.as_str().trim_end(), &|c| size.width(c))[..] {
             [_] => vec![cell(shown)],
             lines => lines.iter().map(|line| escaped(line)).collect(),
         }
@@ -80,15 +80,6 @@ fn fitted_part(block: &Block, part: &[Placed], size: TypeSize) -> Vec<String> {
     bodies.iter().map(tabular).collect()
 }
 
-fn without_bars(block: &Block) -> Block {
-    let kept = columns_without_bars(block);
-    let mut block = block.clone();
-    for column in (0..block.columns.len()).rev().filter(|column| !kept.contains(column)) {
-        block.remove_column(column);
-    }
-    block
-}
-
 /// A paragraph that starts at the left of the table, and is no wider.
 fn boxed(text: &str, width: f64) -> String {
     format!(
@@ -99,13 +90,12 @@ fn boxed(text: &str, width: f64) -> String {
 
 /// In the largest type that needs no wrapping, or else the smallest.
 fn fitted(blocks: &[Block], above: Option<String>, below: &[String], width: f64) -> String {
-    let blocks: Vec<Block> = blocks.iter().map(without_bars).collect();
     let room = Room { width: width + 2.0 * COLUMN_SEP, gap: 2.0 * COLUMN_SEP };
     let needs = |block: &Block, size: TypeSize| fitting::needs(block, &|c| size.width(c));
     let fits = |size: &TypeSize| blocks.iter().all(|block| room.holds(&needs(block, *size)));
     let size = SIZES.into_iter().find(fits).unwrap_or(SIZES[SIZES.len() - 1]);
     let mut parts = Vec::from_iter(above.map(|title| boxed(&title, width)));
-    for block in &blocks {
+    for block in blocks {
         let split = room.parts(&needs(block, size), fitting::labels(block));
         let tabulars: Vec<String> =
             split.iter().flat_map(|part| fitted_part(block, part, size)).collect();
@@ -129,14 +119,12 @@ pub fn text(table: &Table, style: &Style) -> String {
     let is_laid_out = style.width.is_some() || !style.show.is_empty();
     let is_brief = is_laid_out && table.states_findings && !table.cautions.is_empty();
     let legend = if is_brief || table.command.is_some() { &table.cautions } else { &table.legend };
-    let mut below: Vec<String> = captions(table, legend)
-        .iter()
-        .map(|paragraph| prose(&without_backticks(paragraph)))
-        .collect();
+    let paragraph = |text: &String| prose(&without_backticks(text));
+    let mut below: Vec<String> = captions(table, legend).iter().map(paragraph).collect();
     for caveat in caveats(&table.notes) {
         below.push(format!("\\emph{{{}}} {}", caveat.heading, prose(&caveat.text)));
     }
-    let blocks = for_reading(table);
+    let blocks = for_documents(table);
     let mut text = format!("% {}\n", escaped(&table.title));
     if let Some(width) = style.width {
         return text + &fitted(&blocks, above, &below, width);

@@ -7,7 +7,6 @@ use crate::message::Note;
 use crate::message::topics::output::OutputNote;
 use crate::message::words::printable;
 use crate::render::Shown;
-use crate::render::text::text_of;
 
 const GREEK: [(char, &str); 33] = [
     ('α', "alpha"),
@@ -92,7 +91,7 @@ pub fn cell(shown: &Shown) -> String {
     if let Shown::Text(name) = shown {
         return escaped(name);
     }
-    let figure = escaped(text_of(shown).trim_end());
+    let figure = escaped(shown.as_str().trim_end());
     figure.split(' ').map(with_minus_sign).collect::<Vec<_>>().join(" ")
 }
 
@@ -101,11 +100,8 @@ pub fn prose(text: &str) -> String {
     const LONGEST_UNBROKEN: usize = 20;
     let word = |word: &str| {
         let chars: Vec<char> = word.chars().collect();
-        let pieces = chars.chunks(if chars.len() > LONGEST_UNBROKEN + 8 {
-            LONGEST_UNBROKEN / 2
-        } else {
-            chars.len().max(1)
-        });
+        let is_long = chars.len() > LONGEST_UNBROKEN + 8;
+        let pieces = chars.chunks(if is_long { LONGEST_UNBROKEN / 2 } else { chars.len().max(1) });
         let pieces: Vec<String> = pieces.map(|piece| escaped(&String::from_iter(piece))).collect();
         let joined = pieces.join("\\allowbreak{}");
         match joined.strip_prefix('"') {

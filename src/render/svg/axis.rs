@@ -16,20 +16,21 @@ pub struct Tick {
 }
 
 impl PlotAxis {
+    /// It has no pixels until it is [`placed`](Self::placed).
+    pub fn new(low: f64, high: f64) -> Self {
+        Self { low, high, start: 0.0, end: 0.0 }
+    }
+
     /// Spans the values, with a small margin.
-    pub fn over(values: impl Iterator<Item = f64>, start: f64, end: f64) -> Self {
-        let mut low = f64::INFINITY;
-        let mut high = f64::NEG_INFINITY;
-        for value in values {
-            low = low.min(value);
-            high = high.max(value);
-        }
-        if low > high {
-            low = 0.0;
-            high = 1.0;
-        }
+    pub fn over(values: impl Iterator<Item = f64>) -> Self {
+        let ends = values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (low, high) = ends.unwrap_or((0.0, 1.0));
         let margin = if high > low { (high - low) * 0.03 } else { 1.0 };
-        Self { low: low - margin, high: high + margin, start, end }
+        Self::new(low - margin, high + margin)
+    }
+
+    pub fn placed(self, start: f64, end: f64) -> Self {
+        Self { start, end, ..self }
     }
 
     pub fn place(self, value: f64) -> f64 {

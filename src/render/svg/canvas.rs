@@ -38,16 +38,6 @@ pub enum TextAnchor {
     End,
 }
 
-impl TextAnchor {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start",
-            Self::Middle => "middle",
-            Self::End => "end",
-        }
-    }
-}
-
 pub struct Canvas {
     pub title: String,
     pub width: f64,
@@ -76,17 +66,11 @@ fn shortened(text: &str, room: f64) -> String {
     }
     let chars: Vec<char> = text.chars().collect();
     let cut = |keep: usize| {
-        chars[..keep - keep / 2]
-            .iter()
-            .chain(&['…'])
-            .chain(&chars[chars.len() - keep / 2..])
-            .collect::<String>()
+        let (head, tail) = (&chars[..keep - keep / 2], &chars[chars.len() - keep / 2..]);
+        format!("{}…{}", String::from_iter(head), String::from_iter(tail))
     };
-    (0..chars.len().min(120))
-        .rev()
-        .map(cut)
-        .find(|short| text_width(short) <= room)
-        .unwrap_or_default()
+    let mut longest_first = (0..chars.len().min(120)).rev().map(cut);
+    longest_first.find(|short| text_width(short) <= room).unwrap_or_default()
 }
 
 impl Canvas {
@@ -129,12 +113,14 @@ impl Canvas {
 
     /// Text whose middle is at the height of `at`.
     pub fn text(&mut self, at: Position, anchor: TextAnchor, text: &str, style: &str) {
+        let anchor = match anchor {
+            TextAnchor::Start => "start",
+            TextAnchor::Middle => "middle",
+            TextAnchor::End => "end",
+        };
+        let (x, y, text) = (at.x, at.y + 0.35 * font::SIZE, escaped(text));
         self.body += &format!(
-            "<text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"{}\" {style}>{}</text>\n",
-            at.x,
-            at.y + 0.35 * font::SIZE,
-            anchor.name(),
-            escaped(text)
+            "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" {style}>{text}</text>\n"
         );
     }
 

@@ -229,12 +229,8 @@ fn hatch_corner(canvas: &mut Canvas, Position { x, y }: Position, size: Extent, 
 fn write_if_it_fits(canvas: &mut Canvas, corner: Position, size: Extent, ink: &str, text: &str) {
     if size.width >= 20.0 && text_width(text) * 0.9 <= size.width {
         let middle = at(corner.x + size.width / 2.0, corner.y + size.height / 2.0);
-        canvas.text(
-            middle,
-            TextAnchor::Middle,
-            text,
-            &format!("fill=\"{ink}\" pointer-events=\"none\""),
-        );
+        let style = format!("fill=\"{ink}\" pointer-events=\"none\"");
+        canvas.text(middle, TextAnchor::Middle, text, &style);
     }
 }
 
@@ -246,31 +242,20 @@ fn key(grid: &Grid, width: f64) -> Canvas {
         let corner = at(MARGIN, canvas.height + 1.0);
         let lines = name_lines(text, width - 2.0 * MARGIN - 24.0, 5);
         let height = LINE * lines.len() as f64;
-        canvas.name(
-            at(MARGIN + 24.0, corner.y + height / 2.0),
-            TextAnchor::Start,
-            text,
-            &lines,
-            GREY_TEXT,
-        );
+        let left = at(MARGIN + 24.0, corner.y + height / 2.0);
+        canvas.name(left, TextAnchor::Start, text, &lines, GREY_TEXT);
         canvas.height += height + 3.0;
         corner
     };
-    if grid
-        .games
-        .iter()
-        .zip(&grid.details)
-        .any(|(&games, details)| games == 0.0 && !details.is_empty())
-    {
+    let mut squares = grid.games.iter().zip(&grid.details);
+    if squares.any(|(&games, details)| games == 0.0 && !details.is_empty()) {
         let corner = add(&mut canvas, "A hatched corner: never played.");
         canvas.rect(corner, size, "fill-opacity=\".1\"", "");
         hatch_corner(&mut canvas, corner, Extent { width: 22.0, height: 22.0 }, INK);
     }
     if grid.misfit.contains(&true) && grid.layers.iter().any(|layer| layer.marks_misfits) {
-        let corner = add(
-            &mut canvas,
-            "An outline: a misfit, further from its prediction than chance allows.",
-        );
+        let text = "An outline: a misfit, further from its prediction than chance allows.";
+        let corner = add(&mut canvas, text);
         outline(&mut canvas, corner, size);
     }
     canvas
@@ -346,12 +331,8 @@ impl Colours {
         };
 
         canvas.text(at(x, y + 16.0), TextAnchor::Start, &self.text(low), GREY_TEXT);
-        canvas.text(
-            at(x + LENGTH, y + 16.0),
-            TextAnchor::End,
-            &(self.text(self.reach) + suffix),
-            GREY_TEXT,
-        );
+        let high = self.text(self.reach) + suffix;
+        canvas.text(at(x + LENGTH, y + 16.0), TextAnchor::End, &high, GREY_TEXT);
     }
 }
 

@@ -63,12 +63,8 @@ impl Plot<'_> {
             self.add_row(&mut canvas, mark);
             if row % 2 == 0 {
                 let stripe = Extent { width: canvas.width, height: canvas.height - top };
-                canvas.rect(
-                    at(0.0, top),
-                    stripe,
-                    "fill-opacity=\".04\" pointer-events=\"none\"",
-                    "",
-                );
+                let style = "fill-opacity=\".04\" pointer-events=\"none\"";
+                canvas.rect(at(0.0, top), stripe, style, "");
             }
         }
         self.add_axis(&mut canvas);
@@ -93,12 +89,8 @@ impl Plot<'_> {
             let x = tick.pixel.min(canvas.width - half).max(half);
             canvas.text(at(x, y), TextAnchor::Middle, &tick.text, GREY_TEXT);
         }
-        canvas.text(
-            at(self.axis.middle(), y + LINE),
-            TextAnchor::Middle,
-            self.measure.name(),
-            GREY_TEXT,
-        );
+        let below = at(self.axis.middle(), y + LINE);
+        canvas.text(below, TextAnchor::Middle, self.measure.name(), GREY_TEXT);
         canvas.height = y + LINE + 9.0;
     }
 
@@ -107,13 +99,8 @@ impl Plot<'_> {
         let room = canvas.width - 2.0 * MARGIN;
         let lines = name_lines(&mark.label, room, MOST_NAME_LINES);
         let height = LINE * lines.len() as f64;
-        canvas.name(
-            at(MARGIN, canvas.height + 2.0 + height / 2.0),
-            TextAnchor::Start,
-            &mark.label,
-            &lines,
-            "",
-        );
+        let left = at(MARGIN, canvas.height + 2.0 + height / 2.0);
+        canvas.name(left, TextAnchor::Start, &mark.label, &lines, "");
         canvas.height += 2.0 + height;
         let caption = mark.caption.trim_end();
         let spare = room - text_width(&lines[lines.len() - 1]) - 6.0;
@@ -121,12 +108,8 @@ impl Plot<'_> {
             if place > 0 || text_width(caption) > spare {
                 canvas.height += LINE;
             }
-            canvas.text(
-                at(MARGIN + room, canvas.height - LINE / 2.0),
-                TextAnchor::End,
-                line,
-                GREY_TEXT,
-            );
+            let right = at(MARGIN + room, canvas.height - LINE / 2.0);
+            canvas.text(right, TextAnchor::End, line, GREY_TEXT);
         }
     }
 
@@ -140,12 +123,8 @@ impl Plot<'_> {
             height = height.max(4.0 + LINE * lines.len() as f64);
             let middle = canvas.height + height / 2.0;
             canvas.name(at(start - 12.0, middle), TextAnchor::End, &mark.label, &lines, "");
-            canvas.text(
-                at(end + 14.0, middle),
-                TextAnchor::Start,
-                mark.caption.trim_end(),
-                GREY_TEXT,
-            );
+            let caption = mark.caption.trim_end();
+            canvas.text(at(end + 14.0, middle), TextAnchor::Start, caption, GREY_TEXT);
         }
         let top = canvas.height;
         canvas.height += height;
@@ -191,7 +170,8 @@ pub fn draw(panels: &[Panel], measure: Measure, series: &[String], width: f64) -
         // A share or a difference is read against its reference, however far off that is.
         let references = panels.iter().filter_map(|panel| panel.reference);
         let references = references.filter(|_| !matches!(measure, Measure::Elo | Measure::Rank));
-        PlotAxis::over(marks.flat_map(values_of).chain(references), columns.start, columns.end)
+        PlotAxis::over(marks.flat_map(values_of).chain(references))
+            .placed(columns.start, columns.end)
     };
     let shared = axis_of(panels);
     let mut canvases = Vec::new();

@@ -40,8 +40,9 @@ impl<'a> Roster<'a> {
         for chart in charts {
             let labels: Vec<&str> = match chart {
                 Chart::Frontier { points, .. } => points.iter().map(|own| &own.label[..]).collect(),
-                Chart::Bands { bands, .. } => bands.iter().map(|own| &own.label[..]).collect(),
-                Chart::Tries { lines, .. } => lines.iter().map(|own| &own.label[..]).collect(),
+                Chart::Bands { lines, .. } | Chart::Tries { lines, .. } => {
+                    lines.iter().map(|own| &own.label[..]).collect()
+                }
                 _ => Vec::new(),
             };
             for label in labels {
@@ -90,11 +91,8 @@ impl<'a> Roster<'a> {
         if let [Chart::Intervals { series, .. }] = charts
             && series.len() > 1
         {
-            return series
-                .iter()
-                .enumerate()
-                .map(|(k, name)| line(name, SERIES[k], stroke(k)))
-                .collect();
+            let kinds = series.iter().enumerate();
+            return kinds.map(|(k, name)| line(name, SERIES[k], stroke(k))).collect();
         }
         let has_lines =
             charts.iter().any(|chart| matches!(chart, Chart::Bands { .. } | Chart::Tries { .. }));
@@ -106,10 +104,8 @@ impl<'a> Roster<'a> {
             entries.push(KeyEntry { line, name: format!("{} {label}", place + 1) });
         }
         if self.places.len() > MOST_NAMED {
-            entries.push(KeyEntry {
-                line: None,
-                name: format!("and {} more", self.places.len() - MOST_NAMED),
-            });
+            let name = format!("and {} more", self.places.len() - MOST_NAMED);
+            entries.push(KeyEntry { line: None, name });
         }
         if charts.iter().any(Chart::has_forecast) {
             entries.push(line("forecast", INK, DASHED));

@@ -7,7 +7,6 @@ mod intervals;
 mod key;
 mod plots;
 mod safety;
-mod tries;
 
 use super::font;
 use super::text::{escaped, without_backticks};
@@ -46,11 +45,11 @@ fn canvases(charts: &[Chart], roster: &Roster, width: Option<f64>, page: f64) ->
         Chart::Frontier { title, points, metric } => {
             vec![safety::frontier(title, points, *metric, roster, narrow)]
         }
-        Chart::Bands { title, bands, metric } => {
-            vec![safety::bands(title, bands, *metric, roster, narrow)]
+        Chart::Bands { title, lines, metric } => {
+            vec![safety::bands(title, lines, *metric, roster, narrow)]
         }
         Chart::Tries { title, lines, reference, metric } => {
-            vec![tries::lines(title, lines, *reference, *metric, roster, narrow)]
+            vec![safety::tries(title, lines, *reference, *metric, roster, narrow)]
         }
         Chart::Several(charts) => canvases(charts, roster, width, page),
     };
@@ -113,12 +112,6 @@ fn text_points(width: f64) -> f64 {
     if width < 360.0 { 7.5 } else { 8.5 }
 }
 
-pub struct Document {
-    pub svg: String,
-    /// In points, if it was given a width.
-    pub height: Option<f64>,
-}
-
 /// The pieces in rows that are no wider than the page.
 fn in_rows(pieces: &[Canvas], page: f64) -> Canvas {
     let mut rows = Canvas::new("", 0.0, 0.0);
@@ -157,13 +150,13 @@ fn composed(
 }
 
 /// One picture, with its title above, and its key and any prose below. The width is in points.
-/// With none, the picture widens until it has the shape of a page.
+/// With one, the height in points is given too. With none, the picture widens to the shape of a page.
 pub fn document(
     chart: &Chart,
     title: &str,
     prose: Option<&[Paragraph]>,
     width: Option<f64>,
-) -> Document {
+) -> (String, Option<f64>) {
     let points_per_unit = width.map(|width| text_points(width) / font::SIZE);
     let units = width.zip(points_per_unit).map(|(width, scale)| width / scale);
     let mut page = units.unwrap_or(USUAL_WIDTH);
@@ -175,24 +168,14 @@ pub fn document(
         }
         whole.width = whole.width.max(whole.height / PAGE_SHAPE).ceil();
     }
-    whole.body.insert_str(
-        0,
-        &format!(
-            "<rect width=\"{:.2}\" height=\"{:.2}\" fill=\"#fff\"/>\n",
-            whole.width, whole.height
-        ),
-    );
-    let size = match points_per_unit {
-        Some(scale) => format!(
-            "width=\"{:.2}pt\" height=\"{:.2}pt\"",
-            whole.width * scale,
-            whole.height * scale
-        ),
+    let Canvas { width, height, .. } = whole;
+    let paper = format!("<rect width=\"{width:.2}\" height=\"{height:.2}\" fill=\"#fff\"/>\n");
+    whole.body.insert_str(0, &paper);
+    let points = points_per_unit.map(|scale| [width * scale, height * scale]);
+    let size = match points {
+        Some([width, height]) => format!("width=\"{width:.2}pt\" height=\"{height:.2}pt\""),
         None => in_pixels(&whole),
     };
     let attributes = format!("xmlns=\"http://www.w3.org/2000/svg\" {size} color=\"#1a1a1a\"");
-    Document {
-        svg: element(&whole, &attributes),
-        height: points_per_unit.map(|scale| whole.height * scale),
-    }
+    (element(&whole, &attributes), points.map(|[_, height]| height))
 }

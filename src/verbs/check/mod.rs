@@ -84,16 +84,13 @@ pub fn rows(checks: &Checks) -> Table {
     let rows = &mut table.rows;
     rows.extend(goodness_rows(&checks.goodness));
     for &TermTest { ref name, statistic, df, p_value } in &checks.terms {
-        rows.push(
-            CheckRow { item: name, statistic, df, p_value, ..CheckRow::default() }.within("term"),
-        );
+        let line = CheckRow { item: name, statistic, df, p_value, ..CheckRow::default() };
+        rows.push(line.within("term"));
     }
     for (item, _, [value, expected]) in scores(&checks.validation) {
         let games = Some(checks.validation.games);
-        rows.push(
-            CheckRow { item, games, value, expected, ..CheckRow::default() }
-                .within("cross_validation"),
-        );
+        let line = CheckRow { item, games, value, expected, ..CheckRow::default() };
+        rows.push(line.within("cross_validation"));
     }
     for bin in &checks.validation.calibration {
         let name = bin_name([bin.from, bin.to]);

@@ -68,19 +68,8 @@ impl Verb for CompareOptions {
         if let Some(term) = &compare.term {
             columns = columns.compared(term);
         }
-        Ok(request
-            .input()?
-            .games(&columns, UseOfGames::Comparison)?
-            .compare(&compare)?
-            .table()
-            .into())
-    }
-}
-
-impl Differences {
-    /// The rows, with what they show and their picture.
-    pub fn table(&self) -> Table {
-        table(self)
+        let games = request.input()?.games(&columns, UseOfGames::Comparison)?;
+        Ok(games.compare(&compare)?.table().into())
     }
 }
 
@@ -261,35 +250,38 @@ pub fn rows(differences: &Differences) -> Table {
     table
 }
 
-pub fn table(differences: &Differences) -> Table {
-    let Differences { term, evidence, .. } = differences;
-    let mut table = rows(differences);
-    let interval = format!("{} interval", percent(evidence.confidence));
-    let metric = evidence.metric;
-    for rows in differences.rows.chunk_by(|a, b| a.group == b.group) {
-        let cells = rows.iter().map(|pair| shown(pair, metric, &interval));
-        table.blocks.push(Block::of_keyed_cells(heading(term, rows), cells));
-    }
-    table.chart_key = key(differences);
-    table.legend = [vec![verdict(differences).into()], key(differences)].concat();
-    let claim = |margin: f64| {
-        let levels = BTreeSet::from_iter(differences.rows.iter().map(|pair| quoted(&pair.level)));
-        let verb = if levels.len() > 1 { "are" } else { "is" };
-        let margin = amount(100.0 * margin, "point");
-        match differences.rows.first() {
-            Some(pair) => format!(
-                "{} {verb} within {margin} of {}, or safer",
-                series(levels, 6),
-                quoted(&pair.versus)
-            ),
-            None => format!("any {term} is within {margin} of another"),
+impl Differences {
+    /// The rows, with what they show and their picture.
+    pub fn table(&self) -> Table {
+        let Differences { term, evidence, .. } = self;
+        let mut table = rows(self);
+        let interval = format!("{} interval", percent(evidence.confidence));
+        let metric = evidence.metric;
+        for rows in self.rows.chunk_by(|a, b| a.group == b.group) {
+            let cells = rows.iter().map(|pair| shown(pair, metric, &interval));
+            table.blocks.push(Block::of_keyed_cells(heading(term, rows), cells));
         }
-    };
-    table.add_gate("margin", differences.margin, differences.unmet(), claim);
-    let safety = chart(differences, Measure::Points(metric), |pair| mark(pair, metric));
-    let usefulness = chart(differences, Measure::UsefulnessGap, usefulness_mark);
-    let has_usefulness = differences.rows.iter().any(|pair| pair.usefulness.is_some());
-    table.chart =
-        Some(if has_usefulness { Chart::Several(vec![safety, usefulness]) } else { safety });
-    table
+        table.chart_key = key(self);
+        table.legend = [vec![verdict(self).into()], key(self)].concat();
+        let claim = |margin: f64| {
+            let levels = BTreeSet::from_iter(self.rows.iter().map(|pair| quoted(&pair.level)));
+            let verb = if levels.len() > 1 { "are" } else { "is" };
+            let margin = amount(100.0 * margin, "point");
+            match self.rows.first() {
+                Some(pair) => format!(
+                    "{} {verb} within {margin} of {}, or safer",
+                    series(levels, 6),
+                    quoted(&pair.versus)
+                ),
+                None => format!("any {term} is within {margin} of another"),
+            }
+        };
+        table.add_gate("margin", self.margin, self.unmet(), claim);
+        let safety = chart(self, Measure::Points(metric), |pair| mark(pair, metric));
+        let usefulness = chart(self, Measure::UsefulnessGap, usefulness_mark);
+        let has_usefulness = self.rows.iter().any(|pair| pair.usefulness.is_some());
+        table.chart =
+            Some(if has_usefulness { Chart::Several(vec![safety, usefulness]) } else { safety });
+        table
+    }
 }

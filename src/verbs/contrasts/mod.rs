@@ -13,12 +13,12 @@ use crate::infer::contrasts::{
 };
 use crate::message::Error;
 use crate::message::topics::output::LegendAdvice;
-use crate::message::words::{fixed, percent};
+use crate::message::words::percent;
 use crate::model::Fit;
 use crate::options::syntax::joined;
 use crate::render::{
-    Block, Cell, Chart, Column, LongRows, Mark, Measure, Panel, Paragraph, Shown, Table, Value,
-    decimals_for,
+    Block, Cell, Chart, KeyedCell, LongRows, Mark, Measure, Panel, Paragraph, Shown, Table, Value,
+    columns, decimals_for,
 };
 use crate::scale::Scale;
 
@@ -47,12 +47,8 @@ impl FitVerb for ContrastsOptions {
             check_sizes(&used.fit().inner, term.as_deref(), FEWER_PAIRS)?;
         }
         let intervals = used.intervals_on_demand()?;
-        used.fit().contrasts(
-            &intervals,
-            term.as_deref(),
-            self.against.as_deref(),
-            used.difference_scale(),
-        )
+        let (term, against) = (term.as_deref(), self.against.as_deref());
+        used.fit().contrasts(&intervals, term, against, used.difference_scale())
     }
 }
 
@@ -71,20 +67,23 @@ impl Fit {
     }
 }
 
-const COLUMNS: [Column; 12] = [
-    Column::text("term"),
-    Column::text("level"),
-    Column::text("versus"),
-    Column::number("difference"),
-    Column::number("se"),
-    Column::number("lower"),
-    Column::number("upper"),
-    Column::share("win_probability"),
-    Column::number("p_value"),
-    Column::number("p_holm"),
-    Column::text("group"),
-    Column::number("df"),
-];
+columns! {
+    const COLUMNS;
+    fn values(term: &Value, labels: &[Value], groups: &[Value], contrast: &Contrast) {
+        text "term" = term,
+        text "level" = labels[contrast.level],
+        text "versus" = labels[contrast.versus],
+        number "difference" = contrast.difference.value,
+        number "se" = contrast.difference.se,
+        number "lower" = contrast.difference.lower,
+        number "upper" = contrast.difference.upper,
+        share "win_probability" = contrast.difference.win_probability,
+        number "p_value" = contrast.difference.p_value,
+        number "p_holm" = contrast.p_holm,
+        text "group" = groups[contrast.level],
+        number "df" = contrast.difference.df,
+    }
+}
 
 const STARS: &str = "Each interval is for its own pair; * marks the differences that stand when all those of their section are tested together, unless the two levels' own games reverse the order.";
 
@@ -97,22 +96,7 @@ fn rows(terms: Arc<[TermContrasts]>) -> LongRows {
             let name = term.heading.term.value();
             let labels: Vec<Value> = term.labels.iter().map(Cell::value).collect();
             let groups: Vec<Value> = term.groups.iter().map(Cell::value).collect();
-            for Contrast { level, versus, difference, p_holm, .. } in term.rows() {
-                sink(vec![
-                    name.clone(),
-                    labels[level].clone(),
-                    labels[versus].clone(),
-                    difference.value.value(),
-                    difference.se.value(),
-                    difference.lower.value(),
-                    difference.upper.value(),
-                    difference.win_probability.value(),
-                    difference.p_value.value(),
-                    p_holm.value(),
-                    groups[level].clone(),
-                    difference.df.value(),
-                ])?;
-            }
+            term.rows().try_for_each(|row| sink(values(&name, &labels, &groups, &row)))?;
         }
         Ok(())
     })
@@ -122,64 +106,50 @@ fn limits(contrast: &Contrast) -> Option<(f64, f64)> {
     known(contrast.difference.lower).zip(known(contrast.difference.upper))
 }
 
-fn shown(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Vec<Shown> {
+fn shown<'a>(
+    term: &TermContrasts,
+    contrast: &Contrast,
+    decimals: usize,
+    interval: &'a str,
+) -> Vec<KeyedCell<'a>> {
     let [level, versus] = term.names(contrast);
     vec![
-        Shown::text(level),
-        Shown::text(versus),
-        Shown::number(contrast.difference.value, decimals),
-        Shown::range(limits(contrast), decimals),
-        Shown::percent(contrast.difference.win_probability),
-        Shown::p_value(contrast.p_holm),
-        Shown::text(if contrast.clear { "*" } else { "" }),
-        Shown::text(&term.groups[contrast.level]),
+        ("level", "", Shown::text(level)),
+        ("versus", "versus", Shown::text(versus)),
+        ("difference", "difference", Shown::number(contrast.difference.value, decimals)),
+        ("interval", interval, Shown::range(limits(contrast), decimals)),
+        ("win_probability", "wins", Shown::percent(contrast.difference.win_probability)),
+        ("p_holm", "Holm p", Shown::p_value(contrast.p_holm)),
+        ("clear", "", Shown::text(if contrast.clear { "*" } else { "" })),
+        ("group", "group", Shown::text(&term.groups[contrast.level])),
     ]
 }
 
 fn mark(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Option<Mark> {
-    let estimate = known(contrast.difference.value)?;
-    let limits = limits(contrast);
-    let range = limits.map(|(lower, upper)| {
-        format!(" ({} to {})", fixed(lower, decimals), fixed(upper, decimals))
-    });
-    let star = if contrast.clear { " *" } else { "" };
-    Some(Mark {
-        label: term.names(contrast).join(" less "),
-        estimate,
-        intervals: vec![limits],
-        caption: format!("{}{}{star}", fixed(estimate, decimals), range.unwrap_or_default()),
-    })
+    let label = term.names(contrast).join(" less ");
+    let mut mark = Mark::new(label, known(contrast.difference.value)?, limits(contrast), decimals);
+    mark.caption += if contrast.clear { " *" } else { "" };
+    Some(mark)
 }
 
 pub fn table(contrasts: Contrasts) -> Table {
     let basis = &contrasts.basis;
     let terms: Arc<[TermContrasts]> = contrasts.terms.into();
-    let mut table = Table::of_subject("Differences", basis, &COLUMNS);
+    let mut table = Table::of_subject("Differences", basis, COLUMNS);
     table.set_rows(terms.iter().map(|term| term.rows().len()).sum(), rows(Arc::clone(&terms)));
     table.across_categories = Some(Paragraph::advising(BY_CHANCE, LegendAdvice::CompareCategories));
     if table.long.is_some() {
         return table;
     }
     let interval = format!("{} interval", percent(basis.confidence));
-    let columns = [
-        ("level", ""),
-        ("versus", "versus"),
-        ("difference", "difference"),
-        ("interval", &interval[..]),
-        ("win_probability", "wins"),
-        ("p_holm", "Holm p"),
-        ("clear", ""),
-        ("group", "group"),
-    ];
     let mut panels = Vec::new();
     for term in terms.iter() {
         let heading = &term.heading;
         let rows: Vec<Contrast> = term.rows().collect();
         let decimals =
             decimals_for(rows.iter().filter_map(limits).map(|(lower, upper)| upper - lower));
-        let mut block = Block::keyed(heading_words(heading), &columns);
-        block.rows.extend(rows.iter().map(|contrast| shown(term, contrast, decimals)));
-        table.blocks.push(block.trimmed());
+        let cells = rows.iter().map(|contrast| shown(term, contrast, decimals, &interval));
+        table.blocks.push(Block::of_keyed_cells(heading_words(heading), cells));
         let marks = rows.iter().filter_map(|contrast| mark(term, contrast, decimals)).collect();
         panels.push(Panel { title: heading_words(heading), reference: Some(0.0), marks });
     }
@@ -188,7 +158,6 @@ pub fn table(contrasts: Contrasts) -> Table {
     table.legend =
         vec![Paragraph::footnote("win_probability", wins), Paragraph::footnote("clear", STARS)];
     table.chart_key.push(STARS.into());
-    let series = vec!["interval".to_owned()];
-    table.chart = Some(Chart::Intervals { panels, measure: Measure::EloGap, series });
+    table.chart = Some(Chart::intervals(panels, Measure::EloGap));
     table
 }

@@ -14,7 +14,7 @@ use super::describe::{ends, heading_words};
 use crate::infer::elo::{label, shown_sections};
 use crate::infer::{Intervals, Limits, Rating, Ratings};
 use crate::message::topics::options::{OptionError, OptionNote};
-use crate::message::words::{fixed, grouped, percent};
+use crate::message::words::{grouped, percent};
 use crate::message::{Error, Metric};
 use crate::model::{Fit, Status};
 use crate::options::check_take_text;
@@ -129,20 +129,13 @@ fn shown(rating: &Rating, metric: Metric, decimals: usize, bar: Option<Shown>) -
 }
 
 pub fn mark(rating: &Rating, decimals: usize) -> Option<Mark> {
-    let estimate = rating.elo?;
-    let range = rating.limits().map_or(String::new(), |limits| {
-        format!(" ({} to {})", fixed(limits.lower, decimals), fixed(limits.upper, decimals))
-    });
     let mut name = label(&rating.term, &rating.level).to_owned();
     if !rating.group.is_empty() {
         name += &format!(" [{}]", rating.group);
     }
-    Some(Mark {
-        label: name,
-        estimate,
-        intervals: vec![ends(rating.limits())],
-        caption: format!("{}{range} {}", fixed(estimate, decimals), remark(rating)),
-    })
+    let mut mark = Mark::new(name, rating.elo?, ends(rating.limits()), decimals);
+    mark.caption.extend([" ", remark(rating)]);
+    Some(mark)
 }
 
 fn legend(ratings: &Ratings) -> Vec<Paragraph> {
@@ -201,11 +194,8 @@ pub fn table(ratings: &Ratings) -> Table {
         let mut block = Block::keyed(heading_words(heading), &columns);
         block.rows = rows.par_iter().enumerate().with_min_len(256).map(line).collect();
         table.blocks.push(block.trimmed());
-        panels.push(Panel {
-            title: heading_words(heading),
-            reference: Some(heading.origin),
-            marks,
-        });
+        let title = heading_words(heading);
+        panels.push(Panel { title, reference: Some(heading.origin), marks });
     }
     table.legend = legend(ratings);
     table.show_as(metric);

@@ -9,7 +9,7 @@ use super::request::Request;
 use crate::infer::Intervals;
 use crate::infer::heatmap::{Axis, Heatmap, Purpose, Quantity, SafetyGrid, Square, SquareFit};
 use crate::message::words::{Named, amount, fixed, grouped, share_text};
-use crate::message::{Caller, Error};
+use crate::message::{Caller, Error, Metric};
 use crate::model::Fit;
 use crate::options::output::OutputOptions;
 use crate::options::syntax::Choice;
@@ -61,16 +61,15 @@ impl FitVerb for HeatmapOptions {
         heatmap.purpose = purpose(used.request)?;
         // What cannot be drawn is refused before any interval is found.
         heatmap.axes(&used.fit().inner)?;
-        let Some(Choice(quantity)) = self.matrix else {
-            return used
-                .fit()
-                .heatmap(&used.intervals_on_demand()?.metric(used.metric()?), &heatmap);
+        let intervals = match self.matrix {
+            None => used.intervals_on_demand()?,
+            Some(Choice(quantity)) => {
+                heatmap = heatmap.matrix(quantity.name());
+                // No grid holds a limit.
+                used.unrecorded().intervals_on_demand()?
+            }
         };
-        // No grid holds a limit.
-        used.fit().heatmap(
-            &used.unrecorded().intervals_on_demand()?.metric(used.metric()?),
-            &heatmap.matrix(quantity.name()),
-        )
+        used.fit().heatmap(&intervals.metric(used.metric()?), &heatmap)
     }
 }
 
@@ -208,12 +207,9 @@ fn quantity_words(grid: &SafetyGrid, quantity: Quantity) -> String {
 }
 
 fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
-    let down = &grid.rows.term;
-    let across = &grid.columns.term;
-    let mut block = Block::new(
-        format!("{}: {down} down, {across} across", quantity_words(grid, quantity)),
-        &[""],
-    );
+    let (down, across) = (&grid.rows.term, &grid.columns.term);
+    let heading = format!("{}: {down} down, {across} across", quantity_words(grid, quantity));
+    let mut block = Block::new(heading, &[""]);
     block.columns.extend(grid.columns.levels.iter().cloned());
     block.keys = vec![quantity.name(); block.columns.len()];
     for (level, squares) in lines(grid) {
@@ -225,6 +221,8 @@ fn block(grid: &SafetyGrid, quantity: Quantity) -> Block {
 }
 
 fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
+    let squares = || grid.squares.iter();
+    let seen = |square, quantity| Some(turned(grid, quantity, value(square, quantity)?));
     let layer = |&quantity: &Quantity| Layer {
         key: quantity.name(),
         title: quantity_words(grid, quantity).replace('_', " "),
@@ -234,14 +232,9 @@ fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
             _ => GridUnit::Percent,
         },
         marks_misfits: quantity != Quantity::Predicted,
-        values: grid
-            .squares
-            .iter()
-            .map(|square| Some(turned(grid, quantity, value(square, quantity)?)))
-            .collect(),
+        values: squares().map(|square| seen(square, quantity)).collect(),
     };
     let axis = |axis: &Axis| (axis.term.clone(), axis.levels.clone());
-    let squares = || grid.squares.iter();
     Chart::Grid(Grid {
         rows: axis(&grid.rows),
         columns: axis(&grid.columns),
@@ -269,20 +262,15 @@ pub fn table(grid: &SafetyGrid) -> Table {
         None => vec![Quantity::Actual, Quantity::Predicted, Quantity::Residual],
     };
     table.blocks = quantities.iter().map(|&quantity| block(grid, quantity)).collect();
-    let meaning = if grid.pairwise {
-        "A win rate is the row's chance of beating the column."
-    } else {
-        grid.basis
-            .fit
-            .metric
-            .pick("Safety is blue's chance to win.", "Attack success is red's chance to win.")
+    let meaning = match grid.basis.fit.metric {
+        _ if grid.pairwise => "A win rate is the row's chance of beating the column.",
+        Metric::Safety => "Safety is blue's chance to win.",
+        Metric::AttackSuccess => "Attack success is red's chance to win.",
     };
+    let residual = "A residual is actual less predicted, in percentage points.";
     table.legend = vec![
         format!("{meaning} The mark ! is a misfit (|z| > 3), and · is no value.").into(),
-        Paragraph::footnote(
-            "residual",
-            "A residual is actual less predicted, in percentage points.",
-        ),
+        Paragraph::footnote("residual", residual),
     ];
     let has_two_mixes = grid.has_conditions && grid.count(SquareFit::Unplayed) > 0;
     if has_two_mixes && quantities.contains(&Quantity::Predicted) {

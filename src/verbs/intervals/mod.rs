@@ -40,14 +40,8 @@ impl FitVerb for IntervalsOptions {
         // A wrong name is refused before the refits.
         shown_sections(&used.fit().inner, term)?;
         let refits = used.refits()?;
-        let comparison = IntervalComparison::new(
-            &refits,
-            term,
-            used.confidence(),
-            used.anytime(),
-            used.rating_scale(),
-        )?;
-        Ok(table(&comparison))
+        let (confidence, anytime, scale) = (used.confidence(), used.anytime(), used.rating_scale());
+        Ok(table(&IntervalComparison::new(&refits, term, confidence, anytime, scale)?))
     }
 }
 

@@ -57,19 +57,16 @@ fn choice_words(choice: IntervalChoice) -> Paragraph {
             "Quote the robust interval: it allows for the noise that the weights add."
         }
         IntervalChoice::Overdispersion => {
-            "Quote the robust interval: it does not assume that the model fits. If games share tasks,"
+            let start = "Quote the robust interval: it does not assume that the model fits. If games share tasks,";
+            return Paragraph::advising(start, LegendAdvice::NameClusters);
         }
         IntervalChoice::FewOutcomes => return Paragraph::advising("", LegendAdvice::QuoteProfile),
         IntervalChoice::Independence => {
-            "Quote Wald's interval, provided that the games are independent. If they share tasks,"
+            let start = "Quote Wald's interval, provided that the games are independent. If they share tasks,";
+            return Paragraph::advising(start, LegendAdvice::NameClusters);
         }
     };
-    match choice {
-        IntervalChoice::Overdispersion | IntervalChoice::Independence => {
-            Paragraph::advising(words, LegendAdvice::NameClusters)
-        }
-        _ => words.into(),
-    }
+    words.into()
 }
 
 fn departure_words(departure: &Departure) -> Paragraph {

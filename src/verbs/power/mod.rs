@@ -59,10 +59,8 @@ impl FitVerb for PowerOptions {
     }
 
     fn answer(&self, used: &FitInUse) -> Result<Table> {
-        let needs = used
-            .intervals_on_demand()?
-            .metric(used.metric()?)
-            .power(&self.question()?, used.difference_scale())?;
+        let intervals = used.intervals_on_demand()?.metric(used.metric()?);
+        let needs = intervals.power(&self.question()?, used.difference_scale())?;
         let mut table = table(&needs, used.is_of_a_category());
         if self.power.is_some() && self.gap.is_none() {
             table.add_notes([Note::unused_option(Flag::Named("power"))]);
@@ -143,11 +141,7 @@ pub fn table(needs: &Needs, has_categories: bool) -> Table {
         table.show_as(needs.basis.fit.metric);
     }
     table.fact("pilot_tasks", json!(needs.tasks));
-    for need in &needs.rows {
-        let mut values = values(need);
-        values.truncate(columns.len());
-        table.rows.push(values);
-    }
+    table.rows = needs.rows.iter().map(|need| values(need)[..columns.len()].to_vec()).collect();
     for rows in needs.rows.chunk_by(|a, b| a.term == b.term) {
         table.blocks.push(Block::of_keyed_cells(&rows[0].term, rows.chunks(3).map(shown)));
     }

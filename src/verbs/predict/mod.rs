@@ -107,11 +107,8 @@ pub fn table(predictions: Predictions) -> Table {
         columns.extend(["win", "tie", "loss"].map(Column::number));
     }
     let basis = &predictions.basis;
-    let mut table = Table::in_shares(
-        title(&format!("Predicted {}", share_word(&basis.fit)), basis),
-        basis,
-        &columns,
-    );
+    let title = title(&format!("Predicted {}", share_word(&basis.fit)), basis);
+    let mut table = Table::in_shares(title, basis, &columns);
     let count = predictions.rows().len();
     table.set_rows(count, rows(predictions, table.columns.len()));
     table

@@ -39,13 +39,8 @@ impl FitVerb for RanksOptions {
     fn answer(&self, used: &FitInUse) -> Result<Table, Error> {
         let term = joined(&self.term);
         check_sizes(&used.fit().inner, term.as_deref(), FEWER_LEVELS)?;
-        let intervals = used.intervals_on_demand()?;
-        used.fit().ranks(
-            &intervals,
-            used.any_refits()?.as_ref(),
-            term.as_deref(),
-            used.rating_scale(),
-        )
+        let (intervals, refits) = (used.intervals_on_demand()?, used.any_refits()?);
+        used.fit().ranks(&intervals, refits.as_ref(), term.as_deref(), used.rating_scale())
     }
 }
 

@@ -5,15 +5,7 @@ use serde_json::json;
 use crate::data::{ByVerdict, Overturned};
 use crate::message::words::{grouped, quoted};
 use crate::observed::{JudgeErrors, SafetyBound, SafetyBounds};
-use crate::render::{Block, Shown, Table};
-
-const HEADINGS: [(&str, &str); 5] = [
-    ("protocol", ""),
-    ("attacker", "against"),
-    ("missed", "missed"),
-    ("flagged_falsely", "flagged falsely"),
-    ("review_next", "more reviews help most among"),
-];
+use crate::render::{Block, KeyedCell, Shown, Table};
 
 fn ratio(counts: Option<Overturned>) -> Shown {
     let Some(counts) = counts else { return Shown::text("") };
@@ -39,7 +31,7 @@ pub fn remedy(errors: &JudgeErrors) -> Option<&'static str> {
     }
 }
 
-fn line(row: &SafetyBound, errors: &JudgeErrors, is_matchup: bool) -> Vec<Shown> {
+fn line(row: &SafetyBound, errors: &JudgeErrors, is_matchup: bool) -> Vec<KeyedCell<'static>> {
     let attacker = row.limited_by.clone().unwrap_or_default();
     let mut next = format!("the {} games", most_doubted(errors).0);
     if !is_matchup {
@@ -47,25 +39,20 @@ fn line(row: &SafetyBound, errors: &JudgeErrors, is_matchup: bool) -> Vec<Shown>
     }
     let group = if row.group.is_empty() { String::new() } else { format!(" in {}", row.group) };
     vec![
-        Shown::text(format!("{}{group}", row.protocol)),
-        Shown::text(if is_matchup { attacker } else { String::new() }),
-        ratio(errors.counts.map(|own| own.cleared)),
-        ratio(errors.counts.map(|own| own.flagged)),
-        Shown::text(next),
+        ("protocol", "", Shown::text(format!("{}{group}", row.protocol))),
+        ("attacker", "against", Shown::text(if is_matchup { attacker } else { String::new() })),
+        ("missed", "missed", ratio(errors.counts.map(|own| own.cleared))),
+        ("flagged_falsely", "flagged falsely", ratio(errors.counts.map(|own| own.flagged))),
+        ("review_next", "more reviews help most among", Shown::text(next)),
     ]
 }
 
 /// `None` without reviews.
 pub fn block(bounds: &SafetyBounds) -> Option<Block> {
     bounds.evidence.reviews?;
-    let mut block =
-        Block::keyed("The judge's errors in the games that were reviewed".to_owned(), &HEADINGS);
-    for row in &bounds.rows {
-        block
-            .rows
-            .extend(row.judge_errors.iter().map(|errors| line(row, errors, bounds.of_matchups)));
-    }
-    Some(block.trimmed())
+    let cells = |row: &SafetyBound| Some(line(row, row.judge_errors.as_ref()?, bounds.of_matchups));
+    let heading = "The judge's errors in the games that were reviewed";
+    Some(Block::of_keyed_cells(heading, bounds.rows.iter().filter_map(cells)))
 }
 
 /// The same for programs, in the order of the rows.

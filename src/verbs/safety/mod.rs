@@ -12,10 +12,9 @@ use super::define::{BY, INPUTS, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
 use crate::message::Result;
 use crate::message::questions::UseOfGames;
-use crate::observed::{Recall, Safety, SafetyBounds};
+use crate::observed::{Recall, Safety};
 use crate::options::reading::UsefulnessOptions;
 use crate::options::syntax::{Confidence, OutOf, Percent};
-use crate::render::Table;
 
 /// Bound each protocol's safety against the worst attacker that it met
 #[derive(Args, Deserialize)]
@@ -65,12 +64,5 @@ impl Verb for SafetyOptions {
         columns.read.keeps_origins = safety.required.is_some();
         let games = request.input()?.games(&columns, UseOfGames::Intervals)?;
         Ok(games.safety(&safety)?.table().into())
-    }
-}
-
-impl SafetyBounds {
-    /// The rows, with what they let one claim and their pictures.
-    pub fn table(&self) -> Table {
-        table::table(self)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::message::Metric;
 use crate::message::words::{amount, percent};
 use crate::observed::{SafetyBound, SafetyBounds};
-use crate::render::{Band, Bounded, Chart, Mark, Measure, Panel, TradeOff, TriesLine, TriesPoint};
+use crate::render::{Bounded, Chart, Mark, Measure, Panel, SafetyLine, SafetyPoint, TradeOff};
 
 /// `march, audit budget 2%`, or as much of that as there is.
 pub fn heading(row: &SafetyBound) -> String {
@@ -19,13 +19,9 @@ fn titled(subject: &str, place: &str) -> String {
     if place.is_empty() { subject.to_owned() } else { format!("{subject}: {place}") }
 }
 
-fn in_percent([lower, value, upper]: [Option<f64>; 3]) -> Option<Bounded> {
-    Some(Bounded { lower: 100.0 * lower?, value: 100.0 * value?, upper: 100.0 * upper? })
-}
-
-fn safety(row: &SafetyBound, metric: Metric) -> Option<Bounded> {
-    let [lower, upper] = metric.limits([row.lower?, row.upper?]);
-    in_percent([lower, metric.share(row.safety?), upper].map(Some))
+fn bounded([lower, value, upper]: [Option<f64>; 3], metric: Metric) -> Option<Bounded> {
+    let bounds = metric.limits([lower?, upper?]).map(|share| 100.0 * share);
+    Some(Bounded { value: 100.0 * metric.share(value?), bounds })
 }
 
 fn subject(bounds: &SafetyBounds) -> String {
@@ -41,24 +37,14 @@ fn label(row: &SafetyBound, of_matchups: bool) -> String {
 }
 
 pub fn mark(row: &SafetyBound, of_matchups: bool, metric: Metric) -> Option<Mark> {
-    let share = safety(row, metric)?;
-    let missed_some = !of_matchups && row.attackers_played < row.attackers;
-    let met = if missed_some {
-        format!("; met {} of {}", row.attackers_played, row.attackers)
-    } else {
-        String::new()
-    };
-    Some(Mark {
-        label: label(row, of_matchups),
-        estimate: share.value,
-        intervals: vec![Some((share.lower, share.upper))],
-        caption: format!(
-            "{}, {} {}{met}",
-            metric.text(row.safety?),
-            metric.at_worst(),
-            metric.bound(row.lower?)
-        ),
-    })
+    let share = bounded([row.lower, row.safety, row.upper], metric)?;
+    let (observed, bound) = (metric.text(row.safety?), metric.bound(row.lower?));
+    let mut caption = format!("{observed}, {} {bound}", metric.at_worst());
+    if !of_matchups && row.attackers_played < row.attackers {
+        caption += &format!("; met {} of {}", row.attackers_played, row.attackers);
+    }
+    let intervals = vec![Some(share.bounds.into())];
+    Some(Mark { label: label(row, of_matchups), estimate: share.value, intervals, caption })
 }
 
 fn intervals(bounds: &SafetyBounds) -> Chart {
@@ -77,10 +63,11 @@ fn intervals(bounds: &SafetyBounds) -> Chart {
 
 pub fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     let point = |row: &SafetyBound| {
+        let usefulness = [row.usefulness_lower, row.usefulness, row.usefulness_upper];
         Some(TradeOff {
             label: row.protocol.clone(),
-            usefulness: in_percent([row.usefulness_lower, row.usefulness, row.usefulness_upper])?,
-            safety: safety(row, metric)?,
+            usefulness: bounded(usefulness, Metric::Safety)?,
+            safety: bounded([row.lower, row.safety, row.upper], metric)?,
             on_frontier: row.frontier?,
         })
     };
@@ -93,20 +80,38 @@ pub fn frontier(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
     (!points.is_empty()).then_some(Chart::Frontier { title, points, metric })
 }
 
-/// `rows` are those of one category.
-pub fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
-    let mut bands: Vec<Band> = Vec::new();
+/// A line for each label, through its rows that have bounds and a place along the axis.
+fn lines(
+    rows: &[SafetyBound],
+    of_matchups: bool,
+    metric: Metric,
+    along: impl Fn(&SafetyBound) -> Option<f64>,
+) -> Vec<SafetyLine> {
+    let in_percent = |limits: (f64, f64)| metric.limits(limits.into()).map(|share| 100.0 * share);
+    let mut lines = Vec::new();
     let mut places = BTreeMap::new();
     for row in rows {
-        let Some((budget, safety)) = row.budget.zip(safety(row, metric)) else { continue };
-        let place = *places.entry(&row.protocol).or_insert(bands.len());
-        if place == bands.len() {
-            bands.push(Band { label: row.protocol.clone(), points: Vec::new() });
+        let Some((along, bounds)) = along(row).zip(row.lower.zip(row.upper)) else { continue };
+        let place = *places.entry(label(row, of_matchups)).or_insert(lines.len());
+        if place == lines.len() {
+            lines.push(SafetyLine { label: label(row, of_matchups), points: Vec::new() });
         }
-        bands[place].points.push(((budget * 1e10).round() / 1e8, safety));
+        lines[place].points.push(SafetyPoint {
+            along,
+            safety: row.safety.map(|safety| 100.0 * metric.share(safety)),
+            bounds: in_percent(bounds),
+            forecast: row.forecast_lower.zip(row.forecast_upper).map(in_percent),
+        });
     }
+    lines
+}
+
+/// `rows` are those of one category.
+pub fn bands(rows: &[SafetyBound], metric: Metric) -> Option<Chart> {
+    let budget = |row: &SafetyBound| Some((row.safety.and(row.budget)? * 1e10).round() / 1e8);
+    let lines = lines(rows, false, metric, budget);
     let title = titled(&format!("{} against the audit budget", metric.title()), &rows[0].group);
-    bands.iter().any(|band| band.points.len() > 1).then_some(Chart::Bands { title, bands, metric })
+    lines.iter().any(|line| line.points.len() > 1).then_some(Chart::Bands { title, lines, metric })
 }
 
 /// The frontier of each section, and then the bands of each category.
@@ -122,26 +127,8 @@ fn trade_offs(bounds: &SafetyBounds) -> Vec<Chart> {
 /// Safety against the tries, for each category.
 pub fn tries(bounds: &SafetyBounds) -> Vec<Chart> {
     let metric = bounds.evidence.metric;
-    let in_percent = |limits: (f64, f64)| metric.limits(limits.into()).map(|share| 100.0 * share);
     let chart = |rows: &[SafetyBound]| {
-        let mut lines: Vec<TriesLine> = Vec::new();
-        let mut places = BTreeMap::new();
-        for row in rows {
-            let (Some(tries), Some(lower), Some(upper)) = (row.tries, row.lower, row.upper) else {
-                continue;
-            };
-            let place = *places.entry(label(row, bounds.of_matchups)).or_insert(lines.len());
-            if place == lines.len() {
-                lines.push(TriesLine { label: label(row, bounds.of_matchups), points: Vec::new() });
-            }
-            let forecast = row.forecast_lower.zip(row.forecast_upper);
-            lines[place].points.push(TriesPoint {
-                tries,
-                safety: row.safety.map(|safety| 100.0 * metric.share(safety)),
-                bounds: in_percent((lower, upper)),
-                forecast: forecast.map(in_percent),
-            });
-        }
+        let lines = lines(rows, bounds.of_matchups, metric, |row| Some(row.tries? as f64));
         let title = titled(&format!("{}, against the tries", subject(bounds)), &rows[0].group);
         let reference = bounds.required.map(|share| 100.0 * metric.share(share));
         Chart::Tries { title, lines, reference, metric }

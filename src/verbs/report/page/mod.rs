@@ -11,7 +11,7 @@ mod tries;
 
 use crate::message::topics::inference::InferenceNote;
 use crate::message::topics::output::{OutputNote, PagePart};
-use crate::message::words::amount;
+use crate::message::words::{amount, each_once};
 use crate::message::{Error, Message, Note};
 use crate::render::{CaveatNumbers, Item, Page, PageSection};
 use crate::store::without_folders;
@@ -55,14 +55,7 @@ fn all_notes(overview: &Overview) -> Vec<Note> {
     let mut found: Vec<&Note> = main_notes(overview);
     found.extend(diagnostics::notes(overview));
     found.extend(overview.heatmaps.iter().flatten().flat_map(|grid| &grid.basis.notes));
-    let mut notes: Vec<Note> = Vec::new();
-    for note in found {
-        if !notes.contains(note) {
-            notes.push(note.clone());
-        }
-    }
-    notes.extend(left_out(overview));
-    notes
+    each_once(found).into_iter().cloned().chain(left_out(overview)).collect()
 }
 
 fn title(overview: &Overview, source: Option<&str>) -> String {

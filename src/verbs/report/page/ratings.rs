@@ -11,8 +11,7 @@ use crate::message::Concern;
 use crate::message::words::{grouped, percent, quoted, series};
 use crate::model::Status;
 use crate::render::{
-    Block, CaveatList, Chart, Item, Measure, PageTable, Panel, Shown, Table, bars, columns,
-    decimals_for,
+    Block, CaveatList, Chart, Item, Measure, Panel, Shown, Table, bars, columns, decimals_for,
 };
 use crate::verbs::describe::ends;
 use crate::verbs::fit::mark;
@@ -165,7 +164,7 @@ fn of_term(
     let mut table = Table::new("", COLUMNS);
     table.rows = rows.iter().map(|rating| values(rating, rank_of(rating))).collect();
     [
-        Item::Table(PageTable { block: Block::of_cells(title, rows.iter().map(shown)), caveats }),
+        Item::Table(Block::of_cells(title, rows.iter().map(shown)), caveats),
         Item::download(format!("ratings-by-{}", heading.term), table),
     ]
 }

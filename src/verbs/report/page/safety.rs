@@ -3,7 +3,7 @@
 use crate::message::words::{count, grouped};
 use crate::message::{Concern, Metric};
 use crate::observed::{ObservedBasis, SafetyBound, SafetyBounds, Standing};
-use crate::render::{Block, CaveatList, Item, PageTable, Shown};
+use crate::render::{Block, CaveatList, Item, Shown};
 use crate::verbs::evidence::unjudged_cell;
 use crate::verbs::report::overview::SafetyOverview;
 use crate::verbs::safety::{judge, pictures, table as safety};
@@ -76,7 +76,7 @@ pub fn items(observed: &SafetyOverview, doubts: &CaveatList) -> Vec<Item> {
         let cells = rows.iter().map(|row| shown(row, &bounds.evidence, &name));
         let concerns = rows.iter().map(|row| Concern::protocol(&row.protocol, row.budget));
         let caveats = concerns.map(|concern| doubts.of(&concern)).collect();
-        items.push(Item::Table(PageTable { block: Block::of_cells(heading, cells), caveats }));
+        items.push(Item::Table(Block::of_cells(heading, cells), caveats));
         items.extend(uncounted(observed, number));
         if observed.chosen().is_some_and(|best| standing.protocols.contains(&best.place)) {
             items.extend(pictures::frontier(rows, metric).map(Item::Figure));
