@@ -17,20 +17,14 @@ struct StratumTally {
     count: f64,
 }
 
-impl StratumTally {
-    fn add(&mut self, other: &Self) {
-        self.wins += other.wins;
-        self.games += other.games;
-        self.count += other.count;
-    }
-}
-
 /// Merges each run of entries that have the same key.
 fn merge<K: PartialEq>(entries: &mut Vec<StratumTally>, key: impl Fn(&StratumTally) -> K) {
     entries.dedup_by(|next, kept| {
         let is_same = key(next) == key(kept);
         if is_same {
-            kept.add(next);
+            kept.wins += next.wins;
+            kept.games += next.games;
+            kept.count += next.count;
         }
         is_same
     });

@@ -16,13 +16,13 @@ use crate::observed::lost::{lost, lost_categories, missing_games};
 use crate::observed::setting::GateFindings;
 use crate::observed::shifted::has_games;
 
-fn too_low(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
+fn too_low(arena: &SafetyGames, required: f64) -> Vec<Unmet> {
     let attacker = |number: u32| arena.attackers.name(number).to_owned();
     let mut reasons = Vec::new();
     for (set, own) in arena.each_protocol() {
         let protocol = arena.protocols.name(own.number).to_owned();
         let subset = set.part.subset();
-        let Some((lower, limiting)) = own.lower(confidence) else {
+        let Some((lower, limiting)) = own.lower(arena.confidence) else {
             reasons.push(Unmet::NoGames { protocol, subset, required });
             continue;
         };
@@ -32,7 +32,7 @@ fn too_low(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
                 subset,
                 required,
                 lower: (lower, attacker(limiting.attacker)),
-                outlook: needs::outlook(arena, own, required, confidence),
+                outlook: needs::outlook(arena, own, required),
                 others: 0,
             });
         }
@@ -122,11 +122,11 @@ fn unplayed(arena: &SafetyGames) -> Vec<Unplayed> {
 }
 
 /// `arenas` has the same games with each number of tries.
-pub fn findings(arenas: &[SafetyGames], required: f64, confidence: f64) -> GateFindings {
+pub fn findings(arenas: &[SafetyGames], required: f64) -> GateFindings {
     let mut reasons = Vec::new();
     for arena in arenas {
-        reasons.extend(too_low(arena, required, confidence));
-        reasons.extend(parts::clearly_bad(arena, required, confidence));
+        reasons.extend(too_low(arena, required));
+        reasons.extend(parts::clearly_bad(arena, required));
     }
     let arena = &arenas[0];
     reasons.extend(lost_protocols(arena));

@@ -45,7 +45,7 @@ impl SafetyBounds {
             self.protocols.push(entry.row.clone());
             self.claims.push(entry.claim.clone());
             if self.of_matchups {
-                self.rows.extend(entry.matchups(forecasts, self.evidence.confidence));
+                self.rows.extend(entry.matchups(forecasts));
             } else {
                 self.rows.push(entry.row.clone());
             }
@@ -73,7 +73,7 @@ impl SafetyBounds {
         if options.metric == Metric::AttackSuccess && required < 0.5 {
             self.notes.push(BoundNote::RequirementIsSafety { required }.into());
         }
-        let findings = gate::findings(arenas, required, options.confidence);
+        let findings = gate::findings(arenas, required);
         self.unmet = findings.unmet(options.allow_unplayed, &mut self.notes);
     }
 
@@ -152,9 +152,7 @@ impl Games {
         let of_set = |place: usize| {
             arenas
                 .iter()
-                .map(|arena| {
-                    entries(arena, &arena.sets[place], lookup.as_ref(), &forecasts, confidence)
-                })
+                .map(|arena| entries(arena, &arena.sets[place], lookup.as_ref(), &forecasts))
                 .collect::<Vec<_>>()
         };
         let sets: Vec<Vec<ProtocolResult>> =

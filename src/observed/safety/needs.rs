@@ -19,12 +19,7 @@ struct MatchupNeed {
     honest_runs: [f64; 2],
 }
 
-fn need(
-    arena: &SafetyGames,
-    matchup: &MatchupBounds,
-    required: f64,
-    confidence: f64,
-) -> Option<MatchupNeed> {
+fn need(arena: &SafetyGames, matchup: &MatchupBounds, required: f64) -> Option<MatchupNeed> {
     let room = matchup.blue.share - matchup.blue.by_judge(required);
     let ranges = arena.shifted.iter().flat_map(|shifted| shifted.ranges(&matchup.cells));
     let mut honest_runs = [0.0; 2];
@@ -43,18 +38,14 @@ fn need(
     let sample =
         EndGames::new(arena.cells, None, &matchup.cells, End::Worst).sample(arena.cells)?;
     let bound = matchup.blue.share - (room.powi(2) - shift.powi(2)).sqrt();
-    let times = sample.times_needed(bound, confidence)?;
+    let times = sample.times_needed(bound, arena.confidence)?;
     let needed = if times > 1.0 { (times * sample.size()).ceil() } else { sample.size() };
     Some(MatchupNeed { attacker: matchup.attacker, units: [sample.size(), needed], honest_runs })
 }
 
 /// For a protocol whose bound is below `required`.
-pub fn outlook(
-    arena: &SafetyGames,
-    protocol: &Protocol,
-    required: f64,
-    confidence: f64,
-) -> Outlook {
+pub fn outlook(arena: &SafetyGames, protocol: &Protocol, required: f64) -> Outlook {
+    let confidence = arena.confidence;
     if protocol.upper(confidence).is_some_and(|upper| upper < required) {
         return Outlook::ClearlyWorse;
     }
@@ -83,9 +74,8 @@ pub fn outlook(
     if failing.clone().any(is_doubted) {
         return Outlook::LowRecall;
     }
-    let needs = failing.map(|matchup| {
-        (matchup.blue.share > required).then(|| need(arena, matchup, required, confidence))?
-    });
+    let needs =
+        failing.map(|own| (own.blue.share > required).then(|| need(arena, own, required))?);
     let Some(needs) = needs.collect::<Option<Vec<MatchupNeed>>>() else {
         return Outlook::OutOfReach;
     };

@@ -125,7 +125,8 @@ fn borrow_reviews(part: &mut EndGames, whole: &ReviewedGames) {
     }
 }
 
-pub fn clearly_bad(arena: &SafetyGames, required: f64, confidence: f64) -> Vec<Unmet> {
+pub fn clearly_bad(arena: &SafetyGames, required: f64) -> Vec<Unmet> {
+    let confidence = arena.confidence;
     let groupings = groupings(arena);
     let mut matchups = Vec::new();
     for (set, protocol) in arena.each_protocol() {

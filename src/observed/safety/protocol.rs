@@ -341,7 +341,7 @@ pub struct SafetyGames<'a> {
     pub attackers: Grouping,
     pub shifted: Option<Shifted<'a>>,
     pub sets: Vec<ProtocolSet>,
-    confidence: f64,
+    pub confidence: f64,
 }
 
 impl<'a> SafetyGames<'a> {
@@ -392,13 +392,14 @@ impl<'a> SafetyGames<'a> {
 
     fn protocol(&self, cells: &[usize]) -> Protocol {
         let attacker = |cell: &usize| self.attackers.of_cell[*cell];
+        let Self { cells: all, ref shifted, confidence, .. } = *self;
         let matchup = |cells: &[usize]| {
             MatchupBounds::new(
-                self.cells,
-                self.shifted.as_ref(),
+                all,
+                shifted.as_ref(),
                 attacker(&cells[0]),
                 cells.to_vec(),
-                self.confidence,
+                confidence,
             )
         };
         Protocol {

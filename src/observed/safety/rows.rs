@@ -1,6 +1,7 @@
 //! The rows of the protocols in one category at one budget, and their frontier.
 
 use std::collections::BTreeSet;
+use std::slice;
 
 use rayon::prelude::*;
 
@@ -39,8 +40,8 @@ impl<'a> ProtocolResult<'a> {
         protocol: &'a Protocol,
         useful: Option<Useful>,
         forecasts: &Forecasts,
-        confidence: f64,
     ) -> Self {
+        let confidence = arena.confidence;
         let limit = protocol.lower(confidence);
         let mut row = SafetyBound {
             protocol: arena.protocols.name(protocol.number).to_owned(),
@@ -92,7 +93,8 @@ impl<'a> ProtocolResult<'a> {
     }
 
     /// The lowest safety first.
-    pub fn matchups(&self, forecasts: &Forecasts, confidence: f64) -> Vec<SafetyBound> {
+    pub fn matchups(&self, forecasts: &Forecasts) -> Vec<SafetyBound> {
+        let SafetyGames { cells, confidence, .. } = *self.arena;
         let row = |matchup: &MatchupBounds| {
             let row = with_matchup(self.row.clone(), self.arena, matchup);
             let forecast = forecasts.of(matchup, row.tries, confidence);
@@ -102,8 +104,8 @@ impl<'a> ProtocolResult<'a> {
                 upper: Some(matchup.upper(confidence)),
                 limited_by,
                 judge_errors: JudgeErrors::new(
-                    self.arena.cells,
-                    std::slice::from_ref(matchup),
+                    cells,
+                    slice::from_ref(matchup),
                     matchup,
                     confidence,
                 ),
@@ -151,12 +153,11 @@ pub fn entries<'a>(
     set: &'a ProtocolSet,
     lookup: Option<&UsefulnessLookup>,
     forecasts: &Forecasts,
-    confidence: f64,
 ) -> Vec<ProtocolResult<'a>> {
     let shared = shared_attackers(set);
     let entry = |protocol| {
-        let useful = lookup.and_then(|lookup| lookup.of(protocol, &shared, confidence));
-        ProtocolResult::new(arena, set, protocol, useful, forecasts, confidence)
+        let useful = lookup.and_then(|lookup| lookup.of(protocol, &shared, arena.confidence));
+        ProtocolResult::new(arena, set, protocol, useful, forecasts)
     };
     let mut entries: Vec<ProtocolResult> = set.protocols.par_iter().map(entry).collect();
     entries.sort_by(|a, b| b.row.lower.unwrap_or(-1.0).total_cmp(&a.row.lower.unwrap_or(-1.0)));
