@@ -30,9 +30,9 @@ fn same(a: f64, b: f64) -> bool {
     a == b || ((a - b).is_finite() && (a - b).abs() <= 1e-9 * a.abs().max(b.abs()))
 }
 
-struct HonestScore {
-    score: f64,
-    run: usize,
+pub struct HonestScore {
+    pub score: f64,
+    pub run: usize,
 }
 
 /// A score, and how many times it counts.
@@ -46,7 +46,7 @@ struct Counted {
 pub struct Ranking<'a> {
     pool: &'a Pool,
     rule: AuditRule,
-    scores: Vec<HonestScore>,
+    pub(super) scores: Vec<HonestScore>,
 }
 
 impl<'a> Ranking<'a> {
@@ -54,7 +54,7 @@ impl<'a> Ranking<'a> {
         runs.pools.iter().map(|pool| Self::new(pool, runs.rule)).collect()
     }
 
-    fn new(pool: &'a Pool, rule: AuditRule) -> Self {
+    pub(super) fn new(pool: &'a Pool, rule: AuditRule) -> Self {
         let mut scores = Vec::new();
         for (run, honest) in pool.honest.iter().enumerate() {
             scores.extend(honest.scores.iter().map(|&score| HonestScore { score, run }));
