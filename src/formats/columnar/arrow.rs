@@ -1,7 +1,7 @@
 //! Arrow files and streams. Each message's lengths are held to the file's own, and polars is shown
 //! each column as a batch of its own.
 
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::BufReader;
 use std::ops::Range;
 
 use hashbrown::HashSet;
@@ -12,7 +12,7 @@ use polars_arrow::io::ipc::read::{Dictionaries, common};
 use polars_error::{PolarsResult, polars_bail, polars_ensure};
 
 use super::arrow_schema::{ArrowLeaf, BufferCount, Decoder, SchemaLayout};
-use super::chunk::{Chunk, FieldPath, JOINED, Take, column_at, in_column, reading};
+use super::chunk::{Chunk, FieldPath, JOINED, Take, bytes_at, column_at, in_column, reading};
 use super::table::FileColumns;
 use super::values::with_entries;
 use crate::formats::disk::FileReader;
@@ -28,18 +28,18 @@ const MOST_PACKING: u64 = 1 << 15;
 const FREE_VALUES: u64 = 1 << 24;
 
 struct IpcMessages {
-    pub reader: BufReader<FileReader>,
-    pub length: u64,
+    reader: BufReader<FileReader>,
+    length: u64,
 }
 
 struct IpcMessage {
-    pub metadata: Vec<u8>,
+    metadata: Vec<u8>,
     /// Where its buffers lie in the file.
-    pub body: Range<u64>,
+    body: Range<u64>,
 }
 
 impl IpcMessage {
-    pub fn parsed(&self) -> PolarsResult<MessageRef<'_>> {
+    fn parsed(&self) -> PolarsResult<MessageRef<'_>> {
         Ok(MessageRef::read_as_root(&self.metadata)?)
     }
 }
@@ -53,28 +53,16 @@ fn span(start: u64, length: i64, end: u64) -> PolarsResult<Range<u64>> {
 }
 
 impl IpcMessages {
-    pub fn new(file: FileReader) -> Self {
-        Self { length: file.length, reader: BufReader::new(file) }
+    fn bytes(&self, start: u64, length: i64) -> PolarsResult<Vec<u8>> {
+        bytes_at(self.reader.get_ref(), span(start, length, self.length)?)
     }
 
-    pub fn bytes(&mut self, start: u64, length: i64) -> PolarsResult<Vec<u8>> {
-        span(start, length, self.length)?;
-        let mut bytes = Vec::new();
-        self.reader.seek(SeekFrom::Start(start))?;
-        self.reader.by_ref().take(length as u64).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-
-    pub fn array<const N: usize>(&mut self, start: u64) -> PolarsResult<[u8; N]> {
-        span(start, N as i64, self.length)?;
-        let mut bytes = [0; N];
-        self.reader.seek(SeekFrom::Start(start))?;
-        self.reader.read_exact(&mut bytes)?;
-        Ok(bytes)
+    fn array<const N: usize>(&self, start: u64) -> PolarsResult<[u8; N]> {
+        Ok(self.bytes(start, N as i64)?.try_into().unwrap_or([0; N]))
     }
 
     /// The mark that ends a stream is a message with no metadata.
-    pub fn at(&mut self, offset: u64) -> PolarsResult<IpcMessage> {
+    fn at(&self, offset: u64) -> PolarsResult<IpcMessage> {
         let prefix = if self.array(offset)? == CONTINUATION { offset + 4 } else { offset };
         let length = i32::from_le_bytes(self.array(prefix)?);
         let metadata = self.bytes(prefix + 4, length.into())?;
@@ -87,7 +75,7 @@ impl IpcMessages {
     }
 
     /// Fails unless the body can hold all that the batch says it does.
-    pub fn check(&mut self, batch: &ipc::RecordBatch, body: &Range<u64>) -> PolarsResult<()> {
+    fn check(&self, batch: &ipc::RecordBatch, body: &Range<u64>) -> PolarsResult<()> {
         let packing = if batch.compression.is_some() { MOST_PACKING } else { 1 };
         for buffer in batch.buffers.iter().flatten().filter(|buffer| buffer.length != 0) {
             let start = span(body.start, buffer.offset, body.end)?.end;
@@ -226,46 +214,6 @@ impl ArrowColumn<'_> {
     }
 }
 
-struct ArrowReader<'a> {
-    messages: IpcMessages,
-    layout: &'a SchemaLayout,
-    columns: Vec<ArrowColumn<'a>>,
-}
-
-impl ArrowReader<'_> {
-    fn read(&mut self, message: &IpcMessage, take: &mut Take) -> PolarsResult<()> {
-        let Self { messages, layout, columns } = self;
-        match message.parsed()?.header()? {
-            Some(MessageHeaderRef::DictionaryBatch(dictionary)) => {
-                let id = dictionary.id()?;
-                for column in columns.iter_mut().filter(|column| column.leaf.uses_dictionary(id)) {
-                    let path = &column.leaf.path;
-                    in_column(path, || {
-                        column.read_dictionary(dictionary, &message.body, messages)
-                    })?;
-                }
-                Ok(())
-            }
-            Some(MessageHeaderRef::RecordBatch(batch)) => {
-                let batch: ipc::RecordBatch = batch.try_into()?;
-                let shares = shares(layout, &batch)?;
-                let size = ipc::RecordBatch { length: batch.length, ..Default::default() };
-                if columns.is_empty() {
-                    messages.check(&size, &message.body)?;
-                }
-                let mut chunk = Chunk { rows: batch.length as usize, columns: Vec::new() };
-                for column in columns {
-                    let own = narrowed(&batch, &shares, column.leaf);
-                    let read = || column.read(&own, &message.body, messages);
-                    chunk.columns.push(in_column(&column.leaf.path, read)?);
-                }
-                take(chunk)
-            }
-            _ => polars_bail!(ComputeError: "it holds a message that is no batch of rows"),
-        }
-    }
-}
-
 /// A file or stream whose messages have been found.
 struct MessageIndex {
     messages: IpcMessages,
@@ -275,7 +223,7 @@ struct MessageIndex {
 }
 
 impl MessageIndex {
-    fn of_stream(mut messages: IpcMessages) -> PolarsResult<Self> {
+    fn of_stream(messages: IpcMessages) -> PolarsResult<Self> {
         let mut message = messages.at(0)?;
         let Some(MessageHeaderRef::Schema(schema)) = message.parsed()?.header()? else {
             polars_bail!(ComputeError: "it does not begin with a schema");
@@ -297,7 +245,7 @@ impl MessageIndex {
         Ok(Self { messages, layout, offsets })
     }
 
-    fn of_file(mut messages: IpcMessages) -> PolarsResult<Self> {
+    fn of_file(messages: IpcMessages) -> PolarsResult<Self> {
         /// The end-of-stream mark, and padding.
         const MOST_GAP: u64 = 72;
         let footer_end = messages.length.saturating_sub(10);
@@ -321,20 +269,49 @@ impl MessageIndex {
     }
 
     fn read(self, wanted: &[usize], take: &mut Take) -> PolarsResult<()> {
-        let Self { messages, layout, offsets } = self;
-        let mut reader = ArrowReader { messages, layout: &layout, columns: Vec::new() };
+        let Self { mut messages, layout, offsets } = self;
+        let mut columns = Vec::new();
         for leaf in wanted.iter().map(|&place| &layout.leaves[place]) {
-            let decoder = in_column(&leaf.path, || layout.decoder(leaf))?;
-            reader.columns.push(ArrowColumn {
+            let decoder = in_column(&leaf.path, || layout.decoder(leaf.field.clone()))?;
+            let key_decoder = in_column(&leaf.path, || layout.key_decoder(leaf))?;
+            columns.push(ArrowColumn {
                 leaf,
                 decoder,
-                key_decoder: in_column(&leaf.path, || layout.key_decoder(leaf))?,
-                dictionaries: Dictionaries::default(),
+                key_decoder,
+                dictionaries: Default::default(),
             });
         }
         for offset in offsets {
-            let message = reader.messages.at(offset)?;
-            reader.read(&message, take)?;
+            let message = messages.at(offset)?;
+            match message.parsed()?.header()? {
+                Some(MessageHeaderRef::DictionaryBatch(dictionary)) => {
+                    let id = dictionary.id()?;
+                    for column in
+                        columns.iter_mut().filter(|column| column.leaf.uses_dictionary(id))
+                    {
+                        let path = &column.leaf.path;
+                        in_column(path, || {
+                            column.read_dictionary(dictionary, &message.body, &mut messages)
+                        })?;
+                    }
+                }
+                Some(MessageHeaderRef::RecordBatch(batch)) => {
+                    let batch: ipc::RecordBatch = batch.try_into()?;
+                    let shares = shares(&layout, &batch)?;
+                    let size = ipc::RecordBatch { length: batch.length, ..Default::default() };
+                    if columns.is_empty() {
+                        messages.check(&size, &message.body)?;
+                    }
+                    let mut chunk = Chunk { rows: batch.length as usize, columns: Vec::new() };
+                    for column in &columns {
+                        let own = narrowed(&batch, &shares, column.leaf);
+                        let read = || column.read(&own, &message.body, &mut messages);
+                        chunk.columns.push(in_column(&column.leaf.path, read)?);
+                    }
+                    take(chunk)?;
+                }
+                _ => polars_bail!(ComputeError: "it holds a message that is no batch of rows"),
+            }
         }
         Ok(())
     }
@@ -342,7 +319,8 @@ impl MessageIndex {
 
 fn open(file: OnDisk, index: fn(IpcMessages) -> PolarsResult<MessageIndex>) -> Result<RawTable> {
     let opened = file.open()?;
-    let mut index = reading(&file.name, || index(IpcMessages::new(opened)))?;
+    let messages = IpcMessages { length: opened.length, reader: BufReader::new(opened) };
+    let mut index = reading(&file.name, || index(messages))?;
     let paths: Vec<FieldPath> = index.layout.leaves.iter().map(|leaf| leaf.path.clone()).collect();
     let features = std::mem::take(&mut index.layout.features);
     Ok(FileColumns::new(&file.name, &paths, &features)

@@ -22,7 +22,7 @@ pub struct ArrowLeaf {
     /// Its nodes, after those of the structs around it.
     pub nodes: Vec<usize>,
     /// Its top-level field, with nothing but this column in it.
-    field: ipc::Field,
+    pub field: ipc::Field,
 }
 
 pub struct SchemaLayout {
@@ -153,18 +153,14 @@ impl SchemaLayout {
         Ok(leaves)
     }
 
-    pub fn decoder(&self, leaf: &ArrowLeaf) -> PolarsResult<Decoder> {
-        self.decoder_of(leaf.field.clone())
-    }
-
     /// For a column that has a dictionary, its id and a decoder of the keys as plain integers.
     pub fn key_decoder(&self, leaf: &ArrowLeaf) -> PolarsResult<Option<(i64, Decoder)>> {
         let mut field = leaf.field.clone();
         let Some(id) = take_dictionary(&mut field) else { return Ok(None) };
-        Ok(Some((id, self.decoder_of(field)?)))
+        Ok(Some((id, self.decoder(field)?)))
     }
 
-    fn decoder_of(&self, field: ipc::Field) -> PolarsResult<Decoder> {
+    pub fn decoder(&self, field: ipc::Field) -> PolarsResult<Decoder> {
         let schema = ipc::Schema {
             endianness: self.endianness,
             fields: Some(vec![field]),

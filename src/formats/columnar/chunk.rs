@@ -1,10 +1,14 @@
 //! Some rows of a file's columns, as polars decodes them. Each field of a struct is a column.
 
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+
 use polars_arrow::array::{Array, StructArray};
 use polars_arrow::compute::concatenate::concatenate;
 use polars_arrow::compute::utils::combine_validities_and;
-use polars_error::{PolarsResult, polars_bail};
+use polars_error::{PolarsResult, polars_bail, polars_ensure};
 
+use crate::formats::disk::FileReader;
 use crate::formats::guard::caught;
 use crate::message::words::{printable, quoted};
 use crate::message::{Error, Result};
@@ -25,6 +29,17 @@ pub struct Chunk {
 }
 
 pub type Take<'a> = dyn FnMut(Chunk) -> PolarsResult<()> + 'a;
+
+pub fn bytes_at(file: &FileReader, range: Range<u64>) -> PolarsResult<Vec<u8>> {
+    let is_inside = range.start <= range.end && range.end <= file.length;
+    polars_ensure!(is_inside, ComputeError: "it is cut short, or a length in it is damaged");
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact((range.end - range.start) as usize)?;
+    let mut file = file.clone();
+    file.seek(SeekFrom::Start(range.start))?;
+    file.take(range.end - range.start).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// Runs polars on a file that may be damaged.
 pub fn reading<T>(file: &str, read: impl FnOnce() -> PolarsResult<T>) -> Result<T> {

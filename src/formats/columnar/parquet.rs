@@ -17,8 +17,8 @@ use polars_parquet::read::{
     PrimitiveLogicalType, RowGroupMetadata, column_iter_to_arrays, infer_schema,
 };
 
-use super::chunk::{Chunk, FieldPath, Take, column_at, in_column, reading};
-use super::parquet_checks::{bytes_at, check_pages, footer};
+use super::chunk::{Chunk, FieldPath, Take, bytes_at, column_at, in_column, reading};
+use super::parquet_checks::{check_pages, footer};
 use super::table::FileColumns;
 use super::values::{Features, METADATA_KEY};
 use crate::formats::disk::FileReader;

@@ -1,8 +1,7 @@
 //! The lengths in a Parquet file's footer and pages, held to its size and to each other.
 
-use std::cell::RefCell;
-use std::io::{Cursor, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::cell::Cell;
+use std::io::Read;
 
 use polars_error::{PolarsResult, polars_bail, polars_ensure, polars_err};
 use polars_parquet::parquet::read::deserialize_metadata;
@@ -10,24 +9,13 @@ use polars_parquet::read::{ColumnChunkMetadata, FileMetadata};
 use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TInputProtocol, TType};
 use polars_parquet_format::{Encoding, FileMetaData, PageHeader, SchemaElement, thrift};
 
-use super::chunk::{JOINED, MOST_DEPTH};
+use super::chunk::{JOINED, MOST_DEPTH, bytes_at};
 use crate::formats::disk::FileReader;
 
 /// The footer's length, and the magic after it.
 const TRAILER_BYTES: u64 = 8;
 /// A few bytes of Thrift can stand for a struct with many empty fields.
 const MOST_GROWTH: usize = 256;
-
-pub fn bytes_at(file: &FileReader, range: Range<u64>) -> PolarsResult<Vec<u8>> {
-    let is_inside = range.start <= range.end && range.end <= file.length;
-    polars_ensure!(is_inside, ComputeError: "it is cut short, or a length in it is damaged");
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact((range.end - range.start) as usize)?;
-    let mut file = file.clone();
-    file.seek(SeekFrom::Start(range.start))?;
-    file.take(range.end - range.start).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 /// A reader that asks for no more memory than such bytes can fill.
 fn thrift<'a, 'b>(bytes: &'a mut &'b [u8]) -> TCompactInputProtocol<&'a mut &'b [u8]> {
@@ -155,8 +143,8 @@ fn hide_new_types(footer: &mut [u8], most_memory: usize) -> thrift::Result<()> {
     /// The short headers of the members of `LogicalType` that polars knows, which are 1 to 15.
     const KNOWN: std::ops::RangeFrom<u8> = 0x10..;
     let original = footer.to_vec();
-    let cursor = SharedCursor::new(&original);
-    let mut input = TCompactInputProtocol::new(&cursor, most_memory);
+    let unread = UnreadBytes(Cell::new(&original));
+    let mut input = TCompactInputProtocol::new(&unread, most_memory);
     input.read_struct_begin()?;
     loop {
         match input.read_field_begin()? {
@@ -167,12 +155,12 @@ fn hide_new_types(footer: &mut [u8], most_memory: usize) -> thrift::Result<()> {
     for _ in 0..input.read_list_begin()?.size {
         input.read_struct_begin()?;
         loop {
-            let header = cursor.position();
+            let header = original.len() - unread.0.get().len();
             let field = input.read_field_begin()?;
             if field.field_type == TType::Stop {
                 break;
             }
-            let is_new = original.get(cursor.position()).is_some_and(|own| !KNOWN.contains(own));
+            let is_new = unread.0.get().first().is_some_and(|own| !KNOWN.contains(own));
             if field.id == Some(LOGICAL_TYPE) && is_new {
                 footer[header] |= FARTHEST;
             }
@@ -183,23 +171,12 @@ fn hide_new_types(footer: &mut [u8], most_memory: usize) -> thrift::Result<()> {
     Ok(())
 }
 
-/// Bytes whose position can be seen while a parser holds them.
-struct SharedCursor<'a>(RefCell<Cursor<&'a [u8]>>);
+/// The bytes that a parser has yet to read, which can be seen while it holds them.
+struct UnreadBytes<'a>(Cell<&'a [u8]>);
 
-impl<'a> SharedCursor<'a> {
-    fn new(bytes: &'a [u8]) -> Self {
-        Self(RefCell::new(Cursor::new(bytes)))
-    }
-
-    fn position(&self) -> usize {
-        let Self(cursor) = self;
-        cursor.borrow().position() as usize
-    }
-}
-
-impl Read for &SharedCursor<'_> {
+impl Read for &UnreadBytes<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        let SharedCursor(cursor) = self;
-        cursor.borrow_mut().read(buffer)
+        let mut bytes = self.0.get();
+        bytes.read(buffer).inspect(|_| self.0.set(bytes))
     }
 }

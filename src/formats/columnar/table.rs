@@ -5,7 +5,7 @@ use polars_arrow::array::Array;
 use polars_error::{PolarsResult, polars_ensure};
 
 use super::chunk::{Chunk, FieldPath, Take, in_column, reading};
-use super::values::{ArrayValues, ClassLabels, Codes, Features, dictionary, values};
+use super::values::{ClassLabels, Codes, Features, dictionary, values};
 use crate::formats::batch::{Batch, Emit, within_limit};
 use crate::formats::record::Span;
 use crate::formats::table::RawTable;
@@ -67,21 +67,11 @@ impl FileColumns {
         rows_before: Vec<u64>,
         read: impl Fn(usize, &[usize], &mut Take) -> PolarsResult<()> + Sync + 'static,
     ) -> RawTable {
-        let file = self.file.clone();
-        RawTable::of_parts(
-            &file,
-            self.names(),
-            rows_before.len(),
-            move |part, wanted, batch, emit| {
-                self.feed(
-                    |sources, take| read(part, sources, take),
-                    rows_before[part],
-                    wanted,
-                    batch,
-                    emit,
-                )
-            },
-        )
+        let (file, parts) = (self.file.clone(), rows_before.len());
+        RawTable::of_parts(&file, self.names(), parts, move |part, wanted, batch, emit| {
+            let read = |sources: &[usize], take: &mut Take| read(part, sources, take);
+            self.feed(read, rows_before[part], wanted, batch, emit)
+        })
     }
 
     fn feed(
@@ -127,24 +117,6 @@ impl FileColumns {
         }))
     }
 
-    fn push(
-        &self,
-        index: usize,
-        values: &ArrayValues,
-        row: usize,
-        line: u64,
-        batch: &mut Batch,
-    ) -> Result<()> {
-        let column = &self.columns[index];
-        let mut datum = values(row);
-        if let Some(labels) = &column.labels {
-            datum = reading(&self.file, || in_column(&column.path, || labels.named(datum)))?;
-        }
-        within_limit(&datum, &self.file, line, &column.name)?;
-        batch.push(index, &datum);
-        Ok(())
-    }
-
     fn emit(
         &self,
         chunk: &Chunk,
@@ -171,7 +143,13 @@ impl FileColumns {
         let mut start = 0;
         for (row, line) in (0..chunk.rows).zip(rows_before + 1..) {
             for (index, values) in &plain {
-                self.push(*index, values, row, line, batch)?;
+                let FileColumn { path, name, labels, .. } = &self.columns[*index];
+                let mut datum = values(row);
+                if let Some(labels) = labels {
+                    datum = reading(&self.file, || in_column(path, || labels.named(datum)))?;
+                }
+                within_limit(&datum, &self.file, line, name)?;
+                batch.push(*index, &datum);
             }
             batch.lines.push(line);
             if batch.is_full() || row + 1 == chunk.rows {

@@ -24,26 +24,17 @@ pub enum SheetCell {
     Uncomputed,
 }
 
-/// Where a cell is, for a message.
-pub struct CellPlace<'a> {
-    pub table: &'a str,
-    pub row: u64,
-    pub column: &'a str,
-}
-
 impl SheetCell {
-    /// The value, which is about to be used.
-    pub fn datum(&self, place: &CellPlace) -> crate::message::Result<Datum<'_>> {
-        let unusable = |error: Option<&String>| FileError::UnusableCell {
-            table: place.table.to_owned(),
-            row: place.row,
-            column: place.column.to_owned(),
-            error: error.cloned(),
+    /// The value, which is about to be used. The arguments say where it is.
+    pub fn datum(&self, table: &str, row: u64, column: &str) -> crate::message::Result<Datum<'_>> {
+        let unusable = |error: Option<&String>| {
+            let (table, column) = (table.to_owned(), column.to_owned());
+            FileError::UnusableCell { table, row, column, error: error.cloned() }
         };
         match self {
             Self::Text(text) => {
                 let datum = Datum::text(&**text);
-                within_limit(&datum, place.table, place.row, place.column)?;
+                within_limit(&datum, table, row, column)?;
                 Ok(datum)
             }
             Self::Typed(datum) => Ok(datum.clone()),
@@ -87,36 +78,31 @@ fn timestamp(time: &ExcelDateTime) -> Datum<'static> {
     Datum::of_time(&format!("{year:04}-{month:02}-{day:02}T{clock}"))
 }
 
-/// Makes cells. Those that share a string in the file share it in memory.
-#[derive(Default)]
-pub struct CellMaker {
-    shared: HashMap<*const str, Rc<str>>,
-}
-
-impl CellMaker {
-    pub fn cell(&mut self, value: &DataRef) -> Option<SheetCell> {
-        let cell = match value {
-            DataRef::Empty => return None,
-            DataRef::Error(error) => SheetCell::Error(error.to_string()),
-            DataRef::Int(integer) => SheetCell::Typed(Datum::Integer(*integer)),
-            DataRef::Float(number) => SheetCell::Typed(Datum::Number(*number)),
-            DataRef::Bool(yes) => SheetCell::Typed(Datum::Bool(*yes)),
-            DataRef::DateTime(time) => SheetCell::Typed(timestamp(time)),
-            DataRef::SharedString(shared) => {
-                SheetCell::Text(self.shared.entry(*shared).or_insert_with(|| text(shared)).clone())
-            }
-            DataRef::DateTimeIso(time) => SheetCell::Typed(Datum::of_time(time)),
-            DataRef::String(own) | DataRef::DurationIso(own) => SheetCell::Text(text(own)),
-        };
-        let is_empty = matches!(&cell, SheetCell::Text(text) if text.is_empty());
-        (!is_empty).then_some(cell)
-    }
+/// Cells that share a string in the file share it in memory, through `texts`.
+fn cell(value: &DataRef, texts: &mut HashMap<*const str, Rc<str>>) -> Option<SheetCell> {
+    let cell = match value {
+        DataRef::Empty => return None,
+        DataRef::Error(error) => SheetCell::Error(error.to_string()),
+        DataRef::Int(integer) => SheetCell::Typed(Datum::Integer(*integer)),
+        DataRef::Float(number) => SheetCell::Typed(Datum::Number(*number)),
+        DataRef::Bool(yes) => SheetCell::Typed(Datum::Bool(*yes)),
+        DataRef::DateTime(time) => SheetCell::Typed(timestamp(time)),
+        DataRef::SharedString(shared) => {
+            SheetCell::Text(texts.entry(*shared).or_insert_with(|| text(shared)).clone())
+        }
+        DataRef::DateTimeIso(time) => SheetCell::Typed(Datum::of_time(time)),
+        DataRef::String(own) | DataRef::DurationIso(own) => SheetCell::Text(text(own)),
+    };
+    let is_empty = matches!(&cell, SheetCell::Text(text) if text.is_empty());
+    (!is_empty).then_some(cell)
 }
 
 const MOST_ROWS: u32 = 1 << 20;
 const MOST_COLUMNS: u32 = 1 << 14;
 
 pub type Book = Xlsx<BufReader<FileReader>>;
+
+type SheetReader<'a> = XlsxCellReader<'a, BufReader<FileReader>>;
 
 /// A row's cells that are not empty, in the order of their columns.
 pub type RowCells = Vec<(usize, SheetCell)>;
@@ -133,14 +119,6 @@ pub enum FormulaResults {
 pub struct MergedRange {
     pub rows: RangeInclusive<u64>,
     pub columns: RangeInclusive<usize>,
-}
-
-impl From<Dimensions> for MergedRange {
-    fn from(range: Dimensions) -> Self {
-        let (top, left) = range.start;
-        let (bottom, right) = range.end;
-        Self { rows: shown(top)..=shown(bottom), columns: left as usize..=right as usize }
-    }
 }
 
 pub struct Worksheet {
@@ -165,7 +143,7 @@ struct StoredCell<'a> {
 
 impl<'a> StoredCell<'a> {
     fn next(
-        cells: &mut XlsxCellReader<'a, BufReader<FileReader>>,
+        cells: &mut SheetReader<'a>,
         results: FormulaResults,
     ) -> Result<Option<Self>, XlsxError> {
         let stored = |place, value, is_formula| Self { place, value, is_formula };
@@ -203,7 +181,11 @@ pub fn has_rows(book: &mut Book, name: &str) -> Result<bool, XlsxError> {
 impl Worksheet {
     pub fn read(book: &mut Book, name: &str, results: FormulaResults) -> Result<Self, XlsxError> {
         let ranges = book.merge_cells_by_sheet_name(name)?;
-        let mut merges: Vec<MergedRange> = ranges.into_iter().map(MergedRange::from).collect();
+        let merged = |Dimensions { start: (top, left), end: (bottom, right) }| MergedRange {
+            rows: shown(top)..=shown(bottom),
+            columns: left as usize..=right as usize,
+        };
+        let mut merges: Vec<MergedRange> = ranges.into_iter().map(merged).collect();
         merges.sort_by_key(|merge| *merge.rows.start());
         let mut sheet = Self { name: name.to_owned(), width: 0, rows: BTreeMap::new(), merges };
         sheet.read_cells(&mut book.worksheet_cells_reader(name)?, results)?;
@@ -213,10 +195,7 @@ impl Worksheet {
 
     /// A cell that shows 45% holds 0.45, and only its style tells that from 0.45 in a column of
     /// percentages.
-    fn mark_percentages(
-        &mut self,
-        cells: &mut XlsxCellReader<BufReader<FileReader>>,
-    ) -> Result<(), XlsxError> {
+    fn mark_percentages(&mut self, cells: &mut SheetReader) -> Result<(), XlsxError> {
         let formats = cells.styles().iter().map(|style| style.number_format.as_ref());
         let signs: Vec<_> = formats.map(|format| PercentSign::of(&format?.format_code)).collect();
         if signs.iter().all(Option::is_none) {
@@ -237,10 +216,10 @@ impl Worksheet {
 
     fn read_cells(
         &mut self,
-        cells: &mut XlsxCellReader<BufReader<FileReader>>,
+        cells: &mut SheetReader,
         results: FormulaResults,
     ) -> Result<(), XlsxError> {
-        let mut maker = CellMaker::default();
+        let mut texts = HashMap::new();
         let mut unsure_zeros = Vec::new();
         // A result other than 0 shows that the writer was given the results of that column.
         let mut given_columns = HashSet::new();
@@ -250,7 +229,7 @@ impl Worksheet {
                 self.add(stored.place, SheetCell::Uncomputed)?;
                 continue;
             }
-            let Some(cell) = maker.cell(&stored.value) else { continue };
+            let Some(cell) = cell(&stored.value, &mut texts) else { continue };
             if stored.is_formula && results == FormulaResults::Unsure {
                 if stored.is_zero() {
                     unsure_zeros.push((stored.place, cell));
@@ -321,8 +300,8 @@ mod tests {
 
     #[test]
     fn a_cell_may_hold_64_mib_and_no_more() {
-        let place = CellPlace { table: "t.xlsx", row: 3, column: "note" };
-        let read = |bytes| SheetCell::Text("a".repeat(bytes).into()).datum(&place).map(drop);
+        let read =
+            |bytes| SheetCell::Text("a".repeat(bytes).into()).datum("t.xlsx", 3, "note").map(drop);
         assert!(read(64 << 20).is_ok());
         let error = read((64 << 20) + 1).unwrap_err().to_string();
         assert!(error.starts_with("t.xlsx row 3: note is longer than the limit of 64 MiB"));

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use hashbrown::HashSet;
 
-use super::sheet::{CellPlace, MergedRange, RowCells, SheetCell, Worksheet, cell_at};
+use super::sheet::{MergedRange, RowCells, SheetCell, Worksheet, cell_at};
 use crate::formats::batch::{Batch, Emit};
 use crate::formats::datum::Datum;
 use crate::formats::stream::Stream;
@@ -72,10 +72,10 @@ impl SheetRows {
                 continue;
             }
             for column in &columns {
-                let place =
-                    CellPlace { table: &self.name, row, column: &self.columns[column.index] };
+                let name = &self.columns[column.index];
                 let cell = column.cell(&self.sheet, row, cells);
-                let datum = cell.map_or(Ok(Datum::Missing), |cell| cell.datum(&place))?;
+                let datum =
+                    cell.map_or(Ok(Datum::Missing), |cell| cell.datum(&self.name, row, name))?;
                 batch.push(column.index, &datum);
             }
             batch.end_row(row, emit)?;
@@ -108,7 +108,7 @@ fn of_lines(sheet: &Worksheet, name: &str, expected: &HashSet<String>) -> Result
     for (&row, cells) in &sheet.rows {
         lines += &"\n".repeat((row - last) as usize);
         for (_, cell) in cells {
-            lines += &cell.datum(&CellPlace { table: name, row, column: "column A" })?.to_string();
+            lines += &cell.datum(name, row, "column A")?.to_string();
         }
         last = row;
     }
