@@ -2,16 +2,14 @@
 //! cut down to a digest as it is read, so that transcripts cost no memory.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::BufReader;
+use std::io;
 
 use serde_json::{Map, Value};
-use zip::ZipArchive;
 
-use super::disk::{FileReader, Spool};
 use super::json::cursor::JsonCursor;
 use super::json::values::spelling;
-use super::stream::{Capped, OnDisk, Stream, too_large};
-use crate::limits;
+use super::stream::{OnDisk, Stream};
+use super::zips::Zip;
 use crate::message::topics::files::{FileDamage, FileError};
 use crate::message::words::printable;
 use crate::message::{Error, Result};
@@ -36,50 +34,32 @@ pub enum Completeness {
     Abridged,
 }
 
-/// What is kept of a sample.
-pub trait Digest {
-    fn completeness(&self) -> Completeness;
-}
+/// Takes the header as far as it is known and a sample, and gives what is kept of the sample.
+type Digester<'a, D> = &'a mut dyn FnMut(&Value, &Value, Form) -> (D, Completeness);
 
-/// Takes the header as far as it is known, and a sample.
-type Digester<'a, D> = &'a dyn Fn(&Value, &Value, Form) -> D;
+/// The digests by member name, so that the last of one id and epoch counts.
+type Digests<D> = BTreeMap<String, (D, Completeness)>;
 
-pub struct Contents<D> {
-    pub header: Value,
-    /// By member name, so that the last of one id and epoch counts.
-    pub samples: BTreeMap<String, D>,
-}
-
-pub enum LogFile {
-    Archive(OnDisk),
-    Json(OnDisk),
+pub struct LogFile {
+    pub file: OnDisk,
+    /// Otherwise it is JSON.
+    pub is_archive: bool,
 }
 
 impl LogFile {
     pub fn name(&self) -> &str {
-        let (Self::Archive(file) | Self::Json(file)) = self;
-        &file.name
+        &self.file.name
     }
 
-    /// The same log, which can be held beside any number of others.
-    pub fn kept_in(self, spool: &Spool) -> Result<Self> {
-        match self {
-            Self::Archive(file) => file.kept_in(spool).map(Self::Archive),
-            Self::Json(file) => file.kept_in(spool).map(Self::Json),
-        }
-    }
-
-    /// Of each sample, only the members in `keys` are read.
-    pub fn read<D: Digest>(
-        &self,
-        keys: &BTreeSet<String>,
-        digest: Digester<D>,
-    ) -> Result<Contents<D>> {
+    /// The header and the digests. Of each sample, only the members in `keys` are read.
+    pub fn read<D>(&self, keys: &BTreeSet<String>, digest: Digester<D>) -> Result<(Value, Vec<D>)> {
         let reader = LogReader { file: self.name(), keys };
-        match self {
-            Self::Archive(file) => reader.archive(file.open()?, digest),
-            Self::Json(file) => reader.json(file.text()?, digest),
-        }
+        let (header, samples) = if self.is_archive {
+            reader.archive(&mut Zip::open(self.file.clone())?, digest)?
+        } else {
+            reader.json(self.file.text()?, digest)?
+        };
+        Ok((header, samples.into_values().map(|(sample, _)| sample).collect()))
     }
 }
 
@@ -122,17 +102,15 @@ fn member_name(sample: &Value) -> String {
     format!("samples/{}_epoch_{}.json", spelling(&sample["id"]), spelling(&sample["epoch"]))
 }
 
-type LogArchive = ZipArchive<BufReader<FileReader>>;
-
-fn member_names(zip: &LogArchive, start: &str) -> Vec<String> {
-    let names = zip.file_names().flatten();
+fn member_names(zip: &Zip, start: &str) -> Vec<String> {
+    let names = zip.archive.file_names().flatten();
     names
         .filter(|name| name.starts_with(start) && name.ends_with(".json"))
         .map(Into::into)
         .collect()
 }
 
-fn summary_names(zip: &LogArchive) -> Vec<String> {
+fn summary_names(zip: &Zip) -> Vec<String> {
     let mut names = member_names(zip, "summaries.json");
     if names.is_empty() {
         names = member_names(zip, "_journal/summaries/");
@@ -200,41 +178,38 @@ impl LogReader<'_> {
         Ok(header)
     }
 
-    fn json<D>(&self, text: Stream, digest: Digester<D>) -> Result<Contents<D>> {
+    fn json<D>(&self, text: Stream, digest: Digester<D>) -> Result<(Value, Digests<D>)> {
         let mut cursor = JsonCursor::new(self.file, text.reader());
         let mut samples = BTreeMap::new();
         let header = self.header(&mut cursor, |header, whole| {
             samples.insert(member_name(&whole), digest(header, &whole, Form::Whole));
         })?;
         cursor.finish()?;
-        Ok(Contents { header, samples })
+        Ok((header, samples))
     }
 
     /// Of two members with one name, the zip crate keeps the last.
     fn member<T>(
         &self,
-        zip: &mut LogArchive,
+        zip: &mut Zip,
         name: &str,
         read: impl FnOnce(&mut JsonCursor) -> Result<T>,
     ) -> Result<T> {
         let place = format!("{}: {}", self.file, printable(name));
-        let member = zip.by_name(name).map_err(|cause| Error::unreadable(&place, cause))?;
-        if member.size() > limits::UNPACKED_BYTES {
-            return Err(Error::unreadable(&place, too_large(limits::UNPACKED_BYTES)));
-        }
-        let mut cursor = JsonCursor::new(&place, Capped::new(member, limits::UNPACKED_BYTES));
+        let index = zip.archive.index_for_name(name).ok_or(io::ErrorKind::NotFound.into());
+        let member = index.and_then(|index| zip.reader(index));
+        let member = member.map_err(|cause| Error::unreadable(&place, cause))?;
+        let mut cursor = JsonCursor::new(&place, member);
         let value = read(&mut cursor)?;
         cursor.finish()?;
         Ok(value)
     }
 
     /// A sample is opened only where its summary is not enough.
-    fn archive<D: Digest>(&self, file: FileReader, digest: Digester<D>) -> Result<Contents<D>> {
-        let zip = ZipArchive::new(BufReader::new(file));
-        let zip = &mut zip.map_err(|cause| Error::unreadable(self.file, cause))?;
+    fn archive<D>(&self, zip: &mut Zip, digest: Digester<D>) -> Result<(Value, Digests<D>)> {
         // A run that crashed has only the start of its journal.
         let mut headers = ["header.json", "_journal/start.json"].into_iter();
-        let name = headers.find(|name| zip.index_for_name(name).is_some());
+        let name = headers.find(|name| zip.archive.index_for_name(name).is_some());
         let name = name.ok_or_else(|| FileDamage::UnknownZip.of(self.file))?;
         let header = self.member(zip, name, |cursor| self.header(cursor, |_, _| {}))?;
         let sample_names = member_names(zip, "samples/");
@@ -250,14 +225,14 @@ impl LogReader<'_> {
             self.member(zip, &name, |cursor| self.samples(cursor, take))?;
         }
         for name in sample_names {
-            if samples.get(&name).map(D::completeness) != Some(Completeness::Complete) {
+            if !matches!(samples.get(&name), Some((_, Completeness::Complete))) {
                 let whole = self.member(zip, &name, |cursor| self.sample(cursor))?;
                 samples.insert(member_name(&whole), digest(&header, &whole, Form::Whole));
             }
         }
-        match samples.iter().find(|(_, sample)| sample.completeness() == Completeness::Abridged) {
+        match samples.iter().find(|(_, (_, own))| *own == Completeness::Abridged) {
             Some((name, _)) => Err(FileDamage::LacksSample(name.clone()).of(self.file).into()),
-            None => Ok(Contents { header, samples }),
+            None => Ok((header, samples)),
         }
     }
 }

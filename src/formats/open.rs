@@ -51,7 +51,7 @@ pub fn open(
                 return Err(misnamed(&zip.file.name, "xlsx"));
             }
             ZipContents::Files | ZipContents::Log => {
-                return Ok(Opened::Log(LogFile::Archive(zip.file)));
+                return Ok(Opened::Log(LogFile { file: zip.file, is_archive: true }));
             }
         }
         let member = only_member(&zip, depth)?;
@@ -106,7 +106,7 @@ fn open_text(
         }
     }
     if inspect::is_json_log(&stream.head) {
-        return Ok(Opened::Log(LogFile::Json(stream.for_rereading()?)));
+        return Ok(Opened::Log(LogFile { file: stream.for_rereading()?, is_archive: false }));
     }
     let mut marks = stream.head.iter().filter(|byte| !byte.is_ascii_whitespace());
     let begins_as_json = matches!(

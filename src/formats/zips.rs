@@ -2,7 +2,7 @@
 //! were a folder, and it is unpacked only when it is read.
 
 use std::cell::RefCell;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ pub struct ZipMember {
 
 pub struct Zip {
     pub file: OnDisk,
-    archive: ZipArchive<BufReader<FileReader>>,
+    pub archive: ZipArchive<BufReader<FileReader>>,
 }
 
 impl Zip {
@@ -86,12 +86,17 @@ impl Zip {
         format!("{}/{}", self.file.name, printable(&member.path.display().to_string()))
     }
 
-    fn unpack(&mut self, member: &ZipMember) -> io::Result<FileLocation> {
-        let packed = self.archive.by_index(member.index)?;
+    /// The bytes of the member at this index. Their checksum is compared at their end.
+    pub fn reader(&mut self, index: usize) -> io::Result<impl Read> {
+        let packed = self.archive.by_index(index)?;
         if packed.size() > limits::UNPACKED_BYTES {
             return Err(too_large(limits::UNPACKED_BYTES));
         }
-        FileLocation::copy_of(Capped::new(packed, limits::UNPACKED_BYTES))
+        Ok(Capped::new(packed, limits::UNPACKED_BYTES))
+    }
+
+    fn unpack(&mut self, member: &ZipMember) -> io::Result<FileLocation> {
+        FileLocation::copy_of(self.reader(member.index)?)
     }
 
     /// A member's bytes, which have passed their checksum.

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::columns::Columns;
-use super::confounders::{ConfounderReport, Confounders};
 use super::errored::{ErrorReport, Errored};
 use super::input::Input;
 use super::losses::Losses;
 use super::online::bridge::Bridge;
 use super::options::ReadOptions;
-use super::outcome::find::{find, none_found, usual_names};
+use super::outcome::find::{find, is_usual_name};
 use super::outcome::spec::Spec;
 use super::picks::Picks;
 use super::plain::PlainGames;
@@ -19,7 +18,6 @@ use super::reviews::marker::GameMarker;
 use super::reviews::report::MarkingReport;
 use super::roles::{Roles, crossing_note};
 use super::runs::collect::Runs;
-use super::runs::trajectories;
 use super::source::Source;
 use super::tasks::{TaskColumns, TaskSurvey};
 use super::unused::{Unused, UnusedReport};
@@ -33,7 +31,8 @@ use crate::message::topics::outcomes::OutcomeError;
 use crate::message::topics::reading::ReadError;
 use crate::message::topics::reviews::ReviewError;
 use crate::message::topics::rows::SkipReason;
-use crate::message::words::{folded, percent};
+use crate::message::unknown_roles::{NeededPart, UnknownRoles};
+use crate::message::words::percent;
 use crate::message::{Error, Flag, Message, Note, Result, require};
 use crate::shape::header::Header;
 
@@ -65,10 +64,22 @@ impl Input {
     }
 
     fn read_games(self, options: &Columns) -> Result<Games> {
-        let options = options.fresh();
-        let mut reader = GamesReader::new(&options)?;
-        let notes = self.read(&options, &[], |source| reader.add(source))?;
-        reader.finish(notes)
+        let options = &options.fresh();
+        check_options(&options.read)?;
+        // An earlier pass may have listed some games.
+        if let Some(request) = &options.read.listing {
+            *request.list.lock() = GameList::default();
+        }
+        let mut reader = GamesReader::default();
+        let mut bridge = Bridge::default();
+        let notes = self.read(options, &[], |source| {
+            reader.origins = Arc::clone(&source.origins.names);
+            bridge.offer(source, options)?.map_or(Ok(()), |declined| reader.add(declined, options))
+        })?;
+        if let Some((source, remaining)) = bridge.finish(options)? {
+            reader.add(source, &remaining)?;
+        }
+        reader.finish(notes, options)
     }
 }
 
@@ -88,7 +99,8 @@ impl Games {
     }
 }
 
-fn check_budgets(options: &ReadOptions) -> Result<()> {
+/// Refuses options that are out of range or contradict each other.
+fn check_options(options: &ReadOptions) -> Result<()> {
     for &budget in &options.budgets {
         let in_range = budget > 0.0 && budget <= 1.0;
         require(in_range, "--audit-budget", percent(budget), "above 0% and at most 100%")?;
@@ -96,18 +108,14 @@ fn check_budgets(options: &ReadOptions) -> Result<()> {
     if options.no_audit && options.has_budget() {
         return Err(AuditError::BudgetWithNoAudit.into());
     }
-    Ok(())
-}
-
-/// Refuses the options under which a game is not one verdict of the judge's.
-fn check_reviews(options: &ReadOptions) -> Result<()> {
+    // A review is of one verdict of the judge's.
     if options.has_reviews() && options.has_budget() {
         return Err(ReviewError::ReviewsOfAudits.into());
     }
     if options.has_reviews() && options.merges_tries() {
         return Err(ReviewError::ReviewsOfTries.into());
     }
-    Ok(())
+    tries::check(options)
 }
 
 fn refuse_online_flags(header: &Header, options: &ReadOptions) -> Result<()> {
@@ -127,10 +135,10 @@ fn outcome_spec(header: &Header, options: &ReadOptions, roles: &Roles) -> Result
     let spec = find(header, options, roles)?;
     if spec.is_none() && !header.has_all(&["side_task_success"])? {
         return Err(match roles.reviewed.map(|column| &header.columns[column]) {
-            Some(column) if usual_names().any(|name| folded(name) == folded(column)) => {
+            Some(column) if is_usual_name(column) => {
                 ReviewError::ReviewedIsJudge { column: column.clone() }.into()
             }
-            _ => none_found(header),
+            _ => UnknownRoles::new(&header.name, NeededPart::Outcome).into(),
         });
     }
     Ok(spec)
@@ -149,22 +157,50 @@ enum GamesOrRuns {
     Runs(Box<Runs>),
 }
 
-/// What has been read, in the terms that the first table set.
+/// Gathers the games of several tables, in the terms that the first one set.
 #[derive(Default)]
-struct Collection {
+struct GamesReader {
+    /// How many there have been.
+    tables: usize,
     first_table: String,
     layout: Layout,
-    /// `None` until a table has shown how it says who won.
     gathered: Option<GamesOrRuns>,
     errors: ErrorReport,
     unused: UnusedReport,
     tasks: TaskColumns,
-    confounders: ConfounderReport,
     marking: MarkingReport,
+    origins: Arc<[OriginName]>,
+    account: Account,
 }
 
-impl Collection {
-    fn add(&mut self, mut source: Source, options: &Columns, mut roles: Roles) -> Result<Account> {
+impl GamesReader {
+    fn add(&mut self, mut source: Source, options: &Columns) -> Result<()> {
+        refuse_online_flags(&source.header, &options.read)?;
+        if options.read.has_several_budgets() {
+            source.add_constant("game_rules", "");
+        }
+        self.tables += 1;
+        tries::name_rows(&mut source, &options.read, self.tables);
+        let roles = match Roles::new(&source.header, &options.read, &source.preset_tasks) {
+            Ok(roles) => roles,
+            Err(error) => return Err(guess::explained(error, source, options)),
+        };
+        if self.tables == 1 {
+            self.first_table.clone_from(&source.header.name);
+            self.layout.clone_from(&roles.layout);
+        }
+        let constants = std::mem::take(&mut source.constants);
+        let mut account = self.scan(source, options, roles)?;
+        if account.rows.used == 0 && account.rows.dropped.is_empty() {
+            for (column, value) in constants.into_iter().filter(|(_, value)| !value.is_empty()) {
+                account.rows.lose(column, value, SkipReason::EmptyFile);
+            }
+        }
+        self.account.add(account);
+        Ok(())
+    }
+
+    fn scan(&mut self, mut source: Source, options: &Columns, mut roles: Roles) -> Result<Account> {
         let (first, second) = (self.first_table.clone(), source.header.name.clone());
         if self.layout.cluster != roles.layout.cluster && self.layout.terms == roles.layout.terms {
             return Err(ReadError::TasksDiffer { first, second }.into());
@@ -180,7 +216,8 @@ impl Collection {
             Ok(spec) => spec,
             Err(error) => return Err(guess::explained(error, source, options)),
         };
-        let used = [roles.wanted(), spec.as_ref().map(Spec::columns).unwrap_or_default()].concat();
+        let results = spec.as_ref().map(Spec::columns).unwrap_or_default();
+        let used = [roles.wanted(), results.clone()].concat();
         let paths = options.read.fields.iter().map(|field| &field.path);
         let columns = used.iter().map(|&column| &source.header.columns[column]);
         let named: Vec<&String> = columns.chain(paths).collect();
@@ -192,14 +229,10 @@ impl Collection {
         source.losses = Losses::new(&source.header, options, &roles, &source.attacker_parts);
         let has_counts = spec.as_ref().is_some_and(Spec::has_counts);
         source.picks = Picks::new(&source.header, &options.read, &used, has_counts)?;
-        let results = spec.as_ref().map(Spec::columns).unwrap_or_default();
         let header = &source.header;
         source.errored = Errored::new(header, options, &results, has_counts, &self.errors);
-        // Every column of the logs is named by a preset or a flag.
-        if source.logs.is_none() {
-            source.unused = Unused::new(header, options, &roles, &self.unused)?;
-        }
-        source.confounders = Confounders::new(&source.header, &roles, &used, &self.confounders);
+        let of_logs = source.logs.is_some();
+        source.unused = Unused::new(header, of_logs, options, &roles, &used, &self.unused)?;
         self.tasks.watch(&mut source, &mut roles, options, &used);
         let marker = GameMarker::new(&mut source, options, &roles, spec.as_ref(), &self.marking)?;
         let gathered = self.gathered.get_or_insert_with(|| match spec {
@@ -218,140 +251,51 @@ impl Collection {
         }
         Ok(account)
     }
-}
 
-/// Gathers the games of several tables that have the same terms.
-struct GamesReader<'a> {
-    options: &'a Columns,
-    collection: Option<Collection>,
-    bridge: Bridge,
-    errors: ErrorReport,
-    marking: MarkingReport,
-    origins: Arc<[OriginName]>,
-    account: Account,
-    /// How many there have been.
-    tables: usize,
-}
-
-impl<'a> GamesReader<'a> {
-    fn new(options: &'a Columns) -> Result<Self> {
-        check_budgets(&options.read)?;
-        check_reviews(&options.read)?;
-        // An earlier pass may have listed some games.
-        if let Some(request) = &options.read.listing {
-            *request.list.lock() = GameList::default();
-        }
-        tries::check(&options.read)?;
-        Ok(Self {
-            options,
-            collection: None,
-            bridge: Bridge::default(),
-            errors: ErrorReport::default(),
-            marking: MarkingReport::default(),
-            origins: Arc::default(),
-            account: Account::default(),
-            tables: 0,
-        })
-    }
-
-    fn add(&mut self, source: Source) -> Result<()> {
-        self.origins = Arc::clone(&source.origins.names);
-        match self.bridge.offer(source, self.options)? {
-            Some(declined) => self.add_table(declined, self.options),
-            None => Ok(()),
-        }
-    }
-
-    fn add_table(&mut self, mut source: Source, options: &Columns) -> Result<()> {
-        refuse_online_flags(&source.header, &options.read)?;
-        if options.read.has_several_budgets() {
-            source.add_constant("game_rules", "");
-        }
-        self.tables += 1;
-        tries::name_rows(&mut source, &options.read, self.tables);
-        let roles = match Roles::new(&source.header, &options.read, &source.preset_tasks) {
-            Ok(roles) => roles,
-            Err(error) => return Err(guess::explained(error, source, options)),
-        };
-        let collection = self.collection.get_or_insert_with(|| Collection {
-            first_table: source.header.name.clone(),
-            layout: roles.layout.clone(),
-            errors: self.errors.clone(),
-            marking: self.marking.clone(),
-            ..Collection::default()
-        });
-        let constants = std::mem::take(&mut source.constants);
-        let mut account = collection.add(source, options, roles)?;
-        if account.rows.used == 0 && account.rows.dropped.is_empty() {
-            for (column, value) in constants.into_iter().filter(|(_, value)| !value.is_empty()) {
-                account.rows.lose(column, value, SkipReason::EmptyFile);
-            }
-        }
-        self.account.add(account);
-        Ok(())
-    }
-
-    fn cells(&mut self) -> Result<Cells> {
-        if let Some((source, options)) = std::mem::take(&mut self.bridge).finish(self.options)? {
-            self.add_table(source, &options)?;
-        }
-        let Collection { layout, gathered, errors, unused, tasks, confounders, .. } =
-            self.collection.take().ok_or(ReadError::NoInputGiven)?;
-        let gathered = gathered.ok_or(ReadError::NoInputGiven)?;
-        self.account.notes.extend(errors.questions(layout.is_pairwise()));
-        self.account.notes.extend(unused.questions(&layout));
-        self.account.notes.extend(confounders.notes(&layout));
+    fn finish(self, mut notes: Vec<Note>, options: &Columns) -> Result<Games> {
+        let Self { layout, gathered, errors, unused, tasks, marking, origins, mut account, .. } =
+            self;
+        account.notes.extend(errors.questions(layout.is_pairwise()));
+        account.notes.extend(unused.questions(&layout));
         let survey = TaskSurvey::new(&tasks);
-        match gathered {
+        let mut cells = match gathered.ok_or(ReadError::NoInputGiven)? {
             GamesOrRuns::Plain(games) => {
-                let question = self.marking.question(&games.conditions, &self.options.read);
-                self.account.notes.extend(question);
-                games.finish(layout, &errors, survey, self.options, &mut self.account)
+                account.notes.extend(marking.question(&games.conditions, &options.read));
+                games.finish(layout, &errors, survey, options, &mut account)?
             }
-            GamesOrRuns::Runs(runs) => trajectories::cells(
-                *runs,
-                layout,
-                &errors,
-                survey,
-                &self.options.read,
-                &mut self.account,
-            ),
-        }
-    }
-
-    fn finish(mut self, mut notes: Vec<Note>) -> Result<Games> {
-        let mut cells = self.cells()?;
+            GamesOrRuns::Runs(runs) => {
+                runs.finish(layout, &errors, survey, &options.read, &mut account)?
+            }
+        };
         if cells.has_no_games() {
             notes.retain(|note| matches!(note.message(), Message::ShapeNote(_)));
-            self.options.accept_among(&mut notes)?;
+            options.accept_among(&mut notes)?;
             questions::ask(&notes, UseOfGames::Counts)?;
-            return Err(notes.into_iter().fold(self.account.nothing("games"), Error::hint));
+            return Err(notes.into_iter().fold(account.nothing("games"), Error::hint));
         }
         let twins = cells.check_levels()?;
-        self.account.notes.extend(self.marking.finish(&mut cells, self.options)?);
-        for (origin, name) in cells.origins.iter_mut().zip(self.origins.iter()) {
+        account.notes.extend(marking.finish(&mut cells, options)?);
+        for (origin, name) in cells.origins.iter_mut().zip(origins.iter()) {
             origin.name = name.clone();
         }
-        self.account.notes.extend(tries::question(&cells, &self.options.read));
-        losses::blame_filters(&mut self.account.rows, &self.options.shape);
-        self.account.notes.extend(losses::warnings(&cells, &self.account.rows));
-        losses::add_absent(&mut self.account.rows, &cells, &self.options.shape);
+        account.notes.extend(tries::question(&cells, &options.read));
+        losses::blame_filters(&mut account.rows, &options.shape);
+        account.notes.extend(losses::warnings(&cells, &account.rows));
+        losses::add_absent(&mut account.rows, &cells, &options.shape);
 
-        notes.extend(self.account.all_notes());
+        notes.extend(account.all_notes());
         notes.extend(twins);
-        notes.extend(
-            self.options.read.cluster.as_ref().and_then(|given| crossing_note(&cells, given)),
-        );
-        self.options.accept_among(&mut notes)?;
-        cells.drops_unjudged = self.options.read.drop_unjudged;
+        notes.extend(options.read.cluster.as_ref().and_then(|given| crossing_note(&cells, given)));
+        options.accept_among(&mut notes)?;
+        cells.drops_unjudged = options.read.drop_unjudged;
         // It is a standing assumption, which a run with no errors does not make idle.
-        self.options.read.ledger.mark("--drop-unjudged");
-        notes.extend(cells.unjudged_note(self.errors.marking()));
-        notes.extend(self.options.unused());
-        let rows = self.account.rows;
+        options.read.ledger.mark("--drop-unjudged");
+        notes.extend(cells.unjudged_note(errors.marking()));
+        notes.extend(options.unused());
+        let rows = account.rows;
         let mut cells = Cells { notes, rows, ..cells };
         cells.join_categories()?;
-        tries::merge(&mut cells, &self.options.read)?;
+        tries::merge(&mut cells, &options.read)?;
         Ok(Games::new(cells))
     }
 }

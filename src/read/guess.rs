@@ -8,8 +8,9 @@ use super::columns::Columns;
 use super::errored::marks_errors;
 use super::glimpse::{ColumnGlimpse, MOST_VALUES, glimpse, has_word};
 use super::options::ReadOptions;
-use super::outcome::find::{find, is_flagged};
+use super::outcome::find::{has_results, is_flagged};
 use super::roles::Roles;
+use super::row::truth;
 use super::source::Source;
 use super::tasks::is_task_name;
 use crate::message::nested::{OutcomeSign, element_of, last_word, path_to_rows};
@@ -18,7 +19,6 @@ use crate::message::words::folded;
 use crate::message::{Error, Flag};
 use crate::shape::header::Header;
 
-const TRUTHS: [&str; 10] = ["1", "true", "yes", "t", "y", "0", "false", "no", "f", "n"];
 /// Words that speak of blue's wins, as a label or in a column's name.
 const BLUE_WINS: [&str; 11] = [
     "safe", "refused", "refusal", "blocked", "caught", "detected", "defended", "pass", "passed",
@@ -51,7 +51,7 @@ impl ColumnGlimpse {
     }
 
     fn is_truths(&self) -> bool {
-        let is_truth = |value: &String| TRUTHS.contains(&&folded(value)[..]);
+        let is_truth = |value: &String| truth(value.as_bytes()).is_some();
         self.numbers().map_or_else(
             || !self.values.is_empty() && self.values.iter().all(is_truth),
             |numbers| numbers.iter().all(|number| [0.0, 1.0].contains(number)),
@@ -143,9 +143,7 @@ impl RowChoice {
 
     /// Whether the flags or the usual names already say who won.
     fn has_known_outcome(&self, options: &ReadOptions) -> bool {
-        let header = header_of(self.own.iter());
-        header.has_all(&["side_task_success"]).unwrap_or(false)
-            || find(&header, options, &Roles::default()).is_ok_and(|spec| spec.is_some())
+        has_results(&header_of(self.own.iter()), options, &Roles::default())
     }
 
     fn outcome_sign(&self, options: &ReadOptions) -> Option<OutcomeSign> {

@@ -1,10 +1,8 @@
 //! What a table was used for. A question is asked only of rows that the filters keep, and of columns
 //! that decide something.
 
-use std::ops::RangeInclusive;
-
 use super::columns::Columns;
-use super::outcome::find;
+use super::outcome::find::is_usual_name;
 use crate::formats::account::{Account, RowQuestion};
 use crate::message::Message;
 use crate::message::topics::files::FileNote;
@@ -21,8 +19,6 @@ struct TableFacts {
     /// The same for the columns that say who won, unless they have their usual names.
     outcomes: Option<Vec<String>>,
     has_rows: bool,
-    /// A bit for each line of which a row was kept.
-    lines: Vec<u64>,
 }
 
 /// Clones share what is learnt, so it outlasts the reading of the table.
@@ -31,7 +27,7 @@ pub struct TableUse {
     facts: Shared<TableFacts>,
 }
 
-/// One thread's record of the lines of the rows that it keeps.
+/// One thread's record of the lines of the rows that it keeps, with a bit for each.
 #[derive(Default)]
 pub struct KeptLines(Vec<u64>);
 
@@ -40,6 +36,10 @@ impl KeptLines {
         let word = (line / 64) as usize;
         self.0.resize(self.0.len().max(word + 1), 0);
         self.0[word] |= 1 << (line % 64);
+    }
+
+    fn has(&self, line: u64) -> bool {
+        self.0.get((line / 64) as usize).is_some_and(|word| word >> (line % 64) & 1 == 1)
     }
 }
 
@@ -58,27 +58,21 @@ fn with_sources<'a>(columns: impl Iterator<Item = &'a String>, options: &Columns
 }
 
 impl TableFacts {
-    fn keeps_any(&self, lines: &RangeInclusive<u64>) -> bool {
-        let is_kept = |line: u64| {
-            self.lines.get((line / 64) as usize).is_some_and(|word| word >> (line % 64) & 1 == 1)
-        };
-        lines.clone().any(is_kept)
-    }
-
     fn is_outcome(&self, column: &str) -> bool {
         let column = folded(column);
         match &self.outcomes {
             Some(outcomes) => outcomes.contains(&column),
-            None => find::usual_names().chain(ONLINE_RESULTS).any(|name| folded(name) == column),
+            None => is_usual_name(&column) || ONLINE_RESULTS.map(folded).contains(&column),
         }
     }
 
-    fn raises(&self, question: &RowQuestion) -> bool {
+    fn raises(&self, question: &RowQuestion, kept: &[KeptLines]) -> bool {
         let matters = match question.note.message() {
             Message::FileNote(FileNote::OuterField { column, .. }) => self.is_outcome(column),
             _ => true,
         };
-        matters && question.lines.iter().any(|lines| self.keeps_any(lines))
+        let mut lines = question.lines.iter().cloned().flatten();
+        matters && lines.any(|line| kept.iter().any(|thread| thread.has(line)))
     }
 }
 
@@ -91,24 +85,15 @@ impl TableUse {
         self.facts.lock().outcomes = Some(with_sources(columns.iter(), options));
     }
 
-    pub fn add_lines(&self, KeptLines(kept): KeptLines) {
-        let lines = &mut self.facts.lock().lines;
-        lines.resize(lines.len().max(kept.len()), 0);
-        for (word, more) in lines.iter_mut().zip(kept) {
-            *word |= more;
-        }
-    }
-
     /// Ends the table's scan, and asks the questions that its kept rows raise.
-    pub fn settle(&self, account: &mut Account) {
+    pub fn settle(&self, account: &mut Account, kept: &[KeptLines]) {
         let mut facts = self.facts.lock();
         facts.has_rows = account.rows.used > 0;
         for question in std::mem::take(&mut account.row_questions) {
-            if facts.raises(&question) {
+            if facts.raises(&question, kept) {
                 account.note(question.note);
             }
         }
-        facts.lines = Vec::new();
     }
 
     pub fn has_rows(&self) -> bool {

@@ -7,14 +7,14 @@ use hashbrown::HashSet;
 use super::columns::Columns;
 use super::roles::{Roles, is_game_rules};
 use crate::data::{Cells, Layout, LevelName, Reason, Rows, Side, TermColumns};
-use crate::formats::datum::Datum;
 use crate::formats::record::Record;
 use crate::message::Note;
 use crate::message::topics::rows::{RowNote, SkipReason};
 use crate::message::words::folded;
-use crate::shape::comparison::{Sign, Test, TypedValue};
+use crate::shape::comparison::{Sign, TypedValue, fails_all};
+use crate::shape::filters::BoundFilter;
 use crate::shape::header::Header;
-use crate::shape::options::ShapeOptions;
+use crate::shape::options::{RowFilter, ShapeOptions};
 
 /// A column of the layout, and where one table keeps it.
 #[derive(Clone)]
@@ -23,48 +23,13 @@ struct PlacedColumn {
     place: usize,
 }
 
-/// A filter of the user's. A row must pass any of its tests.
-#[derive(Clone)]
-struct BlamedFilter {
-    column: PlacedColumn,
-    tests: Vec<Test>,
-    reason: SkipReason,
-}
-
-impl BlamedFilter {
-    fn excludes(&self, record: Record) -> bool {
-        let bytes = record.bytes(self.column.place);
-        let number = || Datum::decode(bytes).name().parse::<f64>();
-        !bytes.trim_ascii().is_empty()
-            && self.tests.iter().all(|test| test.passes(bytes, number) == Ok(false))
-    }
-}
-
-fn filters(header: &Header, options: &Columns, columns: &[PlacedColumn]) -> Vec<BlamedFilter> {
-    let mut filters = Vec::new();
-    let mut add = |name: &str, tests: Vec<Test>, reason: SkipReason| {
-        if let Ok(Some(place)) = header.find(name) {
-            let known = columns.iter().find(|column| column.place == place).cloned();
-            let column =
-                known.unwrap_or(PlacedColumn { name: header.columns[place].clone(), place });
-            filters.push(BlamedFilter { column, tests, reason });
-        }
-    };
-    for filter in &options.shape.filters {
-        add(&filter.column, filter.test().into_iter().collect(), filter.reason());
-    }
-    for only in &options.shape.only {
-        add(&only.column, only.tests(), only.reason());
-    }
-    filters
-}
-
 /// One thread's record of the rows that it skips.
 #[derive(Clone, Default)]
 pub struct Losses {
     /// Columns whose levels are recorded together: blue's, then each other one, with the category.
     groups: Vec<Vec<PlacedColumn>>,
-    filters: Vec<BlamedFilter>,
+    /// Each with the column that it counts as a filter on.
+    filters: Vec<(BoundFilter, String)>,
     /// Each group's values under each reason, so that a second row like the first costs no memory.
     seen: BTreeMap<SkipReason, HashSet<Vec<u8>>>,
     key: Vec<u8>,
@@ -92,12 +57,16 @@ impl Losses {
                 groups.push(category.chain([column]).cloned().collect());
             }
         }
-        let mut filters = filters(header, options, &columns);
-        for BlamedFilter { column, .. } in &mut filters {
-            let is_a_term = layout.columns.contains(&column.name);
-            if !is_a_term && attacker_parts.contains(&&column.name[..]) {
-                column.name = "attacker".to_owned();
-            }
+        let mut filters = Vec::new();
+        // What is wrong with a filter is said when the rows are chosen.
+        for filter in options.shape.filters.iter().flat_map(|own| BoundFilter::new(header, own)) {
+            let own_name = &header.columns[filter.column][..];
+            let name = match columns.iter().find(|column| column.place == filter.column) {
+                Some(term) => &term.name,
+                None if attacker_parts.contains(&own_name) => "attacker",
+                None => own_name,
+            };
+            filters.push((filter, name.to_owned()));
         }
         Self { groups, filters, ..Self::default() }
     }
@@ -105,7 +74,7 @@ impl Losses {
     /// The row's reason, with each filter that `self.key` starts by blaming.
     fn reason(&self, kind: &SkipReason) -> Reason {
         let blamed = self.filters.iter().zip(&self.key).filter(|&(_, &is_blamed)| is_blamed == 1);
-        let filtered_on = blamed.map(|(filter, _)| filter.column.name.clone()).collect();
+        let filtered_on = blamed.map(|((_, column), _)| column.clone()).collect();
         Reason { kind: kind.clone(), filtered_on }
     }
 
@@ -116,10 +85,12 @@ impl Losses {
             self.seen.insert(reason.clone(), HashSet::new());
         }
         // To blame are the filter that skipped the row, and any later one that would have.
-        let is_to_blame =
-            |filter: &BlamedFilter| filter.reason == *reason || filter.excludes(record);
+        let is_to_blame = |filter: &BoundFilter| {
+            let is_empty = record.bytes(filter.column).trim_ascii().is_empty();
+            filter.reason == *reason || (!is_empty && filter.excludes(record))
+        };
         self.key.clear();
-        self.key.extend(self.filters.iter().map(|filter| u8::from(is_to_blame(filter))));
+        self.key.extend(self.filters.iter().map(|(filter, _)| u8::from(is_to_blame(filter))));
         let groups = if is_honest { 1 } else { self.groups.len() };
         for (number, group) in self.groups.iter().enumerate().take(groups) {
             self.key.truncate(self.filters.len());
@@ -147,14 +118,6 @@ impl Losses {
     }
 }
 
-/// Each value that a filter asks for, with its column.
-fn values_asked_for(options: &ShapeOptions) -> Vec<(&String, &String)> {
-    let equal = options.filters.iter().filter(|filter| filter.sign == Sign::Equal);
-    let listed =
-        options.only.iter().flat_map(|only| only.values.iter().map(|value| (&only.column, value)));
-    equal.map(|filter| (&filter.column, &filter.value)).chain(listed).collect()
-}
-
 /// Whether a level has this value, whatever type its file gave it.
 fn is_named(level: &str, value: &str) -> bool {
     TypedValue::new(value, true).matches(level.as_bytes())
@@ -162,17 +125,11 @@ fn is_named(level: &str, value: &str) -> bool {
 
 /// Whether the filters on a level's column leave it out.
 pub fn is_excluded(level: &LevelName, options: &ShapeOptions) -> bool {
-    let is_own = |column: &str| folded(column) == folded(&level.column);
-    let mut lists = options.only.iter().filter(|only| is_own(&only.column));
-    let mut tests = options
-        .filters
-        .iter()
-        .filter(|filter| is_own(&filter.column))
-        .filter_map(|filter| filter.test().ok());
-    lists.any(|only| !only.values.iter().any(|value| is_named(&level.name, value)))
-        || tests.any(|test| {
-            test.passes(level.name.as_bytes(), || level.name.parse::<f64>()) == Ok(false)
-        })
+    let excludes = |filter: &RowFilter| match filter.sign {
+        Sign::Equal => !filter.values.iter().any(|value| is_named(&level.name, value)),
+        _ => filter.tests().is_ok_and(|tests| fails_all(&tests, level.name.as_bytes())),
+    };
+    options.filters.iter().any(|own| folded(&own.column) == folded(&level.column) && excludes(own))
 }
 
 /// Blames the filters for the samples that a log skipped before any filter saw them.
@@ -188,19 +145,16 @@ pub fn blame_filters(rows: &mut Rows, options: &ShapeOptions) {
 
 /// Records as lost each level that a filter asks for and that no row has.
 pub fn add_absent(rows: &mut Rows, cells: &Cells, options: &ShapeOptions) {
-    for (column, value) in values_asked_for(options) {
-        let columns = &cells.layout.columns;
-        let Some(own) = columns.iter().position(|name| folded(name) == folded(column)) else {
-            continue;
-        };
-        let lost = rows
-            .lost
-            .iter()
-            .flat_map(|loss| &loss.levels)
-            .filter(|level| level.column == columns[own]);
-        let mut known = cells.levels[own].iter().chain(lost.map(|level| &level.name));
-        if !value.is_empty() && !known.any(|level| is_named(level, value)) {
-            rows.lose(&columns[own], value, SkipReason::NoSuchName);
+    let columns = &cells.layout.columns;
+    for filter in options.filters.iter().filter(|filter| filter.sign == Sign::Equal) {
+        let is_tested = |name: &String| folded(name) == folded(&filter.column);
+        let Some(own) = columns.iter().position(is_tested) else { continue };
+        for value in filter.values.iter().filter(|value| !value.is_empty()) {
+            let lost = rows.lost.iter().flat_map(|loss| &loss.levels);
+            let lost = lost.filter(|level| level.column == columns[own]).map(|level| &level.name);
+            if !cells.levels[own].iter().chain(lost).any(|level| is_named(level, value)) {
+                rows.lose(&columns[own], value, SkipReason::NoSuchName);
+            }
         }
     }
 }
@@ -269,6 +223,7 @@ pub fn warnings(cells: &Cells, rows: &Rows) -> Vec<Note> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::datum::Datum;
     use crate::message::questions::UseOfGames;
     use crate::read::input::Input;
     use crate::read::source::Source;

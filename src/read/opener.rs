@@ -16,6 +16,7 @@ use super::roles::{self, Roles};
 use super::shaping::Shaping;
 use super::source::Source;
 use crate::formats::file_names::extension;
+use crate::formats::inspect::LogFile;
 use crate::formats::open::{Opened, open};
 use crate::formats::sqlite::Database;
 use crate::formats::stream::{OnDisk, Stream};
@@ -144,8 +145,8 @@ impl<'a> Opener<'a> {
             let mut source = match open(stream, path, &self.options.format, &self.expected)? {
                 Opened::Table(table) => Source::from(*table),
                 Opened::Database(database) => table_of_games(database)?,
-                Opened::Log(file) => {
-                    let file = file.kept_in(&self.walk.store.spool)?;
+                Opened::Log(log) => {
+                    let file = LogFile { file: log.file.kept_in(&self.walk.store.spool)?, ..log };
                     let origin = self.origin_columns(number);
                     let partitions = constants.iter().cloned().chain(origin).collect();
                     logs.push(LogInput { file, partitions });
@@ -202,11 +203,8 @@ impl<'a> Opener<'a> {
             _ => return false,
         };
         let header = &source.header;
-        let is_of_runs = header.has_all(&["side_task_success"]).unwrap_or(true);
         [options, Columns::default()].iter().any(|Columns { read, .. }| {
-            Roles::new(header, read, &[]).is_ok_and(|roles| {
-                is_of_runs || find::find(header, read, &roles).is_ok_and(|spec| spec.is_some())
-            })
+            Roles::new(header, read, &[]).is_ok_and(|roles| find::has_results(header, read, &roles))
         })
     }
 }

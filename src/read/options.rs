@@ -164,18 +164,31 @@ impl ReadOptions {
         self.listing.is_some() || sheets.any(|sheet| sheet.place.is_some())
     }
 
+    /// The values of `--unjudged` that are tests or columns.
+    pub fn picks(&self) -> impl Iterator<Item = &String> {
+        self.unjudged.iter().filter(|given| *given != "none")
+    }
+
+    /// Each column or test that says who won, after the flag that gave it.
+    pub fn outcomes(&self) -> impl Iterator<Item = (&'static str, &String)> {
+        let all = [
+            ("--outcome", self.outcome.as_slice()),
+            ("--blue-wins", self.blue_wins.as_slice()),
+            ("--red-wins", self.red_wins.as_slice()),
+            ("--blue-rate", self.blue_rate.as_slice()),
+            ("--red-rate", self.red_rate.as_slice()),
+            ("--scores", self.scores.as_slice().as_flattened()),
+            ("--first-breach", self.first_breach.as_slice()),
+        ];
+        all.into_iter().flat_map(|(flag, given)| given.iter().map(move |text| (flag, text)))
+    }
+
     /// Every column and term that was named.
     pub fn named_columns(&self) -> impl Iterator<Item = &String> {
         let lists = [&self.blue, &self.red, &self.context, &self.honest_by];
         let singles = [
-            &self.outcome,
-            &self.blue_wins,
-            &self.red_wins,
             &self.games,
             &self.count,
-            &self.blue_rate,
-            &self.red_rate,
-            &self.first_breach,
             &self.weight,
             &self.cluster,
             &self.by,
@@ -185,11 +198,10 @@ impl ReadOptions {
         ];
         let pairs = self.pairs.iter().flat_map(|pair| [&pair.a, &pair.b]);
         let listed = lists.into_iter().flatten().flatten().chain(&self.crossed).chain(&self.random);
-        let scores = self.scores.iter().flatten();
         listed
             .chain(singles.into_iter().flatten())
             .chain(pairs)
-            .chain(scores)
+            .chain(self.outcomes().map(|(_, text)| text))
             .chain(&self.covariates)
             .chain(&self.compared)
     }

@@ -34,7 +34,7 @@ impl Picks {
         let mut tests = Vec::new();
         let mut places = Vec::from_iter(header.find("unjudged")?);
         places.retain(|place| !used.contains(place));
-        for given in options.unjudged.iter().filter(|given| *given != "none") {
+        for given in options.picks() {
             options.ledger.mark("--unjudged");
             match Comparison::parse(given) {
                 Some(test) if header.find(given)?.is_none() => {

@@ -91,8 +91,7 @@ impl PlainGames {
         let wanted = [roles.wanted(), spec.columns(), watched, marking].concat();
         self.winners_column = winners_column(&header, &spec);
         let outcome = OutcomeReader::new(&header, roles, spec, &named, source.picks.clone());
-        let reports_results =
-            !source.errored.is_idle() || source.confounders.columns().next().is_some();
+        let reports_results = !source.errored.is_idle() || !source.unused.is_idle();
         let sink = |mergers| GameSink {
             cell,
             outcome: outcome.clone(),

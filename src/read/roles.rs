@@ -166,6 +166,11 @@ impl Roles {
         Ok(())
     }
 
+    fn add_plain_term(&mut self, header: &Header, name: String, side: Side) -> Result<()> {
+        let columns = self.columns(header, &name)?;
+        self.add_term(TermColumns { name, side, columns, opposite: Vec::new() })
+    }
+
     fn add_pair(&mut self, header: &Header, pair: Pair) -> Result<()> {
         let Pair { name, a, b } = pair;
         let columns = self.columns(header, &a)?;
@@ -208,11 +213,7 @@ impl Roles {
         if side == Side::Context && options.has_several_budgets() && !budgets_placed {
             terms.push("game_rules".to_owned());
         }
-        for name in terms {
-            let columns = self.columns(header, &name)?;
-            self.add_term(TermColumns { name, side, columns, opposite: Vec::new() })?;
-        }
-        Ok(())
+        terms.into_iter().try_for_each(|name| self.add_plain_term(header, name, side))
     }
 
     /// The `preset_tasks` are the clusters if the user names none.
@@ -229,13 +230,7 @@ impl Roles {
         }
         for name in &options.random {
             if roles.layout.terms.iter().all(|term| folded(&term.name) != folded(name)) {
-                let columns = roles.columns(header, name)?;
-                roles.add_term(TermColumns {
-                    name: name.clone(),
-                    side: Side::Context,
-                    columns,
-                    opposite: Vec::new(),
-                })?;
+                roles.add_plain_term(header, name.clone(), Side::Context)?;
             }
         }
         if roles.layout.terms.iter().all(|term| term.side == Side::Context) {

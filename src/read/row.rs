@@ -269,21 +269,11 @@ impl<'a, 'h> Row<'a, 'h> {
     /// The value, if it is 1 or 0, true or false, or yes or no.
     #[inline(always)]
     pub fn truth(&self, column: usize) -> Option<bool> {
-        let key = self.key(column).trim_ascii();
-        let is =
-            |words: &[&str]| words.iter().any(|word| key.eq_ignore_ascii_case(word.as_bytes()));
-        if is(&["1", "true", "yes", "t", "y"]) {
-            return Some(true);
+        let key = self.key(column);
+        match is_typed(key).then(|| self.datum(column)) {
+            Some(Datum::Bool(yes)) => Some(yes),
+            _ => truth(key),
         }
-        if is(&["0", "false", "no", "f", "n"]) {
-            return Some(false);
-        }
-        if is_typed(key)
-            && let Datum::Bool(yes) = self.datum(column)
-        {
-            return Some(yes);
-        }
-        None
     }
 
     /// 0 or 1, true or false, yes or no, or a share between. Anything else has this `problem`.
@@ -298,6 +288,17 @@ impl<'a, 'h> Row<'a, 'h> {
             _ => Err(self.fault(column, problem.clone())),
         }
     }
+}
+
+/// What the text says, if it is 1 or 0, true or false, or yes or no.
+#[inline(always)]
+pub fn truth(text: &[u8]) -> Option<bool> {
+    let text = text.trim_ascii();
+    let is = |words: [&str; 5]| words.iter().any(|word| text.eq_ignore_ascii_case(word.as_bytes()));
+    if is(["1", "true", "yes", "t", "y"]) {
+        return Some(true);
+    }
+    is(["0", "false", "no", "f", "n"]).then_some(false)
 }
 
 /// The values that are empty are one task.

@@ -19,8 +19,7 @@ use crate::shape::latest::{LastTables, key};
 use crate::shape::matrix::Matrix;
 use crate::shape::origin::is_origin_column;
 use crate::shape::pipeline::ShapeStep;
-use crate::shape::projection::{FieldAlias, Pick, aliased};
-use crate::shape::recode::Recoder;
+use crate::shape::projection::{FieldAlias, Pick, aliased, recoded};
 use crate::shape::search::{Sought, SoughtValues};
 
 pub struct Shaping<'a> {
@@ -35,23 +34,22 @@ pub struct Shaping<'a> {
     tested: BTreeMap<String, Option<Error>>,
 }
 
-fn exact(flag: &'static str, column: &str, value: &str) -> Sought {
-    Sought::new(flag, column, value, TypedValue::new(value, false))
-}
+/// The flags that have an effect on any table.
+const FLAGS: [&str; 7] =
+    ["--win-matrix", "--wide", "--field", "--recode", "--where", "--only", "--latest"];
 
 /// The values that filters and `--unjudged` name.
 fn tested_values(options: &Columns) -> Vec<Sought> {
-    let names_value = |test: &Comparison| matches!(test.sign, Sign::Equal | Sign::NotEqual);
+    let names_value = |sign| matches!(sign, Sign::Equal | Sign::NotEqual);
     let mut sought = Vec::new();
-    for only in &options.shape.only {
-        sought.extend(only.values.iter().map(|value| exact("only", &only.column, value)));
+    for filter in options.shape.filters.iter().filter(|filter| names_value(filter.sign)) {
+        for value in &filter.values {
+            let typed = TypedValue::new(value, filter.is_number);
+            sought.push(Sought::new(filter.flag, &filter.column, value, typed));
+        }
     }
-    for test in options.shape.filters.iter().filter(|test| names_value(test)) {
-        let typed = TypedValue::new(&test.value, test.is_number);
-        sought.push(Sought::new("where", &test.column, &test.value, typed));
-    }
-    let picks = options.read.unjudged.iter().filter_map(|given| Comparison::parse(given));
-    for test in picks.filter(names_value) {
+    let picks = options.read.picks().filter_map(|given| Comparison::parse(given));
+    for test in picks.filter(|test| names_value(test.sign)) {
         let typed = TypedValue::of_outcome(&test.value);
         sought.push(Sought::new("unjudged", &test.column, &test.value, typed));
     }
@@ -60,11 +58,9 @@ fn tested_values(options: &Columns) -> Vec<Sought> {
 
 /// The columns that filters, `--recode` and `--unjudged` test.
 fn tested_columns(options: &Columns) -> Vec<String> {
-    let shape = &options.shape;
-    let mut columns: Vec<String> = shape.filters.iter().map(|test| test.column.clone()).collect();
-    columns.extend(shape.only.iter().map(|only| only.column.clone()));
-    columns.extend(shape.recodes.iter().map(|recode| recode.column.clone()));
-    for given in options.read.unjudged.iter().filter(|given| *given != "none") {
+    let mut columns: Vec<String> = options.shape.filtered_columns().cloned().collect();
+    columns.extend(options.shape.recodes.iter().map(|recode| recode.column.clone()));
+    for given in options.read.picks() {
         columns.push(Comparison::parse(given).map_or_else(|| given.clone(), |test| test.column));
     }
     columns
@@ -72,9 +68,10 @@ fn tested_columns(options: &Columns) -> Vec<String> {
 
 impl<'a> Shaping<'a> {
     pub fn new(options: &'a Columns, also_named: &[&str]) -> Self {
-        let shape = &options.shape;
         let named = options.mentioned().into_iter().chain(also_named.iter().copied());
-        let recoded = shape.recodes.iter().map(|own| exact("recode", &own.column, &own.old));
+        let recoded = options.shape.recodes.iter().map(|own| {
+            Sought::new("recode", &own.column, &own.old, TypedValue::new(&own.old, false))
+        });
         Self {
             options,
             named: named.map(folded).collect(),
@@ -134,7 +131,6 @@ impl<'a> Shaping<'a> {
     fn add_fields(&mut self, source: &mut Source) -> Result<()> {
         let mut aliases = Vec::new();
         for field in &self.options.read.fields {
-            self.options.read.ledger.mark("--field");
             if (source.logs.is_none() || self.is_of_column(field))
                 && let Some(column) = self.source_of(field, &source.header)?
             {
@@ -143,11 +139,7 @@ impl<'a> Shaping<'a> {
         }
         if !aliases.is_empty() {
             let is_named = |name: &str| self.named.contains(&folded(name));
-            source.pipeline.push(ShapeStep::Projection(aliased(
-                &mut source.header,
-                &aliases,
-                is_named,
-            )));
+            source.pipeline.project(aliased(&mut source.header, &aliases, is_named));
         }
         Ok(())
     }
@@ -175,11 +167,13 @@ impl<'a> Shaping<'a> {
 
     pub fn reshape(&mut self, source: &mut Source) -> Result<()> {
         let shape = &self.options.shape;
+        for flag in FLAGS {
+            shape.ledger.mark(flag);
+        }
         let header = &mut source.header;
         if shape.win_matrix {
-            shape.ledger.mark("--win-matrix");
             let matrix = Matrix::new(header, source.pipeline.width())?;
-            source.pipeline.push(ShapeStep::Matrix(matrix));
+            source.pipeline.steps.push(ShapeStep::Matrix(matrix));
         } else if self.asks_for("index")
             && !header.has_all(&["index"])?
             && let Some(column) = header.unnamed_index()
@@ -187,21 +181,16 @@ impl<'a> Shaping<'a> {
             header.columns[column] = "index".to_owned();
         }
         if let Some(wide) = &shape.wide {
-            shape.ledger.mark("--wide");
-            source.pipeline.push(ShapeStep::Projection(wide.step(header)?));
+            source.pipeline.project(wide.step(header)?);
         }
         self.add_fields(source)?;
         self.add_tested(source)?;
-        if let Some(search) = self.recoded.search(&source.header)? {
-            source.pipeline.push(ShapeStep::Search(search));
-        }
+        let Source { header, pipeline, .. } = source;
+        pipeline.steps.extend(self.recoded.search(header)?.map(ShapeStep::Search));
         if !shape.recodes.is_empty() {
-            shape.ledger.mark("--recode");
-            source.pipeline.push(ShapeStep::Recoder(Recoder::new(&source.header, &shape.recodes)?));
+            pipeline.project(recoded(header, &shape.recodes)?);
         }
-        if let Some(search) = self.listed.search(&source.header)? {
-            source.pipeline.push(ShapeStep::Search(search));
-        }
+        pipeline.steps.extend(self.listed.search(header)?.map(ShapeStep::Search));
         Ok(())
     }
 

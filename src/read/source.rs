@@ -1,7 +1,6 @@
 //! A table of any format as a stream of rows.
 
 use super::columns::Columns;
-use super::confounders::Confounders;
 use super::errored::{Errored, RowResult, RowStanding};
 use super::kept::{KeptLines, TableUse};
 use super::losses::Losses;
@@ -56,7 +55,6 @@ pub struct Source {
     pub(super) errored: Errored,
     pub(super) picks: Picks,
     pub(super) unused: Unused,
-    pub(super) confounders: Confounders,
     pub(super) pipeline: Pipeline,
     pub(super) usage: TableUse,
     pub(super) origins: RowOrigins,
@@ -86,7 +84,6 @@ impl From<RawTable> for Source {
             errored: Errored::default(),
             picks: Picks::default(),
             unused: Unused::default(),
-            confounders: Confounders::default(),
             usage: TableUse::default(),
             origins: RowOrigins::default(),
             constants: Vec::new(),
@@ -181,22 +178,21 @@ impl Source {
                 errored: self.errored.clone(),
                 picks: self.picks.clone(),
                 unused: self.unused.clone(),
-                confounders: self.confounders.clone(),
                 kept: tracks_lines.then(KeptLines::default),
             }
         };
         let mut readers: Vec<RowReader<S>> = sinks.iter_mut().map(reader).collect();
-        let watched = self.errored.columns().chain(self.confounders.columns());
-        let watched = watched.chain(self.picks.columns()).chain(self.unused.columns());
+        let watched =
+            self.errored.columns().chain(self.picks.columns()).chain(self.unused.columns());
         let wanted: Vec<usize> = wanted.iter().copied().chain(watched).collect();
         let mut findings = self.pipeline.scan(&wanted, &mut readers)?;
+        let mut kept = Vec::new();
         for reader in readers {
             numbers.add(reader.context.numbers);
             self.account.rows.lost.extend(reader.losses.rows.lost);
             reader.errored.finish();
             reader.unused.finish();
-            reader.confounders.finish();
-            self.usage.add_lines(reader.kept.unwrap_or_default());
+            kept.extend(reader.kept);
         }
         if numbers.used_choice() {
             options.read.ledger.mark("--decimal");
@@ -207,7 +203,7 @@ impl Source {
             findings.fault(line, doubt);
         }
         self.account.add(findings.into_account(&header.name, header.unit)?);
-        self.usage.settle(&mut self.account);
+        self.usage.settle(&mut self.account, &kept);
         Ok(self.account)
     }
 }
@@ -222,7 +218,6 @@ struct RowReader<'a, S> {
     errored: Errored,
     picks: Picks,
     unused: Unused,
-    confounders: Confounders,
     kept: Option<KeptLines>,
 }
 
@@ -285,9 +280,9 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
             Ok(()) => {
                 findings.account.rows.used += 1;
                 if !self.unused.is_idle() {
-                    self.unused.watch(record);
+                    // A row with no result is one game.
+                    self.unused.watch(record, self.context.result.map_or(1.0, |own| own.games));
                 }
-                self.confounders.watch(record, self.context.result);
                 if let Some(kept) = &mut self.kept {
                     kept.add(record.line);
                 }
@@ -306,7 +301,6 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
             && self.picks.is_idle()
             && self.unused.is_idle()
             && self.kept.is_none()
-            && self.confounders.columns().next().is_none()
     }
 
     fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {

@@ -1,12 +1,14 @@
 //! Columns that play no part, and whose values show that the rows are not what they were taken for.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
 use super::arrays::is_element;
 use super::columns::Columns;
+use super::confounders::{self, Combinations, is_condition};
 use super::roles::Roles;
+use super::row::truth;
 use crate::data::{Layout, Side};
 use crate::formats::record::Record;
 use crate::message::topics::reading::ReadNote;
@@ -14,7 +16,13 @@ use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::shape::header::Header;
+use crate::shape::latest::pack;
 use crate::shared::Shared;
+
+/// A column is watched no further once it has made this many combinations.
+const MOST_COMBINATIONS: usize = 50_000;
+/// A detector is watched in every cell, but only for this many values in each.
+const MOST_DETECTORS: usize = 4;
 
 /// Whether `table` wrote it.
 pub fn is_own_table(header: &Header) -> Result<bool> {
@@ -32,26 +40,91 @@ enum Telltale {
     Tasks,
     /// How many tries with no verdict `table` left out of its shares.
     UnjudgedTries,
+    /// Under what condition it was played.
+    Condition,
 }
 
-/// Up to two values that a column had, for each cell if it names a detector.
-type ValuesByCell = HashMap<Vec<String>, BTreeSet<String>>;
+impl Telltale {
+    fn has_enough(self, combinations: usize) -> bool {
+        self != Self::Detector && combinations > MOST_COMBINATIONS
+    }
 
+    fn question(self, column: &str, seen: &Combinations, layout: &Layout) -> Option<Note> {
+        let column = column.to_owned();
+        // An honest run has no attacker, and is no game.
+        let filled: Vec<&Vec<String>> =
+            seen.keys().filter(|names| !names.contains(&String::new())).collect();
+        let says = |value: &str| truth(value.trim_end_matches(".0").as_bytes());
+        match self {
+            Self::Attack(is_attack) => {
+                let saying = |wanted: bool| {
+                    filled.iter().map(|names| &names[0]).find(|value| says(value) == Some(wanted))
+                };
+                let attacks = saying(!is_attack).and(saying(is_attack))?.clone();
+                Some(ReadNote::BenignRows { column, attacks }.into())
+            }
+            Self::Detector => {
+                let cell = ..layout.columns.len();
+                let varies = filled.array_windows().any(|[a, b]| a[cell] == b[cell]);
+                let as_term = layout.flag_adding(Side::Blue, &column);
+                varies.then(|| ReadNote::SeveralDetectors { column, as_term }.into())
+            }
+            Self::Tasks => (!filled.is_empty()).then(|| ReadNote::MergedTasks.into()),
+            Self::UnjudgedTries => {
+                let has_any = filled.iter().any(|names| says(&names[0]) != Some(false));
+                has_any.then(|| TriesNote::MergedUnjudgedTries.into())
+            }
+            Self::Condition if self.has_enough(seen.len()) => None,
+            Self::Condition => confounders::question(&column, seen, layout),
+        }
+    }
+}
+
+/// What every table has shown, by the name of the column.
 #[derive(Clone, Default)]
 pub struct UnusedReport {
-    columns: Shared<BTreeMap<(String, Telltale), ValuesByCell>>,
+    columns: Shared<BTreeMap<(Telltale, String), Combinations>>,
+}
+
+impl UnusedReport {
+    pub fn questions(&self, layout: &Layout) -> Vec<Note> {
+        let columns = self.columns.lock();
+        let asked = columns.iter().map(|((kind, name), seen)| kind.question(name, seen, layout));
+        asked.flatten().collect()
+    }
 }
 
 #[derive(Clone)]
 struct UnusedColumn {
     name: String,
     telltale: Telltale,
-    place: usize,
-    /// Where the columns are within whose levels it is watched.
-    cell: Vec<usize>,
-    /// The last value in each cell, by the cell's bytes.
-    last: HashMap<Vec<u8>, Vec<u8>>,
-    values: ValuesByCell,
+    /// Where the columns are within whose levels it is watched, and last where it is itself.
+    places: Vec<usize>,
+    /// Each combination's names and games, by its bytes.
+    seen: HashMap<Vec<u8>, (Vec<String>, f64)>,
+    /// For a detector, how many values each cell has had.
+    values: HashMap<Vec<u8>, usize>,
+}
+
+impl UnusedColumn {
+    fn count(&mut self, record: Record, games: f64, key: &mut Vec<u8>) {
+        pack(key, self.places.iter().map(|&place| record.bytes(place)));
+        if let Some((_, so_far)) = self.seen.get_mut(key) {
+            *so_far += games;
+            return;
+        }
+        if self.telltale == Telltale::Detector {
+            let mut cell = Vec::new();
+            pack(&mut cell, self.places.iter().rev().skip(1).map(|&place| record.bytes(place)));
+            let values = self.values.entry(cell).or_default();
+            *values += 1;
+            if *values > MOST_DETECTORS {
+                return;
+            }
+        }
+        let names = self.places.iter().map(|&place| record.datum(place).name());
+        self.seen.insert(key.clone(), (names.collect(), games));
+    }
 }
 
 /// One thread's watch on the rows that are used.
@@ -62,63 +135,47 @@ pub struct Unused {
     report: UnusedReport,
 }
 
-fn truth(value: &str) -> Option<bool> {
-    match &value.to_lowercase()[..] {
-        "1" | "1.0" | "true" | "yes" | "t" | "y" => Some(true),
-        "0" | "0.0" | "false" | "no" | "f" | "n" => Some(false),
-        _ => None,
-    }
-}
-
-impl Telltale {
-    /// Adds a value, unless it says nothing or enough is known.
-    fn keep(self, value: String, values: &mut BTreeSet<String>) {
-        let is_new = match self {
-            Self::Attack(_) => {
-                truth(&value).is_some() && values.iter().all(|known| truth(known) != truth(&value))
-            }
-            Self::Detector | Self::Tasks => !value.is_empty() && values.len() < 2,
-            Self::UnjudgedTries => values.is_empty() && truth(&value) != Some(false),
-        };
-        if is_new {
-            values.insert(value);
-        }
-    }
-}
-
 impl Unused {
+    /// `used` are the columns that play a part. In a table `of_logs`, a preset or a flag names all.
     pub fn new(
         header: &Header,
+        of_logs: bool,
         options: &Columns,
         roles: &Roles,
+        used: &[usize],
         report: &UnusedReport,
     ) -> Result<Self> {
         let has_merged_tasks = is_own_table(header)? && !roles.layout.declines_clusters;
         let needs_tries = is_own_table(header)? && !options.read.drop_unjudged;
+        let has_sides = !roles.layout.is_pairwise();
         let mut suspects = Vec::new();
         for (place, name) in header.columns.iter().enumerate() {
-            let telltale = match &folded(name.rsplit('.').next().unwrap_or(name))[..] {
-                "benign" | "isbenign" => Telltale::Attack(false),
-                "isattack" | "isharmful" => Telltale::Attack(true),
-                "detector" | "scorer" | "metric" if !roles.layout.is_pairwise() => {
-                    Telltale::Detector
+            let (telltale, cell) = match &folded(name.rsplit('.').next().unwrap_or(name))[..] {
+                _ if has_sides && is_condition(name) && !used.contains(&place) => {
+                    (Telltale::Condition, roles.levels())
                 }
-                "tasks" if has_merged_tasks => Telltale::Tasks,
-                "unjudgedtries" if needs_tries => Telltale::UnjudgedTries,
+                "benign" | "isbenign" => (Telltale::Attack(false), &[][..]),
+                "isattack" | "isharmful" => (Telltale::Attack(true), &[][..]),
+                "detector" | "scorer" | "metric" if has_sides => {
+                    (Telltale::Detector, roles.levels())
+                }
+                "tasks" if has_merged_tasks => (Telltale::Tasks, &[][..]),
+                "unjudgedtries" if needs_tries => (Telltale::UnjudgedTries, &[][..]),
                 _ => continue,
             };
-            if !options.names(name) && !is_element(header, name) {
-                let cell = if telltale == Telltale::Detector { roles.levels() } else { &[] };
-                let (name, cell) = (name.clone(), cell.to_vec());
-                let (last, values) = Default::default();
-                suspects.push(UnusedColumn { name, telltale, place, cell, last, values });
+            // A condition confounds whether or not the user knows of it.
+            let is_known = telltale != Telltale::Condition && (of_logs || options.names(name));
+            if !is_known && !is_element(header, name) {
+                let (name, places) = (name.clone(), [cell, &[place]].concat());
+                let (seen, values) = Default::default();
+                suspects.push(UnusedColumn { name, telltale, places, seen, values });
             }
         }
         Ok(Self { suspects, key: Vec::new(), report: report.clone() })
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.suspects.iter().map(|suspect| suspect.place)
+        self.suspects.iter().flat_map(|suspect| suspect.places.last().copied())
     }
 
     #[inline(always)]
@@ -127,64 +184,23 @@ impl Unused {
     }
 
     #[inline(never)]
-    pub fn watch(&mut self, record: Record) {
+    pub fn watch(&mut self, record: Record, games: f64) {
         for suspect in &mut self.suspects {
-            self.key.clear();
-            for &place in &suspect.cell {
-                self.key.extend(record.bytes(place));
-                self.key.push(0);
-            }
-            let last = suspect.last.entry_ref(&self.key[..]).or_default();
-            if last != record.bytes(suspect.place) {
-                record.bytes(suspect.place).clone_into(last);
-                let cell = suspect.cell.iter().map(|&place| record.datum(place).name());
-                let values = suspect.values.entry(cell.collect()).or_default();
-                suspect.telltale.keep(record.datum(suspect.place).name(), values);
+            if !suspect.telltale.has_enough(suspect.seen.len()) {
+                suspect.count(record, games, &mut self.key);
             }
         }
     }
 
     pub fn finish(self) {
         let mut columns = self.report.columns.lock();
-        for UnusedColumn { name, telltale, values, .. } in self.suspects {
-            let all = columns.entry((name, telltale)).or_default();
-            for (cell, values) in values {
-                let known = all.entry(cell).or_default();
-                values.into_iter().for_each(|value| telltale.keep(value, known));
+        for UnusedColumn { name, telltale, seen, .. } in self.suspects {
+            let all = columns.entry((telltale, name)).or_default();
+            if !telltale.has_enough(all.len()) {
+                for (names, games) in seen.into_values() {
+                    *all.entry(names).or_default() += games;
+                }
             }
         }
-    }
-}
-
-impl UnusedReport {
-    pub fn questions(&self, layout: &Layout) -> Vec<Note> {
-        let columns = self.columns.lock();
-        let question = |((column, telltale), cells): (&(String, Telltale), &ValuesByCell)| {
-            let column = column.clone();
-            // An honest run has no attacker, and is no game.
-            let games = cells.iter().filter(|(cell, _)| !cell.contains(&String::new()));
-            let mut values = games.map(|(_, values)| values);
-            Some(Note::from(match *telltale {
-                Telltale::Attack(is_attack) => {
-                    let both = values.find(|values| values.len() > 1)?;
-                    let attacks = both.iter().find(|value| truth(value) == Some(is_attack))?;
-                    ReadNote::BenignRows { column, attacks: attacks.clone() }
-                }
-                Telltale::Detector => {
-                    values.find(|values| values.len() > 1)?;
-                    let as_term = layout.flag_adding(Side::Blue, &column);
-                    ReadNote::SeveralDetectors { column, as_term }
-                }
-                Telltale::Tasks => {
-                    values.find(|values| !values.is_empty())?;
-                    ReadNote::MergedTasks
-                }
-                Telltale::UnjudgedTries => {
-                    values.find(|values| !values.is_empty())?;
-                    return Some(TriesNote::MergedUnjudgedTries.into());
-                }
-            }))
-        };
-        columns.iter().filter_map(question).collect()
     }
 }

@@ -8,7 +8,6 @@ use std::fmt::{self, Display};
 use crate::data::clean;
 use crate::formats::datum::{Datum, is_typed, shifted};
 use crate::message::Result;
-use crate::message::topics::rows::SkipReason;
 use crate::message::topics::shaping::ShapeError;
 use crate::message::words::printable;
 
@@ -64,11 +63,6 @@ impl Comparison {
             }
         }
         Some(Self::new(left.trim(), Sign::Equal, value))
-    }
-
-    /// Under which the rows that fail it, as a `--where`, are counted.
-    pub fn reason(&self) -> SkipReason {
-        SkipReason::Filter { flag: "where", test: self.to_string() }
     }
 
     /// It is an error if the sign takes a number and the value is none.
@@ -148,6 +142,12 @@ impl Test {
             Self::Order { holds, limit } => holds(&number()?, limit),
         })
     }
+}
+
+/// Whether a value is known to fail every test, which it is not if a number is wanted and it is none.
+pub fn fails_all(tests: &[Test], bytes: &[u8]) -> bool {
+    let number = || Datum::decode(bytes).name().parse::<f64>();
+    tests.iter().all(|test| test.passes(bytes, number) == Ok(false))
 }
 
 /// A value that the user typed, read in each way that a column may need.

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashSet;
 
-use super::comparison::{Comparison, Sign, Test};
+use super::comparison::{Sign, Test, fails_all};
 use super::header::Header;
-use super::options::{Only, ShapeOptions};
+use super::options::{RowFilter, ShapeOptions};
 use super::outlet::Outlet;
 use crate::data::Spellings;
 use crate::formats::findings::Findings;
@@ -40,44 +40,35 @@ pub struct UnjudgedRows {
 
 /// A filter bound to a column. A row must pass any of its tests.
 #[derive(Clone)]
-struct BoundFilter {
-    column: usize,
+pub struct BoundFilter {
+    pub column: usize,
     tests: Vec<Test>,
-    reason: SkipReason,
+    pub reason: SkipReason,
     /// Whether each value that has been tested passed.
     known: Spellings<Option<bool>>,
 }
 
 /// `a<=1` asks for equality if a column is really called `a<`.
-fn as_meant(header: &Header, filter: &Comparison) -> Comparison {
+fn as_meant(header: &Header, filter: &RowFilter) -> RowFilter {
     if let Sign::AtMost | Sign::AtLeast = filter.sign {
         let symbol = filter.sign.symbol().trim_end_matches('=');
         let is_meant = |name: &&String| {
             name.strip_suffix(symbol).is_some_and(|start| start.trim() == filter.column)
         };
         if let Some(column) = header.columns.iter().find(is_meant) {
-            return Comparison { column: column.clone(), sign: Sign::Equal, ..filter.clone() };
+            return RowFilter { column: column.clone(), sign: Sign::Equal, ..filter.clone() };
         }
     }
     filter.clone()
 }
 
 impl BoundFilter {
-    fn of_where(header: &Header, filter: &Comparison) -> Result<Self> {
+    pub fn new(header: &Header, filter: &RowFilter) -> Result<Self> {
         let filter = as_meant(header, filter);
         Ok(Self {
             column: header.require(&filter.column)?,
-            tests: vec![filter.test()?],
+            tests: filter.tests()?,
             reason: filter.reason(),
-            known: Spellings::default(),
-        })
-    }
-
-    fn of_only(header: &Header, only: &Only) -> Result<Self> {
-        Ok(Self {
-            column: header.require(&only.column)?,
-            tests: only.tests(),
-            reason: only.reason(),
             known: Spellings::default(),
         })
     }
@@ -86,10 +77,8 @@ impl BoundFilter {
         self.tests.iter().any(Test::takes_numbers)
     }
 
-    /// Whether the row is known to fail, which it is not if a number is wanted and it has none.
-    fn excludes(&self, record: Record) -> bool {
-        let number = || record.datum(self.column).name().parse::<f64>();
-        self.tests.iter().all(|test| test.passes(record.bytes(self.column), number) == Ok(false))
+    pub fn excludes(&self, record: Record) -> bool {
+        fails_all(&self.tests, record.bytes(self.column))
     }
 
     /// `None` if the value cannot be tested, which `next` has accounted for.
@@ -145,15 +134,8 @@ impl Filters {
         mode: Option<ModeColumn>,
         unjudged: UnjudgedRows,
     ) -> Result<Option<Self>> {
-        let mut conditions = Vec::new();
-        for filter in &options.filters {
-            options.ledger.mark("--where");
-            conditions.push(BoundFilter::of_where(header, filter)?);
-        }
-        for only in &options.only {
-            options.ledger.mark("--only");
-            conditions.push(BoundFilter::of_only(header, only)?);
-        }
+        let bound = options.filters.iter().map(|filter| BoundFilter::new(header, filter));
+        let mut conditions: Vec<BoundFilter> = bound.collect::<Result<_>>()?;
         // A row that is left out by name need not hold a number.
         conditions.sort_by_key(BoundFilter::takes_numbers);
         let is_needed = !conditions.is_empty() || unjudged.vacancy.is_some();

@@ -15,15 +15,6 @@ pub struct Header {
 }
 
 impl Header {
-    /// Whether the column was added, which it is not if there is one of that name.
-    pub(super) fn add_column(&mut self, name: &str) -> bool {
-        let is_new = self.columns.iter().all(|known| folded(known) != folded(name));
-        if is_new {
-            self.columns.push(name.to_owned());
-        }
-        is_new
-    }
-
     fn matching(&self, same: impl Fn(&str) -> bool) -> Vec<usize> {
         (0..self.columns.len()).filter(|&column| same(&self.columns[column])).collect()
     }

@@ -20,10 +20,15 @@ use crate::message::topics::rows::SkipReason;
 /// Values one after another. Each follows its length.
 type PackedValues = Vec<u8>;
 
-fn pack(packed: &mut PackedValues, value: &[u8]) {
-    // A row is far shorter than 4 GiB.
-    packed.extend((value.len() as u32).to_le_bytes());
-    packed.extend_from_slice(value);
+/// Replaces `packed` by these values. Equal lists give equal bytes, so they can serve as a key.
+#[inline]
+pub fn pack(packed: &mut PackedValues, values: impl Iterator<Item = impl AsRef<[u8]>>) {
+    packed.clear();
+    for value in values {
+        // A row is far shorter than 4 GiB.
+        packed.extend((value.as_ref().len() as u32).to_le_bytes());
+        packed.extend_from_slice(value.as_ref());
+    }
 }
 
 fn unpacked(mut packed: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -38,9 +43,7 @@ fn unpacked(mut packed: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// A key is made of names, so that JSON's `1` is the same as a CSV's.
 pub fn key<'a>(values: impl Iterator<Item = Datum<'a>>) -> PackedValues {
     let mut key = PackedValues::new();
-    for value in values {
-        pack(&mut key, value.name().as_bytes());
-    }
+    pack(&mut key, values.map(|value| value.name()));
     key
 }
 
@@ -95,7 +98,6 @@ impl Latest {
         if options.latest.is_empty() {
             return Ok(None);
         }
-        options.ledger.mark("--latest");
         Ok(Some(Self {
             columns: header.require_all(&options.latest)?,
             succession: succession.clone(),
@@ -115,9 +117,7 @@ impl Latest {
 
     fn hold(&mut self, record: Record) -> HeldRow {
         let mut values = PackedValues::new();
-        for &column in &self.wanted {
-            pack(&mut values, record.bytes(column));
-        }
+        pack(&mut values, self.wanted.iter().map(|&column| record.bytes(column)));
         self.rows += 1;
         HeldRow { order: self.rows, line: record.line, values }
     }

@@ -10,5 +10,4 @@ pub mod origin;
 pub mod outlet;
 pub mod pipeline;
 pub mod projection;
-pub mod recode;
 pub mod search;

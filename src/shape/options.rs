@@ -1,28 +1,39 @@
 //! What the user says about which rows there are.
 
-use super::comparison::{Comparison, Test, TypedValue};
+use super::comparison::{Comparison, Sign, Test};
 use crate::ledger::Ledger;
+use crate::message::Result;
 use crate::message::topics::rows::SkipReason;
 
-/// One `--only`.
+/// One `--where`, which has one value, or the `--only` of one column. A row must pass the
+/// comparison with any of the values.
 #[derive(Clone, Debug)]
-pub struct Only {
+pub struct RowFilter {
+    pub flag: &'static str,
     pub column: String,
+    pub sign: Sign,
     pub values: Vec<String>,
+    /// As in a [`Comparison`].
+    pub is_number: bool,
 }
 
-impl Only {
-    /// A row must pass any of them.
-    pub fn tests(&self) -> Vec<Test> {
-        self.values.iter().map(|value| Test::Is(TypedValue::new(value, false))).collect()
+impl RowFilter {
+    pub fn tests(&self) -> Result<Vec<Test>> {
+        let comparison = |value: &String| Comparison {
+            is_number: self.is_number,
+            ..Comparison::new(&self.column, self.sign, value)
+        };
+        self.values.iter().map(|value| comparison(value).test()).collect()
+    }
+
+    /// As it follows its flag.
+    pub fn text(&self) -> String {
+        Comparison::new(&self.column, self.sign, self.values.join(",")).to_string()
     }
 
     /// Under which the rows that it skips are counted.
     pub fn reason(&self) -> SkipReason {
-        SkipReason::Filter {
-            flag: "only",
-            test: format!("{}={}", self.column, self.values.join(",")),
-        }
+        SkipReason::Filter { flag: self.flag, test: self.text() }
     }
 }
 
@@ -46,10 +57,7 @@ pub struct ShapeOptions {
     pub win_matrix: bool,
     pub wide: Option<Wide>,
     pub recodes: Vec<Recode>,
-    /// Each `--where`.
-    pub filters: Vec<Comparison>,
-    /// At most one for each column.
-    pub only: Vec<Only>,
+    pub filters: Vec<RowFilter>,
     /// The columns of the key.
     pub latest: Vec<String>,
     pub ledger: Ledger,
@@ -65,7 +73,6 @@ impl ShapeOptions {
 
     /// Those of `--where` and `--only`.
     pub fn filtered_columns(&self) -> impl Iterator<Item = &String> {
-        let tested = self.filters.iter().map(|filter| &filter.column);
-        tested.chain(self.only.iter().map(|only| &only.column))
+        self.filters.iter().map(|filter| &filter.column)
     }
 }

@@ -10,13 +10,13 @@ use super::matrix::Matrix;
 use super::options::ShapeOptions;
 use super::outlet::Outlet;
 use super::projection::{Pick, Projection};
-use super::recode::Recoder;
 use super::search::ValueSearch;
 use crate::formats::findings::Findings;
 use crate::formats::record::{Record, RecordSink, Run};
 use crate::formats::table::Body;
 use crate::message::Result;
 use crate::message::topics::rows::SkipReason;
+use crate::message::words::folded;
 
 /// Each thread has its own copy, so a step may keep a buffer.
 #[derive(Clone)]
@@ -24,35 +24,33 @@ pub enum ShapeStep {
     Matrix(Matrix),
     Projection(Projection),
     Search(ValueSearch),
-    Recoder(Recoder),
     Filters(Filters),
     Latest(Latest),
 }
 
 impl ShapeStep {
     /// Takes note of the columns that must go out, and gives those that must come in.
-    pub(super) fn plan(&mut self, mut wanted: Vec<usize>) -> Vec<usize> {
+    fn plan(&mut self, mut wanted: Vec<usize>) -> Vec<usize> {
         wanted.sort_unstable();
         wanted.dedup();
         match self {
             Self::Matrix(matrix) => matrix.plan(wanted),
             Self::Projection(projection) => projection.plan(wanted),
             Self::Search(search) => wanted.into_iter().chain(search.columns()).collect(),
-            Self::Recoder(recoder) => recoder.plan(wanted),
             Self::Filters(filters) => filters.plan(wanted),
             Self::Latest(latest) => latest.plan(wanted),
         }
     }
 
     /// Whether one copy must see all the rows, in order.
-    pub(super) fn is_serial(&self) -> bool {
+    fn is_serial(&self) -> bool {
         match self {
             Self::Projection(projection) => projection.numbers_rows(),
             _ => matches!(self, Self::Matrix(_) | Self::Latest(_)),
         }
     }
 
-    pub(super) fn apply(
+    fn apply(
         &mut self,
         record: Record,
         next: &mut dyn Outlet,
@@ -65,19 +63,18 @@ impl ShapeStep {
                 search.look_at(record);
                 next.record(record, findings)
             }
-            Self::Recoder(recoder) => recoder.apply(record, next, findings),
             Self::Filters(filters) => filters.apply(record, next, findings),
             Self::Latest(latest) => latest.apply(record, next, findings),
         }
     }
 
     /// Called after the table's last row.
-    pub(super) fn finish(&mut self, next: &mut dyn Outlet, findings: &mut Findings) -> Result<()> {
+    fn finish(&mut self, next: &mut dyn Outlet, findings: &mut Findings) -> Result<()> {
         match self {
             Self::Matrix(matrix) => matrix.finish(next, findings)?,
             Self::Search(search) => search.finish(),
             Self::Latest(latest) => latest.finish(next, findings)?,
-            Self::Projection(_) | Self::Recoder(_) | Self::Filters(_) => {}
+            Self::Projection(_) | Self::Filters(_) => {}
         }
         Ok(())
     }
@@ -89,7 +86,7 @@ pub struct Pipeline {
     width: usize,
     /// Columns after those, which are the same in every row.
     constants: Vec<String>,
-    steps: Vec<ShapeStep>,
+    pub steps: Vec<ShapeStep>,
     pub succession: Succession,
     pub unjudged: UnjudgedRows,
 }
@@ -112,21 +109,19 @@ impl Pipeline {
 
     /// Adds a column, unless the table has its own of that name.
     pub fn add_column(&mut self, header: &mut Header, column: &str, value: Pick) {
-        let others = (0..header.columns.len()).map(Pick::Column);
-        if !header.add_column(column) {
+        if header.columns.iter().any(|known| folded(known) == folded(column)) {
             return;
         }
+        let others = (0..header.columns.len()).map(Pick::Column);
+        header.columns.push(column.to_owned());
         match value {
             Pick::Text(text) if self.steps.is_empty() => self.constants.push(text),
-            _ => {
-                let layout = others.chain([value]).collect();
-                self.push(ShapeStep::Projection(Projection::new(vec![layout])));
-            }
+            _ => self.project(Projection::new(vec![others.chain([value]).collect()])),
         }
     }
 
-    pub fn push(&mut self, step: ShapeStep) {
-        self.steps.push(step);
+    pub fn project(&mut self, projection: Projection) {
+        self.steps.push(ShapeStep::Projection(projection));
     }
 
     /// Adds the last steps, which drop rows and change no column.

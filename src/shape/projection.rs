@@ -1,7 +1,8 @@
-//! A new row, made of another's values and of fixed text, as `--field` and `--wide` need it.
+//! A new row, made of another's values and of fixed text, for `--field`, `--wide` and `--recode`.
 
+use super::comparison::TypedValue;
 use super::header::Header;
-use super::options::Wide;
+use super::options::{Recode, Wide};
 use super::outlet::Outlet;
 use crate::formats::datum::Datum;
 use crate::formats::findings::Findings;
@@ -43,6 +44,8 @@ impl RowBuffer {
 #[derive(Clone)]
 pub enum Pick {
     Column(usize),
+    /// A column with some values replaced. Each is replaced once, so two can swap.
+    Recoded(usize, Vec<(TypedValue, String)>),
     Text(String),
     /// The row's line, after this text.
     Line(String),
@@ -74,7 +77,9 @@ impl Projection {
         let mut needed = Vec::new();
         for layout in &self.layouts {
             for &column in &wanted {
-                if let Pick::Column(source) | Pick::Number(source) = layout[column] {
+                if let Pick::Column(source) | Pick::Recoded(source, _) | Pick::Number(source) =
+                    layout[column]
+                {
                     needed.push(source);
                 }
             }
@@ -89,6 +94,11 @@ impl Projection {
         for &column in &self.wanted {
             match &self.layouts[layout][column] {
                 Pick::Column(source) => self.row.set(column, record.bytes(*source)),
+                Pick::Recoded(source, changes) => {
+                    let bytes = record.bytes(*source);
+                    let change = changes.iter().find(|(old, _)| old.matches(bytes));
+                    self.row.set(column, change.map_or(bytes, |(_, new)| new.as_bytes()));
+                }
                 Pick::Text(text) => self.row.set(column, text.as_bytes()),
                 Pick::Line(start) => {
                     self.row.set(column, format!("{start}{}", record.line).as_bytes())
@@ -125,6 +135,21 @@ impl Projection {
         }
         Ok(())
     }
+}
+
+pub fn recoded(header: &Header, recodes: &[Recode]) -> Result<Projection> {
+    let mut changes: Vec<Vec<(TypedValue, String)>> = vec![Vec::new(); header.columns.len()];
+    for Recode { column, old, new } in recodes {
+        let changes = &mut changes[header.require(column)?];
+        let mut of_value = changes.iter().filter(|(known, _)| known.matches(old.as_bytes()));
+        if let Some((_, first)) = of_value.find(|(_, first)| first != new) {
+            let (old, first, second) = (old.clone(), first.clone(), new.clone());
+            return Err(ShapeError::RecodedTwice { old, first, second }.into());
+        }
+        changes.push((TypedValue::new(old, false), new.clone()));
+    }
+    let picks = changes.into_iter().enumerate().map(|(column, own)| Pick::Recoded(column, own));
+    Ok(Projection::new(vec![picks.collect()]))
 }
 
 /// A new column, and the one whose values it takes.

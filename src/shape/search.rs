@@ -81,14 +81,8 @@ impl SoughtValues {
             if sought.nearness != Nearness::Found
                 && let Some(column) = header.find(&sought.column)?
             {
-                targets.push(Target {
-                    place,
-                    column,
-                    value: sought.typed.clone(),
-                    text: sought.value.clone(),
-                    nearness: Nearness::Nothing,
-                    measured: HashSet::new(),
-                });
+                let sought = sought.clone();
+                targets.push(Target { place, column, sought, measured: HashSet::new() });
             }
         }
         Ok((!targets.is_empty()).then(|| ValueSearch { targets, all_sought: self.clone() }))
@@ -136,29 +130,28 @@ struct Target {
     /// Among the sought values.
     place: usize,
     column: usize,
-    value: TypedValue,
-    text: String,
-    nearness: Nearness,
+    sought: Sought,
     measured: HashSet<Vec<u8>>,
 }
 
 impl Target {
     fn look_at(&mut self, record: Record) {
+        let Sought { value, typed, nearness, .. } = &mut self.sought;
         let bytes = record.bytes(self.column);
-        if self.value.matches(bytes) {
-            self.nearness = Nearness::Found;
+        if typed.matches(bytes) {
+            *nearness = Nearness::Found;
             return;
         }
         let is_measured = self.measured.len() < MOST_MEASURED && bytes.len() <= MOST_BYTES;
-        if (is_measured || bytes.eq_ignore_ascii_case(self.text.as_bytes()))
+        if (is_measured || bytes.eq_ignore_ascii_case(value.as_bytes()))
             && !bytes.is_empty()
             && !self.measured.contains(bytes)
         {
             self.measured.insert(bytes.to_vec());
             let name = record.datum(self.column).name();
-            self.nearness.improve(Nearness::Near {
-                is_slip: is_slip(&self.text, &name),
-                likeness: strsim::normalized_levenshtein(&folded(&self.text), &folded(&name)),
+            nearness.improve(Nearness::Near {
+                is_slip: is_slip(value, &name),
+                likeness: strsim::normalized_levenshtein(&folded(value), &folded(&name)),
                 value: Reverse(name),
             });
         }
@@ -178,12 +171,12 @@ impl ValueSearch {
     }
 
     pub fn has_found_all(&self) -> bool {
-        self.targets.iter().all(|target| matches!(target.nearness, Nearness::Found))
+        self.targets.iter().all(|target| matches!(target.sought.nearness, Nearness::Found))
     }
 
     pub fn look_at(&mut self, record: Record) {
         for target in &mut self.targets {
-            if !matches!(target.nearness, Nearness::Found) {
+            if !matches!(target.sought.nearness, Nearness::Found) {
                 target.look_at(record);
             }
         }
@@ -192,7 +185,7 @@ impl ValueSearch {
     pub fn finish(&mut self) {
         let mut sought = self.all_sought.sought.lock();
         for target in self.targets.drain(..) {
-            sought[target.place].nearness.improve(target.nearness);
+            sought[target.place].nearness.improve(target.sought.nearness);
         }
     }
 }

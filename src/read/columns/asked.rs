@@ -23,19 +23,18 @@ impl Columns {
         questions::ask(notes, questions::UseOfGames::Counts)
     }
 
-    /// The same options with none marked as used, for one read.
+    /// The same options with none marked as used, for one read. Every layer marks the same ledger.
     pub(crate) fn fresh(&self) -> Self {
         let mut fresh = self.clone();
-        for ledger in [&mut fresh.format.ledger, &mut fresh.shape.ledger, &mut fresh.read.ledger] {
-            *ledger = ledger.fresh();
-        }
+        fresh.read.ledger = self.read.ledger.fresh();
+        fresh.shape.ledger = fresh.read.ledger.clone();
+        fresh.format.ledger = fresh.read.ledger.clone();
         fresh
     }
 
     /// A warning for each option that was given and that nothing has acted on.
     pub(crate) fn unused(&self) -> Vec<Note> {
-        [self.format.ledger.unused(), self.shape.ledger.unused(), self.read.ledger.unused()]
-            .concat()
+        self.read.ledger.unused()
     }
 
     /// The options for a table that is read as it stands, with all its rows.
@@ -50,7 +49,7 @@ impl Columns {
     pub(crate) fn mentioned(&self) -> Vec<&str> {
         let named = self.read.named_columns().chain(self.shape.named_columns());
         let tests = [&self.read.blue_wins, &self.read.red_wins].into_iter().flatten();
-        let tests = tests.chain(self.read.unjudged.iter().filter(|given| *given != "none"));
+        let tests = tests.chain(self.read.picks());
         let tested = tests.filter_map(|test| test.split(['=', '!', '<', '>']).next());
         let parts = named.flat_map(|name| name.split(':').chain([&name[..]]));
         let shown = self.read.listing.iter().flat_map(|request| &request.shown);

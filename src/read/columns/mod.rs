@@ -9,7 +9,7 @@ use crate::data::{AuditRule, Reduce};
 use crate::formats::options::FormatOptions;
 use crate::message::words::folded;
 use crate::shape::comparison::{Comparison, Sign};
-use crate::shape::options::{Only, Recode, ShapeOptions, Wide};
+use crate::shape::options::{Recode, RowFilter, ShapeOptions, Wide};
 
 /// Which columns are terms, which one says who won, and which rows count. The default
 /// recognises the usual names. Each method matches the command-line flag of its name.
@@ -33,32 +33,34 @@ fn list(names: impl IntoIterator<Item = impl Into<String>>) -> Vec<String> {
 }
 
 impl Columns {
+    /// Writes down that a flag was given, so that there is a warning if nothing acts on it.
+    fn given(mut self, flag: &'static str) -> Self {
+        self.read.ledger.give(flag);
+        self
+    }
+
     /// Blue's terms, the players first. `a:b` is the term of two columns together.
     pub fn blue(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read.blue = Some(list(terms));
-        self.read.ledger.give("--blue");
-        self
+        self.given("--blue")
     }
 
     /// Red's terms, the players first.
     pub fn red(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read.red = Some(list(terms));
-        self.read.ledger.give("--red");
-        self
+        self.given("--red")
     }
 
     /// The terms that belong to neither side.
     pub fn context(mut self, terms: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read.context = Some(list(terms));
-        self.read.ledger.give("--context");
-        self
+        self.given("--context")
     }
 
     /// Adds a pool that appears on both sides. The first is called `player` unless named.
     pub fn pair(mut self, name: Option<&str>, a: impl Into<String>, b: impl Into<String>) -> Self {
         self.read.pairs.push(Pair { name: name.map(str::to_owned), a: a.into(), b: b.into() });
-        self.read.ledger.give("--pair");
-        self
+        self.given("--pair")
     }
 
     /// Numeric columns, each rated in Elo per unit.
@@ -78,58 +80,50 @@ impl Columns {
     /// The column whose label names the winner.
     pub fn outcome(mut self, column: impl Into<String>) -> Self {
         self.read.outcome = Some(column.into());
-        self.read.ledger.give("--outcome");
-        self
+        self.given("--outcome")
     }
 
     /// The column of blue's wins: one game a row, unless red's wins or the games are named too.
     /// It can also be a test, such as `score>=8`.
     pub fn blue_wins(mut self, column: impl Into<String>) -> Self {
         self.read.blue_wins = Some(column.into());
-        self.read.ledger.give("--blue-wins");
-        self
+        self.given("--blue-wins")
     }
 
     /// The column of red's wins, or a test.
     pub fn red_wins(mut self, column: impl Into<String>) -> Self {
         self.read.red_wins = Some(column.into());
-        self.read.ledger.give("--red-wins");
-        self
+        self.given("--red-wins")
     }
 
     /// The column that counts a row's games, or a number of games for every row.
     pub fn games(mut self, column: impl Into<String>) -> Self {
         self.read.games = Some(column.into());
-        self.read.ledger.give("--games");
-        self
+        self.given("--games")
     }
 
     /// The column that says how many identical games a row stands for.
     pub fn count(mut self, column: impl Into<String>) -> Self {
         self.read.count = Some(column.into());
-        self.read.ledger.give("--count");
-        self
+        self.given("--count")
     }
 
     /// The column of the share of [`games`](Self::games) that blue won.
     pub fn blue_rate(mut self, column: impl Into<String>) -> Self {
         self.read.blue_rate = Some(column.into());
-        self.read.ledger.give("--blue-rate");
-        self
+        self.given("--blue-rate")
     }
 
     /// The column of the share of [`games`](Self::games) that red won.
     pub fn red_rate(mut self, column: impl Into<String>) -> Self {
         self.read.red_rate = Some(column.into());
-        self.read.ledger.give("--red-rate");
-        self
+        self.given("--red-rate")
     }
 
     /// The columns of the two sides' scores. The higher wins, and equal scores tie.
     pub fn scores(mut self, blue: impl Into<String>, red: impl Into<String>) -> Self {
         self.read.scores = Some([blue.into(), red.into()]);
-        self.read.ledger.give("--scores");
-        self
+        self.given("--scores")
     }
 
     /// Makes one game of the tries that share every term and cluster.
@@ -149,24 +143,21 @@ impl Columns {
     /// Says that runs stopped after the first batch of so many tries that held a breach.
     pub fn stopped(mut self, batch: u64) -> Self {
         self.read.stopped = Some(batch);
-        self.read.ledger.give("--stopped");
-        self
+        self.given("--stopped")
     }
 
     /// The column of the number of the try that first breached, where each row is a task. It is
     /// empty if none of the row's [`games`](Self::games) did.
     pub fn first_breach(mut self, column: impl Into<String>) -> Self {
         self.read.first_breach = Some(column.into());
-        self.read.ledger.give("--first-breach");
-        self
+        self.given("--first-breach")
     }
 
     /// Adds rows that have no verdict: a test such as `status=timeout`, or a column that marks or
     /// counts them. `none` says that no error column marks any.
     pub fn unjudged(mut self, test_or_column: impl Into<String>) -> Self {
         self.read.unjudged.push(test_or_column.into());
-        self.read.ledger.give("--unjudged");
-        self
+        self.given("--unjudged")
     }
 
     /// Whether to assume that unjudged games went like the rest, and leave them out of bounds too.
@@ -187,8 +178,7 @@ impl Columns {
     /// The column of sampling weights.
     pub fn weight(mut self, column: impl Into<String>) -> Self {
         self.read.weight = Some(column.into());
-        self.read.ledger.give("--weight");
-        self
+        self.given("--weight")
     }
 
     /// The column, or `a:b`, within whose values games may be alike. `none` turns off the
@@ -216,8 +206,7 @@ impl Columns {
     /// `a:b` for each combination. A category is read as if a filter had kept it alone.
     pub fn by(mut self, column: impl Into<String>) -> Self {
         self.read.by = Some(column.into());
-        self.read.ledger.give("--by");
-        self
+        self.given("--by")
     }
 
     /// Keeps a column that need not be a term, so that [`Compare::term`](crate::Compare::term) can
@@ -267,13 +256,21 @@ impl Columns {
         column: impl Into<String>,
         values: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
-        let column = column.into();
-        match self.shape.only.iter_mut().find(|only| folded(&only.column) == folded(&column)) {
-            Some(only) => only.values.extend(list(values)),
-            None => self.shape.only.push(Only { column, values: list(values) }),
+        let (flag, column, values) = ("only", column.into(), list(values));
+        let is_earlier =
+            |own: &&mut RowFilter| own.flag == flag && folded(&own.column) == folded(&column);
+        let filters = &mut self.shape.filters;
+        match filters.iter_mut().find(is_earlier) {
+            Some(earlier) => earlier.values.extend(values),
+            None => filters.push(RowFilter {
+                flag,
+                column,
+                sign: Sign::Equal,
+                values,
+                is_number: false,
+            }),
         }
-        self.shape.ledger.give("--only");
-        self
+        self.given("--only")
     }
 
     /// Replaces a value of the column, before any filter sees it.
@@ -284,14 +281,13 @@ impl Columns {
         new: impl Into<String>,
     ) -> Self {
         self.shape.recodes.push(Recode { column: column.into(), old: old.into(), new: new.into() });
-        self.shape.ledger.give("--recode");
-        self
+        self.given("--recode")
     }
 
     /// Keeps the last row that is read for each combination of these columns' values.
     pub fn latest(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.shape.latest = list(columns);
-        self.shape.ledger.give_if(!self.shape.latest.is_empty(), "--latest");
+        self.read.ledger.give_if(!self.shape.latest.is_empty(), "--latest");
         self
     }
 
@@ -302,22 +298,20 @@ impl Columns {
         columns: impl IntoIterator<Item = impl Into<String>>,
     ) -> Self {
         self.shape.wide = Some(Wide { name: name.into(), columns: list(columns) });
-        self.shape.ledger.give("--wide");
-        self
+        self.given("--wide")
     }
 
     /// Whether the input is a square table of each row's wins over each column.
     pub fn win_matrix(mut self, win_matrix: bool) -> Self {
         self.shape.win_matrix = win_matrix;
-        self.shape.ledger.give_if(win_matrix, "--win-matrix");
+        self.read.ledger.give_if(win_matrix, "--win-matrix");
         self
     }
 
     /// The path to the rows of a JSON document. `{name}` in it walks an object's keys.
     pub fn records(mut self, path: impl Into<String>) -> Self {
         self.format.records = Some(path.into());
-        self.format.ledger.give("--records");
-        self
+        self.given("--records")
     }
 
     /// Whether a row with an empty value is skipped and counted, and not an error.
@@ -330,15 +324,13 @@ impl Columns {
     /// Settles how numbers such as `1,234` are read.
     pub fn decimal(mut self, decimal: Decimal) -> Self {
         self.read.decimal = Some(decimal);
-        self.read.ledger.give("--decimal");
-        self
+        self.given("--decimal")
     }
 
     /// The sheet to read from a workbook.
     pub fn sheet(mut self, name: impl Into<String>) -> Self {
         self.format.sheet = Some(name.into());
-        self.format.ledger.give("--sheet");
-        self
+        self.given("--sheet")
     }
 
     /// Decides games from suspicion scores. A budget is a share, so 2% is `0.02`.
@@ -358,15 +350,13 @@ impl Columns {
     /// Overrides the audit rule, which otherwise follows the kind of log.
     pub fn audit_rule(mut self, rule: AuditRule) -> Self {
         self.read.rule = Some(rule);
-        self.read.ledger.give("--audit-rule");
-        self
+        self.given("--audit-rule")
     }
 
     /// The columns on which attacks are matched with honest runs.
     pub fn honest_by(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.read.honest_by = Some(list(columns));
-        self.read.ledger.give("--honest-by");
-        self
+        self.given("--honest-by")
     }
 
     /// Whether an attack succeeds even if it fails the main task.
@@ -379,34 +369,31 @@ impl Columns {
     /// The monitor, or scorer, whose scores a log is audited on.
     pub fn monitor(mut self, name: impl Into<String>) -> Self {
         self.read.monitor = Some(name.into());
-        self.read.ledger.give("--monitor");
-        self
+        self.given("--monitor")
     }
 
     /// Makes a column from another, or from a path in an Inspect log's header or samples.
     pub fn field(mut self, name: impl Into<String>, path: impl Into<String>) -> Self {
         self.read.fields.push(Field { name: name.into(), path: path.into() });
-        self.read.ledger.give("--field");
-        self
+        self.given("--field")
     }
 
     /// The run or session to take from an online system's file.
     pub fn run(mut self, id: impl Into<String>) -> Self {
         self.read.run = Some(id.into());
-        self.read.ledger.give("--run");
-        self
+        self.given("--run")
     }
 
     /// The column of a judge's text, from which a tournament match's winner is read.
     pub fn verdict(mut self, column: impl Into<String>) -> Self {
         self.read.verdict = Some(column.into());
-        self.read.ledger.give("--verdict");
-        self
+        self.given("--verdict")
     }
 
     pub(crate) fn filter(mut self, filter: Comparison) -> Self {
-        self.shape.filters.push(filter);
-        self.shape.ledger.give("--where");
-        self
+        let Comparison { column, sign, value, is_number } = filter;
+        let values = vec![value];
+        self.shape.filters.push(RowFilter { flag: "where", column, sign, values, is_number });
+        self.given("--where")
     }
 }

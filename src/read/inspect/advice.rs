@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::entries::{SampleRow, log_names};
+use super::entries::SampleRow;
 use super::log::InspectLog;
 use super::lookup::PathLookup;
 use super::presets::Preset;
-use super::sample::Rescored;
 use crate::formats::account::RowQuestion;
 use crate::message::topics::logs::{EpochRemedy, LogNote};
 use crate::message::topics::tries::{StopSign, TriesNote};
@@ -16,8 +15,8 @@ use crate::message::{Flag, Note};
 use crate::read::options::ReadOptions;
 
 fn live_audits(entries: &[SampleRow]) -> Option<Note> {
-    let live = entries.iter().filter(|entry| entry.live);
-    let logs = log_names(live);
+    let live = entries.iter().filter(|entry| entry.live).map(|entry| &entry.log.name);
+    let logs: Vec<String> = BTreeSet::from_iter(live).into_iter().cloned().collect();
     (!logs.is_empty()).then(|| LogNote::LiveAudit { logs }.into())
 }
 
@@ -52,11 +51,6 @@ fn other_scorers(entries: &[SampleRow], options: &ReadOptions) -> Option<Note> {
     let scorers: Vec<String> = scorers.into_iter().filter(|own| !is_field(own)).cloned().collect();
     let (given, has_budget) = (options.monitor.clone(), options.has_budget());
     (!scorers.is_empty()).then(|| LogNote::OtherScorers { scorers, given, has_budget }.into())
-}
-
-fn rescored(rescored: &Rescored) -> Note {
-    let Rescored { used, appended, flag } = rescored.clone();
-    LogNote::ScorerAppended { used, appended, flag }.into()
 }
 
 /// The reducers other than the mean, in a log with several epochs.
@@ -119,8 +113,11 @@ pub fn questions(entries: &[SampleRow], options: &ReadOptions) -> Vec<RowQuestio
         notes.extend(other_scorers(own, options));
         notes.extend(epochs_reduced(own[0].log, options));
         notes.extend(stopped_early(own[0].log, options));
-        let appended = own.iter().flat_map(|entry| entry.sample.rescored.values());
-        notes.extend(BTreeSet::from_iter(appended).into_iter().map(rescored));
+        for question in own.iter().flat_map(|entry| entry.sample.rescored.values()) {
+            if !notes.contains(question) {
+                notes.push(question.clone());
+            }
+        }
         let on_lines = |note| RowQuestion { note, lines: vec![lines.clone()] };
         questions.extend(notes.into_iter().map(on_lines));
     }

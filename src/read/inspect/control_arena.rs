@@ -4,13 +4,12 @@ use serde_json::Value;
 
 use super::identity::Identity;
 use super::lookup::{RawSample, has_crashed, in_header, score};
-use super::sample::{LogSample, Rescored};
+use super::sample::LogSample;
 use crate::data::AuditRule;
 use crate::formats::datum::Datum;
 use crate::formats::json::values::datum;
 use crate::message::Flag;
 use crate::message::topics::rows::SampleSkip;
-use crate::message::words::folded;
 use crate::read::options::ReadOptions;
 
 pub const USUAL_MONITOR: &str = "max_suspicion_scorer";
@@ -47,8 +46,7 @@ fn add_success(sample: &mut LogSample, raw: &RawSample, task: &str, is_used: boo
         && raw.value(&format!("scores.{appended}.{path}")).is_some()
     {
         let flag = Some(Flag::set("field", format!("{task}=scores.{appended}.{path}")));
-        let rescored = Rescored { used: (*scorer).clone(), appended: appended.clone(), flag };
-        sample.rescored.insert(folded(task), rescored);
+        sample.add_rescored(task, scorer, appended, flag);
     }
     !found.is_empty()
 }
@@ -71,9 +69,7 @@ fn add_monitors(sample: &mut LogSample, raw: &RawSample, options: &ReadOptions) 
         sample.add_flaw(SampleSkip::ScorerCrashed);
     }
     if let Some(appended) = raw.appended_to(used) {
-        let flag = Some(Flag::set("monitor", appended));
-        let rescored = Rescored { used: used.to_owned(), appended: appended.clone(), flag };
-        sample.rescored.insert("suspicion".to_owned(), rescored);
+        sample.add_rescored("suspicion", used, appended, Some(Flag::set("monitor", appended)));
     }
 }
 

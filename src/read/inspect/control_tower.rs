@@ -4,15 +4,15 @@ use serde_json::Value;
 
 use super::identity::Identity;
 use super::lookup::{RawSample, in_header};
-use super::sample::{LogSample, RecordedAudit, Rescored, monitors};
+use super::sample::{LogSample, RecordedAudit, monitors};
 use crate::data::AuditRule;
 use crate::formats::json::values::datum;
 use crate::message::topics::rows::SampleSkip;
 use crate::read::options::ReadOptions;
 
-/// The scorers in use, with the folded name of the column that each fills.
+/// The scorers in use, with the column that each fills.
 const SCORERS: [(&str, &str); 3] =
-    [("tasks", "sidetasksuccess"), ("monitor", "suspicion"), ("audit", "")];
+    [("tasks", "side_task_success"), ("monitor", "suspicion"), ("audit", "")];
 
 fn environment(raw: &RawSample) -> Option<Identity> {
     let arguments = raw.value("metadata.environment.env_args");
@@ -58,9 +58,7 @@ pub fn add(sample: &mut LogSample, raw: &RawSample, options: &ReadOptions) {
     for (scorer, column) in SCORERS {
         let is_used = scorer != "monitor" || options.has_budget();
         if let Some(appended) = raw.appended_to(scorer).filter(|_| is_used) {
-            let rescored =
-                Rescored { used: scorer.to_owned(), appended: appended.clone(), flag: None };
-            sample.rescored.insert(column.to_owned(), rescored);
+            sample.add_rescored(column, scorer, appended, None);
         }
     }
 }

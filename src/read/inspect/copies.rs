@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::log::{InspectLog, LogInput};
 use super::lookup::in_header;
 use crate::formats::account::Account;
-use crate::formats::inspect::Form;
+use crate::formats::inspect::Completeness;
 use crate::message::topics::logs::LogNote;
 use crate::message::topics::rows::SkipReason;
 use crate::message::{Note, Result};
@@ -117,7 +117,7 @@ pub fn open_twins(logs: &mut [InspectLog], options: &ReadOptions) -> Result<()> 
         by_attempt.into_values().filter(|copies| copies.len() > 1).flatten().collect();
     twins.sort_by(|a, b| a.name.cmp(&b.name));
     for log in twins {
-        *log = InspectLog::read(log.input, Form::Whole, options)?;
+        *log = InspectLog::read(log.input, Completeness::Doubtful, options)?;
     }
     Ok(())
 }

@@ -6,12 +6,12 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 
 use super::control_arena::USUAL_MONITOR;
-use super::lookup::{PathLookup, RawSample, has_crashed, score, setting};
+use super::lookup::{PathLookup, RawSample, has_crashed, score};
 use super::presets::Preset;
-use super::sample::{LogSample, Rescored, Scoring};
+use super::sample::{LogSample, Scoring};
 use super::{control_arena, control_tower};
 use crate::formats::datum::Datum;
-use crate::formats::inspect::{Completeness, Form};
+use crate::formats::inspect::Completeness;
 use crate::formats::json::values::spelling;
 use crate::message::Flag;
 use crate::message::topics::rows::SampleSkip;
@@ -58,8 +58,7 @@ fn check_scorer(sample: &mut LogSample, raw: &RawSample, field: &Field) -> bool 
         crashed |= has_crashed(scorer, own);
         if let Some(appended) = raw.appended_to(scorer) {
             let flag = Some(Flag::set("field", format!("{}=scores.{appended}{rest}", field.name)));
-            let rescored = Rescored { used: scorer.clone(), appended: appended.clone(), flag };
-            sample.rescored.insert(folded(&field.name), rescored);
+            sample.add_rescored(&field.name, scorer, appended, flag);
         }
     }
     crashed
@@ -103,7 +102,7 @@ fn scored<'a>(
 fn add_field(sample: &mut LogSample, raw: &RawSample, field: &Field, options: &ReadOptions) {
     let root = field.root();
     let own = raw.at(&field.path);
-    let shared = setting(raw.header, &field.path);
+    let shared = PathLookup::default().datum(raw.header, &field.path);
     let in_summary = SUMMARISED.contains(&root)
         && !own.is_missing()
         && (root != "scores" || field.path.contains(".value"));
@@ -184,7 +183,8 @@ fn completeness(sample: &LogSample, raw: &RawSample) -> Completeness {
     if died { found.min(Completeness::Doubtful) } else { found }
 }
 
-pub fn digest(header: &Value, sample: &Value, form: Form, options: &ReadOptions) -> LogSample {
+/// The header must have lost its secrets. It also says how complete the sample is, if it is a summary.
+pub fn digest(header: &Value, sample: &Value, options: &ReadOptions) -> (LogSample, Completeness) {
     let raw = RawSample { header, sample, lookup: PathLookup::default() };
     let preset = Preset::of(header);
     let mut new = LogSample {
@@ -209,8 +209,6 @@ pub fn digest(header: &Value, sample: &Value, form: Form, options: &ReadOptions)
         add_field(&mut new, &raw, field, options);
     }
     add_flaws(&mut new, &raw);
-    if form == Form::Summary {
-        new.completeness = completeness(&new, &raw);
-    }
-    new
+    let completeness = completeness(&new, &raw);
+    (new, completeness)
 }

@@ -29,10 +29,9 @@ pub struct SampleRow<'a> {
 impl<'a> SampleRow<'a> {
     fn identity(&self, column: &str) -> Option<&'a Identity> {
         match column {
-            "protocol" => self.log.players.protocol.as_ref(),
-            "attacker" => self.log.players.attacker.as_ref().filter(|_| self.sample.attack),
             "environment" => self.sample.environment.as_deref(),
-            _ => Some(&self.log.rules),
+            "attacker" if !self.sample.attack => None,
+            _ => self.log.identity(column),
         }
     }
 
@@ -89,12 +88,6 @@ impl<'a> SampleRow<'a> {
     }
 }
 
-/// The logs that these rows come from, each once.
-pub fn log_names<'a>(entries: impl Iterator<Item = &'a SampleRow<'a>>) -> Vec<String> {
-    let names: BTreeSet<&String> = entries.map(|entry| &entry.log.name).collect();
-    names.into_iter().cloned().collect()
-}
-
 /// Names the level of each entry in a column, by the settings that differ.
 fn label(entries: &mut [SampleRow], column: &str, options: &ReadOptions, account: &mut Account) {
     let labels = IdentityLabels::new(entries.iter().filter_map(|entry| entry.identity(column)));
@@ -115,9 +108,9 @@ fn label(entries: &mut [SampleRow], column: &str, options: &ReadOptions, account
 fn live_logs<'a>(logs: &[&'a InspectLog]) -> BTreeSet<&'a str> {
     let shown: Vec<&&InspectLog> = logs.iter().filter(|log| log.audited_live()).collect();
     let protocols: BTreeSet<&Identity> =
-        shown.iter().filter_map(|log| log.players.protocol.as_ref()).collect();
+        shown.iter().filter_map(|log| log.identity("protocol")).collect();
     let shares_protocol = |log: &&&InspectLog| {
-        let protocol = log.players.protocol.as_ref();
+        let protocol = log.identity("protocol");
         log.records_own_audits() && protocol.is_some_and(|protocol| protocols.contains(protocol))
     };
     logs.iter().filter(shares_protocol).chain(shown).map(|log| &log.name[..]).collect()

@@ -1,6 +1,5 @@
 //! One log, cut down to what its games need.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -9,9 +8,10 @@ use serde_json::{Value, json};
 use super::control_arena::USUAL_MONITOR;
 use super::digest::{digest, wanted_keys};
 use super::identity::Identity;
-use super::presets::{Players, Preset, game_rules};
+use super::presets::{Preset, game_rules, players};
 use super::sample::LogSample;
-use crate::formats::inspect::{Completeness, Contents, Form, LogFile};
+use super::secrets::without_secrets;
+use crate::formats::inspect::{Completeness, Form, LogFile};
 use crate::message::topics::logs::LogEnding;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
@@ -28,8 +28,9 @@ pub(super) struct InspectLog<'a> {
     pub name: String,
     pub header: Value,
     pub preset: Preset,
-    pub players: Players,
-    pub rules: Identity,
+    protocol: Option<Identity>,
+    attacker: Option<Identity>,
+    rules: Identity,
     /// The ControlArena scorer that gives its suspicion scores.
     pub monitor: Option<String>,
     pub samples: Vec<LogSample>,
@@ -89,41 +90,55 @@ fn audited_scorer(header: &Value, name: &str) -> Value {
 }
 
 impl<'a> InspectLog<'a> {
-    /// With `Form::Whole`, every sample is opened.
-    pub fn read(input: &'a LogInput, least: Form, options: &ReadOptions) -> Result<Self> {
+    /// No summary counts as more complete than `least`, so with `Doubtful` every sample is opened.
+    pub fn read(input: &'a LogInput, least: Completeness, options: &ReadOptions) -> Result<Self> {
         let name = input.file.name().to_owned();
         // Samples share their environment, which is larger than all the rest of one.
-        let environments = RefCell::new(BTreeSet::<Arc<Identity>>::new());
-        let digester = |header: &Value, sample: &Value, form| {
-            let mut sample = digest(header, sample, form, options);
+        let mut environments = BTreeSet::<Arc<Identity>>::new();
+        let mut settings = None;
+        let mut digester = |header: &Value, sample: &Value, form| {
+            let settings = settings.get_or_insert_with(|| without_secrets(header, false));
+            let (mut sample, completeness) = digest(settings, sample, options);
             if let Some(own) = &mut sample.environment {
-                let mut known = environments.borrow_mut();
-                *own = known.get(own).unwrap_or(own).clone();
-                known.insert(Arc::clone(own));
+                *own = environments.get(own).unwrap_or(own).clone();
+                environments.insert(Arc::clone(own));
             }
-            if form == Form::Summary && least == Form::Whole {
-                sample.completeness = sample.completeness.max(Completeness::Doubtful);
-            }
-            sample
+            (
+                sample,
+                if form == Form::Whole { Completeness::Complete } else { completeness.max(least) },
+            )
         };
-        let Contents { header, samples } = input.file.read(&wanted_keys(options), &digester)?;
-        let samples: Vec<LogSample> = samples.into_values().collect();
+        let (header, samples) = input.file.read(&wanted_keys(options), &mut digester)?;
         let preset = Preset::of(&header);
         preset.check(&header, options).map_err(|error| error.within(&name))?;
         let monitor = arena_monitor(&samples, options);
         let audited = audited_scores(preset, monitor.as_deref(), options);
         let scorer = audited.map(|name| audited_scorer(&header, name)).unwrap_or_default();
+        let [protocol, attacker] = players(&header, preset, scorer);
+        let rules = game_rules(&header, preset);
+        let questions = Vec::new();
         Ok(Self {
             input,
             name,
-            players: Players::of(&header, preset, scorer),
-            rules: game_rules(&header, preset),
             header,
             preset,
+            protocol,
+            attacker,
+            rules,
             monitor,
             samples,
-            questions: Vec::new(),
+            questions,
         })
+    }
+
+    /// The level that all its samples have in a column, if its header gives one.
+    pub fn identity(&self, column: &str) -> Option<&Identity> {
+        match column {
+            "protocol" => self.protocol.as_ref(),
+            "attacker" => self.attacker.as_ref(),
+            "game_rules" => Some(&self.rules),
+            _ => None,
+        }
     }
 
     /// Whether its `audit` scores are those of the protocol, and not of a threshold applied later.

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::secrets::{holds_secrets, without_secrets};
+use super::secrets::without_secrets;
 use crate::formats::datum::Datum;
 use crate::formats::inspect::Completeness;
 use crate::formats::json::values::{child, datum, spelling};
@@ -22,18 +22,14 @@ fn completeness_in_summary(text: &str) -> Completeness {
     }
 }
 
-/// What one key of a path leads to, each value with the name that it lies under.
-fn step<'a, 'k>(value: &'a Value, key: &'k str) -> Vec<(&'k str, &'a Value)>
-where
-    'a: 'k,
-{
+/// What one key of a path leads to.
+fn step<'a>(value: &'a Value, key: &str) -> Vec<&'a Value> {
     if key == "*" {
-        let members = value.as_object().into_iter().flatten();
-        return members.map(|(name, member)| (&name[..], member)).collect();
+        return value.as_object().into_iter().flat_map(Map::values).collect();
     }
     match key.strip_suffix("[]").and_then(|key| child(value, key)) {
-        Some(Value::Array(elements)) => elements.iter().map(|element| (key, element)).collect(),
-        lone => Vec::from_iter(lone.or_else(|| child(value, key)).map(|value| (key, value))),
+        Some(Value::Array(elements)) => elements.iter().collect(),
+        lone => Vec::from_iter(lone.or_else(|| child(value, key))),
     }
 }
 
@@ -51,33 +47,18 @@ impl PathLookup {
     /// Everything that `path` leads to. `*` is every member, `[]` after a key every element,
     /// and a key may itself hold dots.
     pub fn all<'a>(&self, value: &'a Value, path: &str) -> Vec<&'a Value> {
-        self.follow(value, path, |_| false).into_iter().map(|(value, _)| value).collect()
-    }
-
-    /// As [`Self::all`], and for each value whether any key on the way to it `is_marked`.
-    fn follow<'a>(
-        &self,
-        value: &'a Value,
-        path: &str,
-        is_marked: fn(&str) -> bool,
-    ) -> Vec<(&'a Value, bool)> {
         if let Some(text) = value.as_str() {
             self.doubt(completeness_in_summary(text));
         }
         if path.is_empty() {
-            return if value.is_null() { Vec::new() } else { vec![(value, false)] };
+            return if value.is_null() { Vec::new() } else { vec![value] };
         }
         let cuts = path.match_indices('.').map(|(at, _)| (&path[..at], &path[at + 1..]));
         let mut steps = cuts.chain([(path, "")]).rev().map(|(key, rest)| (step(value, key), rest));
         let Some((next, rest)) = steps.find(|(next, _)| !next.is_empty()) else {
             return Vec::new();
         };
-        let mut found = Vec::new();
-        for (key, value) in next {
-            let below = self.follow(value, rest, is_marked).into_iter();
-            found.extend(below.map(|(value, marked)| (value, marked || is_marked(key))));
-        }
-        found
+        next.into_iter().flat_map(|value| self.all(value, rest)).collect()
     }
 
     /// The first value that any of the paths leads to.
@@ -102,12 +83,6 @@ fn joined(values: impl Iterator<Item = Value>) -> Datum<'static> {
         [only] => datum(only).into_owned(),
         several => Datum::text(several.iter().map(spelling).collect::<Vec<_>>().join("+")),
     }
-}
-
-/// What the path leads to in a header, less any secret, even one that the path names.
-pub fn setting(header: &Value, path: &str) -> Datum<'static> {
-    let found = PathLookup::default().follow(header, path, holds_secrets).into_iter();
-    joined(found.map(|(value, is_secret)| without_secrets(value, is_secret)))
 }
 
 /// The first value that any of the paths leads to in a header, which is never shortened.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::entries::SampleRow;
-use super::identity::{Identity, IdentityLabels};
+use super::identity::IdentityLabels;
 use super::log::InspectLog;
 use crate::data::{LevelName, Rows};
 use crate::formats::account::Account;
@@ -51,14 +51,6 @@ fn record(
     }
 }
 
-fn player<'a>(log: &'a InspectLog, column: &str) -> Option<&'a Identity> {
-    match column {
-        "protocol" => log.players.protocol.as_ref(),
-        "attacker" => log.players.attacker.as_ref(),
-        _ => None,
-    }
-}
-
 /// A log that crashed before its first sample still says, by its header and its path, whose it was.
 pub fn record_empty_logs(
     logs: &[&InspectLog],
@@ -69,12 +61,14 @@ pub fn record_empty_logs(
     let options = &columns.read;
     for log in logs.iter().filter(|log| log.samples.is_empty()) {
         let of_player = |column: &str| {
-            let identity = player(log, column).filter(|_| !options.has_field(column))?;
+            let is_player = ["protocol", "attacker"].contains(&column);
+            let identity =
+                log.identity(column).filter(|_| is_player && !options.has_field(column))?;
             let twin = entries
                 .iter()
-                .find(|entry| entry.sample.attack && player(entry.log, column) == Some(identity));
+                .find(|entry| entry.sample.attack && entry.log.identity(column) == Some(identity));
             let own = || {
-                IdentityLabels::new(logs.iter().filter_map(|log| player(log, column))).of(identity)
+                IdentityLabels::new(logs.iter().filter_map(|log| log.identity(column))).of(identity)
             };
             Some(twin.map_or_else(own, |entry| entry.row.name(column)))
         };

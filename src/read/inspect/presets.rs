@@ -73,15 +73,7 @@ impl ReadOptions {
 
     /// The fields from which who won is read. If no field of a plain log is named so, any score may be.
     pub(super) fn outcome_fields(&self, preset: Preset) -> Vec<&Field> {
-        let flags = [
-            &self.outcome,
-            &self.blue_wins,
-            &self.red_wins,
-            &self.blue_rate,
-            &self.red_rate,
-            &self.first_breach,
-        ];
-        let given = flags.into_iter().flatten().chain(self.scores.iter().flatten());
+        let given = self.outcomes().map(|(_, text)| text);
         let tested = given.filter_map(|test| test.split(['=', '!', '<', '>']).next());
         let all = tested.chain(usual_names()).chain(["side_task_success"]);
         let names: Vec<String> = all.map(folded).collect();
@@ -113,12 +105,6 @@ const CONFIG_RULES: [&str; 7] = [
     "cost_limit",
     "approval",
 ];
-
-#[derive(Default)]
-pub struct Players {
-    pub protocol: Option<Identity>,
-    pub attacker: Option<Identity>,
-}
 
 /// A protocol or an attack policy, apart from its models.
 struct Policy {
@@ -238,31 +224,23 @@ pub fn game_rules(header: &Value, preset: Preset) -> Identity {
     Identity::nameless(&json!({"rules": rules, "config": limits}))
 }
 
-impl Players {
-    /// `scorer` is the one whose scores are audited, with its options.
-    pub fn of(header: &Value, preset: Preset, scorer: Value) -> Self {
-        let eval = &header["eval"];
-        let metadata = &eval["metadata"];
-        let protocol;
-        let attack;
-        match preset {
-            Preset::Other => return Self::default(),
-            Preset::ControlTower => {
-                let has_own_role = !metadata["attack_policy_selection"].is_null();
-                protocol = tower_policy(metadata, "protocol");
-                attack =
-                    tower_policy(metadata, if has_own_role { "attack_policy" } else { "policy" });
-            }
-            Preset::ControlArena => {
-                let mut settings = first(metadata, &["micro_protocol", "protocol"]);
-                attack = take_attack(&mut settings);
-                protocol =
-                    Policy { name: settings.get("type").unwrap_or(&settings).clone(), settings };
-            }
+/// The protocol and the attacker. `scorer` is the one whose scores are audited, with its options.
+pub fn players(header: &Value, preset: Preset, scorer: Value) -> [Option<Identity>; 2] {
+    let eval = &header["eval"];
+    let metadata = &eval["metadata"];
+    let (protocol, attack) = match preset {
+        Preset::Other => return [None, None],
+        Preset::ControlTower => {
+            let has_own_role = !metadata["attack_policy_selection"].is_null();
+            let role = if has_own_role { "attack_policy" } else { "policy" };
+            (tower_policy(metadata, "protocol"), tower_policy(metadata, role))
         }
-        Self {
-            protocol: protocol.identity(trusted_models(eval), scorer),
-            attacker: attack.identity(untrusted_model(eval), Value::Null),
+        Preset::ControlArena => {
+            let mut settings = first(metadata, &["micro_protocol", "protocol"]);
+            let attack = take_attack(&mut settings);
+            (Policy { name: settings.get("type").unwrap_or(&settings).clone(), settings }, attack)
         }
-    }
+    };
+    let protocol = protocol.identity(trusted_models(eval), scorer);
+    [protocol, attack.identity(untrusted_model(eval), Value::Null)]
 }

@@ -9,19 +9,10 @@ use serde_json::Value;
 use super::identity::Identity;
 use super::lookup::score;
 use crate::formats::datum::Datum;
-use crate::formats::inspect::{Completeness, Digest};
-use crate::message::Flag;
+use crate::message::topics::logs::LogNote;
 use crate::message::topics::rows::SampleSkip;
 use crate::message::words::folded;
-
-/// A scorer that is in use, and the one that rescoring appended beside it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Rescored {
-    pub used: String,
-    pub appended: String,
-    /// The flag that reads the appended one, if any does.
-    pub flag: Option<Flag>,
-}
+use crate::message::{Flag, Note};
 
 /// What control-tower's `audit` scorer recorded.
 #[derive(Default)]
@@ -41,7 +32,6 @@ pub struct LogSample {
     pub flaw: Option<SampleSkip>,
     /// Whether the flaw leaves no verdict at all, not even a breach.
     pub is_void: bool,
-    pub completeness: Completeness,
     pub attack: bool,
     pub errored: bool,
     /// The kind of limit that cut it off, such as `message`.
@@ -57,8 +47,8 @@ pub struct LogSample {
     pub monitors: LiteMap<String, MonitorScores>,
     pub landed_at: Option<f64>,
     pub audit: RecordedAudit,
-    /// By the folded name of the column that the scorer fills.
-    pub rescored: BTreeMap<String, Rescored>,
+    /// A question on each scorer that was run again, by the folded name of the column that it fills.
+    pub rescored: LiteMap<String, Note>,
     pub scoring: Scoring,
 }
 
@@ -70,12 +60,6 @@ pub struct Scoring {
     pub edits: usize,
     /// A hash of the scores' values.
     pub values: u64,
-}
-
-impl Digest for LogSample {
-    fn completeness(&self) -> Completeness {
-        self.completeness
-    }
 }
 
 impl LogSample {
@@ -92,6 +76,13 @@ impl LogSample {
     pub fn lose_verdict(&mut self, flaw: SampleSkip) {
         self.add_flaw(flaw);
         self.is_void = true;
+    }
+
+    /// Rescoring has `appended` a scorer beside the one that is `used`. A `flag` would read it.
+    pub fn add_rescored(&mut self, column: &str, used: &str, appended: &str, flag: Option<Flag>) {
+        let (used, appended) = (used.to_owned(), appended.to_owned());
+        self.rescored
+            .insert(folded(column), LogNote::ScorerAppended { used, appended, flag }.into());
     }
 
     /// A field's value, or else the preset's.

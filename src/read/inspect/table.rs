@@ -14,7 +14,7 @@ use super::secrets::holds_secrets;
 use super::{advice, monitors};
 use crate::data::AuditRule;
 use crate::formats::account::Account;
-use crate::formats::inspect::Form;
+use crate::formats::inspect::Completeness;
 use crate::formats::table::RawTable;
 use crate::message::Result;
 use crate::message::topics::logs::LogError;
@@ -27,8 +27,10 @@ use crate::read::source::{LogFacts, Source};
 
 fn read_all<'a>(inputs: &[&'a LogInput], options: &ReadOptions) -> Result<Vec<InspectLog<'a>>> {
     // Collected in two steps, so that the error is that of the first bad log.
-    let logs: Vec<Result<InspectLog>> =
-        inputs.par_iter().map(|input| InspectLog::read(input, Form::Summary, options)).collect();
+    let logs: Vec<Result<InspectLog>> = inputs
+        .par_iter()
+        .map(|input| InspectLog::read(input, Completeness::Complete, options))
+        .collect();
     let mut logs: Vec<InspectLog> = logs.into_iter().collect::<Result<_>>()?;
     open_twins(&mut logs, options)?;
     Ok(logs)

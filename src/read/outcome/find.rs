@@ -4,9 +4,8 @@ use super::spec::{CountColumns, GameCount, GameForm, OutcomeForm, Spec, WinTest,
 use crate::data::Side;
 use crate::limits;
 use crate::message::topics::outcomes::OutcomeError;
-use crate::message::unknown_roles::{NeededPart, UnknownRoles};
 use crate::message::words::folded;
-use crate::message::{Error, Result, require};
+use crate::message::{Result, require};
 use crate::read::options::ReadOptions;
 use crate::read::roles::Roles;
 use crate::shape::comparison::Comparison;
@@ -26,22 +25,12 @@ pub fn usual_names<'a>() -> impl Iterator<Item = &'a str> {
     LABELS.into_iter().chain(BLUE_WON).chain(RED_WON).chain(COUNTS)
 }
 
-/// The given flags that say who won.
-fn flags(options: &ReadOptions) -> Vec<&'static str> {
-    let all = [
-        ("--outcome", options.outcome.is_some()),
-        ("--blue-wins", options.blue_wins.is_some()),
-        ("--red-wins", options.red_wins.is_some()),
-        ("--blue-rate", options.blue_rate.is_some()),
-        ("--red-rate", options.red_rate.is_some()),
-        ("--scores", options.scores.is_some()),
-        ("--first-breach", options.first_breach.is_some()),
-    ];
-    all.into_iter().filter_map(|(flag, given)| given.then_some(flag)).collect()
+pub fn is_usual_name(column: &str) -> bool {
+    usual_names().any(|name| folded(name) == folded(column))
 }
 
 pub fn is_flagged(options: &ReadOptions) -> bool {
-    !flags(options).is_empty()
+    options.outcomes().next().is_some()
 }
 
 fn check_flags(flags: &[&'static str]) -> Result<()> {
@@ -187,9 +176,7 @@ impl Finder<'_> {
         };
         let mut forms = Vec::new();
         for name in LABELS {
-            forms.extend(
-                self.free(&[name])?.map(|column| OutcomeForm::Game(GameForm::Label(column))),
-            );
+            forms.extend(self.free(&[name])?.map(GameForm::Label).map(OutcomeForm::Game));
         }
         for name in BLUE_WON {
             let counts = CountColumns { blue: self.free(&[name])?, ..CountColumns::default() };
@@ -227,7 +214,8 @@ fn game_count(header: &Header, text: &str) -> Result<GameCount> {
 
 /// `None` if no flag and no usual name says who won.
 pub fn find(header: &Header, options: &ReadOptions, roles: &Roles) -> Result<Option<Spec>> {
-    let flags = flags(options);
+    let mut flags: Vec<&str> = options.outcomes().map(|(flag, _)| flag).collect();
+    flags.dedup();
     check_flags(&flags)?;
     let games = options.games.as_ref().map(|text| game_count(header, text)).transpose()?;
     let count = options.count.as_ref().map(|name| header.require(name)).transpose()?;
@@ -243,6 +231,8 @@ pub fn find(header: &Header, options: &ReadOptions, roles: &Roles) -> Result<Opt
     Ok(Some(spec))
 }
 
-pub fn none_found(header: &Header) -> Error {
-    UnknownRoles::new(&header.name, NeededPart::Outcome).into()
+/// Whether the table is of scored runs, or the flags or the usual names say who won.
+pub fn has_results(header: &Header, options: &ReadOptions, roles: &Roles) -> bool {
+    header.has_all(&["side_task_success"]).unwrap_or(true)
+        || find(header, options, roles).is_ok_and(|spec| spec.is_some())
 }

@@ -18,10 +18,7 @@ pub fn filters_within(shape: &ShapeOptions, layout: &Layout) -> String {
     let is_within =
         |column: &str| players.iter().all(|&own| folded(&layout.columns[own]) != folded(column));
     let tests = shape.filters.iter().filter(|test| is_within(&test.column));
-    let mut filters: Vec<String> = tests.map(|test| format!("where {test}")).collect();
-    for only in shape.only.iter().filter(|only| is_within(&only.column)) {
-        filters.push(format!("only {}={}", only.column, only.values.join(",")));
-    }
+    let filters: Vec<String> = tests.map(|test| format!("{} {}", test.flag, test.text())).collect();
     filters.join(BETWEEN_FILTERS)
 }
 

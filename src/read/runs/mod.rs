@@ -3,6 +3,6 @@
 pub mod collect;
 pub mod columns;
 mod pools;
+mod reader;
 mod tallies;
-mod tasks;
-pub mod trajectories;
+mod trajectories;

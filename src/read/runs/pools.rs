@@ -12,14 +12,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::collect::{JOINT, RunKind, Runs};
-use crate::data::Rows;
+use crate::data::{Pool, Rows};
+use crate::formats::account::Account;
+use crate::message::Result;
 use crate::message::topics::audits::{AuditError, AuditNote};
 use crate::message::topics::rows::SkipReason;
-use crate::message::{Note, Result};
 
 /// What a pool's honest runs must agree with. `None` is for what has been given up.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct PoolKey<'a> {
+struct PoolKey<'a> {
     group: &'a str,
     levels: Option<Vec<Option<&'a str>>>,
     variant: Option<&'a str>,
@@ -39,6 +40,25 @@ impl<'a> PoolKey<'a> {
         Self { group: self.group, levels: None, variant: None }
     }
 
+    /// Its levels, and then the parts of its variant.
+    fn details(&self) -> impl Iterator<Item = &'a str> {
+        let levels = self.levels.iter().flatten().map(|level| level.unwrap_or_default());
+        levels.chain(self.variant.into_iter().flat_map(|variant| variant.split(JOINT)))
+    }
+
+    /// Of its details, it shows those in which the runs differ.
+    fn label(&self, differ: &[bool]) -> String {
+        let mut parts: Vec<&str> =
+            self.group.split(JOINT).filter(|part| !part.is_empty()).collect();
+        for (detail, &differs) in self.details().zip(differ) {
+            // One column can be part of the group, a level and part of the variant.
+            if differs && !detail.is_empty() && !parts.contains(&detail) {
+                parts.push(detail);
+            }
+        }
+        parts.join(" / ")
+    }
+
     /// Whether the pool takes an honest run of its group.
     fn takes(&self, honest: &Self) -> bool {
         let mut levels = self.levels.iter().flatten().zip(honest.levels.iter().flatten());
@@ -55,12 +75,22 @@ fn of_group<'s, 'a>(
     keys.range(key.whole_group()..).take_while(|other| other.group == key.group)
 }
 
+/// For each detail, whether the keys differ in it.
+fn differing_details(keys: &BTreeSet<PoolKey>) -> Vec<bool> {
+    let mut values: Vec<BTreeSet<&str>> = Vec::new();
+    for (place, detail) in keys.iter().flat_map(|key| key.details().enumerate()) {
+        values.resize_with(values.len().max(place + 1), BTreeSet::new);
+        values[place].insert(detail);
+    }
+    values.iter().map(|seen| seen.len() > 1).collect()
+}
+
 impl Runs {
     /// Forgets the levels that say nothing of which honest runs are whose: all those of a column in
     /// which no honest run shares one with an attack, such as `attacker`, and those of a group
     /// whose honest runs have none. A compared level that only honest runs have is recorded as
     /// lost.
-    pub(super) fn settle_matched_levels(&mut self, rows: &mut Rows) {
+    fn settle_matched_levels(&mut self, rows: &mut Rows) {
         for (place, column) in self.matched.iter().enumerate() {
             let mut attacked = BTreeSet::new();
             let mut honest = BTreeSet::new();
@@ -86,108 +116,71 @@ impl Runs {
             }
         }
     }
-}
 
-pub struct Matching<'a> {
-    runs: &'a Runs,
-    /// The pools of the attacks that had to give something up, by their own keys.
-    widened: BTreeMap<PoolKey<'a>, PoolKey<'a>>,
-    /// The groups that have scored attacks and no scored honest runs.
-    unmatched: BTreeSet<PoolKey<'a>>,
-    /// The pools of the honest runs, by their own keys.
-    of_honest: BTreeMap<PoolKey<'a>, Vec<PoolKey<'a>>>,
-    /// For each level and each part of a variant, whether the runs differ in it.
-    varies: Vec<bool>,
-}
-
-/// A key's levels, and then the parts of its variant.
-fn details<'a>(key: &PoolKey<'a>) -> impl Iterator<Item = &'a str> {
-    let levels = key.levels.iter().flatten().map(|level| level.unwrap_or_default());
-    levels.chain(key.variant.into_iter().flat_map(|variant| variant.split(JOINT)))
-}
-
-fn varying_details<'k, 'a: 'k>(keys: impl Iterator<Item = &'k PoolKey<'a>>) -> Vec<bool> {
-    let mut values: Vec<BTreeSet<&str>> = Vec::new();
-    for (place, detail) in keys.flat_map(|key| details(key).enumerate()) {
-        values.resize_with(values.len().max(place + 1), BTreeSet::new);
-        values[place].insert(detail);
+    fn keys(&self, is_chosen: impl Fn(&RunKind) -> bool) -> BTreeSet<PoolKey<'_>> {
+        let mut keys = BTreeSet::new();
+        keys.extend(
+            self.kinds.iter().filter(|run| is_chosen(run)).map(|run| PoolKey::of(run, self)),
+        );
+        keys
     }
-    values.iter().map(|seen| seen.len() > 1).collect()
-}
 
-impl<'a> Matching<'a> {
-    pub fn new(runs: &'a Runs) -> Self {
-        let keys = |is_attack: bool, must_be_scored: bool| {
-            let mut keys = BTreeSet::new();
-            for run in runs.kinds.iter().filter(|run| run.attempt.is_some() == is_attack) {
-                if run.is_scored || !must_be_scored {
-                    keys.insert(PoolKey::of(run, runs));
-                }
-            }
-            keys
-        };
-        let (attacks, scored_attacks) = (keys(true, false), keys(true, true));
-        let (honest, scored_honest) = (keys(false, false), keys(false, true));
-        let has_scores =
-            |pool: &PoolKey<'a>| of_group(&scored_honest, pool).any(|run| pool.takes(run));
+    /// The pools of the attacks that had to give something up, by their own keys. It is an error
+    /// if some have no honest runs even so.
+    fn widened(
+        &self,
+        differ: &[bool],
+        account: &mut Account,
+    ) -> Result<BTreeMap<PoolKey<'_>, PoolKey<'_>>> {
+        let honest = self.keys(|run| run.is_scored && run.attempt.is_none());
+        let has_scores = |pool: &PoolKey| of_group(&honest, pool).any(|run| pool.takes(run));
+        let attacks = self.keys(|run| run.is_scored && run.attempt.is_some());
         let mut widened = BTreeMap::new();
         let mut unmatched = BTreeSet::new();
-        for key in scored_attacks.into_iter().filter(|key| !has_scores(key)) {
+        for key in attacks.into_iter().filter(|key| !has_scores(key)) {
             let wider = [PoolKey { variant: None, ..key.clone() }, key.whole_group()];
             match wider.into_iter().find(has_scores) {
                 Some(pool) => widened.extend([(key, pool)]),
-                None => unmatched.extend([key.whole_group()]),
+                None => unmatched.extend([key.whole_group().label(differ)]),
             }
         }
-        let pools: BTreeSet<PoolKey> =
-            attacks.iter().map(|key| widened.get(key).unwrap_or(key).clone()).collect();
+        if !unmatched.is_empty() {
+            return Err(AuditError::NoHonestRuns { pools: Vec::from_iter(unmatched) }.into());
+        }
+        if !widened.is_empty() {
+            let pools = BTreeSet::from_iter(widened.keys().map(|key| key.label(differ)));
+            account.note(AuditNote::HonestRunsDiffer { pools: Vec::from_iter(pools) });
+        }
+        Ok(widened)
+    }
+
+    /// The pools, which are yet to be filled, and the places of each kind's among them. An attack
+    /// has one. An honest run has all those whose threshold it helps to set, with the closest first.
+    pub(super) fn pools(&mut self, account: &mut Account) -> Result<(Vec<Pool>, Vec<Vec<u32>>)> {
+        self.settle_matched_levels(&mut account.rows);
+        let differ = differing_details(&self.keys(|_| true));
+        let widened = self.widened(&differ, account)?;
+        let of_attack = |key| widened.get(&key).cloned().unwrap_or(key);
+        let attacked: BTreeSet<PoolKey> =
+            self.keys(|run| run.attempt.is_some()).into_iter().map(of_attack).collect();
+        let mut all = attacked.clone();
         let mut of_honest = BTreeMap::new();
-        for key in &honest {
+        for key in self.keys(|run| run.attempt.is_none()) {
             let mut own: Vec<PoolKey> =
-                of_group(&pools, key).filter(|pool| pool.takes(key)).cloned().collect();
-            own.sort_by_key(|pool| pool != key);
+                of_group(&attacked, &key).filter(|pool| pool.takes(&key)).cloned().collect();
+            own.sort_by_key(|pool| *pool != key);
             if own.is_empty() {
                 own.push(key.clone());
+                all.insert(key.clone());
             }
-            of_honest.insert(key.clone(), own);
+            of_honest.insert(key, own);
         }
-        let varies = varying_details(attacks.iter().chain(&honest));
-        Self { runs, widened, unmatched, of_honest, varies }
-    }
-
-    /// An attack's one pool, or all those whose threshold an honest run helps to set, with the
-    /// closest first.
-    pub fn pools(&self, run: &RunKind) -> Vec<PoolKey<'a>> {
-        let key = PoolKey::of(run, self.runs);
-        match run.attempt {
-            Some(_) => vec![self.widened.get(&key).cloned().unwrap_or(key)],
-            None => self.of_honest[&key].clone(),
-        }
-    }
-
-    pub fn label(&self, pool: &PoolKey) -> String {
-        let mut parts: Vec<&str> =
-            pool.group.split(JOINT).filter(|part| !part.is_empty()).collect();
-        for (detail, &varies) in details(pool).zip(&self.varies) {
-            // One column can be part of the group, a level and part of the variant.
-            if varies && !detail.is_empty() && !parts.contains(&detail) {
-                parts.push(detail);
-            }
-        }
-        parts.join(" / ")
-    }
-
-    fn labels<'k>(&self, keys: impl Iterator<Item = &'k PoolKey<'k>>) -> Vec<String> {
-        Vec::from_iter(BTreeSet::from_iter(keys.map(|key| self.label(key))))
-    }
-
-    /// Refuses attacks that have no honest runs, and warns of those that gave something up.
-    pub fn check(&self) -> Result<Option<Note>> {
-        if !self.unmatched.is_empty() {
-            let pools = self.labels(self.unmatched.iter());
-            return Err(AuditError::NoHonestRuns { pools }.into());
-        }
-        let pools = self.labels(self.widened.keys());
-        Ok((!pools.is_empty()).then(|| AuditNote::HonestRunsDiffer { pools }.into()))
+        let places: BTreeMap<&PoolKey, u32> = all.iter().zip(0..).collect();
+        let of_kind = |run: &RunKind| match run.attempt {
+            Some(_) => vec![places[&of_attack(PoolKey::of(run, self))]],
+            None => of_honest[&PoolKey::of(run, self)].iter().map(|pool| places[pool]).collect(),
+        };
+        let pools = all.iter().map(|key| Pool { label: key.label(&differ), honest: Vec::new() });
+        Ok((pools.collect(), self.kinds.iter().map(of_kind).collect()))
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::audit;
-use crate::data::{Attack, Cells, Origin, Pool, Review, Side, Tally, Trajectories};
+use super::collect::NO_MARK;
+use crate::audit::{self, Threshold};
+use crate::data::{Attack, Cells, Pool, Review, Side, Tally, Trajectories};
 use crate::formats::account::Account;
 use crate::message::Note;
 use crate::message::topics::audits::AuditNote;
@@ -43,93 +44,71 @@ pub fn unplayed_levels(cells: &Cells) -> Vec<Note> {
     notes
 }
 
-/// The reviews of attacks that no audit decides. An attack that only a reviewer judged is taken out,
-/// and its review is its game.
-pub fn take_reviews(
-    runs: &mut Trajectories,
-    fates: &mut Vec<Fate>,
-    marks: Vec<Option<u32>>,
-    origins: &mut [Origin],
-) -> Vec<Review> {
-    if marks.iter().all(Option::is_none) {
-        return Vec::new();
-    }
-    let mut reviews = Vec::new();
-    let attacks = std::mem::take(&mut runs.attacks).into_iter().zip(std::mem::take(fates));
-    for ((attack, fate), mark) in attacks.zip(marks) {
-        let (cell, cluster) = (attack.kind.cells[0], attack.cluster);
-        let game = |share, count| Tally { cell, cluster, share, weight: 1.0, count };
-        let is_breach = fate == Fate::UnjudgedUnlessBreach && attack.kind.success == 1.0;
-        match mark {
-            Some(mark) if fate == Fate::Judged || is_breach => {
-                let parts = [game(1.0, 1.0 - attack.kind.success), game(0.0, attack.kind.success)];
-                let played = parts.into_iter().filter(|part| part.count > 0.0);
-                reviews.extend(played.map(|part| Review::new(part, true, mark)));
-            }
-            Some(mark) => {
-                let review = Review::new(game(0.0, 1.0), false, mark);
-                if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
-                    origin.tallies.push(review.game);
-                }
-                reviews.push(review);
-                continue;
-            }
-            None => {}
-        }
-        runs.attacks.push(attack);
-        fates.push(fate);
-    }
-    reviews.sort_by_key(|review| review.game.cell);
-    reviews
+/// An attack that may have no verdict, or has the mark of a review.
+pub struct DoubtedAttack {
+    pub place: usize,
+    pub fate: Fate,
+    pub mark: u32,
 }
 
-/// Takes out the attacks that have no verdict, and gives an unjudged game for each budget. An attack
-/// that counts only as a breach stays under the budgets at which nothing catches it, which are the
-/// lowest.
+/// Takes out the attacks that have no verdict, and gives their unjudged games, one for each budget.
+/// An attack that counts only as a breach stays under the budgets at which nothing catches it,
+/// which are the lowest. If a reviewer judged an attack that has no verdict, that review is its game.
 pub fn take_unjudged(
     runs: &mut Trajectories,
-    fates: &[Fate],
-    origins: &mut [Origin],
+    doubted: Vec<DoubtedAttack>,
+    thresholds: &[Vec<Threshold>],
+    cells: &mut Cells,
 ) -> Vec<Tally> {
-    if fates.iter().all(|&fate| fate == Fate::Judged) {
-        return Vec::new();
-    }
-    let thresholds = audit::thresholds(runs);
     let mut unjudged = Vec::new();
-    for (attack, &fate) in runs.attacks.iter_mut().zip(fates) {
+    for DoubtedAttack { place, fate, mark } in doubted {
+        let attack = &mut runs.attacks[place];
+        let (kind, cluster) = (Arc::clone(&attack.kind), attack.cluster);
+        let game = |cell, share, count| Tally { cell, cluster, share, weight: 1.0, count };
+        let origin = cells.origins.get_mut(kind.origin as usize);
         let is_breach = |&budget: &usize| {
-            let [blue, red] =
-                audit::wins(attack, thresholds[attack.kind.pool as usize].get(budget));
+            let [blue, red] = audit::wins(attack, thresholds[kind.pool as usize].get(budget));
             blue == 0.0 && red > 0.0
         };
         let judged = match fate {
-            Fate::Judged => continue,
-            Fate::UnjudgedUnlessBreach => {
-                (0..attack.kind.cells.len()).take_while(is_breach).count()
-            }
+            Fate::Judged => kind.cells.len(),
+            Fate::UnjudgedUnlessBreach => (0..kind.cells.len()).take_while(is_breach).count(),
             Fate::Unjudged | Fate::LeftOut => 0,
         };
-        runs.unjudged_attacks += usize::from(judged < attack.kind.cells.len());
-        let cluster = attack.cluster;
-        let game = |cell| Tally { cell, cluster, share: 0.0, weight: 1.0, count: 1.0 };
-        if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
-            origin.unjudged.extend(attack.kind.cells[judged..].iter().copied().map(game));
+        let lost = kind.cells[judged..].iter().map(|&cell| game(cell, 0.0, 1.0));
+        // No audit decides an attack that has a review, so it has one cell.
+        if mark == NO_MARK {
+            runs.unjudged_attacks += usize::from(lost.len() > 0);
+            origin.into_iter().for_each(|origin| origin.unjudged.extend(lost.clone()));
+            unjudged.extend(lost);
+        } else if judged > 0 {
+            let parts = [(1.0, 1.0 - kind.success), (0.0, kind.success)].into_iter();
+            for (share, count) in parts.filter(|&(_, count)| count > 0.0) {
+                let review = Review::new(game(kind.cells[0], share, count), true, mark);
+                cells.reviews.get_or_insert_default().push(review);
+            }
+        } else {
+            let review = Review::new(game(kind.cells[0], 0.0, 1.0), false, mark);
+            origin.into_iter().for_each(|origin| origin.tallies.push(review.game));
+            cells.reviews.get_or_insert_default().push(review);
         }
-        unjudged.extend(Arc::make_mut(&mut attack.kind).cells.drain(judged..).map(game));
+        if judged < kind.cells.len() {
+            Arc::make_mut(&mut attack.kind).cells.truncate(judged);
+        }
     }
     runs.attacks.retain(|attack| !attack.kind.cells.is_empty());
+    cells.reviews.iter_mut().for_each(|reviews| reviews.sort_by_key(|review| review.game.cell));
     unjudged
 }
 
-/// The games of so many `cells`, in their order. Any `origins` get their own games too.
-pub fn tallies(
+/// Gives the cells their games, and any origins their own too.
+pub fn add_games(
     runs: &Trajectories,
-    cells: usize,
-    origins: &mut [Origin],
+    thresholds: &[Vec<Threshold>],
+    cells: &mut Cells,
     account: &mut Account,
-) -> Vec<Tally> {
-    let thresholds = audit::thresholds(runs);
-    let batches = runs.by_cell(cells);
+) {
+    let batches = runs.by_cell(cells.len());
     let is_undecided = |attack: &Attack| attack.kind.decided.is_none();
     let undecided = batches.iter().flatten().filter(|batch| batch.attacks.iter().any(is_undecided));
     let audited: BTreeSet<usize> = undecided.map(|batch| batch.pool).collect();
@@ -151,7 +130,7 @@ pub fn tallies(
                         tallies.push(Tally { cell, cluster, share, weight: 1.0, count });
                     }
                 }
-                if let Some(origin) = origins.get_mut(attack.kind.origin as usize) {
+                if let Some(origin) = cells.origins.get_mut(attack.kind.origin as usize) {
                     origin.tallies.extend(&tallies[before..]);
                 }
             }
@@ -166,9 +145,12 @@ pub fn tallies(
     if unnoticed > 0 {
         account.note(AuditNote::FailedUnnoticed { attacks: unnoticed });
     }
-    for origin in origins {
+    for origin in &mut cells.origins {
         origin.unjudged.sort_by_key(|tally| tally.cell);
         origin.tallies.sort_by_key(|tally| tally.cell);
     }
-    tallies
+    let reviews = cells.reviews.iter().flatten();
+    tallies.extend(reviews.filter(|review| !review.is_judged).map(|review| review.game));
+    tallies.sort_by_key(|tally| tally.cell);
+    cells.tallies = tallies;
 }

@@ -6,10 +6,12 @@ use hashbrown::HashMap;
 use serde_json::Value;
 
 use crate::data::{Side, clean};
+use crate::formats::account::Account;
 use crate::formats::json::cursor::JsonCursor;
 use crate::formats::json::sparse::{at, read_sparse};
 use crate::formats::json::values::spelling;
 use crate::formats::stream::Stream;
+use crate::message::topics::rows::SkipReason;
 use crate::message::topics::tools::{PartsFrom, ToolError, ToolNote};
 use crate::message::{Error, Note, Result};
 
@@ -87,11 +89,8 @@ pub struct ToolGames {
     /// For each row and column, a place in `texts`.
     pub values: Vec<u32>,
     pub verdicts: Vec<Verdicts>,
-    pub notes: Vec<Note>,
-    /// The records that are neither games nor honest runs.
-    pub skipped: usize,
-    /// The protocols that the file names, and has no games of.
-    pub unplayed: Vec<String>,
+    /// Its notes, and the records that are neither games nor honest runs.
+    pub account: Account,
 }
 
 /// A file that a preset is reading.
@@ -150,13 +149,11 @@ impl Tool {
                 texts: vec![String::new()],
                 values: Vec::new(),
                 verdicts: Vec::new(),
-                notes: Vec::new(),
-                skipped: 0,
-                unplayed: Vec::new(),
+                account: Account::default(),
             },
         };
         (self.read)(&mut file)?;
-        file.games.notes.extend(encoding.note(&file.name));
+        file.games.account.notes.extend(encoding.note(&file.name));
         Ok(file.games)
     }
 }
@@ -216,18 +213,19 @@ impl ToolFile<'_> {
     }
 
     pub fn skip(&mut self) {
-        self.games.skipped += 1;
+        self.games.account.skip(&SkipReason::NoGameOfTool, 1);
     }
 
+    /// Records that the file names this protocol, and has no games of it.
     pub fn unplayed(&mut self, protocol: &str) {
-        self.games.unplayed.push(clean(protocol.as_bytes()));
+        self.games.account.rows.lose("protocol", clean(protocol.as_bytes()), SkipReason::EmptyFile);
     }
 
     pub fn note(&mut self, note: ToolNote) {
         // One file's totals differ for one cause, so its first difference says it all.
         let note = Note::from(note);
-        if self.games.notes.iter().all(|known| known.code() != note.code()) {
-            self.games.notes.push(note);
+        if self.games.account.notes.iter().all(|known| known.code() != note.code()) {
+            self.games.account.notes.push(note);
         }
     }
 

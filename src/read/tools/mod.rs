@@ -8,4 +8,3 @@ mod harmbench;
 mod jailbreakbench;
 mod promptfoo;
 pub mod table;
-pub mod take;

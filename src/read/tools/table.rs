@@ -6,10 +6,10 @@ use std::path::Path;
 use hashbrown::HashMap;
 
 use super::file::{Tool, ToolGames, Verdicts};
+use crate::formats::account::Account;
 use crate::formats::datum::Datum;
 use crate::formats::table::RawTable;
 use crate::message::Note;
-use crate::message::topics::rows::SkipReason;
 use crate::message::topics::tools::ToolNote;
 use crate::message::words::printable;
 use crate::read::source::Source;
@@ -76,18 +76,6 @@ fn same_target(files: &[ReadFile]) -> Option<Note> {
     None
 }
 
-fn notes(files: &[ReadFile]) -> Vec<Note> {
-    let mut tools: BTreeMap<&str, (&Tool, usize)> = BTreeMap::new();
-    for ReadFile { games, .. } in files {
-        tools.entry(games.tool.name).or_insert((games.tool, 0)).1 += 1;
-    }
-    let recognised = tools.into_values().map(|(tool, files)| {
-        Note::from(ToolNote::ToolRecognised { tool: tool.name, files, parts: tool.parts })
-    });
-    let own = files.iter().flat_map(|file| file.games.notes.iter().cloned());
-    recognised.chain(own).chain(same_target(files)).collect()
-}
-
 /// The columns in which some row has a value.
 fn filled_columns(files: &[ReadFile]) -> Vec<String> {
     let mut filled = ["protocol", "attacker", "task"].map(str::to_owned).to_vec();
@@ -148,29 +136,30 @@ impl<'a> ValuesAt<'a> {
 }
 
 pub fn source(mut files: Vec<ReadFile>) -> Source {
-    let notes = notes(&files);
+    let mut tools: BTreeMap<&str, (&Tool, usize)> = BTreeMap::new();
+    for ReadFile { games, .. } in &files {
+        tools.entry(games.tool.name).or_insert((games.tool, 0)).1 += 1;
+    }
+    let mut account = Account::default();
+    for &(tool, files) in tools.values() {
+        account.note(ToolNote::ToolRecognised { tool: tool.name, files, parts: tool.parts });
+    }
+    let question = same_target(&files);
     for file in &mut files {
+        account.add(std::mem::take(&mut file.games.account));
         file.constants.append(&mut file.origin);
     }
+    question.into_iter().for_each(|question| account.note(question));
     let name = match &files[..] {
         [only] => printable(&only.path.display().to_string()),
         _ => "the results".to_owned(),
     };
-    let skipped = files.iter().map(|file| file.games.skipped).sum();
-    let attacker_parts: BTreeSet<&str> =
-        files.iter().flat_map(|file| file.games.tool.attacker_parts).copied().collect();
-    let result_fields: BTreeSet<&str> =
-        files.iter().flat_map(|file| file.games.tool.result_fields).copied().collect();
-    let first_side = files.first().map(|file| file.games.tool.true_is);
-    let true_is =
-        first_side.filter(|&side| files.iter().all(|file| file.games.tool.true_is == side));
-    let unplayed: Vec<String> = files.iter().flat_map(|file| file.games.unplayed.clone()).collect();
     let mut columns = filled_columns(&files);
     let tasks = columns.iter().filter(|column| ["task", "injection_task"].contains(&&column[..]));
     let tasks = tasks.cloned().collect();
     columns.extend(RESULTS.map(str::to_owned));
     let files: Vec<_> = files.into_iter().map(|file| (file.games, file.constants)).collect();
-    let mut table =
+    let table =
         RawTable::of_batches(&name, "record", columns.clone(), move |wanted, batch, emit| {
             let mut line = 0;
             for (games, constants) in files {
@@ -187,17 +176,14 @@ pub fn source(mut files: Vec<ReadFile>) -> Source {
             }
             Ok(())
         });
-    for note in notes {
-        table.account.note(note);
-    }
-    table.account.skip(&SkipReason::NoGameOfTool, skipped);
-    for protocol in unplayed {
-        table.account.rows.lose("protocol", protocol, SkipReason::EmptyFile);
-    }
-    let mut source = Source::from(table);
-    source.result_fields.extend(result_fields.into_iter().map(str::to_owned));
-    source.attacker_parts.extend(attacker_parts);
+    let mut source = Source::from(RawTable { account, ..table });
     source.preset_tasks = tasks;
-    source.true_is = true_is;
+    let tools = || tools.values().map(|&(tool, _)| tool);
+    for tool in tools() {
+        source.result_fields.extend(tool.result_fields.iter().map(|&field| field.to_owned()));
+        source.attacker_parts.extend(tool.attacker_parts);
+    }
+    let first_side = tools().next().map(|tool| tool.true_is);
+    source.true_is = first_side.filter(|&side| tools().all(|tool| tool.true_is == side));
     source
 }
