@@ -9,8 +9,7 @@ use super::values::{ClassLabels, Codes, Features, dictionary, values};
 use crate::formats::batch::{Batch, Emit, within_limit};
 use crate::formats::record::Span;
 use crate::formats::table::RawTable;
-use crate::message::Result;
-use crate::message::topics::files::FileDamage;
+use crate::message::{Error, Result};
 
 struct FileColumn {
     /// Its place among the paths of its file.
@@ -126,7 +125,7 @@ impl FileColumns {
         emit: &mut Emit,
     ) -> Result<()> {
         if chunk.columns.iter().any(|array| array.len() != chunk.rows) {
-            return Err(FileDamage::UnequalColumns.of(&self.file).into());
+            return Err(Error::unreadable(&self.file, "its columns differ in length"));
         }
         let mut coded = Vec::new();
         let mut plain = Vec::new();
