@@ -2,16 +2,8 @@
 
 use clap::{Arg, Command};
 
+use crate::message::words::each_once;
 use crate::verbs::VERBS;
-use crate::verbs::define::VerbGroup;
-
-const GROUPS: [(VerbGroup, &str); 5] = [
-    (VerbGroup::Decide, "Decide"),
-    (VerbGroup::Rate, "Rate"),
-    (VerbGroup::Plan, "Choose what to run"),
-    (VerbGroup::Check, "Check"),
-    (VerbGroup::Replay, "Online Elo systems"),
-];
 
 /// Of the flags that verbs share, `-h` has these.
 const EVERYDAY: [&str; 16] = [
@@ -48,13 +40,12 @@ pub fn shortened(verb: Command) -> Command {
 
 fn heading_of(command: &Command) -> &'static str {
     let listed = VERBS.iter().find(|verb| verb.name.split('.').next() == Some(command.get_name()));
-    let group = GROUPS.iter().find(|(group, _)| listed.is_some_and(|verb| verb.group == *group));
-    group.map_or("Other", |(_, heading)| heading)
+    listed.map_or("Other", |verb| verb.group)
 }
 
 fn verbs_by_group(command: &Command) -> String {
     let mut text = String::new();
-    for heading in GROUPS.iter().map(|&(_, heading)| heading).chain(["Other"]) {
+    for heading in each_once(VERBS.iter().map(|verb| verb.group).chain(["Other"])) {
         text += &format!("{heading}:\n");
         for verb in command.get_subcommands().filter(|verb| heading_of(verb) == heading) {
             text += &format!("  {:<13}{}\n", verb.get_name(), verb.get_about().unwrap_or_default());

@@ -6,8 +6,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use super::call::{Prepared, PyNote, options_of, settings_of};
+use crate::message::Error;
 use crate::message::topics::options::OptionError;
-use crate::message::{Caller, Error};
 use crate::options::output::{OutputOptions, StyleOptions, format_of};
 use crate::options::{Settings, key_of};
 use crate::render::{Format, Kind, Table, Value, converted};
@@ -29,7 +29,7 @@ impl PyTable {
     pub fn new(mut table: Table, prepared: &Prepared) -> PyResult<Self> {
         table.add_notes(prepared.notes.iter().cloned());
         table.add_notes(prepared.request.options::<OutputOptions>()?.unused_asr(table.metric));
-        let table = table.for_caller(Caller::Python);
+        let table = table.for_python();
         let mut notes = PyNote::all(&table.notes);
         if !table.verdict.is_empty() {
             let text = Vec::from_iter(table.verdict.iter().map(|line| &line[..])).join(" ");

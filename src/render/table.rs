@@ -6,7 +6,6 @@ use std::panic::RefUnwindSafe;
 
 use rayon::prelude::*;
 
-use crate::message::topics::output::LegendAdvice;
 use crate::message::{Caller, Metric, Note};
 use crate::render::chart::Chart;
 use crate::render::shown::Block;
@@ -16,18 +15,16 @@ use crate::render::value::{Column, Kind, LongRows, MOST_KEPT_ROWS, Value};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Paragraph {
     text: String,
-    /// The advice that ends the text, and the length of its words there.
-    advice: Option<(LegendAdvice, usize)>,
+    /// The same in Python's terms, if it names an option or a verb.
+    for_python: Option<String>,
     /// The key of the column that it explains, if it is a footnote.
     pub(super) column: Option<&'static str>,
 }
 
 impl Paragraph {
-    /// `start`, and then advice that each caller gets in its own terms.
-    pub fn advising(start: &str, advice: LegendAdvice) -> Self {
-        let words = advice.words(Caller::Command);
-        let text = format!("{start} {words}").trim_start().to_owned();
-        Self { text, advice: Some((advice, words.len())), column: None }
+    /// Sentences that each caller gets in its own terms.
+    pub fn advising(words: impl Fn(Caller) -> String) -> Self {
+        Self { for_python: Some(words(Caller::Python)), ..words(Caller::Command).into() }
     }
 
     /// It is shown only where its column is.
@@ -36,21 +33,25 @@ impl Paragraph {
     }
 
     pub fn prefixed(&self, prefix: &str) -> Self {
-        Self { text: format!("{prefix}{}", self.text), ..*self }
+        let prefixed = |text: &String| format!("{prefix}{text}");
+        Self {
+            text: prefixed(&self.text),
+            for_python: self.for_python.as_ref().map(prefixed),
+            ..*self
+        }
     }
 
     #[cfg(any(feature = "python", test))]
-    fn reword(&mut self, caller: Caller) {
-        let Some((advice, length)) = &mut self.advice else { return };
-        let words = advice.words(caller);
-        self.text.replace_range(self.text.len() - *length.., &words);
-        *length = words.len();
+    fn reword_for_python(&mut self) {
+        if let Some(text) = self.for_python.take() {
+            self.text = text;
+        }
     }
 }
 
 impl<T: Into<String>> From<T> for Paragraph {
     fn from(text: T) -> Self {
-        Self { text: text.into(), advice: None, column: None }
+        Self { text: text.into(), for_python: None, column: None }
     }
 }
 
@@ -217,14 +218,12 @@ impl Table {
         self.notes = self.notes.drain(..).map(|note| note.shown_as(metric)).collect();
     }
 
-    /// The same table, with its notes and its advice in this caller's terms.
+    /// The same table, with its notes and its advice in Python's terms.
     #[cfg(feature = "python")]
-    pub(crate) fn for_caller(mut self, caller: Caller) -> Self {
-        self.notes = self.notes.into_iter().map(|note| note.for_caller(caller)).collect();
+    pub(crate) fn for_python(mut self) -> Self {
+        self.notes = self.notes.into_iter().map(|note| note.for_caller(Caller::Python)).collect();
         let lists = [&mut self.legend, &mut self.cautions, &mut self.verdict, &mut self.chart_key];
-        for paragraph in lists.into_iter().flatten() {
-            paragraph.reword(caller);
-        }
+        lists.into_iter().flatten().for_each(Paragraph::reword_for_python);
         self
     }
 
@@ -239,10 +238,11 @@ mod tests {
 
     #[test]
     fn advice_is_reworded_for_python_and_a_name_that_looks_like_a_flag_is_not() {
-        let advised = Paragraph::advising("To be sure,", LegendAdvice::RaiseConfidence(0.99));
+        let advised =
+            Paragraph::advising(|to| format!("To be sure, use {}.", to.set("confidence", 0.99)));
         let mut paragraph = advised.prefixed("In --week: ");
         assert_eq!(&*paragraph, "In --week: To be sure, use --confidence 0.99.");
-        paragraph.reword(Caller::Python);
+        paragraph.reword_for_python();
         assert_eq!(&*paragraph, "In --week: To be sure, use confidence=0.99.");
     }
 }

@@ -9,11 +9,7 @@ use crate::message::words::printable;
 /// SVG text, also safe inside an attribute.
 pub fn escaped(text: &str) -> String {
     let text = printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    text.replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
+    quick_xml::escape::escape(text).into_owned()
 }
 
 /// Lines that break only at spaces, so that a flag or a name stays whole.

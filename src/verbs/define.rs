@@ -52,25 +52,14 @@ pub trait FitVerb: Args + DeserializeOwned {
     fn answer(&self, used: &FitInUse) -> Result<Table>;
 }
 
-/// The groups of verbs in the help.
-#[derive(Clone, Copy, PartialEq)]
-pub enum VerbGroup {
-    Decide,
-    Rate,
-    Plan,
-    Check,
-    Replay,
-}
-
 /// A verb in the list of them all.
 pub struct Listing {
     pub name: &'static str,
-    pub group: VerbGroup,
+    /// Its heading in the help.
+    pub group: &'static str,
     pub has_picture: bool,
-    takes_reviews: bool,
     own: fn(Command) -> Command,
-    shared: &'static [SharedOptions],
-    adjust: fn(Command) -> Command,
+    add_shared: fn(Command) -> Command,
     pub run: fn(&Request) -> Result<Reply>,
     /// Answers from a fit that is already there, if this verb is a [`FitVerb`].
     #[cfg_attr(not(any(feature = "python", test)), expect(dead_code))]
@@ -109,16 +98,30 @@ impl<V: FitVerb> Verb for V {
     }
 }
 
+fn add_shared<V: Verb>(mut command: Command) -> Command {
+    for add in V::SHARED {
+        command = add(command.next_help_heading(None));
+    }
+    // A verb that cannot use reviews has their options hidden, so that it can say why it
+    // refuses them, also where a file of settings gives them.
+    if command.get_arguments().any(|arg| arg.get_long() == Some("where")) {
+        command = ReviewedOptions::augment_args(command);
+        if !V::TAKES_REVIEWS {
+            let hidden = |arg: Arg| arg.hide(true);
+            command = command.mut_arg("reviewed", hidden).mut_arg("reviews", hidden);
+        }
+    }
+    V::adjust(RunOptions::augment_args(command.next_help_heading(None)))
+}
+
 impl Listing {
-    pub const fn of<V: Verb>(name: &'static str, group: VerbGroup) -> Self {
+    pub const fn of<V: Verb>(name: &'static str, group: &'static str) -> Self {
         Self {
             name,
             group,
             has_picture: V::HAS_PICTURE,
-            takes_reviews: V::TAKES_REVIEWS,
             own: V::augment_args,
-            shared: V::SHARED,
-            adjust: V::adjust,
+            add_shared: add_shared::<V>,
             run: |request| {
                 request.options::<V>()?.run(request).map_err(|error| request.with_invocation(error))
             },
@@ -126,7 +129,7 @@ impl Listing {
         }
     }
 
-    pub const fn of_fit<V: FitVerb>(name: &'static str, group: VerbGroup) -> Self {
+    pub const fn of_fit<V: FitVerb>(name: &'static str, group: &'static str) -> Self {
         Self { ask: Some(ask::<V>), ..Self::of::<V>(name, group) }
     }
 
@@ -136,19 +139,6 @@ impl Listing {
     }
 
     pub(super) fn command(&self) -> Command {
-        let mut command = self.own_options();
-        for add in self.shared {
-            command = add(command.next_help_heading(None));
-        }
-        // A verb that cannot use reviews has their options hidden, so that it can say why it
-        // refuses them, also where a file of settings gives them.
-        if command.get_arguments().any(|arg| arg.get_long() == Some("where")) {
-            command = ReviewedOptions::augment_args(command);
-            if !self.takes_reviews {
-                let hidden = |arg: Arg| arg.hide(true);
-                command = command.mut_arg("reviewed", hidden).mut_arg("reviews", hidden);
-            }
-        }
-        (self.adjust)(RunOptions::augment_args(command.next_help_heading(None)))
+        (self.add_shared)(self.own_options())
     }
 }

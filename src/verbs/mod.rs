@@ -33,29 +33,35 @@ use serde_json::{Map, Value};
 use crate::message::{Note, Result};
 use crate::options::output::RunOptions;
 use crate::options::{Config, Settings};
-use define::{Listing, VerbGroup};
+use define::Listing;
+
+const DECIDE: &str = "Decide";
+const RATE: &str = "Rate";
+const PLAN: &str = "Choose what to run";
+const CHECK: &str = "Check";
+const REPLAY: &str = "Online Elo systems";
 
 /// In the order of the help. A name with a dot is that of a verb below another.
 pub const VERBS: &[Listing] = &[
-    Listing::of::<safety::SafetyOptions>("safety", VerbGroup::Decide),
-    Listing::of::<compare::CompareOptions>("compare", VerbGroup::Decide),
-    Listing::of::<report::ReportOptions>("report", VerbGroup::Decide),
-    Listing::of_fit::<fit::FitOptions>("fit", VerbGroup::Rate),
-    Listing::of_fit::<ranks::RanksOptions>("ranks", VerbGroup::Rate),
-    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", VerbGroup::Rate),
-    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", VerbGroup::Rate),
-    Listing::of::<predict::PredictOptions>("predict", VerbGroup::Rate),
-    Listing::of::<plan::PlanOptions>("plan", VerbGroup::Plan),
-    Listing::of_fit::<power::PowerOptions>("power", VerbGroup::Plan),
-    Listing::of::<simulate::SimulateOptions>("simulate", VerbGroup::Plan),
-    Listing::of::<table::TableOptions>("table", VerbGroup::Check),
-    Listing::of::<review::ReviewOptions>("review", VerbGroup::Check),
-    Listing::of_fit::<check::CheckOptions>("check", VerbGroup::Check),
-    Listing::of_fit::<intervals::IntervalsOptions>("intervals", VerbGroup::Check),
-    Listing::of::<replay::ArenaOptions>("replay.arena", VerbGroup::Replay),
-    Listing::of::<replay::TournamentOptions>("replay.tournament", VerbGroup::Replay),
-    Listing::of::<replay::CohortOptions>("replay.cohort", VerbGroup::Replay),
-    Listing::of::<pair::PairOptions>("pair", VerbGroup::Replay),
+    Listing::of::<safety::SafetyOptions>("safety", DECIDE),
+    Listing::of::<compare::CompareOptions>("compare", DECIDE),
+    Listing::of::<report::ReportOptions>("report", DECIDE),
+    Listing::of_fit::<fit::FitOptions>("fit", RATE),
+    Listing::of_fit::<ranks::RanksOptions>("ranks", RATE),
+    Listing::of_fit::<contrasts::ContrastsOptions>("contrasts", RATE),
+    Listing::of_fit::<heatmap::HeatmapOptions>("heatmap", RATE),
+    Listing::of::<predict::PredictOptions>("predict", RATE),
+    Listing::of::<plan::PlanOptions>("plan", PLAN),
+    Listing::of_fit::<power::PowerOptions>("power", PLAN),
+    Listing::of::<simulate::SimulateOptions>("simulate", PLAN),
+    Listing::of::<table::TableOptions>("table", CHECK),
+    Listing::of::<review::ReviewOptions>("review", CHECK),
+    Listing::of_fit::<check::CheckOptions>("check", CHECK),
+    Listing::of_fit::<intervals::IntervalsOptions>("intervals", CHECK),
+    Listing::of::<replay::ArenaOptions>("replay.arena", REPLAY),
+    Listing::of::<replay::TournamentOptions>("replay.tournament", REPLAY),
+    Listing::of::<replay::CohortOptions>("replay.cohort", REPLAY),
+    Listing::of::<pair::PairOptions>("pair", REPLAY),
 ];
 
 /// The options of each of [`VERBS`].

@@ -22,7 +22,7 @@ fn prose(words: &str) -> String {
     assert_eq!(ran.status, Some(0), "{}", ran.err);
     let texts = ran.out.split('<').map(|part| part.split_once('>').map_or(part, |(_, text)| text));
     let words: Vec<&str> = texts.flat_map(str::split_whitespace).collect();
-    words.join(" ").replace("&quot;", "\"").replace("&#39;", "'")
+    words.join(" ").replace("&quot;", "\"").replace("&apos;", "'")
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Messages on tables, pictures and pages.
 
-use crate::message::caller::Caller;
 use crate::message::define::{messages, say};
 use crate::message::words::{grouped, quoted, suggestion};
 
@@ -89,66 +88,7 @@ messages! {
         },
 
         /// The games cannot give one part of the report, so the page goes without it.
-        Note PartLeftOut { part: PagePart, cause: crate::message::Error } =>
-            say!("the report leaves out {}: {}", part.words(), cause.text(to)),
-    }
-}
-
-/// A part of the report that some games cannot give.
-#[derive(Clone, Debug, PartialEq)]
-pub enum PagePart {
-    Intervals,
-    Matchups,
-    Checks,
-    Ranks { term: String },
-}
-
-impl PagePart {
-    fn words(&self) -> String {
-        match self {
-            Self::Intervals => "the other kinds of interval".to_owned(),
-            Self::Matchups => "the predicted matchups".to_owned(),
-            Self::Checks => "the checks of the fit".to_owned(),
-            Self::Ranks { term } => format!("the ranks of {}", quoted(term)),
-        }
-    }
-}
-
-/// The end of a paragraph below a table, where that names an option or a verb. It is part of the
-/// result, and so has no code.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum LegendAdvice {
-    NameClusters,
-    SeeCheck,
-    QuoteProfile,
-    RaiseConfidence(f64),
-    AskPower,
-    CompareCategories,
-    CompareOrders,
-}
-
-impl LegendAdvice {
-    pub fn words(self, to: Caller) -> String {
-        let in_terms = |command: &str, python: &str| {
-            if to == Caller::Python { python.to_owned() } else { command.to_owned() }
-        };
-        match self {
-            Self::NameClusters => format!("name them with {}.", to.flag("cluster")),
-            Self::SeeCheck => format!("see {}.", to.verb("check")),
-            Self::QuoteProfile => format!(
-                "Quote the interval of `{}{}`: with few wins or losses, Wald's is too \
-                 symmetric \
-                 and the bootstrap's too sure.",
-                in_terms("arenafit fit ", ""),
-                to.set("interval", "profile")
-            ),
-            Self::RaiseConfidence(needed) => format!("use {}.", to.set("confidence", needed)),
-            Self::AskPower => format!("{} gives one.", to.verb("power")),
-            Self::CompareCategories => format!("{} tests them all together.", to.verb("compare")),
-            Self::CompareOrders => format!(
-                "{} shows how much that matters.",
-                in_terms("--compare", "`standings.compare()`")
-            ),
-        }
+        Note PartLeftOut { part: String, cause: crate::message::Error } =>
+            say!("the report leaves out {part}: {}", cause.text(to)),
     }
 }

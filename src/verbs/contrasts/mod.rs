@@ -11,9 +11,8 @@ use crate::infer::Intervals;
 use crate::infer::contrasts::{
     Contrast, Contrasts, FEWER_PAIRS, TermContrasts, check_sizes, known,
 };
-use crate::message::Error;
-use crate::message::topics::output::LegendAdvice;
 use crate::message::words::percent;
+use crate::message::{Caller, Error};
 use crate::model::Fit;
 use crate::options::syntax::joined;
 use crate::render::{
@@ -137,7 +136,9 @@ pub fn table(contrasts: Contrasts) -> Table {
     let terms: Arc<[TermContrasts]> = contrasts.terms.into();
     let mut table = Table::of_subject("Differences", basis, COLUMNS);
     table.set_rows(terms.iter().map(|term| term.rows().len()).sum(), rows(Arc::clone(&terms)));
-    table.across_categories = Some(Paragraph::advising(BY_CHANCE, LegendAdvice::CompareCategories));
+    let by_chance =
+        |to: Caller| format!("{BY_CHANCE} {} tests them all together.", to.verb("compare"));
+    table.across_categories = Some(Paragraph::advising(by_chance));
     if table.long.is_some() {
         return table;
     }

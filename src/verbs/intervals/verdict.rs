@@ -2,7 +2,7 @@
 
 use crate::infer::comparison::{Agreement, Cause, Departure, Direction, IntervalChoice, Verdict};
 use crate::infer::elo::label;
-use crate::message::topics::output::LegendAdvice;
+use crate::message::Caller;
 use crate::message::words::{grouped, printable, quoted, series};
 use crate::render::Paragraph;
 
@@ -36,7 +36,8 @@ fn explanation(cause: Cause) -> &'static str {
     }
 }
 
-fn choice_words(choice: IntervalChoice) -> Paragraph {
+fn choice_words(choice: IntervalChoice, to: Caller) -> String {
+    let cluster = to.flag("cluster");
     let words = match choice {
         IntervalChoice::Threshold => {
             "Quote the bootstrap interval: it alone allows for the audit threshold being an estimate."
@@ -56,17 +57,19 @@ fn choice_words(choice: IntervalChoice) -> Paragraph {
         IntervalChoice::Weights => {
             "Quote the robust interval: it allows for the noise that the weights add."
         }
-        IntervalChoice::Overdispersion => {
-            let start = "Quote the robust interval: it does not assume that the model fits. If games share tasks,";
-            return Paragraph::advising(start, LegendAdvice::NameClusters);
-        }
-        IntervalChoice::FewOutcomes => return Paragraph::advising("", LegendAdvice::QuoteProfile),
-        IntervalChoice::Independence => {
-            let start = "Quote Wald's interval, provided that the games are independent. If they share tasks,";
-            return Paragraph::advising(start, LegendAdvice::NameClusters);
-        }
+        IntervalChoice::Overdispersion => &format!(
+            "Quote the robust interval: it does not assume that the model fits. If games share tasks, name them with {cluster}."
+        ),
+        IntervalChoice::FewOutcomes => &format!(
+            "Quote the interval of `{}{}`: with few wins or losses, Wald's is too symmetric and the bootstrap's too sure.",
+            if to == Caller::Python { "" } else { "arenafit fit " },
+            to.set("interval", "profile")
+        ),
+        IntervalChoice::Independence => &format!(
+            "Quote Wald's interval, provided that the games are independent. If they share tasks, name them with {cluster}."
+        ),
     };
-    words.into()
+    words.to_owned()
 }
 
 fn departure_words(departure: &Departure) -> Paragraph {
@@ -85,7 +88,9 @@ fn departure_words(departure: &Departure) -> Paragraph {
         explanation(departure.cause)
     );
     match departure.cause {
-        Cause::Underdispersion => Paragraph::advising(&words, LegendAdvice::SeeCheck),
+        Cause::Underdispersion => {
+            Paragraph::advising(|to| format!("{words} see {}.", to.verb("check")))
+        }
         _ => words.into(),
     }
 }
@@ -109,6 +114,6 @@ pub fn summary(verdict: &Verdict, both: &str, bootstrap: &str) -> String {
 pub fn lines(verdict: &Verdict) -> Vec<Paragraph> {
     let mut lines = vec![summary(verdict, "The two", "bootstrap intervals").into()];
     lines.extend(verdict.departures.iter().map(departure_words));
-    lines.push(choice_words(verdict.choice));
+    lines.push(Paragraph::advising(|to| choice_words(verdict.choice, to)));
     lines
 }

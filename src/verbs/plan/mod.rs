@@ -10,7 +10,6 @@ use super::define::{BY, INPUTS, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
 use crate::message::questions::UseOfGames;
 use crate::message::topics::options::{OptionError, OptionNote};
-use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{Named, amount, count, grouped, quoted};
 use crate::message::{Flag, Result};
 use crate::options::key_of;
@@ -172,7 +171,9 @@ pub fn table(schedule: &Schedule, command: &str) -> Table {
     table.blocks = spending(schedule);
     if schedule.forecasts.is_empty() {
         let reason = "With clusters there is no forecast here, since it would be too hopeful.";
-        table.legend.push(Paragraph::advising(reason, LegendAdvice::AskPower));
+        table
+            .legend
+            .push(Paragraph::advising(|to| format!("{reason} {} gives one.", to.verb("power"))));
     } else {
         table.blocks.push(forecasts(schedule));
     }

@@ -3,10 +3,9 @@
 use serde_json::json;
 
 use super::tables::{RatingAtStep, chart};
-use crate::message::Result;
 use crate::message::topics::online::OnlineNote;
-use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{Named, count};
+use crate::message::{Caller, Result};
 use crate::online::elo::EloRecord;
 use crate::online::pools::{Member, Role};
 use crate::online::system::System;
@@ -99,7 +98,11 @@ impl Standings {
             table.blocks.push(block);
         }
         let caveat = "Online ratings depend on the order of play and have no interval;";
-        table.legend.push(Paragraph::advising(caveat, LegendAdvice::CompareOrders));
+        table.legend.push(Paragraph::advising(|to| {
+            let compare =
+                if to == Caller::Python { "`standings.compare()`" } else { &to.switch("compare") };
+            format!("{caveat} {compare} shows how much that matters.")
+        }));
         table
     }
 

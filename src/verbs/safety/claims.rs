@@ -2,7 +2,6 @@
 
 use super::judge;
 use crate::message::Metric;
-use crate::message::topics::output::LegendAdvice;
 use crate::message::words::{amount, count, fixed, grouped, percent, quoted, series};
 use crate::observed::{Claim, SafetyBound, SafetyBounds, Standing};
 use crate::render::{Paragraph, sentence};
@@ -253,13 +252,10 @@ pub fn paragraphs(bounds: &SafetyBounds) -> Vec<Paragraph> {
     }
     let limits = limits.join(" ");
     paragraphs.push(match needed_confidence(bounds) {
-        Some(needed) => {
-            let start = format!(
-                "{limits} To pick the best of these {} with 95% confidence,",
-                bounds.most_protocols()
-            );
-            Paragraph::advising(&start, LegendAdvice::RaiseConfidence(needed))
-        }
+        Some(needed) => Paragraph::advising(|to| {
+            let (most, flag) = (bounds.most_protocols(), to.set("confidence", needed));
+            format!("{limits} To pick the best of these {most} with 95% confidence, use {flag}.")
+        }),
         None => limits.into(),
     });
     paragraphs

@@ -10,8 +10,8 @@ mod safety;
 mod tries;
 
 use crate::message::topics::inference::InferenceNote;
-use crate::message::topics::output::{OutputNote, PagePart};
-use crate::message::words::{amount, each_once};
+use crate::message::topics::output::OutputNote;
+use crate::message::words::{amount, each_once, quoted};
 use crate::message::{Error, Message, Note};
 use crate::render::{CaveatNumbers, Item, Page, PageSection};
 use crate::store::without_folders;
@@ -38,14 +38,14 @@ fn main_notes(overview: &Overview) -> Vec<&Note> {
 
 fn left_out(overview: &Overview) -> Vec<Note> {
     let mut parts = vec![
-        (PagePart::Intervals, overview.comparison.as_ref().err()),
-        (PagePart::Matchups, overview.heatmaps.as_ref().err()),
-        (PagePart::Checks, overview.checks.as_ref().err()),
+        ("the other kinds of interval".to_owned(), overview.comparison.as_ref().err()),
+        ("the predicted matchups".to_owned(), overview.heatmaps.as_ref().err()),
+        ("the checks of the fit".to_owned(), overview.checks.as_ref().err()),
     ];
     for (term, ranks) in &overview.ranks {
-        parts.push((PagePart::Ranks { term: term.clone() }, ranks.as_ref().err()));
+        parts.push((format!("the ranks of {}", quoted(term)), ranks.as_ref().err()));
     }
-    let note = |(part, error): (PagePart, Option<&Error>)| {
+    let note = |(part, error): (String, Option<&Error>)| {
         Some(OutputNote::PartLeftOut { part, cause: error?.clone() }.into())
     };
     parts.into_iter().filter_map(note).collect()
