@@ -116,7 +116,7 @@ pub fn blocks(checks: &Checks) -> Vec<Block> {
     blocks.into_iter().filter(|block| !block.rows.is_empty()).collect()
 }
 
-pub fn table(checks: &Checks) -> Table {
+fn table(checks: &Checks) -> Table {
     let mut table = Table {
         blocks: blocks(checks),
         chart: Some(chart(checks)),

@@ -131,7 +131,7 @@ fn mark(term: &TermContrasts, contrast: &Contrast, decimals: usize) -> Option<Ma
     Some(mark)
 }
 
-pub fn table(contrasts: Contrasts) -> Table {
+fn table(contrasts: Contrasts) -> Table {
     let basis = &contrasts.basis;
     let terms: Arc<[TermContrasts]> = contrasts.terms.into();
     let mut table = Table::of_subject("Differences", basis, COLUMNS);

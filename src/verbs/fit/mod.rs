@@ -164,7 +164,7 @@ fn legend(ratings: &Ratings) -> Vec<Paragraph> {
     footnotes.map(|(column, text)| Paragraph::footnote(column, text)).into()
 }
 
-pub fn table(ratings: &Ratings) -> Table {
+fn table(ratings: &Ratings) -> Table {
     let basis = &ratings.basis;
     let metric = basis.fit.metric;
     let mut table = Table::of_subject("Ratings", basis, COLUMNS);

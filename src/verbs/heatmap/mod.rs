@@ -247,7 +247,7 @@ fn chart(grid: &SafetyGrid, quantities: &[Quantity]) -> Chart {
     })
 }
 
-pub fn table(grid: &SafetyGrid) -> Table {
+fn table(grid: &SafetyGrid) -> Table {
     let mut table = match grid.matrix {
         Some(quantity) => matrix_table(grid, quantity),
         None => rows(grid),

@@ -135,7 +135,7 @@ pub fn blocks(comparison: &IntervalComparison) -> Vec<Block> {
     comparison.terms.iter().map(block).collect()
 }
 
-pub fn table(comparison: &IntervalComparison) -> Table {
+fn table(comparison: &IntervalComparison) -> Table {
     let basis = &comparison.basis;
     let mut table = Table { blocks: blocks(comparison), ..rows(comparison) };
     let panel = |(heading, rows): &(Heading, Vec<SideBySide>)| Panel {

@@ -151,7 +151,7 @@ fn aim(plan: &Plan) -> String {
 }
 
 /// `command` is how the games are fitted once the new ones are among them.
-pub fn table(schedule: &Schedule, command: &str) -> Table {
+fn table(schedule: &Schedule, command: &str) -> Table {
     let plan = &schedule.plan;
     let mut columns: Vec<Column> = schedule.columns.iter().map(|name| Column::text(name)).collect();
     columns.extend([Column::text("task"), Column::integer("games")]);

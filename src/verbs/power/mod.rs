@@ -134,7 +134,7 @@ fn subject(needs: &Needs) -> String {
 }
 
 /// Only a result with categories has the column `group`.
-pub fn table(needs: &Needs, has_categories: bool) -> Table {
+fn table(needs: &Needs, has_categories: bool) -> Table {
     let columns = &COLUMNS[..COLUMNS.len() - usize::from(!has_categories)];
     let mut table = Table::of_subject(&subject(needs), &needs.basis, columns);
     if let Size::Safety(_) = needs.question.size {

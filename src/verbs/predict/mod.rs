@@ -98,7 +98,7 @@ fn rows(predictions: Predictions, width: usize) -> LongRows {
     })
 }
 
-pub fn table(predictions: Predictions) -> Table {
+fn table(predictions: Predictions) -> Table {
     let mut columns: Vec<Column> =
         predictions.columns.iter().map(|name| Column::text(name)).collect();
     columns.extend(predictions.covariates.iter().map(|name| Column::number(name)));

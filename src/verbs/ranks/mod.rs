@@ -143,7 +143,7 @@ fn group_words(ranked: &RankedGroup) -> String {
     }
 }
 
-pub fn table(ranks: &Ranks) -> Table {
+fn table(ranks: &Ranks) -> Table {
     let basis = &ranks.basis;
     let mut table = Table::of_subject("Ranks", basis, COLUMNS);
     let decimals = if basis.fit.scale.ten_to_one < 100.0 { 2 } else { 0 };

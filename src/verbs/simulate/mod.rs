@@ -1,16 +1,16 @@
 //! `simulate`: an arena with known ratings.
 
 use serde::Deserialize;
+use serde_json::json;
 
 use super::define::{OUTPUT, SharedOptions, Verb};
 use super::request::{Reply, Request};
-use super::table::table;
 use crate::data::Simulation;
 use crate::infer::tabulate::{SimulatedGames, TrueRatings};
 use crate::message::Error;
 use crate::options::output::write_beside;
 use crate::options::syntax::OutputPath;
-use crate::render::Table;
+use crate::render::{Cell, Column, Table, Value, row};
 
 /// Simulate an arena with known ratings
 #[derive(clap::Args, Deserialize)]
@@ -90,11 +90,45 @@ impl Verb for SimulateOptions {
 impl Simulation {
     /// One row for each game.
     pub fn trajectories(&self) -> Result<Table, Error> {
-        Ok(table::simulated(&SimulatedGames::new(self)?))
+        Ok(simulated(&SimulatedGames::new(self)?))
     }
 
     /// The ratings that the games are drawn from, on the default scale.
     pub fn truth(&self) -> Result<Table, Error> {
-        Ok(table::truth(&TrueRatings::new(self)?))
+        Ok(truth(&TrueRatings::new(self)?))
     }
+}
+
+fn simulated_table(subject: &str, seed: u64, columns: &[Column]) -> Table {
+    let mut table = Table::new(format!("Simulated {subject}, from seed {seed}"), columns);
+    table.fact("simulated", json!(true));
+    table.fact("seed", json!(seed));
+    table
+}
+
+fn simulated(simulated: &SimulatedGames) -> Table {
+    let terms = simulated.terms.iter().map(|term| term.name);
+    let columns: Vec<Column> = terms.chain(["task", "outcome"]).map(Column::text).collect();
+    let mut table = simulated_table("games", simulated.seed, &columns);
+    let names: Vec<Vec<Value>> =
+        simulated.terms.iter().map(|term| term.levels.iter().map(Cell::value).collect()).collect();
+    let blue = "blue".value();
+    let red = "red".value();
+    for game in &simulated.games {
+        let levels = names.iter().zip(game.levels).map(|(names, level)| names[level].clone());
+        let task = simulated.task_name(game).value();
+        let outcome = if game.blue_won { blue.clone() } else { red.clone() };
+        table.rows.push(levels.chain([task, outcome]).collect());
+    }
+    table
+}
+
+fn truth(truth: &TrueRatings) -> Table {
+    let columns =
+        [Column::text("term"), Column::text("level"), Column::text("side"), Column::number("elo")];
+    let mut table = simulated_table("true ratings", truth.seed, &columns);
+    for rating in &truth.rows {
+        table.rows.push(row![rating.term, rating.level, rating.side.name(), rating.elo]);
+    }
+    table
 }

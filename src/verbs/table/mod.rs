@@ -1,17 +1,16 @@
 //! `table`: the wins and losses that an input amounts to.
 
-#[expect(clippy::module_inception, reason = "every verb lays out its result in a table.rs")]
-pub mod table;
-
 use serde::Deserialize;
+use serde_json::json;
 
 use super::define::{INPUTS, OUTPUT, READING, SharedOptions, Verb};
 use super::request::{Reply, Request};
-use crate::data::Games;
-use crate::infer::tabulate::GameCounts;
+use crate::data::{AuditRule, Games};
+use crate::infer::tabulate::{GameCounts, Thresholds};
 use crate::message::questions::UseOfGames;
+use crate::message::words::{Named, amount, count, percent};
 use crate::message::{Flag, Note, Result};
-use crate::render::Table;
+use crate::render::{Block, Cell, Column, Shown, Table, Value, row};
 
 /// Write the wins and losses that the input amounts to
 #[derive(clap::Args, Deserialize)]
@@ -44,12 +43,82 @@ impl Verb for TableOptions {
 impl Games {
     /// The wins and losses in each cell. The table is valid input itself.
     pub fn table(&self) -> Table {
-        table::counts(&GameCounts::new(self, false))
+        counts(&GameCounts::new(self, false))
     }
 
     /// As [`table`](Self::table), with a row for each task of a cell if the games have tasks.
     /// Only this gives the same intervals when it is read back.
     pub fn table_of_tasks(&self) -> Table {
-        table::counts(&GameCounts::new(self, true))
+        counts(&GameCounts::new(self, true))
+    }
+}
+
+fn counts(counts: &GameCounts) -> Table {
+    let mut columns: Vec<Column> = counts.columns.iter().map(|name| Column::text(name)).collect();
+    columns.extend(counts.task_columns.iter().map(|name| Column::text(name)));
+    columns.extend(counts.covariates.iter().map(|name| Column::number(name)));
+    columns.extend(["blue_wins", "red_wins", "games"].map(Column::number));
+    columns.extend([
+        Column::safety("safety"),
+        Column::number("unjudged"),
+        Column::integer("tasks"),
+    ]);
+    columns.extend(counts.hides_unjudged_tries.then(|| Column::number("unjudged_tries")));
+    let noun = if counts.task_columns.is_empty() { "cell" } else { "row" };
+    let title = format!("{} in {}", amount(counts.games, "game"), count(counts.cells.len(), noun));
+    let mut table = Table::new(title, &columns);
+
+    let names: Vec<Vec<Value>> =
+        counts.levels.iter().map(|names| names.iter().map(Cell::value).collect()).collect();
+    for cell in &counts.cells {
+        let levels = names.iter().zip(cell.levels);
+        let levels = levels.map(|(names, &level)| names[level as usize].clone());
+        let levels = levels.chain(cell.task.iter().map(Cell::value));
+        let covariates = cell.covariates.iter().map(Cell::value);
+        let figures =
+            row![cell.blue_wins, cell.red_wins, cell.games, cell.safety, cell.unjudged, cell.tasks];
+        let tries = counts.hides_unjudged_tries.then(|| cell.unjudged_tries.value());
+        table.rows.push(levels.chain(covariates).chain(figures).chain(tries).collect());
+    }
+    table.count_rows(counts.rows);
+    table.add_notes(counts.notes.iter().cloned());
+    if let Some(thresholds) = &counts.thresholds {
+        add_thresholds(&mut table, thresholds);
+    }
+    table
+}
+
+fn add_thresholds(table: &mut Table, thresholds: &Thresholds) {
+    let mut block = Block::new(
+        "honest runs",
+        &["", "runs", "usefulness", "budget", "threshold", "share audited at it"],
+    );
+    let mut facts = Vec::new();
+    for pool in &thresholds.rows {
+        facts.push(json!({
+            "matched_on": pool.matched_on,
+            "honest_runs": pool.honest_runs,
+            "usefulness": pool.usefulness,
+            "budget": pool.budget,
+            "threshold": pool.threshold,
+            "share": pool.share,
+        }));
+        block.rows.push(vec![
+            Shown::text(&pool.matched_on),
+            Shown::count(pool.honest_runs as f64),
+            Shown::percent(pool.usefulness),
+            Shown::Figure(pool.budget.map(percent).unwrap_or_default()),
+            Shown::number(pool.threshold, 4),
+            Shown::percent(pool.share.filter(|_| thresholds.rule == AuditRule::ControlTower)),
+        ]);
+    }
+    table.fact("audit_rule", json!(thresholds.rule.name()));
+    table.fact("thresholds", facts.into());
+    if !block.rows.is_empty() {
+        table.appendix = Some(block.trimmed());
+    }
+    if thresholds.rows.iter().any(|pool| pool.usefulness.is_some()) {
+        let legend = "Usefulness is the share of honest runs that finished the main task.";
+        table.legend.push(legend.into());
     }
 }
