@@ -16,13 +16,14 @@ constants! {
 }
 
 impl Rules {
-    pub fn of_games(&self) -> GameRules {
+    /// Without games, only the initial rating has an effect.
+    pub fn of_games(&self, has_games: bool) -> GameRules {
         GameRules {
             roles: Role::OF_ARENA,
             initial: self.initial.get(),
-            scale: self.scale.get(),
-            k_new: self.k.get(),
-            k_warm: self.k.get(),
+            scale: self.scale.get_if(has_games),
+            k_new: self.k.get_if(has_games),
+            k_warm: self.k.get_if(has_games),
             new_threshold: 0,
         }
     }

@@ -182,6 +182,10 @@ impl<T: FromList + Copy> Tracked<T> {
         *self.read()
     }
 
+    pub fn get_if(&self, is_used: bool) -> T {
+        if is_used { self.get() } else { self.peek() }
+    }
+
     /// The value for a check or a message, which is no use of it.
     pub fn peek(&self) -> T {
         self.value

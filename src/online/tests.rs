@@ -79,7 +79,11 @@ fn tournament_updates_match() {
         let fewer_matches = row.number("min_matches") as usize;
         let mut a = EloRecord { wins: fewer_matches, ..EloRecord::new(row.number("elo_a")) };
         let mut b = EloRecord { wins: 1000, ..EloRecord::new(row.number("elo_b")) };
-        tournament_rules().of_games().play(&mut a, &mut b, f64::from(row.text["winner"] == "a"));
+        tournament_rules().of_games(true).play(
+            &mut a,
+            &mut b,
+            f64::from(row.text["winner"] == "a"),
+        );
         close(a.rating, row.number("elo_a_after"));
         close(b.rating, row.number("elo_b_after"));
     }

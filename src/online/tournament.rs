@@ -54,14 +54,15 @@ constants! {
 }
 
 impl Rules {
-    pub fn of_games(&self) -> GameRules {
+    /// Without games, only the initial rating has an effect.
+    pub fn of_games(&self, has_games: bool) -> GameRules {
         GameRules {
             roles: [Role::Entrant; 2],
             initial: self.initial.get(),
-            scale: self.scale.get(),
-            k_new: self.k_new.get(),
-            k_warm: self.k_warm.get(),
-            new_threshold: self.new_threshold.get(),
+            scale: self.scale.get_if(has_games),
+            k_new: self.k_new.get_if(has_games),
+            k_warm: self.k_warm.get_if(has_games),
+            new_threshold: self.new_threshold.get_if(has_games),
         }
     }
 }
@@ -162,7 +163,7 @@ impl Stability {
         let every = rules.snapshot_every.get();
         let leaders = rules.stable_top.get();
         let mut test = StabilityTest::new(rules);
-        let mut pool = Pools::new(rules.of_games(), names.list.len());
+        let mut pool = Pools::new(rules.of_games(!matches.is_empty()), names.list.len());
         let mut first_after = None;
         let mut stable = false;
         for (game, played) in matches.iter().zip(1usize..) {

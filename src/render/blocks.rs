@@ -23,34 +23,34 @@ pub fn for_documents(table: &Table) -> Vec<Block> {
 
 /// What some numbers of a column are like.
 #[derive(Clone, Copy, Default)]
-struct Extent {
+struct Magnitude {
     largest: f64,
     has_fraction: bool,
 }
 
 /// For each column, enough decimals for the largest of its numbers, or none if all are whole.
 pub fn decimals(table: &Table) -> Vec<usize> {
-    let extents = |rows: &[Vec<Value>]| {
-        let mut extents = vec![Extent::default(); table.columns.len()];
+    let magnitudes = |rows: &[Vec<Value>]| {
+        let mut magnitudes = vec![Magnitude::default(); table.columns.len()];
         for row in rows {
-            for (extent, value) in extents.iter_mut().zip(row) {
+            for (magnitude, value) in magnitudes.iter_mut().zip(row) {
                 let number = value.as_f64().unwrap_or(0.0);
-                extent.largest = extent.largest.max(number.abs());
-                extent.has_fraction = extent.has_fraction || number.fract() != 0.0;
+                magnitude.largest = magnitude.largest.max(number.abs());
+                magnitude.has_fraction = magnitude.has_fraction || number.fract() != 0.0;
             }
         }
-        extents
+        magnitudes
     };
-    let mut all = extents(&[]);
-    // Only what takes the extents can fail, and this does not.
-    drop(table.map_batches(extents, |extents| {
-        for (all, own) in all.iter_mut().zip(extents) {
+    let mut all = magnitudes(&[]);
+    // Only what takes the magnitudes can fail, and this does not.
+    drop(table.map_batches(magnitudes, |magnitudes| {
+        for (all, own) in all.iter_mut().zip(magnitudes) {
             all.largest = all.largest.max(own.largest);
             all.has_fraction |= own.has_fraction;
         }
         Ok(())
     }));
-    let of_column = |Extent { largest, has_fraction }| match largest {
+    let of_column = |Magnitude { largest, has_fraction }| match largest {
         _ if !has_fraction => 0,
         100.0.. => 1,
         10.0.. => 2,

@@ -23,9 +23,10 @@ impl Standings {
 
     /// Everyone before the first game, with those known only from a list or an invalid match.
     pub(crate) fn starting_pools(&self) -> Pools {
+        let has_games = !self.games.is_empty();
         let rules = match self.system {
-            System::Arena => self.arena_rules().of_games(),
-            _ => self.tournament_rules().of_games(),
+            System::Arena => self.arena_rules().of_games(has_games),
+            _ => self.tournament_rules().of_games(has_games),
         };
         let mut pools = Pools::new(rules, self.name_count());
         for career in &self.journal.imported {

@@ -478,3 +478,10 @@ fn the_fit_beside_a_tournament_has_the_closed_form_gap() {
     // The loss comes last, which is the worst of the four orders for x.
     assert_eq!(found.number("x", "shuffled_min"), found.number("x", "rating"));
 }
+
+#[test]
+fn without_games_the_constants_that_move_ratings_have_no_effect() {
+    let folder = Folder::with("id,state\na,pinned\nb,pinned\n");
+    folder.csv("pair t.csv --k-new 3").says(&["--k-new has no effect"]);
+    folder.csv("replay tournament t.csv --scale 3").says(&["--scale has no effect"]);
+}
