@@ -350,10 +350,16 @@ impl Cells {
         // How many tasks have fewer games than their cell's most, by their length and their breaches.
         let mut shorter: HashMap<(u64, u64), usize> = HashMap::new();
         let (mut others, mut others_breached) = (0, 0);
+        let mut unbreached = 0;
         for tasks in self.tasks() {
+            // Nine in ten of the shorter tasks need a breach, and no task has less than a tally.
+            if 10 * unbreached > self.tallies.len() + self.unjudged.len() {
+                return None;
+            }
             let most = tasks.iter().map(|task| task.tries.played()).fold(0.0, f64::max);
             for Task { tries, .. } in tasks {
                 if tries.played() < most - 0.5 {
+                    unbreached += usize::from(tries.breaches < 1.0);
                     *shorter
                         .entry(((tries.played() + 0.5) as u64, tries.breaches as u64))
                         .or_default() += 1;
