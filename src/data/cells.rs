@@ -171,10 +171,12 @@ impl Cells {
         self.keys.len() / self.levels.len().max(1)
     }
 
+    #[inline]
     pub fn key(&self, cell: usize) -> &[u32] {
         &self.keys[cell * self.levels.len()..][..self.levels.len()]
     }
 
+    #[inline]
     pub fn covariates(&self, cell: usize) -> &[f64] {
         let width = self.layout.covariates.len();
         &self.numbers[cell * width..][..width]
@@ -299,12 +301,14 @@ fn single_games(portions: &[Portion]) -> Vec<Unit> {
     units
 }
 
+#[inline]
 fn places_of_cell(tallies: &[Tally], cell: usize) -> Range<usize> {
     let start = tallies.partition_point(|tally| (tally.cell as usize) < cell);
     let length = tallies[start..].partition_point(|tally| tally.cell as usize == cell);
     start..start + length
 }
 
+#[inline]
 pub(super) fn of_cell(tallies: &[Tally], cell: usize) -> &[Tally] {
     &tallies[places_of_cell(tallies, cell)]
 }
@@ -347,6 +351,7 @@ impl Cells {
         tasks.filter(|(tally, _)| tally.weight > 0.0).map(|(tally, &task)| (tally, task))
     }
 
+    #[inline]
     pub fn unjudged_of(&self, cell: usize) -> &[Tally] {
         of_cell(&self.unjudged, cell)
     }

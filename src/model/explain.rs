@@ -28,11 +28,10 @@ impl Separation {
         cells: &Cells,
         terms: &[Term],
         structure: &Structure,
-        counts: &Counts,
     ) -> Result<Self> {
         let (moved, pattern) = match cause {
             SeparationCause::Direction(split) => {
-                (moved_by(split, terms, structure, counts)?, swept_cells(split, cells))
+                (moved_by(split, terms, structure)?, swept_cells(split, cells))
             }
             SeparationCause::Components(components) => {
                 let mut moved = vec![false; structure.design.params];
@@ -42,7 +41,7 @@ impl Separation {
                 (moved, ladder(components, terms))
             }
         };
-        let levels = moved_levels(&moved, terms, counts);
+        let levels = moved_levels(&moved, terms);
         let params = (0..moved.len()).filter(|&param| moved[param]);
         let coefficients =
             params.filter_map(|param| coefficient(cells, structure, param)).collect();
@@ -67,16 +66,11 @@ impl Separation {
 }
 
 /// The parameters to name for a separating direction.
-fn moved_by(
-    split: &Split,
-    terms: &[Term],
-    structure: &Structure,
-    counts: &Counts,
-) -> Result<Vec<bool>> {
+fn moved_by(split: &Split, terms: &[Term], structure: &Structure) -> Result<Vec<bool>> {
     let moves: Vec<Sparse> =
         split.basis.iter().map(|vector| structure.as_reported(terms, vector)).collect();
     let mut moved = split.moved(&moves, structure.design.params)?;
-    name_swept_players(&mut moved, terms, counts);
+    name_swept_players(&mut moved, terms);
     if let Some(tie) = structure.design.tie {
         moved[tie] = split.tie;
     }
@@ -85,30 +79,25 @@ fn moved_by(
 
 /// The cheapest direction can move only a covariate or a lone player, whose rating is fixed.
 /// Then the players who won or lost everything are the ones that a reader must be warned of.
-fn name_swept_players(moved: &mut [bool], terms: &[Term], counts: &Counts) {
+fn name_swept_players(moved: &mut [bool], terms: &[Term]) {
     let varied = || terms.iter().filter(|term| term.is_fitted() && term.rated_count() > 1);
     if varied().flat_map(Term::rated_params).any(|param| moved[param]) {
         return;
     }
     for term in varied().filter(|term| term.player) {
-        for (&param, record) in term.params.iter().zip(term.records(counts)) {
+        for (&param, record) in term.params.iter().zip(&term.records) {
             moved[param] = record.is_sweep();
         }
     }
 }
 
 /// Each moved level's name, with its record if one side won every game.
-fn moved_levels(
-    moved: &[bool],
-    terms: &[Term],
-    counts: &Counts,
-) -> Vec<(NamedLevel, Option<Unanimous>)> {
+fn moved_levels(moved: &[bool], terms: &[Term]) -> Vec<(NamedLevel, Option<Unanimous>)> {
     let mut named = Vec::new();
     for term in terms.iter().filter(|term| term.is_fitted()) {
-        let records = term.records(counts);
         for level in term.rated_levels().filter(|&level| moved[term.params[level]]) {
             let name = NamedLevel::new(term.name(), &term.labels[level]);
-            named.push((name, unanimous(term.side(), records[level])));
+            named.push((name, unanimous(term.side(), term.records[level])));
         }
     }
     named
@@ -163,14 +152,14 @@ fn coefficient(cells: &Cells, structure: &Structure, param: usize) -> Option<Coe
 
 /// Refuses a term that has a level for nearly every game, as an id column has.
 pub fn refuse_ids(terms: &[Term], counts: &Counts) -> Result<()> {
-    let games = counts.total();
     let is_id = |term: &&Term| {
         let levels = term.rated_count() as f64;
         !term.is_penalised()
             && levels >= 500.0
-            && levels > 0.9 * games * term.cell_levels.len() as f64
+            && levels > 0.9 * term.records.iter().map(|record| record.games).sum::<f64>()
     };
     let Some(term) = terms.iter().find(is_id) else { return Ok(()) };
+    let games = counts.total();
     Err(FitError::TermIsAnId { term: term.name().to_owned(), levels: term.rated_count(), games }
         .into())
 }

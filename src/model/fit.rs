@@ -18,7 +18,8 @@ use crate::message::questions::{self, UseOfGames};
 use crate::message::topics::fitting::{FitError, NamedLevel};
 use crate::message::{Concern, ErrorKind, Note, Result, require};
 use crate::solve::{
-    Counts, Design, DesignRank, Objective, Point, Sparse, chances, log_likelihood, sparse_dot,
+    Counts, Design, DesignRank, Objective, Point, Sparse, chances, expected_share, log_likelihood,
+    sparse_dot,
 };
 
 /// A fitted model. It cannot change, and cloning is cheap.
@@ -192,8 +193,10 @@ impl Fitted {
     }
 
     /// A cell's wins, ties and losses without that.
+    #[inline]
     pub fn unbalanced(&self, cell: usize) -> [f64; 3] {
-        self.counts.outcomes(cell).map(|count| count / self.balance(cell))
+        let outcomes = self.counts.outcomes(cell);
+        self.balance.get(cell).map_or(outcomes, |balance| outcomes.map(|count| count / balance))
     }
 
     /// Whether some games count for more than others.
@@ -203,8 +206,7 @@ impl Fitted {
 
     /// Blue's expected share of a game, with a tie as half, and its derivatives in η and τ.
     pub fn safety(&self, eta: f64) -> [f64; 3] {
-        let [win, tie, loss] = chances(eta, self.point.tau);
-        [win + tie / 2.0, win * loss + tie * (win + loss) / 4.0, tie * (loss - win) / 2.0]
+        expected_share(chances(eta, self.point.tau))
     }
 
     /// Whether the games determine this combination of parameters.

@@ -77,6 +77,8 @@ struct TouchedPosition<'a> {
     levels: &'a [u32],
     columns: &'a [usize],
     sign: f64,
+    /// What each level adds to a row's product with θ, and with the probe.
+    parts: Vec<[f64; 2]>,
 }
 
 impl TouchedPosition<'_> {
@@ -109,11 +111,10 @@ impl ColumnSetting {
 }
 
 /// Games that agree in everything that is not chosen.
+#[derive(Clone, Copy)]
 struct GridStratum {
-    cell: u32,
-    weight: f64,
-    /// Without the touched positions.
-    eta: f64,
+    cell: usize,
+    games: f64,
 }
 
 /// A value of η without the touched positions, and its share of the games.
@@ -134,16 +135,39 @@ impl Offset {
     }
 }
 
+/// One stratum for the cells that agree in these columns and in every covariate.
+fn merged_strata(fit: &Fitted, columns: &[usize]) -> Vec<GridStratum> {
+    let mut strata = Vec::new();
+    let mut known = HashMap::new();
+    for cell in fit.counts.played() {
+        let levels = columns.iter().map(|&column| u64::from(fit.cells.key(cell)[column]));
+        let numbers = fit.cells.covariates(cell).iter().map(|x| x.to_bits());
+        let key: Vec<u64> = levels.chain(numbers).collect();
+        let place = *known.entry(key).or_insert(strata.len());
+        if place == strata.len() {
+            strata.push(GridStratum { cell, games: 0.0 });
+        }
+        strata[place].games += fit.counts.games(cell);
+    }
+    strata
+}
+
 pub struct ReferenceGrid<'a> {
     fit: &'a Fitted,
     choices: Vec<ChosenColumns>,
     touched: Vec<TouchedPosition<'a>>,
     /// Whether a touched position also reads a column that is not chosen.
     entangled: bool,
-    strata: Vec<GridStratum>,
-    /// The range of the probe's product with the untouched part of a row.
-    least_probe: f64,
-    greatest_probe: f64,
+    /// Where this is empty, each played cell is a stratum.
+    merged: Vec<GridStratum>,
+    games: f64,
+}
+
+/// What the strata have without the touched positions.
+struct Untouched {
+    offsets: Vec<Offset>,
+    /// The least and the greatest product of a row with the probe.
+    probes: [f64; 2],
 }
 
 impl<'a> ReferenceGrid<'a> {
@@ -160,70 +184,41 @@ impl<'a> ReferenceGrid<'a> {
                 term.cell_levels.iter().zip(term.columns.signed_columns())
             {
                 if columns.iter().any(is_chosen) {
-                    touched.push(TouchedPosition { term, levels, columns, sign });
+                    let part =
+                        |&param: &usize| [sign * fit.point.theta[param], sign * fit.probe[param]];
+                    let parts = term.params.iter().map(part).collect();
+                    touched.push(TouchedPosition { term, levels, columns, sign, parts });
                 }
             }
         }
         let entangled = touched.iter().any(|position| !position.columns.iter().all(is_chosen));
         let others: Vec<usize> =
             (0..fit.cells.levels.len()).filter(|column| !is_chosen(column)).collect();
-        let mut grid = Self {
-            fit,
-            choices,
-            touched,
-            entangled,
-            strata: Vec::new(),
-            least_probe: f64::INFINITY,
-            greatest_probe: f64::NEG_INFINITY,
-        };
-        if merged || entangled {
-            grid.add_merged_strata(&others);
-        } else {
-            grid.add_each_cell();
-        }
-        grid
+        let merged = if merged || entangled { merged_strata(fit, &others) } else { Vec::new() };
+        Self { fit, choices, touched, entangled, merged, games: fit.counts.total() }
     }
 
-    fn add_each_cell(&mut self) {
+    #[inline(always)]
+    fn strata(&self) -> impl Iterator<Item = GridStratum> {
         let counts = &self.fit.counts;
-        let total = counts.total();
-        self.strata.reserve(self.fit.cells.len());
-        for cell in counts.played() {
-            self.add_stratum(cell, counts.games(cell) / total);
-        }
+        let count = if self.merged.is_empty() { counts.wins.len() } else { self.merged.len() };
+        let stratum = |place: usize| match self.merged.get(place) {
+            Some(&merged) => merged,
+            None => GridStratum { cell: place, games: counts.games(place) },
+        };
+        (0..count).map(stratum).filter(|stratum| stratum.games > 0.0)
     }
 
-    /// Adds one stratum for the cells that agree in these columns and in every covariate.
-    fn add_merged_strata(&mut self, columns: &[usize]) {
-        let fit = self.fit;
-        let total = fit.counts.total();
-        let mut known = HashMap::new();
-        for cell in fit.counts.played() {
-            let weight = fit.counts.games(cell) / total;
-            let levels = columns.iter().map(|&column| u64::from(fit.cells.key(cell)[column]));
-            let numbers = fit.cells.covariates(cell).iter().map(|x| x.to_bits());
-            let key: Vec<u64> = levels.chain(numbers).collect();
-            let place = *known.entry(key).or_insert(self.strata.len());
-            match self.strata.get_mut(place) {
-                Some(same) => same.weight += weight,
-                None => self.add_stratum(cell, weight),
-            }
-        }
-    }
-
-    #[inline]
-    fn add_stratum(&mut self, cell: usize, weight: f64) {
-        let mut eta = self.fit.point.eta[cell];
-        // A played cell's whole row is orthogonal to the probe.
-        let mut probe = 0.0;
+    /// A played cell's product with θ and with the probe, without the touched positions.
+    #[inline(always)]
+    fn untouched_part(&self, cell: usize) -> [f64; 2] {
+        // The whole row is orthogonal to the probe.
+        let mut rest = [self.fit.point.eta[cell], 0.0];
         for position in &self.touched {
-            let param = position.param_in(cell);
-            eta -= position.sign * self.fit.point.theta[param];
-            probe -= position.sign * self.fit.probe[param];
+            let part = position.parts[position.levels[cell] as usize];
+            rest = [rest[0] - part[0], rest[1] - part[1]];
         }
-        self.least_probe = self.least_probe.min(probe);
-        self.greatest_probe = self.greatest_probe.max(probe);
-        self.strata.push(GridStratum { cell: cell as u32, weight, eta });
+        rest
     }
 
     /// Each way to set the chosen columns for these levels. `None` if a level is unrated or
@@ -264,8 +259,7 @@ impl<'a> ReferenceGrid<'a> {
         let mut row = Sparse::new();
         for setting in self.settings(levels)? {
             let mut swapped = Sparse::new();
-            for (i, stratum) in self.strata.iter().enumerate() {
-                let cell = stratum.cell as usize;
+            for (i, GridStratum { cell, games }) in self.strata().enumerate() {
                 if i == 0 || self.entangled {
                     swapped = self.touched_row(cell, &setting)?;
                 }
@@ -278,8 +272,8 @@ impl<'a> ReferenceGrid<'a> {
                 if !fit.determines(&row) {
                     return None;
                 }
-                let eta = stratum.eta + sparse_dot(&swapped, &fit.point.theta);
-                visit(setting.share * stratum.weight, eta, &row);
+                let eta = self.untouched_part(cell)[0] + sparse_dot(&swapped, &fit.point.theta);
+                visit(setting.share * (games / self.games), eta, &row);
             }
         }
         Some(())
@@ -290,8 +284,8 @@ impl<'a> ReferenceGrid<'a> {
         if self.entangled {
             return wanted.iter().map(|levels| self.visited_safety(levels)).collect();
         }
-        let offsets = self.offsets(wanted.len());
-        wanted.iter().map(|levels| self.additive_safety(levels, &offsets)).collect()
+        let untouched = self.untouched(wanted.len());
+        wanted.iter().map(|levels| self.additive_safety(levels, &untouched)).collect()
     }
 
     fn safety_at(&self, eta: f64) -> f64 {
@@ -306,12 +300,13 @@ impl<'a> ReferenceGrid<'a> {
     }
 
     /// Where the touched positions read chosen columns alone, they add the same to every offset.
-    fn additive_safety(&self, levels: &[usize], offsets: &[Offset]) -> Option<f64> {
+    fn additive_safety(&self, levels: &[usize], untouched: &Untouched) -> Option<f64> {
+        let Untouched { offsets, probes } = untouched;
         let mut mean = 0.0;
         for setting in self.settings(levels)? {
             let row = self.touched_row(0, &setting)?;
             let probe = sparse_dot(&row, &self.fit.probe);
-            if (probe + self.least_probe).abs().max((probe + self.greatest_probe).abs()) >= ZERO {
+            if probes.iter().any(|rest| (probe + rest).abs() >= ZERO) {
                 return None;
             }
             let own = sparse_dot(&row, &self.fit.point.theta);
@@ -326,25 +321,45 @@ impl<'a> ReferenceGrid<'a> {
         Some(mean)
     }
 
-    /// The strata's offsets, in bins if they will be used many times.
-    fn offsets(&self, uses: usize) -> Vec<Offset> {
-        let etas = || self.strata.iter().map(|stratum| stratum.eta);
-        let low = etas().fold(f64::INFINITY, f64::min);
-        let high = etas().fold(f64::NEG_INFINITY, f64::max);
+    /// The offsets are put in bins if they will be used many times.
+    fn untouched(&self, uses: usize) -> Untouched {
+        let mut etas = [f64::INFINITY, f64::NEG_INFINITY];
+        let mut probes = etas;
+        let mut strata = 0;
+        for stratum in self.strata() {
+            let [eta, probe] = self.untouched_part(stratum.cell);
+            widen(&mut etas, eta);
+            widen(&mut probes, probe);
+            strata += 1;
+        }
+        let [low, high] = etas;
         let bins = ((high - low) / BIN).min(1e12) as usize + 2;
-        if self.strata.len() * uses < 1_000_000 || bins >= self.strata.len() {
-            let own = |stratum: &GridStratum| Offset::new(stratum.eta, stratum.weight);
-            return self.strata.iter().map(own).collect();
+        if strata * uses < 1_000_000 || bins >= strata {
+            let own = |GridStratum { cell, games }| {
+                Offset::new(self.untouched_part(cell)[0], games / self.games)
+            };
+            return Untouched { offsets: self.strata().map(own).collect(), probes };
         }
-        let mut weights = vec![0.0; bins];
-        for stratum in &self.strata {
-            let place = (stratum.eta - low) / BIN;
-            let bin = place as usize;
+        let mut binned = vec![0.0; bins];
+        for GridStratum { cell, games } in self.strata() {
+            let place = (self.untouched_part(cell)[0] - low) / BIN;
+            let bin = place as u32 as usize;
             let above = place - bin as f64;
-            weights[bin] += stratum.weight * (1.0 - above);
-            weights[bin + 1] += stratum.weight * above;
+            binned[bin] += games * (1.0 - above);
+            binned[bin + 1] += games * above;
         }
-        let offset = |(bin, weight): (usize, f64)| Offset::new(low + bin as f64 * BIN, weight);
-        sparsify(weights).into_iter().map(offset).collect()
+        let offset =
+            |(bin, games): (usize, f64)| Offset::new(low + bin as f64 * BIN, games / self.games);
+        Untouched { offsets: sparsify(binned).into_iter().map(offset).collect(), probes }
+    }
+}
+
+/// Makes a range hold a value.
+fn widen([least, greatest]: &mut [f64; 2], value: f64) {
+    if value < *least {
+        *least = value;
+    }
+    if value > *greatest {
+        *greatest = value;
     }
 }

@@ -7,7 +7,7 @@ use super::lookup::{find_level, find_term};
 use super::options::Anchor;
 use super::readout::Readout;
 use super::structure::Structure;
-use super::terms::{Term, TermRole};
+use super::terms::{LevelRecord, Term, TermRole};
 use super::{aliasing, readout};
 use crate::data::{Cells, Side};
 use crate::message::Result;
@@ -74,8 +74,9 @@ pub struct SectionInputs<'a> {
     pub cells: &'a Cells,
     pub terms: &'a [Term],
     pub structure: &'a Structure,
-    /// Without sampling weights.
     pub counts: &'a Counts,
+    /// The same without weights, if there are any.
+    pub unweighted: Option<&'a Counts>,
     pub held: &'a [bool],
     pub null: &'a [Sparse],
     /// By parameter, or empty.
@@ -148,6 +149,10 @@ impl SectionInputs<'_> {
         self.terms.iter().filter(|term| term.player && term.is_fitted())
     }
 
+    fn records(&self, term: &Term) -> Vec<LevelRecord> {
+        self.unweighted.map_or_else(|| term.records.clone(), |counts| term.records_in(counts))
+    }
+
     fn term_section(
         &self,
         t: usize,
@@ -157,7 +162,7 @@ impl SectionInputs<'_> {
     ) -> Section {
         let term = &self.terms[t];
         let mut levels = Vec::new();
-        for (l, record) in term.records(self.counts).into_iter().enumerate() {
+        for (l, record) in self.records(term).into_iter().enumerate() {
             levels.push(Level {
                 label: term.labels[l].clone(),
                 row: rows[l],
@@ -202,8 +207,9 @@ impl SectionInputs<'_> {
             ("covariate", covariates.map(|(name, c)| (&name[..], c.param)).collect()),
             ("tie", structure.design.tie.into_iter().map(|param| ("", param)).collect()),
         ];
-        let games = self.counts.total();
-        let wins: f64 = self.counts.played().map(|cell| self.counts.points(cell)).sum();
+        let counts = self.unweighted.unwrap_or(self.counts);
+        let games = counts.total();
+        let wins: f64 = (0..counts.wins.len()).map(|cell| counts.points(cell)).sum();
         let level = |(label, row): (&str, usize)| Level {
             label: label.to_owned(),
             row,

@@ -91,8 +91,11 @@ impl<'a> Specification<'a> {
     }
 
     /// The same model for other results of the same games.
-    pub fn with_results(self, cells: &'a Cells) -> Self {
+    pub fn with_results(mut self, cells: &'a Cells) -> Self {
         let counts = tallying::counts(cells, self.ties, |tally| tally.count * self.weight(tally));
+        for term in &mut self.terms {
+            term.records = term.records_in(&counts);
+        }
         Self { cells, counts, ..self }
     }
 
@@ -103,20 +106,14 @@ impl<'a> Specification<'a> {
             prior: &self.penalty.precisions,
             held: &self.aliasing.held,
         };
-        let start = self.structure.start(&self.terms, &self.counts, &self.aliasing.held);
+        let start = self.structure.start(&self.terms, &self.aliasing.held);
         match search.verdict(&self.aliasing.pinned, &start)? {
             SeparationVerdict::Finite(point) => {
                 self.finite_maximum(*point, method == Method::Firth)
             }
             SeparationVerdict::Separated(evidence) => {
                 let cause = search.explain(evidence)?;
-                let separation = Separation::new(
-                    &cause,
-                    self.cells,
-                    &self.terms,
-                    &self.structure,
-                    &self.counts,
-                )?;
+                let separation = Separation::new(&cause, self.cells, &self.terms, &self.structure)?;
                 self.despite_separation(cause, separation, method)
             }
         }
@@ -209,7 +206,8 @@ impl<'a> Specification<'a> {
             cells: self.cells,
             terms: &self.terms,
             structure: &self.structure,
-            counts: unweighted.as_ref().unwrap_or(&self.counts),
+            counts: &self.counts,
+            unweighted: unweighted.as_ref(),
             held: &self.aliasing.held,
             null: self.aliasing.null_of_main_terms.as_ref().unwrap_or(&self.aliasing.null),
             separated: separation.map_or(&[], |separation| &separation.moved),

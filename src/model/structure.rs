@@ -11,7 +11,7 @@ use crate::data::{Cells, Side};
 use crate::limits;
 use crate::message::topics::fitting::FitError;
 use crate::message::{Error, Result};
-use crate::solve::{Counts, Design, Sparse};
+use crate::solve::{Counts, Design, Sparse, filled, map_cells};
 
 /// A covariate enters the design as `(value − centre) / spread`.
 #[derive(Clone, Copy, Debug)]
@@ -87,14 +87,13 @@ impl Structure {
 
     /// Where Newton starts. In a large table, each level's own log odds save it about two
     /// factorisations. With nested terms they would count one effect twice.
-    pub fn start(&self, terms: &[Term], counts: &Counts, held: &[bool]) -> Vec<f64> {
+    pub fn start(&self, terms: &[Term], held: &[bool]) -> Vec<f64> {
         let mut theta = vec![0.0; self.design.params];
-        if self.design.cells <= 100_000 || terms.iter().any(|term| !term.parents.is_empty()) {
+        if self.design.cells <= 10_000 || terms.iter().any(|term| !term.parents.is_empty()) {
             return theta;
         }
-        let fitted: Vec<&Term> = terms.iter().filter(|term| term.is_fitted()).collect();
-        let records: Vec<_> = fitted.par_iter().map(|term| term.records(counts)).collect();
-        for (term, records) in fitted.iter().zip(records) {
+        for term in terms.iter().filter(|term| term.is_fitted()) {
+            let records = &term.records;
             let games: f64 = records.iter().map(|record| record.games).sum();
             let wins: f64 = records.iter().map(|record| record.wins).sum();
             let overall_rate = (wins + 1.0) / (games + 2.0);
@@ -104,7 +103,7 @@ impl Structure {
                 (share / (1.0 - share)).ln().clamp(-4.0, 4.0)
             };
             let overall = logit(LevelRecord::default());
-            for (&param, record) in term.params.iter().zip(records) {
+            for (&param, &record) in term.params.iter().zip(records) {
                 theta[param] = logit(record) - overall;
             }
             if let Some(intercept) = self.intercept.filter(|_| term.side() != Side::Both) {
@@ -140,7 +139,7 @@ fn number_levels(fitted: &mut [&mut Term], block: usize) {
         term.params = vec![0; term.labels.len()];
         order.extend((0..term.labels.len()).map(|level| (t, level)));
     }
-    let games = |&(t, level): &(usize, usize)| fitted[t].games[level];
+    let games = |&(t, level): &(usize, usize)| fitted[t].records[level].games;
     order[block..].sort_by(|a, b| games(a).total_cmp(&games(b)));
     for (param, (t, level)) in order.into_iter().enumerate() {
         fitted[t].params[level] = param;
@@ -159,7 +158,7 @@ fn slots(fitted: &[&mut Term], intercept: Option<usize>, cells: usize) -> Vec<u3
         .flat_map(|term| term.cell_levels.iter().map(|levels| (&term.params, levels)))
         .collect();
     let width = sources.len() + usize::from(intercept.is_some());
-    let mut slots = vec![intercept.unwrap_or(0) as u32; cells * width];
+    let mut slots = filled(intercept.unwrap_or(0) as u32, cells * width);
     slots.par_chunks_mut(width).with_min_len(1 << 14).enumerate().for_each(|(cell, own)| {
         for (param, (params, levels)) in own.iter_mut().zip(&sources) {
             *param = params[levels[cell] as usize] as u32;
@@ -187,7 +186,7 @@ fn standardise(cells: &Cells, counts: &Counts, q: usize, param: usize, centred: 
 }
 
 fn standardised_numbers(cells: &Cells, covariates: &[Covariate]) -> Vec<f64> {
-    let mut numbers = cells.numbers.clone();
+    let mut numbers = map_cells(cells.numbers.len(), |place| cells.numbers[place]);
     numbers.par_chunks_mut(covariates.len().max(1)).with_min_len(1 << 14).for_each(|values| {
         for (value, covariate) in values.iter_mut().zip(covariates) {
             *value = (*value - covariate.centre) / covariate.spread;

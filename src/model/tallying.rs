@@ -28,12 +28,13 @@ pub fn counts(cells: &Cells, ties: Ties, games: impl Fn(&Tally) -> f64) -> Count
 
 /// The mean sampling weight of the games that count, which those of weight 0 do not.
 pub fn mean_weight(cells: &Cells, ties: Ties) -> Result<f64> {
-    let weight: f64 = counted(cells, ties).map(|tally| tally.count * tally.weight).sum();
-    if weight > 0.0 {
-        let weighed = counted(cells, ties).filter(|tally| tally.weight > 0.0);
-        return Ok(weight / weighed.map(|tally| tally.count).sum::<f64>());
+    let mut weight = 0.0;
+    let mut games = 0.0;
+    for tally in counted(cells, ties).filter(|tally| tally.weight > 0.0) {
+        weight += tally.count * tally.weight;
+        games += tally.count;
     }
-    Err(FitError::NoGamesLeft.into())
+    if weight > 0.0 { Ok(weight / games) } else { Err(FitError::NoGamesLeft.into()) }
 }
 
 /// The games of each cell's matchup, and the number of played matchups. A matchup is one

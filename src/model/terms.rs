@@ -40,8 +40,8 @@ pub struct Term {
     /// side A and side B, and any other term has one.
     pub cell_levels: Vec<Vec<u32>>,
     pub rated: Vec<bool>,
-    /// Each level's games, with any sampling weights.
-    pub games: Vec<f64>,
+    /// With any sampling weights.
+    pub records: Vec<LevelRecord>,
     pub role: TermRole,
     /// The finest first.
     pub parents: Vec<Parent>,
@@ -77,25 +77,22 @@ impl Term {
                 .collect::<Vec<_>>()
                 .join(":")
         };
-        let mut games = vec![0.0; tuples.len()];
-        for levels in &cell_levels {
-            for (cell, &level) in levels.iter().enumerate() {
-                games[level as usize] += counts.games(cell);
-            }
-        }
-        Self {
+        let mut term = Self {
             player: cells.layout.is_player(index),
             prior,
             labels: tuples.iter().map(label).collect(),
             columns,
             tuples,
             cell_levels,
-            rated: games.iter().map(|&games| games > 0.0).collect(),
-            games,
+            rated: Vec::new(),
+            records: Vec::new(),
             role: TermRole::Fitted,
             parents: Vec::new(),
             params: Vec::new(),
-        }
+        };
+        term.records = term.records_in(counts);
+        term.rated = term.records.iter().map(|record| record.games > 0.0).collect();
+        term
     }
 
     pub fn name(&self) -> &str {
@@ -156,7 +153,7 @@ impl Term {
         self.is_fitted() && self.prior == Prior::Random && !self.player && has_main
     }
 
-    pub fn records(&self, counts: &Counts) -> Vec<LevelRecord> {
+    pub fn records_in(&self, counts: &Counts) -> Vec<LevelRecord> {
         let mut records = vec![LevelRecord::default(); self.labels.len()];
         for (levels, (_, sign)) in self.cell_levels.iter().zip(self.columns.signed_columns()) {
             for (cell, &level) in levels.iter().enumerate() {

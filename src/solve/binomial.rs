@@ -1,57 +1,72 @@
 //! The binomial score and curvature, with the exponentials in vector lanes.
 
-use rayon::prelude::*;
-
 use super::design::{Counts, Design};
 use super::information::Curvature;
 use super::lanes::{Lanes, WIDTH, vectorised};
-use super::parallel::{PARALLEL_WORK, sum_in_parts};
+use super::parallel::{RUN, filled, in_runs};
 
-/// Cells at a time, few enough to stay in the nearest cache.
-const RUN: usize = 512;
+/// The chances of a win and of a loss in a run of cells. Each keeps its relative precision when tiny.
+pub struct RunChances {
+    pub wins: [f64; RUN],
+    pub losses: [f64; RUN],
+}
 
-/// Gives `each` the place of every η, with its chances of a win and of a loss. Each keeps its
-/// relative precision when tiny.
-#[inline(always)]
-fn with_chances(eta: &[f64], mut each: impl FnMut(usize, f64, f64)) {
-    let mut wins = [Lanes::default(); RUN / WIDTH];
-    let mut losses = [Lanes::default(); RUN / WIDTH];
-    let mut padded = [0.0; RUN];
-    padded[..eta.len()].copy_from_slice(eta);
-    let groups = &padded.as_chunks::<WIDTH>().0[..eta.len().div_ceil(WIDTH)];
-    vectorised(
-        #[inline(always)]
-        || {
-            for ((&eta, win), loss) in groups.iter().zip(&mut wins).zip(&mut losses) {
-                let odds = Lanes(eta).exp();
-                *loss = Lanes::splat(1.0) / (Lanes::splat(1.0) + odds);
-                *win = odds * *loss;
-            }
-        },
-    );
-    for place in 0..eta.len() {
-        each(place, wins[place / WIDTH].0[place % WIDTH], losses[place / WIDTH].0[place % WIDTH]);
+impl RunChances {
+    #[inline(always)]
+    pub fn new(eta: &[f64]) -> Self {
+        let mut run = Self { wins: [0.0; RUN], losses: [0.0; RUN] };
+        run.wins[..eta.len()].copy_from_slice(eta);
+        let wins = &mut run.wins.as_chunks_mut().0[..eta.len().div_ceil(WIDTH)];
+        let groups = wins.iter_mut().zip(run.losses.as_chunks_mut().0);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (win, loss) in groups {
+                    let odds = Lanes(*win).exp();
+                    let against = Lanes::splat(1.0) / (Lanes::splat(1.0) + odds);
+                    (*win, *loss) = ((odds * against).0, against.0);
+                }
+            },
+        );
+        run
+    }
+
+    /// The chances of each cell, and then its wins and losses, if the run starts at `first`.
+    #[inline(always)]
+    fn with_counts(&self, counts: &Counts, first: usize) -> impl Iterator<Item = [f64; 4]> {
+        let chances = self.wins.iter().zip(&self.losses);
+        let counts = counts.wins[first..].iter().zip(&counts.losses[first..]);
+        chances.zip(counts).map(|((&win, &loss), (&wins, &losses))| [win, loss, wins, losses])
     }
 }
 
+/// `fill_etas` gives the η of a run of cells.
+pub fn score(
+    design: &Design,
+    counts: &Counts,
+    fill_etas: impl Fn(usize, &mut [f64]) + Sync,
+) -> Vec<f64> {
+    design.transposed_runs(|first, run| {
+        fill_etas(first, run);
+        let chances = RunChances::new(run);
+        let cells = chances.with_counts(counts, first);
+        for (residual, [win, loss, wins, losses]) in run.iter_mut().zip(cells) {
+            *residual = wins * loss - losses * win;
+        }
+    })
+}
+
 pub fn derivatives(design: &Design, counts: &Counts, eta: &[f64]) -> (Vec<f64>, Curvature) {
-    let mut residuals = vec![0.0; eta.len()];
-    let mut weights = vec![0.0; eta.len()];
-    let fill = |(run, (residuals, weights)): (usize, (&mut [f64], &mut [f64]))| {
-        let first = run * RUN;
-        with_chances(&eta[first..][..weights.len()], |place, win, loss| {
-            let wins = counts.wins[first + place];
-            let losses = counts.losses[first + place];
-            residuals[place] = wins * loss - losses * win;
-            weights[place] = (wins + losses) * win * loss;
-        });
-    };
-    if eta.len() > PARALLEL_WORK {
-        residuals.par_chunks_mut(RUN).zip(weights.par_chunks_mut(RUN)).enumerate().for_each(fill);
-    } else {
-        residuals.chunks_mut(RUN).zip(weights.chunks_mut(RUN)).enumerate().for_each(fill);
-    }
-    (design.transposed(|cell| residuals[cell]), Curvature::of(weights))
+    let mut weights = filled(0.0, eta.len());
+    in_runs(&mut weights, |first, run| {
+        let chances = RunChances::new(&eta[first..][..run.len()]);
+        let cells = chances.with_counts(counts, first);
+        for (weight, [win, loss, wins, losses]) in run.iter_mut().zip(cells) {
+            *weight = (wins + losses) * win * loss;
+        }
+    });
+    let copy = |first: usize, run: &mut [f64]| run.copy_from_slice(&eta[first..][..run.len()]);
+    (score(design, counts, copy), Curvature::of(weights))
 }
 
 /// Firth's adjustment of the score, from the variance of each cell's η.
@@ -59,43 +74,13 @@ pub fn firth_adjustment(
     design: &Design,
     counts: &Counts,
     eta: &[f64],
-    mut variances: Vec<f64>,
+    variances: &[f64],
 ) -> Vec<f64> {
-    let runs = variances.par_chunks_mut(RUN).enumerate().with_min_len(PARALLEL_WORK / RUN);
-    runs.for_each(|(run, values)| {
-        let first = run * RUN;
-        with_chances(&eta[first..][..values.len()], |place, win, loss| {
-            values[place] *= counts.games(first + place) * win * loss * (loss - win) / 2.0;
-        });
-    });
-    design.transposed(|cell| variances[cell])
-}
-
-/// The score alone, in one pass that stores nothing.
-pub fn score(design: &Design, counts: &Counts, theta: &[f64]) -> Vec<f64> {
-    sum_in_parts(design.cells, design.cells, design.params, |cells, sum| {
-        design.unrolled(
-            #[inline(always)]
-            |slots| {
-                let mut etas = [0.0; RUN];
-                for first in cells.clone().step_by(RUN) {
-                    let etas = &mut etas[..RUN.min(cells.end - first)];
-                    for (eta, cell) in etas.iter_mut().zip(first..) {
-                        let mut own = 0.0;
-                        design.entries_with(slots, cell, |param, x| own += x * theta[param]);
-                        *eta = own;
-                    }
-                    with_chances(
-                        etas,
-                        #[inline(always)]
-                        |place, win, loss| {
-                            let cell = first + place;
-                            let residual = counts.wins[cell] * loss - counts.losses[cell] * win;
-                            design.entries_with(slots, cell, |param, x| sum[param] += residual * x);
-                        },
-                    );
-                }
-            },
-        );
+    design.transposed_runs(|first, run| {
+        let chances = RunChances::new(&eta[first..][..run.len()]);
+        let cells = chances.with_counts(counts, first).zip(&variances[first..]);
+        for (value, ([win, loss, wins, losses], variance)) in run.iter_mut().zip(cells) {
+            *value = variance * ((wins + losses) * win * loss * (loss - win) / 2.0);
+        }
     })
 }

@@ -15,6 +15,9 @@ use super::vectors::{add_scaled, dot};
 /// From this many columns, the work on a matrix is shared between threads.
 pub const LARGE: usize = 512;
 
+/// Sparse vectors that are laid out in full at one time, for a matrix product.
+pub const PANEL: usize = 128;
+
 /// Gives `work` the columns of `a` in panels, each with the number of its first.
 fn in_panels<'a>(mut a: MatMut<'a, f64>, work: impl Fn(usize, MatMut<'a, f64>) + Sync) {
     let is_large = a.ncols() >= LARGE;
@@ -208,4 +211,22 @@ pub fn product(a: &DMatrix<f64>, b: &DMatrix<f64>) -> DMatrix<f64> {
     let target = view_mut(&mut product);
     faer::linalg::matmul::matmul(target, Accum::Replace, view(a), view(b), 1.0, Par::Seq);
     product
+}
+
+/// uᵀ A u for each column u, from the lower triangle of A.
+pub fn forms(a: &DMatrix<f64>, columns: &DMatrix<f64>) -> Vec<f64> {
+    let mut below = DMatrix::zeros(a.nrows(), columns.ncols());
+    let lower = BlockStructure::StrictTriangularLower;
+    let full = BlockStructure::Rectangular;
+    let (target, right) = (view_mut(&mut below), view(columns));
+    triangular::matmul(target, full, Accum::Replace, view(a), lower, right, full, 2.0, Par::Seq);
+    let diagonal = a.diagonal();
+    let form = |(product, u): (&mut [f64], &[f64])| {
+        for ((product, entry), u) in product.iter_mut().zip(diagonal.as_slice()).zip(u) {
+            *product += entry * u;
+        }
+        quick_dot(product, u)
+    };
+    let m = a.nrows();
+    below.as_mut_slice().chunks_mut(m).zip(columns.as_slice().chunks(m)).map(form).collect()
 }

@@ -10,8 +10,8 @@
 //! Parameters `0..block` belong to slot 0 alone, so their part of the information is diagonal.
 //! The others are called dense.
 
-use super::parallel::{map_cells, sum_in_parts};
-use super::vectors::Sparse;
+use super::parallel::{RUN, filled, in_runs, sum_in_parts};
+use super::vectors::{Sparse, add_scaled, dot};
 
 #[derive(Clone, Debug, Default)]
 pub struct Design {
@@ -46,6 +46,12 @@ impl Lists {
     pub fn get(&self, list: usize) -> &[u32] {
         &self.items[self.range(list)]
     }
+
+    /// Values that are laid out as the items are, list by list.
+    pub fn divided<'a>(&self, mut values: &'a mut [f64]) -> Vec<&'a mut [f64]> {
+        let lengths = self.starts.array_windows().map(|[start, end]| end - start);
+        lengths.filter_map(|length| values.split_off_mut(..length)).collect()
+    }
 }
 
 impl Design {
@@ -68,7 +74,7 @@ impl Design {
             starts[j + 1] += starts[j];
         }
         let mut next = starts.clone();
-        let mut items = vec![0; cells];
+        let mut items = filled(0, cells);
         for cell in 0..cells {
             items[next[owner(cell)]] = cell as u32;
             next[owner(cell)] += 1;
@@ -77,7 +83,8 @@ impl Design {
     }
 
     fn block_border(&self) -> Lists {
-        let mut border = Lists { starts: vec![0], items: Vec::new() };
+        let most = self.slots.len().min(self.block * self.dense());
+        let mut border = Lists { starts: vec![0], items: Vec::with_capacity(most) };
         // A bit for each dense parameter, from which they come out in order.
         let mut seen = vec![0u64; self.dense().div_ceil(64)];
         for j in 0..self.block {
@@ -145,21 +152,33 @@ impl Design {
         }
     }
 
-    /// Visits the entries of x_c. A parameter that sits on both sides is visited twice.
+    /// The same for the number of covariates.
     #[inline(always)]
-    pub fn entries(&self, cell: usize, visit: impl FnMut(usize, f64)) {
-        self.entries_with(self.signs.len(), cell, visit);
+    pub(super) fn unrolled_numbers(&self, pass: impl FnOnce(usize)) {
+        match self.numeric {
+            0 => {}
+            1 => pass(1),
+            2 => pass(2),
+            3 => pass(3),
+            4 => pass(4),
+            numeric => pass(numeric),
+        }
     }
 
-    /// The same within [`Self::unrolled`].
+    /// Visits the entries of x_c. A parameter that sits on both sides is visited twice.
     #[inline(always)]
-    pub fn entries_with(&self, slots: usize, cell: usize, mut visit: impl FnMut(usize, f64)) {
-        for (&param, &sign) in self.slots[cell * slots..][..slots].iter().zip(&self.signs[..slots])
-        {
-            visit(param as usize, sign);
-        }
-        for (q, &value) in self.numbers_of(cell).iter().enumerate() {
-            visit(self.first_number + q, value);
+    pub fn entries(&self, cell: usize, mut visit: impl FnMut(usize, f64)) {
+        self.unrolled(
+            #[inline(always)]
+            |slots| {
+                let params = &self.slots[cell * slots..][..slots];
+                for (&param, &sign) in params.iter().zip(&self.signs[..slots]) {
+                    visit(param as usize, sign);
+                }
+            },
+        );
+        for q in 0..self.numeric {
+            visit(self.first_number + q, self.numbers[cell * self.numeric + q]);
         }
     }
 
@@ -176,24 +195,91 @@ impl Design {
         eta
     }
 
+    /// About how many steps a pass over the cells takes.
+    pub fn work(&self) -> usize {
+        self.slots.len() + self.numbers.len()
+    }
+
+    /// Xθ for the cells from `first` on.
+    pub(super) fn fill_etas(&self, theta: &[f64], first: usize, etas: &mut [f64]) {
+        self.unrolled(
+            #[inline(always)]
+            |slots| {
+                let signs = &self.signs[..slots];
+                let rows = self.slots[first * slots..].chunks_exact(slots);
+                for (eta, params) in etas.iter_mut().zip(rows) {
+                    let entries = params.iter().zip(signs);
+                    *eta = entries.map(|(&param, sign)| sign * theta[param as usize]).sum();
+                }
+            },
+        );
+        self.unrolled_numbers(
+            #[inline(always)]
+            |numeric| {
+                let slopes = &theta[self.first_number..][..numeric];
+                let rows = self.numbers[first * numeric..].chunks_exact(numeric);
+                for (eta, numbers) in etas.iter_mut().zip(rows) {
+                    *eta += dot(slopes, numbers);
+                }
+            },
+        );
+    }
+
+    /// Adds Xᵀr for the cells from `first` on to two sums. Neighbours share parameters, so they
+    /// take the sums in turn, and neither waits for the other's addition.
+    fn add_rows(&self, first: usize, r: &[f64], sums: &mut [f64]) {
+        let (mut sum, mut other) = sums.split_at_mut(self.params);
+        self.unrolled(
+            #[inline(always)]
+            |slots| {
+                let signs = &self.signs[..slots];
+                for (r, params) in r.iter().zip(self.slots[first * slots..].chunks_exact(slots)) {
+                    for (&param, sign) in params.iter().zip(signs) {
+                        sum[param as usize] += r * sign;
+                    }
+                    std::mem::swap(&mut sum, &mut other);
+                }
+            },
+        );
+        self.unrolled_numbers(
+            #[inline(always)]
+            |numeric| {
+                let sum = &mut sum[self.first_number..][..numeric];
+                let rows = self.numbers[first * numeric..].chunks_exact(numeric);
+                for (&r, numbers) in r.iter().zip(rows) {
+                    add_scaled(sum, r, numbers);
+                }
+            },
+        );
+    }
+
     /// Xθ
     pub fn times(&self, theta: &[f64]) -> Vec<f64> {
-        map_cells(self.cells, |cell| self.eta(cell, theta))
+        let mut etas = filled(0.0, self.cells);
+        in_runs(&mut etas, |first, etas| self.fill_etas(theta, first, etas));
+        etas
     }
 
     /// Xᵀr
     pub fn transposed(&self, r: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
-        sum_in_parts(self.cells, self.cells, self.params, |cells, sum| {
-            self.unrolled(
-                #[inline(always)]
-                |slots| {
-                    for cell in cells {
-                        let r = r(cell);
-                        self.entries_with(slots, cell, |param, value| sum[param] += r * value);
-                    }
-                },
-            );
+        self.transposed_runs(|first, run| {
+            for (value, cell) in run.iter_mut().zip(first..) {
+                *value = r(cell);
+            }
         })
+    }
+
+    /// The same, where `fill` is given the first cell of each run, and room for the run's r.
+    pub(super) fn transposed_runs(&self, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
+        let sums = sum_in_parts(self.cells, self.work(), 2 * self.params, |cells, sums| {
+            let mut room = [0.0; RUN];
+            for first in cells.clone().step_by(RUN) {
+                let run = &mut room[..RUN.min(cells.end - first)];
+                fill(first, run);
+                self.add_rows(first, run, sums);
+            }
+        });
+        sums.iter().zip(&sums[self.params..]).map(|(sum, other)| sum + other).collect()
     }
 }
 
@@ -217,8 +303,8 @@ impl Counts {
     }
 
     pub fn zeros(cells: usize, with_ties: bool) -> Self {
-        let ties = if with_ties { vec![0.0; cells] } else { Vec::new() };
-        Self { wins: vec![0.0; cells], losses: vec![0.0; cells], ties }
+        let ties = filled(0.0, if with_ties { cells } else { 0 });
+        Self { wins: filled(0.0, cells), losses: filled(0.0, cells), ties }
     }
 
     /// Adds `count` games in which blue took `share`.
@@ -244,6 +330,7 @@ impl Counts {
     }
 
     /// Blue's wins, with a tie as half.
+    #[inline]
     pub fn points(&self, cell: usize) -> f64 {
         let [wins, ties, _] = self.outcomes(cell);
         wins + ties / 2.0

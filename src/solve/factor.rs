@@ -14,11 +14,11 @@ use std::sync::OnceLock;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::dense;
+use super::dense::{self, PANEL};
 use super::design::Design;
 use super::information::Information;
-use super::lanes::vectorised;
-use super::parallel::{PARALLEL_WORK, map_cells, sum_in_parts};
+use super::lanes::{Lanes, vectorised};
+use super::parallel::{map_cells, shared_out, sum_in_parts};
 use super::vectors::{add_scaled, dot};
 
 #[derive(Clone, Debug)]
@@ -33,40 +33,29 @@ pub struct Factor {
     variances: OnceLock<Vec<f64>>,
     /// −S⁻¹Uᵀ, once [`Self::expect_many`] has asked for it.
     pub(super) coupling: OnceLock<DMatrix<f64>>,
-}
-
-/// aᵀ M b for two vectors that are nonzero only at `at`.
-pub(super) fn form(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], b: &[f64]) -> f64 {
-    let along = |i: u32| {
-        let column = dense::column(matrix, i as usize);
-        at.iter().zip(b).map(|(&k, b)| column[k as usize] * b).sum::<f64>()
-    };
-    at.iter().zip(a).map(|(&i, a)| a * along(i)).sum()
+    /// All of I⁻¹, in bands of rows, once a [`super::Patch`] of a small model has asked for it.
+    pub(super) bands: OnceLock<Vec<Lanes>>,
 }
 
 /// M a for a vector that is nonzero only at `at`. Only the entries at `at` may be read.
-fn product_at(matrix: &DMatrix<f64>, at: &[u32], a: &[f64]) -> Vec<f64> {
-    let mut product = vec![0.0; matrix.nrows()];
+fn product_at(matrix: &DMatrix<f64>, at: &[u32], a: &[f64], product: &mut [f64]) {
     if 4 * at.len() < product.len() {
         for &i in at {
             let column = dense::column(matrix, i as usize);
             product[i as usize] = at.iter().zip(a).map(|(&k, a)| a * column[k as usize]).sum();
         }
-        return product;
+        return;
     }
+    product.fill(0.0);
     vectorised(
         #[inline(always)]
         || {
             for (&i, &a) in at.iter().zip(a) {
-                add_scaled(&mut product, a, dense::column(matrix, i as usize));
+                add_scaled(product, a, dense::column(matrix, i as usize));
             }
         },
     );
-    product
 }
-
-/// Rows of U that are laid out in full at one time.
-pub(super) const PANEL: usize = 128;
 
 /// Whether U is large, and so full that matrix products beat skipping its zeros.
 pub(super) fn is_full(design: &Design) -> bool {
@@ -165,6 +154,7 @@ impl Factor {
             inverse: OnceLock::new(),
             variances: OnceLock::new(),
             coupling: OnceLock::new(),
+            bands: OnceLock::new(),
         }
     }
 
@@ -199,18 +189,22 @@ impl Factor {
     pub fn solve(&self, design: &Design, g: &[f64]) -> Vec<f64> {
         let mut x = g.to_vec();
         let (own, rest) = x.split_at_mut(design.block);
-        for (j, &g) in own.iter().enumerate().filter(|(_, g)| **g != 0.0) {
-            self.add_ratios(design, j, -g, rest);
-        }
+        let work = self.ratios.len();
+        let eliminated = sum_in_parts(design.block, work, rest.len(), |levels, sum| {
+            for j in levels.filter(|&j| g[j] != 0.0) {
+                self.add_ratios(design, j, g[j], sum);
+            }
+        });
+        add_scaled(rest, -1.0, &eliminated);
         for (x, &pinned) in rest.iter_mut().zip(&self.pinned[design.block..]) {
             if pinned {
                 *x = 0.0;
             }
         }
         dense::solve(&self.lower, rest);
-        for (j, own) in own.iter_mut().enumerate() {
+        shared_out(design.block, work).zip(own).for_each(|(j, own)| {
             *own = *own * self.inverse_diagonal[j] - self.ratios_times(design, j, rest);
-        }
+        });
         x
     }
 
@@ -231,15 +225,46 @@ impl Factor {
         })
     }
 
-    pub(super) fn for_block<T: Send>(
+    /// What `f` makes of each panel of U, given with its first level.
+    fn by_panels<T: Send>(
+        &self,
         design: &Design,
-        f: impl Fn(usize) -> T + Sync + Send,
+        f: impl Fn(usize, DMatrix<f64>) -> Vec<T> + Sync,
     ) -> Vec<T> {
-        if design.border.items.len() > PARALLEL_WORK {
-            (0..design.block).into_par_iter().map(f).collect()
-        } else {
-            (0..design.block).map(f).collect()
+        let of_panel = |first: usize| {
+            f(first, panel(design, &self.ratios, first..design.block.min(first + PANEL), |_| 1.0))
+        };
+        (0..design.block).into_par_iter().step_by(PANEL).flat_map_iter(of_panel).collect()
+    }
+
+    /// What `f` makes of each level j and M U_j, which it may read only where U_j has entries.
+    pub(super) fn with_products<T: Send>(
+        &self,
+        design: &Design,
+        matrix: &DMatrix<f64>,
+        f: impl Fn(usize, &[f64]) -> T + Sync,
+    ) -> Vec<T> {
+        if is_full(design) {
+            return self.by_panels(design, |first, u| {
+                let product = dense::product(matrix, &u);
+                (0..u.ncols()).map(|k| f(first + k, dense::column(&product, k))).collect()
+            });
         }
+        let of_level = |product: &mut Vec<f64>, j: usize| {
+            let (at, u) = self.ratios_of(design, j);
+            product_at(matrix, at, u, product);
+            f(j, product)
+        };
+        let levels = shared_out(design.block, self.ratios.len());
+        levels.map_init(|| vec![0.0; design.dense()], of_level).collect()
+    }
+
+    /// U_j M U_jᵀ for each level j, where M is symmetric.
+    pub(super) fn forms(&self, design: &Design, matrix: &DMatrix<f64>) -> Vec<f64> {
+        if is_full(design) {
+            return self.by_panels(design, |_, u| dense::forms(matrix, &u));
+        }
+        self.with_products(design, matrix, |j, product| self.ratios_times(design, j, product))
     }
 
     /// The diagonal of I⁻¹.
@@ -259,19 +284,7 @@ impl Factor {
                 .collect();
         }
         let inverse = self.dense_inverse();
-        let in_panel = |first: usize| {
-            let u = panel(design, &self.ratios, first..design.block.min(first + PANEL), |_| 1.0);
-            let product = dense::product(inverse, &u);
-            (0..u.ncols()).map(move |k| u.column(k).dot(&product.column(k)))
-        };
-        let mut variances: Vec<f64> = if is_full(design) {
-            (0..design.block).into_par_iter().step_by(PANEL).flat_map_iter(in_panel).collect()
-        } else {
-            Self::for_block(design, |j| {
-                let (at, u) = self.ratios_of(design, j);
-                form(inverse, at, u, u)
-            })
-        };
+        let mut variances = self.forms(design, inverse);
         add_scaled(&mut variances, 1.0, &self.inverse_diagonal);
         variances.extend(inverse.diagonal().iter());
         variances
@@ -305,10 +318,8 @@ impl Factor {
             2.0 * half
         };
         let mut variances = map_cells(design.cells, among_dense);
-        let with_block = Self::for_block(design, |j| {
-            let (at, u) = self.ratios_of(design, j);
-            let v = product_at(inverse, at, u);
-            let own = self.inverse_diagonal[j] + self.ratios_times(design, j, &v);
+        let with_block = self.with_products(design, inverse, |j, v| {
+            let own = self.inverse_diagonal[j] + self.ratios_times(design, j, v);
             let of_cell = |&cell: &u32| {
                 let mut shared = 0.0;
                 design.entries(cell as usize, |i, a| {

@@ -10,11 +10,12 @@
 use std::ops::Range;
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
-use super::dense;
+use super::dense::{self, PANEL};
 use super::design::Design;
 use super::lanes::vectorised;
-use super::parallel::{PARALLEL_WORK, sum_in_parts};
+use super::parallel::{filled, shared_out, sum_in_parts};
 use super::vectors::{Sparse, add_scaled, dot, sparse_dot};
 
 /// Second derivatives by cell: in η, in η and τ, and summed in τ.
@@ -40,101 +41,80 @@ pub struct Information {
 }
 
 /// Adds each pair of a cell's dense entries once, to a matrix that is then added to its transpose.
-#[inline(always)]
-fn add_cells(
-    design: &Design,
-    numeric: usize,
-    weights: &[f64],
-    cells: Range<usize>,
-    half: &mut [f64],
-) {
+fn add_cells(design: &Design, weights: &[f64], cells: Range<usize>, half: &mut [f64]) {
     let block = design.block;
     let m = design.dense();
     let skip = usize::from(block > 0);
-    let signs = &design.signs[skip..];
     let first_number = design.first_number - block;
-    for cell in cells {
-        let w = weights[cell];
-        let slots = &design.slots_of(cell)[skip..];
-        let numbers = &design.numbers[cell * numeric..][..numeric];
-        for (s, (&param, &sign)) in slots.iter().zip(signs).enumerate() {
-            let i = param as usize - block;
-            let column = &mut half[i * m..][..m];
-            column[i] += w / 2.0;
-            for (&other, &other_sign) in slots[..s].iter().zip(signs) {
-                column[other as usize - block] += w * sign * other_sign;
+    design.unrolled(
+        #[inline(always)]
+        |slots| {
+            let signs = &design.signs[..slots];
+            let rows = design.slots[cells.start * slots..].chunks_exact(slots);
+            for (params, w) in rows.zip(&weights[cells.clone()]) {
+                for s in (0..slots).filter(|&s| s >= skip) {
+                    let i = params[s] as usize - block;
+                    half[i * m + i] += w / 2.0;
+                    for t in (0..s).filter(|&t| t >= skip) {
+                        half[i * m + params[t] as usize - block] += w * (signs[s] * signs[t]);
+                    }
+                }
             }
-            add_scaled(&mut column[first_number..][..numeric], w * sign, numbers);
-        }
-        for (q, &value) in numbers.iter().enumerate() {
-            add_scaled(
-                &mut half[(first_number + q) * m + first_number..][..numeric],
-                w * value / 2.0,
-                numbers,
-            );
-        }
-    }
+        },
+    );
+    design.unrolled_numbers(
+        #[inline(always)]
+        |numeric| {
+            for cell in cells {
+                let w = weights[cell];
+                let numbers = &design.numbers[cell * numeric..][..numeric];
+                let mut add = |i: usize, scale: f64| {
+                    add_scaled(&mut half[i * m + first_number..][..numeric], scale, numbers);
+                };
+                for (&param, sign) in design.slots_of(cell).iter().zip(&design.signs).skip(skip) {
+                    add(param as usize - block, w * sign);
+                }
+                for (q, value) in numbers.iter().enumerate() {
+                    add(first_number + q, w * value / 2.0);
+                }
+            }
+        },
+    );
 }
 
 /// A
 fn dense_part(design: &Design, weights: &[f64]) -> DMatrix<f64> {
     let m = design.dense();
-    // With the number of covariates a constant, their short loops are unrolled.
-    let fill = |cells: Range<usize>, half: &mut [f64]| match design.numeric {
-        0 => add_cells(design, 0, weights, cells, half),
-        1 => add_cells(design, 1, weights, cells, half),
-        2 => add_cells(design, 2, weights, cells, half),
-        3 => add_cells(design, 3, weights, cells, half),
-        4 => add_cells(design, 4, weights, cells, half),
-        more => add_cells(design, more, weights, cells, half),
-    };
-    let half = sum_in_parts(design.cells, design.cells * 4, m * m, fill);
+    let fill = |cells, half: &mut [f64]| add_cells(design, weights, cells, half);
+    let half = sum_in_parts(design.cells, design.work(), m * m, fill);
     let mut dense = DMatrix::from_vec(m, m, half);
     dense::add_transpose(&mut dense);
     dense
 }
 
-/// Some rows of D and B.
-#[derive(Default)]
-struct BlockRows {
-    diagonal: Vec<f64>,
-    border: Vec<f64>,
-}
-
-impl BlockRows {
-    fn all(design: &Design, weights: &[f64]) -> Self {
-        let rows = |levels: Range<usize>| Self::of_levels(design, weights, levels);
-        if design.cells <= PARALLEL_WORK {
-            return rows(0..design.block);
+/// D and B
+fn block_part(design: &Design, weights: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let of_level = |row: &mut Vec<f64>, (j, border): (usize, &mut [f64])| {
+        let row = &mut row[..];
+        for &cell in design.members.get(j) {
+            let w = weights[cell as usize] * design.signs[0];
+            design.entries(cell as usize, |param, value| row[param] += w * value);
         }
-        let middle = design.block / 2;
-        let (mut first, second) = rayon::join(|| rows(0..middle), || rows(middle..design.block));
-        first.diagonal.extend(second.diagonal);
-        first.border.extend(second.border);
-        first
-    }
-
-    fn of_levels(design: &Design, weights: &[f64], levels: Range<usize>) -> Self {
-        let mut rows = Self::default();
-        let mut row = vec![0.0; design.params];
-        for j in levels {
-            for &cell in design.members.get(j) {
-                let w = weights[cell as usize] * design.signs[0];
-                design.entries(cell as usize, |param, value| row[param] += w * value);
-            }
-            rows.diagonal.push(row[j]);
-            let take = |&i: &u32| std::mem::take(&mut row[design.block + i as usize]);
-            rows.border.extend(design.border.get(j).iter().map(take));
+        for (entry, &i) in border.iter_mut().zip(design.border.get(j)) {
+            *entry = std::mem::take(&mut row[design.block + i as usize]);
         }
-        rows
-    }
+        row[j]
+    };
+    let mut border = filled(0.0, design.border.items.len());
+    let levels = shared_out(design.block, design.work()).zip(design.border.divided(&mut border));
+    (levels.map_init(|| vec![0.0; design.params], of_level).collect(), border)
 }
 
 impl Information {
     /// `prior` is each parameter's prior precision, or empty.
     pub fn assemble(design: &Design, curvature: &Curvature, prior: &[f64]) -> Self {
         let dense = dense_part(design, &curvature.weights);
-        let BlockRows { diagonal, border } = BlockRows::all(design, &curvature.weights);
+        let (diagonal, border) = block_part(design, &curvature.weights);
         let mut information = Self { diagonal, border, dense };
         let block = design.block;
         if let Some(tie) = design.tie.filter(|_| !curvature.cross.is_empty()) {
@@ -186,20 +166,33 @@ impl Information {
 /// Σ v vᵀ, for vectors that have each of `size` parameters at most once.
 pub(super) fn summed_squares(vectors: &[Sparse], size: usize) -> DMatrix<f64> {
     let work = vectors.iter().map(|vector| vector.len().pow(2)).sum();
-    let half = sum_in_parts(vectors.len(), work, size * size, |part, half| {
-        // Each pair of entries goes in once, on either side of the diagonal.
+    let are_full = 8 * work > vectors.len() * size * size;
+    let in_panels = |part: Range<usize>, half: &mut [f64]| {
+        for vectors in vectors[part].chunks(PANEL) {
+            let mut panel = DMatrix::zeros(size, vectors.len());
+            for (column, vector) in panel.as_mut_slice().chunks_mut(size).zip(vectors) {
+                vector.iter().for_each(|&(i, value)| column[i] = value);
+            }
+            dense::add_square(half, &panel);
+        }
+    };
+    // Each pair of entries goes in once, on either side of the diagonal.
+    let skipping_zeros = |part: Range<usize>, half: &mut [f64]| {
         for vector in &vectors[part] {
             for (k, &(i, a)) in vector.iter().enumerate() {
                 let column = &mut half[i * size..][..size];
-                column[i] += a * a / 2.0;
-                for &(j, b) in &vector[..k] {
+                for &(j, b) in &vector[..=k] {
                     column[j] += a * b;
                 }
             }
         }
+    };
+    let half = sum_in_parts(vectors.len(), work, size * size, |part, half| {
+        if are_full { in_panels(part, half) } else { skipping_zeros(part, half) }
     });
     let mut sum = DMatrix::from_vec(size, size, half);
     dense::add_transpose(&mut sum);
+    sum.set_diagonal(&(sum.diagonal() / 2.0));
     sum
 }
 
@@ -224,9 +217,14 @@ impl OuterSum {
     }
 
     pub fn new(vectors: Vec<Sparse>, params: usize) -> Self {
-        let mut sum = Self::empty(vectors.len(), params);
-        sum.add(vectors);
-        sum.compacted(params)
+        Self::summed(&vectors, params).unwrap_or(Self::Listed(vectors))
+    }
+
+    /// Their sum as one matrix, if that is quicker to multiply by than they are.
+    pub fn summed(vectors: &[Sparse], params: usize) -> Option<Self> {
+        let entries: usize = vectors.iter().map(Vec::len).sum();
+        let are_many = vectors.len() > 2 * params || 4 * entries > params * params;
+        (params <= SUMMED_PARAMS && are_many).then(|| Self::Summed(summed_squares(vectors, params)))
     }
 
     pub fn add(&mut self, vectors: Vec<Sparse>) {
@@ -236,16 +234,11 @@ impl OuterSum {
         }
     }
 
-    /// The same sum as one matrix, if that is quicker to multiply by than its vectors are.
+    /// The same sum in its quicker form.
     pub fn compacted(self, params: usize) -> Self {
-        let entries = |vectors: &[Sparse]| vectors.iter().map(Vec::len).sum::<usize>();
         match self {
-            Self::Listed(vectors)
-                if params <= SUMMED_PARAMS && 4 * entries(&vectors) > params * params =>
-            {
-                Self::Summed(summed_squares(&vectors, params))
-            }
-            other => other,
+            Self::Listed(vectors) => Self::new(vectors, params),
+            summed => summed,
         }
     }
 

@@ -2,18 +2,20 @@
 //! solve among one cluster's parameters. The largest term is eliminated as in [`Factor`].
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
-use super::dense;
+use super::dense::{self, PANEL};
 use super::design::Design;
-use super::factor::{Factor, PANEL, form, is_full, panel};
+use super::factor::{Factor, is_full, panel};
 use super::information::Information;
-use super::lanes::vectorised;
+use super::lanes::{Lanes, WIDTH, vectorised};
 use super::parallel::sum_in_parts;
 use super::vectors::{add_scaled, densify, dot, sparse_dot};
 
 /// The most numbers that are kept for this.
 const MOST_ENTRIES: usize = 1 << 23;
+
+/// Up to this many parameters, a product with all of I⁻¹ is quicker than a solve.
+const FEW_PARAMS: usize = 128;
 
 impl Factor {
     /// Prepares the entries, if that is quicker than so many solves.
@@ -121,30 +123,13 @@ impl Factor {
         let right = dense::product(&core, inverse);
         let mut variances = Vec::new();
         if design.block > 0 {
-            let both = dense::product(inverse, &right);
-            let variance = |j: usize, cross: f64, square: f64| {
+            let squares = self.forms(design, &dense::product(inverse, &right));
+            variances = self.with_products(design, inverse, |j, solved| {
+                let entries = design.border.get(j).iter().zip(leftover(j));
+                let cross: f64 = entries.map(|(&i, value)| value * solved[i as usize]).sum();
                 let d = self.inverse_diagonal[j];
-                meat.diagonal[j] * d * d - 2.0 * d * cross + square
-            };
-            let in_panel = |first: usize| -> Vec<f64> {
-                let levels = first..design.block.min(first + PANEL);
-                let u = panel(design, &self.ratios, levels.clone(), |_| 1.0);
-                let [solved, wrapped] = [inverse, &both].map(|matrix| dense::product(matrix, &u));
-                let of_level = |(k, j): (usize, usize)| {
-                    let entries = design.border.get(j).iter().zip(leftover(j));
-                    let cross = entries.map(|(&i, value)| value * solved[(i as usize, k)]).sum();
-                    variance(j, cross, u.column(k).dot(&wrapped.column(k)))
-                };
-                levels.enumerate().map(of_level).collect()
-            };
-            variances = if is_full(design) {
-                (0..design.block).into_par_iter().step_by(PANEL).flat_map_iter(in_panel).collect()
-            } else {
-                Self::for_block(design, |j| {
-                    let (at, u) = self.ratios_of(design, j);
-                    variance(j, form(inverse, at, &leftover(j), u), form(&both, at, u, u))
-                })
-            };
+                meat.diagonal[j] * d * d - 2.0 * d * cross + squares[j]
+            });
         }
         variances.extend((0..m).map(|i| dot(dense::column(inverse, i), dense::column(&right, i))));
         variances
@@ -162,6 +147,8 @@ impl Factor {
 pub struct Patch<'a> {
     design: &'a Design,
     factor: &'a Factor,
+    /// For each band of rows of I⁻¹, its columns. It is empty unless the parameters are few.
+    bands: &'a [Lanes],
     /// The parameters that the cells have.
     pub params: Vec<usize>,
     is_listed: Vec<bool>,
@@ -174,9 +161,21 @@ pub struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     pub fn new(design: &'a Design, factor: &'a Factor) -> Self {
+        let params = design.params;
+        let bands = || {
+            let mut bands = vec![Lanes::default(); params.div_ceil(WIDTH) * params];
+            for j in 0..params {
+                let column = factor.solve(design, &densify(&[(j, 1.0)], params));
+                for (i, entry) in column.into_iter().enumerate() {
+                    bands[i / WIDTH * params + j].0[i % WIDTH] = entry;
+                }
+            }
+            bands
+        };
         Self {
             design,
             factor,
+            bands: if params <= FEW_PARAMS { factor.bands.get_or_init(bands) } else { &[] },
             params: Vec::new(),
             is_listed: vec![false; design.params],
             places: Vec::new(),
@@ -195,20 +194,19 @@ impl<'a> Patch<'a> {
         for place in self.places.drain(..) {
             self.is_placed[place] = false;
         }
-        for cell in cells {
-            design.entries(cell, |param, _| self.list(param));
-        }
-        if let Some(tie) = design.tie {
-            self.list(tie);
+        let mut list = |param: usize| {
+            if !std::mem::replace(&mut self.is_listed[param], true) {
+                self.params.push(param);
+            }
+        };
+        cells.for_each(|cell| design.entries(cell, |param, _| list(param)));
+        design.tie.into_iter().for_each(list);
+        if self.bands.is_empty() {
+            (0..self.params.len()).for_each(|k| self.add_places(self.params[k]));
         }
     }
 
-    #[inline]
-    fn list(&mut self, param: usize) {
-        if std::mem::replace(&mut self.is_listed[param], true) {
-            return;
-        }
-        self.params.push(param);
+    fn add_places(&mut self, param: usize) {
         let design = self.design;
         match param.checked_sub(design.block) {
             Some(place) => self.place(place),
@@ -231,12 +229,23 @@ impl<'a> Patch<'a> {
         self.places.len() == self.is_placed.len()
     }
 
-    /// Reads `g` and writes `x` only at [`Self::params`].
+    /// Reads `g` only at [`Self::params`], which is also where `x` may be read.
     pub fn solve(&mut self, g: &[f64], x: &mut [f64]) {
         vectorised(
             #[inline(always)]
-            || self.solve_inline(g, x),
+            || if self.bands.is_empty() { self.solve_inline(g, x) } else { self.multiply(g, x) },
         );
+    }
+
+    #[inline(always)]
+    fn multiply(&self, g: &[f64], x: &mut [f64]) {
+        for (x, band) in x.chunks_mut(WIDTH).zip(self.bands.chunks(g.len())) {
+            let mut sum = Lanes::default();
+            for &param in &self.params {
+                sum += band[param] * g[param];
+            }
+            x.copy_from_slice(&sum.0[..x.len()]);
+        }
     }
 
     #[inline(always)]

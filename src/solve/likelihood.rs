@@ -8,11 +8,11 @@
 //! In (η, τ) it is an exponential family, so the score, the information and the information's
 //! derivative are the first three central moments of the outcome's statistic.
 
-use super::binomial;
+use super::binomial::{self, RunChances};
 use super::design::{Counts, Design};
 use super::factor::Factor;
 use super::information::Curvature;
-use super::parallel::map_cells;
+use super::parallel::{RUN, map_cells};
 use super::vectors::densify;
 
 /// The chances of a win, a tie and a loss. Each keeps its relative precision when tiny.
@@ -25,6 +25,26 @@ pub fn chances(eta: f64, tau: Option<f64>) -> [f64; 3] {
     let sides = [outsider * favourite, favourite];
     let ahead = usize::from(eta >= 0.0);
     [sides[ahead], tie * favourite, sides[1 - ahead]]
+}
+
+/// Gives `each` the place of every η with its [`chances`], sooner than a call for each would.
+#[inline(always)]
+pub fn with_chances(eta: &[f64], tau: Option<f64>, mut each: impl FnMut(usize, [f64; 3])) {
+    if tau.is_some() {
+        return eta.iter().enumerate().for_each(|(place, &eta)| each(place, chances(eta, tau)));
+    }
+    for (eta, first) in eta.chunks(RUN).zip((0..).step_by(RUN)) {
+        let run = RunChances::new(eta);
+        for place in 0..eta.len() {
+            each(first + place, [run.wins[place], 0.0, run.losses[place]]);
+        }
+    }
+}
+
+/// Blue's expected share of a game, with a tie as half, and its derivatives in η and τ.
+#[inline]
+pub fn expected_share([win, tie, loss]: [f64; 3]) -> [f64; 3] {
+    [win + tie / 2.0, win * loss + tie * (win + loss) / 4.0, tie * (loss - win) / 2.0]
 }
 
 pub fn log_chances(eta: f64, tau: Option<f64>) -> [f64; 3] {
@@ -72,7 +92,8 @@ pub fn gain(
         let p = chances(eta[c], tau);
         let [for_eta, for_tau] = deviations(p);
         let moved = [0, 1, 2].map(|k| for_eta[k] * change + for_tau[k] * tau_change);
-        sum3(|k| y[k] * moved[k]) - counts.games(c) * sum3(|k| p[k] * moved[k].exp_m1()).ln_1p()
+        let growth = sum3(|k| if p[k] > 0.0 { p[k] * moved[k].exp_m1() } else { 0.0 });
+        sum3(|k| y[k] * moved[k]) - counts.games(c) * growth.ln_1p()
     };
     map_cells(eta.len(), cell).iter().sum()
 }
@@ -138,7 +159,7 @@ pub fn firth_adjustment(
     factor: &Factor,
 ) -> Vec<f64> {
     if tau.is_none() {
-        return binomial::firth_adjustment(design, counts, eta, factor.eta_variances(design));
+        return binomial::firth_adjustment(design, counts, eta, &factor.eta_variances(design));
     }
     let cells = firth_by_cell(design, counts, eta, tau, factor);
     let mut adjustment = design.transposed(|c| cells[c].in_eta);

@@ -26,11 +26,12 @@ pub use information::{Curvature, Information, OuterSum};
 pub use inverse::Patch;
 pub use lbfgs::{CurvaturePair, Lbfgs};
 pub use likelihood::{
-    chances, curvature, firth_adjustment, firth_by_cell, log_chances, log_likelihood,
+    chances, curvature, expected_share, firth_adjustment, firth_by_cell, log_chances,
+    log_likelihood, with_chances,
 };
 pub use newton::Climb;
 pub use objective::{Objective, Point};
-pub use parallel::{map_cells, sum_in_parts};
+pub use parallel::{filled, map_cells, sum_in_parts};
 pub use rank::DesignRank;
 pub use sandwich::SparseSandwich;
 pub use vectors::{

@@ -16,7 +16,7 @@ use argmin::core::{
 use super::lbfgs::{CurvaturePair, Lbfgs};
 use super::likelihood::score;
 use super::objective::{Objective, Point};
-use super::parallel::sum_in_parts;
+use super::parallel::{in_runs, sum_in_parts};
 use super::vectors::{add_scaled, difference, dot, largest};
 use crate::interrupt;
 use crate::message::topics::fitting::FitError;
@@ -173,9 +173,10 @@ impl Newton {
     }
 
     fn finish(&mut self, objective: &Objective, last_step: &[f64]) {
-        add_scaled(&mut self.point.theta, 1.0, last_step);
-        self.point.eta = objective.design.times(&self.point.theta);
-        self.point.tau = objective.tau(&self.point.theta);
+        let Point { theta, eta, tau, .. } = &mut self.point;
+        add_scaled(theta, 1.0, last_step);
+        in_runs(eta, |first, run| objective.design.fill_etas(theta, first, run));
+        *tau = objective.tau(theta);
         self.end = Some(TerminationReason::SolverConverged);
     }
 
@@ -244,9 +245,8 @@ impl Objective<'_> {
     /// Whether a factorisation takes longer than these steps would.
     pub(super) fn is_worth_approaching(&self) -> bool {
         let design = self.design;
-        let pass = design.cells * (design.signs.len() + design.numeric);
         let is_plain = !self.firth && self.constraint.is_none() && design.tie.is_none();
-        is_plain && design.dense() >= 500 && design.dense().pow(3) > 2000 * pass
+        is_plain && design.dense() >= 500 && design.dense().pow(3) > 2000 * design.work()
     }
 
     /// The maximum, unless the steps do not soon reach one.

@@ -4,11 +4,14 @@
 //! ℓ(θ) − ½ Σ prior_j θ_j² + tilt · θ + [Firth] ½ log det I(θ)
 //! ```
 
+use rayon::prelude::*;
+
 use super::binomial;
 use super::design::{Counts, Design};
 use super::factor::Factor;
 use super::information::Information;
 use super::likelihood::{firth_adjustment, gain, score};
+use super::parallel::{RUN, shared_out};
 use super::vectors::{add_scaled, difference, dot};
 
 #[derive(Clone, Copy)]
@@ -69,7 +72,8 @@ impl<'a> Objective<'a> {
 
     /// The penalised score alone, for a model with no tie parameter.
     pub(super) fn binomial_gradient(&self, theta: &[f64]) -> Vec<f64> {
-        self.penalised(binomial::score(self.design, self.counts, theta), theta)
+        let etas = |first, run: &mut [f64]| self.design.fill_etas(theta, first, run);
+        self.penalised(binomial::score(self.design, self.counts, etas), theta)
     }
 
     /// `None` where the information is numerically singular.
@@ -121,13 +125,21 @@ impl<'a> Objective<'a> {
 
     /// The furthest that a step moves the η of a played cell, plus how far it moves τ.
     pub(super) fn reach(&self, step: &[f64]) -> f64 {
-        let changes = self.design.times(step);
-        let mut furthest = 0.0;
-        for (cell, change) in changes.iter().enumerate() {
-            if change.abs() > furthest && self.counts.is_played(cell) {
-                furthest = change.abs();
+        let design = self.design;
+        let in_run = |run: usize| {
+            let mut room = [0.0; RUN];
+            let changes = &mut room[..RUN.min(design.cells - run * RUN)];
+            design.fill_etas(step, run * RUN, changes);
+            let mut furthest = 0.0;
+            for (change, cell) in changes.iter().zip(run * RUN..) {
+                if change.abs() > furthest && self.counts.is_played(cell) {
+                    furthest = change.abs();
+                }
             }
-        }
+            furthest
+        };
+        let runs = shared_out(design.cells.div_ceil(RUN), design.work());
+        let furthest = runs.map(in_run).reduce(|| 0.0, f64::max);
         furthest + self.tau(step).map_or(0.0, f64::abs)
     }
 }

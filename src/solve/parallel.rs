@@ -9,6 +9,9 @@ use super::vectors::add_scaled;
 /// Work below this many steps is not worth sharing between threads.
 pub const PARALLEL_WORK: usize = 50_000;
 
+/// Cells at a time, few enough to stay in the nearest cache.
+pub const RUN: usize = 512;
+
 /// Sums what `fill` adds to a zeroed vector of `size` over the parts of `0..len`. The parts
 /// depend on the problem alone, so rounding is the same on any number of threads.
 pub fn sum_in_parts(
@@ -34,22 +37,25 @@ pub fn sum_in_parts(
     total
 }
 
+/// `0..len`, in pieces that are worth a thread's while if the whole takes so much `work`.
+pub fn shared_out(len: usize, work: usize) -> impl IndexedParallelIterator<Item = usize> {
+    (0..len).into_par_iter().with_min_len(1 + len * (PARALLEL_WORK / 2) / work.max(1))
+}
+
 /// `f` of each index, on several threads when there are many.
-pub fn map_cells<T: Clone + Default + Send>(
-    len: usize,
-    f: impl Fn(usize) -> T + Sync + Send,
-) -> Vec<T> {
-    if len > PARALLEL_WORK {
-        let mut values = vec![T::default(); len];
-        values.par_chunks_mut(4096).enumerate().for_each(|(part, values)| {
-            for (value, i) in values.iter_mut().zip(part * 4096..) {
-                *value = f(i);
-            }
-        });
-        values
-    } else {
-        (0..len).map(f).collect()
-    }
+pub fn map_cells<T: Send>(len: usize, f: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    shared_out(len, len).map(f).collect()
+}
+
+/// `vec![value; len]`. The first write to each page of memory is slow, so threads share them.
+pub fn filled<T: Copy + Send + Sync>(value: T, len: usize) -> Vec<T> {
+    map_cells(len, |_| value)
+}
+
+/// Gives `fill` the cells' values in runs, each with the number of its first cell.
+pub fn in_runs(values: &mut [f64], fill: impl Fn(usize, &mut [f64]) + Sync) {
+    let runs = values.par_chunks_mut(RUN).with_min_len(PARALLEL_WORK / 8 / RUN);
+    runs.enumerate().for_each(|(run, values)| fill(run * RUN, values));
 }
 
 /// Shares tasks between this thread and new ones. A thread of the pool would take up other work

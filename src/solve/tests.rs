@@ -115,6 +115,23 @@ fn a_large_full_block_gives_them_by_matrix_products() {
     for (j, variance) in factor.sandwich_variances(&design, &meat).into_iter().enumerate() {
         assert!((variance - sandwich[(j, j)]).abs() < 1e-10);
     }
+    assert!(
+        largest(&difference(&factor.variances(&design), inverse.diagonal().as_slice())) < 1e-10
+    );
+}
+
+#[test]
+fn squares_of_sparse_and_of_full_vectors_sum_to_their_outer_products() {
+    let mut random = stream(4, 0);
+    for entries in [2, 15] {
+        let mut vector = |first: usize| -> Sparse {
+            (0..entries).map(|k| ((first + 7 * k) % 20, random.random_range(-1.0..1.0))).collect()
+        };
+        let vectors: Vec<Sparse> = (0..300).map(&mut vector).collect();
+        let whole = DMatrix::from_iterator(20, 300, vectors.iter().flat_map(|v| densify(v, 20)));
+        let error = information::summed_squares(&vectors, 20) - &whole * whole.transpose();
+        assert!(largest(error.as_slice()) < 1e-11);
+    }
 }
 
 #[test]

@@ -20,9 +20,22 @@ pub struct Components {
     leagues: Vec<Vec<Component>>,
 }
 
+/// Whether the cells in which both sides took points join every player. In a large pool, the
+/// first few show it.
+fn is_closely_matched(design: &Design, counts: &Counts) -> bool {
+    let mut joined = UnionFind::<u32>::new(design.first_number);
+    let is_contested = |&cell: &usize| counts.wins[cell] > 0.0 && counts.losses[cell] > 0.0;
+    let pairs = (0..design.cells).filter(is_contested).map(|cell| design.slots_of(cell));
+    let links = design.first_number - 1;
+    pairs.filter(|pair| joined.union(pair[0], pair[1])).take(links).count() == links
+}
+
 impl Components {
-    /// The design must hold one pair term and nothing else.
-    pub fn of(design: &Design, counts: &Counts) -> Self {
+    /// `None` if no game joins two. The design must hold one pair term and nothing else.
+    pub fn separating(design: &Design, counts: &Counts) -> Option<Self> {
+        if is_closely_matched(design, counts) {
+            return None;
+        }
         let players = design.first_number;
         let mut graph = DiGraph::<(), ()>::with_capacity(players, 2 * design.cells);
         for _ in 0..players {
@@ -52,7 +65,7 @@ impl Components {
         }
         leagues.retain(|league| !league.is_empty());
         leagues.sort_by_cached_key(|league| league.iter().flatten().min().copied());
-        Self { component_of, leagues }
+        leagues.iter().any(|league| league.len() > 1).then_some(Self { component_of, leagues })
     }
 
     pub fn players(&self) -> usize {
@@ -62,10 +75,6 @@ impl Components {
     /// The leagues with several strong components, each from its strongest to its weakest.
     pub fn divided_leagues(&self) -> impl Iterator<Item = &Vec<Component>> {
         self.leagues.iter().filter(|league| league.len() > 1)
-    }
-
-    pub fn separated(&self) -> bool {
-        self.divided_leagues().next().is_some()
     }
 
     /// Whether a cell's players are in different components.
@@ -101,9 +110,9 @@ mod tests {
         design.slots = (1..PLAYERS as u32).flat_map(|loser| [loser - 1, loser]).collect();
         let mut counts = Counts::zeros(design.cells, false);
         counts.wins.fill(1.0);
-        let components = Components::of(&design, &counts);
+        let components = Components::separating(&design, &counts).unwrap();
         assert!(components.divided_leagues().flatten().flatten().copied().eq(0..PLAYERS));
         counts.losses.fill(1.0);
-        assert!(!Components::of(&design, &counts).separated());
+        assert!(Components::separating(&design, &counts).is_none());
     }
 }

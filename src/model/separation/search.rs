@@ -8,6 +8,8 @@
 //! aside as suspects until the others pass that test. A separating direction cannot move those
 //! others, so a linear program over their null space, which is small, decides the suspects.
 
+use rayon::prelude::*;
+
 use super::components::Components;
 use super::program::{self, Constraint, DistinctRows};
 use crate::message::Result;
@@ -95,7 +97,8 @@ fn doubtful(counts: &Counts, point: &Point, below: f64) -> Vec<usize> {
             || vanishing(losses, loss)
             || (point.tau.is_some() && vanishing(ties, tie))
     };
-    counts.played().filter(is_doubtful).collect()
+    let cells = (0..point.eta.len()).into_par_iter().with_min_len(1 << 13);
+    cells.filter(|&cell| counts.is_played(cell)).filter(is_doubtful).collect()
 }
 
 fn proves_maximum(counts: &Counts, trial: &Climb) -> bool {
@@ -132,8 +135,7 @@ impl SeparationSearch<'_> {
     pub fn verdict(&self, pinned: &[bool], start: &[f64]) -> Result<SeparationVerdict> {
         let plain_pool = self.is_plain_pool();
         if plain_pool {
-            let components = Components::of(self.design, self.counts);
-            if components.separated() {
+            if let Some(components) = Components::separating(self.design, self.counts) {
                 return Ok(SeparationVerdict::Separated(SeparationEvidence::Components(
                     components,
                 )));
@@ -168,7 +170,7 @@ impl SeparationSearch<'_> {
     /// Whether a quick look shows that there is no maximum. Without one, there may be none either.
     pub fn is_plainly_separated(&self) -> bool {
         if self.is_plain_pool() {
-            return Components::of(self.design, self.counts).separated();
+            return Components::separating(self.design, self.counts).is_some();
         }
         self.prior.is_empty() && self.peel().contains(&true)
     }
