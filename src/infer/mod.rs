@@ -13,6 +13,7 @@ pub mod estimand;
 pub mod heatmap;
 mod intervals;
 pub mod matchups;
+mod partition;
 pub mod predictions;
 pub mod ranks;
 pub mod ratings;

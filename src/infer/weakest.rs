@@ -3,11 +3,10 @@
 //!
 //! A worst case reads as a bound, so unjudged games count for red here.
 
-use rayon::prelude::*;
-
+use super::partition::CellPartition;
 use crate::data::{Portion, ReviewedGames, Side, Tally};
 use crate::message::topics::inference::RefutedWorst;
-use crate::model::{Fitted, Section, Status, Term};
+use crate::model::{Fitted, Section, Term};
 
 /// One blue player's games against one attacker.
 #[derive(Clone, Copy)]
@@ -71,19 +70,20 @@ fn judged(fit: &Fitted, cell: usize) -> impl Iterator<Item = (&Tally, f64)> {
 }
 
 /// A corrected fit's games in some cells, with the unjudged ones as lost.
-fn reviewed(fit: &Fitted, cells: &[usize]) -> ReviewedGames {
-    let mut games = ReviewedGames::new(fit.as_read(), cells);
+fn reviewed(fit: &Fitted, cells: &[u32]) -> ReviewedGames {
+    let cells: Vec<usize> = cells.iter().map(|&cell| cell as usize).collect();
+    let mut games = ReviewedGames::new(fit.as_read(), &cells);
     let lost = cells.iter().flat_map(|&cell| unjudged(fit, cell));
     games.known.extend(lost.map(|tally| Portion { wins: 0.0, ..tally.into() }));
     games
 }
 
-fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<'a> {
+fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[u32]) -> Encounter<'a> {
     let mut points = 0.0;
     let mut judged_weight = 0.0;
     let mut unjudged_games = 0.0;
     let mut unjudged_weight = 0.0;
-    for &cell in cells {
+    for cell in cells.iter().map(|&cell| cell as usize) {
         let [wins, ties, losses] = fit.unbalanced(cell);
         points += wins + ties / 2.0;
         judged_weight += wins + ties + losses;
@@ -113,13 +113,13 @@ fn encounter<'a>(fit: &Fitted, attacker: &'a str, cells: &[usize]) -> Encounter<
 }
 
 /// Whether the upper bound on the safety of these cells lies below a prediction.
-fn is_surely_below(fit: &Fitted, cells: &[usize], predicted: f64, confidence: f64) -> bool {
+fn is_surely_below(fit: &Fitted, cells: &[u32], predicted: f64, confidence: f64) -> bool {
     if fit.correction.is_some() {
         let losses = reviewed(fit, cells).mirrored().corrected(&fit.cells);
         return losses.is_some_and(|losses| losses.lower(confidence) > 1.0 - predicted);
     }
     let mut portions = Vec::new();
-    for &cell in cells {
+    for cell in cells.iter().map(|&cell| cell as usize) {
         let at_worst = |(tally, share): (&Tally, f64)| Portion::from(&Tally { share, ..*tally });
         portions.extend(judged(fit, cell).map(at_worst));
         portions.extend(unjudged(fit, cell).map(|tally| Portion { wins: 0.0, ..tally.into() }));
@@ -138,22 +138,16 @@ pub fn weak_spots<'a>(
 ) -> Vec<WeakSpots<'a>> {
     let mut spots = vec![WeakSpots::default(); section.levels.len()];
     let Some([blue, red]) = players(fit, section) else { return spots };
-    let key = |cell: usize| (red.cell_levels[0][cell], blue.cell_levels[0][cell]);
-    let is_rated = |cell: usize| section.levels[key(cell).1 as usize].status != Status::Unrated;
+    let (players, attackers) = (&blue.cell_levels[0], &red.cell_levels[0]);
+    let is_rated = |cell: usize| blue.rated[players[cell] as usize];
     let has_games = |cell| fit.counts.is_played(cell) || unjudged(fit, cell).next().is_some();
-    let mut cells: Vec<usize> =
-        (0..fit.cells.len()).filter(|&cell| has_games(cell) && is_rated(cell)).collect();
-    // Cells are in order of their widest column, which is often the attacker's.
-    if cells.is_sorted_by_key(|&cell| key(cell).0) {
-        cells
-            .par_chunk_by_mut(|&a, &b| key(a).0 == key(b).0)
-            .for_each(|own| own.sort_by_key(|&cell| key(cell)));
-    } else {
-        cells.par_sort_by_key(|&cell| key(cell));
-    }
+    let mut matchups =
+        CellPartition::new(fit.cells.len(), |cell| has_games(cell) && is_rated(cell), 1);
+    matchups.divide(|cell| attackers[cell]);
+    matchups.divide(|cell| players[cell]);
     let mut unknown = Vec::new();
-    for cells in cells.chunk_by(|&a, &b| key(a) == key(b)) {
-        let (attacker, player) = key(cells[0]);
+    for cells in matchups.iter() {
+        let [player, attacker] = [players, attackers].map(|levels| levels[cells[0] as usize]);
         let mut met = encounter(fit, &red.labels[attacker as usize], cells);
         if fit.correction.is_some() {
             match reviewed(fit, cells).safety(&fit.cells) {

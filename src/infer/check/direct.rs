@@ -12,9 +12,11 @@
 //! fewer games. n is the games so discounted and N the games as played, since a divisor that
 //! depends on who won would bias the sum. With no offsets the two are equal.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
-use super::strata::{Strata, StratumMember};
+use super::strata::Strata;
 use crate::model::{Fitted, Term};
 use crate::solve::lanes::{Lanes, WIDTH, vectorised};
 
@@ -46,13 +48,15 @@ struct DiscountedRecord {
 
 impl DiscountedRecord {
     /// Adds a cell's games for blue if `sign` is 1, and for red if it is −1.
+    #[inline]
     fn add(&mut self, fit: &Fitted, cell: usize, sign: f64, blue_offset: f64) {
         let [mut wins, mut ties, mut losses] = fit.unbalanced(cell);
         self.played += wins + ties + losses;
         if blue_offset.abs() > NO_OFFSET {
-            wins *= (-blue_offset).min(0.0).exp();
-            ties *= (-blue_offset.abs() / 2.0).exp();
-            losses *= blue_offset.min(0.0).exp();
+            let half = (-blue_offset.abs() / 2.0).exp();
+            ties *= half;
+            wins *= if blue_offset > 0.0 { half * half } else { 1.0 };
+            losses *= if blue_offset < 0.0 { half * half } else { 1.0 };
             self.adjusted = true;
         }
         if sign < 0.0 {
@@ -136,6 +140,7 @@ struct PairSums {
 }
 
 impl PairSums {
+    #[inline]
     fn add(&mut self, own: &DiscountedRecord, rival: &DiscountedRecord) {
         let played = own.played + rival.played;
         let weight = own.games() * rival.games() / played;
@@ -163,6 +168,7 @@ impl PairSums {
 }
 
 /// A level's record in one stratum.
+#[derive(Clone, Copy, Default)]
 struct StratumEntry {
     level: usize,
     record: DiscountedRecord,
@@ -170,31 +176,37 @@ struct StratumEntry {
     stratum_end: usize,
 }
 
-/// Adds a stratum's entries, from the lowest rated, if it has two levels or more.
-fn add_entries(
-    fit: &Fitted,
-    term: &Term,
-    strata: &Strata,
-    stratum: &[StratumMember],
-    ratings: &[f64],
-    entries: &mut Vec<StratumEntry>,
-) {
-    let by_level = || stratum.chunk_by(|a, b| a.level == b.level);
-    let levels = by_level().count();
-    if levels < 2 {
-        return;
+/// Makes the entries of one stratum after another.
+struct StratumReader<'a> {
+    fit: &'a Fitted,
+    term: &'a Term,
+    strata: &'a Strata<'a>,
+    entries: Vec<StratumEntry>,
+    /// Where each level was last put among the entries.
+    places: Vec<usize>,
+}
+
+impl<'a> StratumReader<'a> {
+    fn new(fit: &'a Fitted, term: &'a Term, strata: &'a Strata) -> Self {
+        Self { fit, term, strata, entries: Vec::new(), places: vec![0; term.labels.len()] }
     }
-    let start = entries.len();
-    let centre = mean_offset(fit, strata, stratum);
-    for members in by_level() {
-        let mut record = DiscountedRecord::default();
-        for cell in members.iter().map(|member| member.cell as usize) {
-            record.add(fit, cell, term.sign(), strata.offset(cell) - centre);
+
+    /// One entry for each level that these cells have.
+    fn read(&mut self, stratum: &[u32]) -> &mut [StratumEntry] {
+        let Self { fit, term, strata, .. } = *self;
+        let centre = if strata.has_offsets() { mean_offset(fit, strata, stratum) } else { 0.0 };
+        self.entries.clear();
+        for cell in stratum.iter().map(|&cell| cell as usize) {
+            let level = term.cell_levels[0][cell] as usize;
+            let place = &mut self.places[level];
+            if self.entries.get(*place).is_none_or(|entry| entry.level != level) {
+                *place = self.entries.len();
+                self.entries.push(StratumEntry { level, ..StratumEntry::default() });
+            }
+            self.entries[*place].record.add(fit, cell, term.sign(), strata.offset(cell) - centre);
         }
-        let level = members[0].level as usize;
-        entries.push(StratumEntry { level, record, stratum_end: start + levels });
+        &mut self.entries
     }
-    entries[start..].sort_unstable_by(|a, b| ratings[a.level].total_cmp(&ratings[b.level]));
 }
 
 /// With few levels, every pair's sums fit in the cache, and the strata can pass by once.
@@ -206,12 +218,13 @@ fn all_pairs(
 ) -> impl Iterator<Item = DirectComparison> {
     let levels = ratings.len();
     let mut sums = vec![PairSums::default(); levels * levels];
-    let mut entries = Vec::new();
+    let mut reader = StratumReader::new(fit, term, strata);
     for stratum in strata.iter() {
-        entries.clear();
-        add_entries(fit, term, strata, stratum, ratings, &mut entries);
-        for (place, own) in entries.iter().enumerate() {
-            for rival in &entries[place + 1..] {
+        let entries = reader.read(stratum);
+        for (place, first) in entries.iter().enumerate() {
+            for second in &entries[place + 1..] {
+                let is_lower = ratings[first.level] < ratings[second.level];
+                let (own, rival) = select_unpredictable(is_lower, (first, second), (second, first));
                 sums[own.level * levels + rival.level].add(&own.record, &rival.record);
             }
         }
@@ -220,10 +233,10 @@ fn all_pairs(
     met.map(move |(pair, sums)| sums.comparison(pair / levels, pair % levels))
 }
 
-fn mean_offset(fit: &Fitted, strata: &Strata, stratum: &[StratumMember]) -> f64 {
+fn mean_offset(fit: &Fitted, strata: &Strata, stratum: &[u32]) -> f64 {
     let mut games = 0.0;
     let mut total = 0.0;
-    for cell in stratum.iter().map(|member| member.cell as usize) {
+    for cell in stratum.iter().map(|&cell| cell as usize) {
         games += fit.counts.games(cell);
         total += fit.counts.games(cell) * strata.offset(cell);
     }
@@ -285,8 +298,14 @@ pub fn like_for_like(
         return all_pairs(fit, term, strata, ratings).filter(is_reversed).collect();
     }
     let mut entries = Vec::new();
+    let mut reader = StratumReader::new(fit, term, strata);
     for stratum in strata.iter() {
-        add_entries(fit, term, strata, stratum, ratings, &mut entries);
+        let own = reader.read(stratum);
+        if own.len() > 1 {
+            own.sort_unstable_by(|a, b| ratings[a.level].total_cmp(&ratings[b.level]));
+            let stratum_end = entries.len() + own.len();
+            entries.extend(own.iter().map(|entry| StratumEntry { stratum_end, ..*entry }));
+        }
     }
     let mut places = vec![Vec::new(); ratings.len()];
     for (place, entry) in entries.iter().enumerate() {

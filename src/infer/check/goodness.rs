@@ -4,13 +4,14 @@
 //! Pearson = Σ (seen − expected)² / expected      deviance = 2 Σ seen · ln(seen / expected)
 //! ```
 
+use rayon::prelude::*;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use crate::data::Side;
 use crate::message::Note;
 use crate::message::topics::inference::{InferenceNote, MissingInteraction};
 use crate::model::{Fitted, Term};
-use crate::solve::{chances, dot, log_chances, log_likelihood, map_cells, sum_in_parts};
+use crate::solve::{dot, expected_share, log_chances, log_likelihood, sum_in_parts, with_chances};
 
 pub fn chi_squared_tail(statistic: f64, df: f64) -> Option<f64> {
     ChiSquared::new(df).ok().map(|law| law.sf(statistic.max(0.0)))
@@ -34,23 +35,31 @@ pub struct Dispersion {
     weighted: bool,
 }
 
-fn pearson_of_cell(fit: &Fitted, cell: usize) -> f64 {
-    let games = fit.counts.games(cell);
-    let chances = chances(fit.point.eta[cell], fit.point.tau);
-    let possible = fit.counts.outcomes(cell).into_iter().zip(chances).filter(|(_, p)| *p > 0.0);
-    possible.map(|(seen, p)| (seen - games * p).powi(2) / (games * p)).sum()
+#[inline(always)]
+fn pearson_of_cell(outcomes: [f64; 3], games: f64, chances: [f64; 3]) -> f64 {
+    let mut sum = 0.0;
+    for (seen, p) in outcomes.into_iter().zip(chances) {
+        if p > 0.0 {
+            sum += (seen - games * p).powi(2) / (games * p);
+        }
+    }
+    sum
 }
 
 impl Dispersion {
     pub fn of(fit: &Fitted) -> Self {
         let count = fit.design().cells;
-        let sums = sum_in_parts(count, count, 2, |cells, sums| {
+        let sums = sum_in_parts(count, fit.design().work(), 2, |cells, sums| {
             let mut pearson = 0.0;
             let mut played = 0.0;
-            for cell in cells.filter(|&cell| fit.counts.is_played(cell)) {
-                pearson += pearson_of_cell(fit, cell);
-                played += 1.0;
-            }
+            with_chances(&fit.point.eta[cells.clone()], fit.point.tau, |place, chances| {
+                let cell = cells.start + place;
+                let games = fit.counts.games(cell);
+                if games > 0.0 {
+                    pearson += pearson_of_cell(fit.counts.outcomes(cell), games, chances);
+                    played += 1.0;
+                }
+            });
             sums.copy_from_slice(&[pearson, played]);
         });
         let pearson = sums[0];
@@ -123,25 +132,19 @@ impl Goodness {
 /// A term with more pairs of levels than this is too large to advise.
 const MOST_PAIRS: usize = 1 << 20;
 
-/// Each cell's residual and its variance.
-fn cell_residuals(fit: &Fitted) -> Vec<[f64; 2]> {
-    let of_cell = |cell: usize| {
-        let [wins, ties, losses] = fit.counts.outcomes(cell);
-        let games = wins + ties + losses;
-        let [safety, slope, _] = fit.safety(fit.point.eta[cell]);
-        [wins + ties / 2.0 - games * safety, games * slope]
-    };
-    map_cells(fit.design().cells, of_cell)
-}
-
-fn explained(a: &Term, b: &Term, residuals: &[[f64; 2]]) -> f64 {
+fn explained(fit: &Fitted, a: &Term, b: &Term) -> f64 {
+    // Cells are in order of their widest column, so this way they pass through the sums once.
+    let (a, b) = if a.labels.len() < b.labels.len() { (b, a) } else { (a, b) };
+    let (rows, columns) = (&a.cell_levels[0], &b.cell_levels[0]);
     let mut sums = vec![[0.0; 2]; a.labels.len() * b.labels.len()];
-    for (cell, [residual, variance]) in residuals.iter().enumerate() {
-        let pair =
-            a.cell_levels[0][cell] as usize * b.labels.len() + b.cell_levels[0][cell] as usize;
-        sums[pair][0] += residual;
-        sums[pair][1] += variance;
-    }
+    with_chances(&fit.point.eta, fit.point.tau, |cell, chances| {
+        let games = fit.counts.games(cell);
+        let [safety, slope, _] = expected_share(chances);
+        let [residual, variance] =
+            &mut sums[rows[cell] as usize * b.labels.len() + columns[cell] as usize];
+        *residual += fit.counts.points(cell) - games * safety;
+        *variance += games * slope;
+    });
     sums.retain(|&[_, variance]| variance > 0.0);
     let added = sums.len().saturating_sub(a.rated_count() + b.rated_count() - 1);
     if added == 0 {
@@ -178,11 +181,7 @@ fn candidates(fit: &Fitted) -> Vec<(&Term, &Term)> {
 pub fn strongest_interaction(fit: &Fitted, with: Option<&str>) -> Option<MissingInteraction> {
     let mut pairs = candidates(fit);
     pairs.retain(|(a, b)| with.is_none_or(|name| a.name() == name || b.name() == name));
-    if pairs.is_empty() {
-        return None;
-    }
-    let residuals = cell_residuals(fit);
-    let scored = pairs.into_iter().map(|(a, b)| (explained(a, b, &residuals), a, b));
+    let scored = pairs.into_par_iter().map(|(a, b)| (explained(fit, a, b), a, b));
     let (_, a, b) = scored.filter(|(score, ..)| *score > 0.0).max_by(|x, y| x.0.total_cmp(&y.0))?;
     let name = format!("{}:{}", a.name(), b.name());
     Some(MissingInteraction { flag: fit.cells.layout.flag_adding(b.side(), &name), name })
