@@ -28,7 +28,8 @@ pub struct Residuals<'a> {
 
 struct ClusterScores {
     scores: Vec<Sparse>,
-    squares: OuterSum,
+    /// Their squares, where one matrix is quicker.
+    summed: Option<OuterSum>,
     /// The place of each unit's cluster in `scores`.
     places: Vec<usize>,
 }
@@ -51,7 +52,7 @@ impl ClusterScores {
             }
         }
         let scores = cluster_scores(fit, &members);
-        Some(Self { squares: OuterSum::new(scores.clone(), fit.design().params), scores, places })
+        Some(Self { summed: OuterSum::summed(&scores, fit.design().params), scores, places })
     }
 }
 
@@ -165,7 +166,10 @@ impl<'a> Residuals<'a> {
             (cluster, residual - misfit * tally.count * self.fit.weight(tally))
         });
         // Σ (direct − through the fit)², where only the cells' own clusters have a direct part.
-        let mut sum = clusters.squares.squares_along(response);
+        let mut sum = match &clusters.summed {
+            Some(summed) => summed.squares_along(response),
+            None => clusters.scores.iter().map(|score| sparse_dot(score, response).powi(2)).sum(),
+        };
         for (cluster, direct) in merged(direct.collect()) {
             sum += direct * (direct - 2.0 * sparse_dot(&clusters.scores[cluster], response));
         }

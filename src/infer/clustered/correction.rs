@@ -11,8 +11,9 @@ use rayon::prelude::*;
 
 use crate::data::{TIE, Tally};
 use crate::model::Fitted;
-use crate::solve::{Design, Patch, Sparse, chances, firth_by_cell};
+use crate::solve::{Design, Patch, Sparse, chances, expected_share, firth_by_cell};
 
+const BUCKETS: usize = 128;
 const MOST_STEPS: usize = 1000;
 /// In standard deviations of a row's residual.
 const NEGLIGIBLE: f64 = 1e-8;
@@ -23,8 +24,6 @@ fn coefficient(step: usize) -> f64 {
 
 /// What one cluster gives to the variance and to its floor.
 pub struct ClusterSums {
-    /// Its cells, each with its games.
-    pub games: Vec<(u32, f64)>,
     pub score: Sparse,
     /// m = Σ w x, by which an effect of the cluster would move the score.
     pub exposure: Sparse,
@@ -62,7 +61,8 @@ impl<'a> Corrector<'a> {
         }
     }
 
-    pub fn sums(&mut self, rows: &[ClusterCell]) -> ClusterSums {
+    pub fn sums(&mut self, cluster: &Cluster) -> ClusterSums {
+        let rows = &cluster.rows;
         self.patch.cover(rows.iter().map(|row| row.cell as usize));
         let weight =
             self.set_term(rows, |row, cell| (row.games * cell.weight, row.games * cell.cross));
@@ -70,15 +70,10 @@ impl<'a> Corrector<'a> {
         self.patch.solve(&self.term, &mut self.solved);
         let explained = exposure.iter().map(|&(param, m)| m * self.solved[param]).sum();
         let residual = self.set_term(rows, ClusterCell::residuals);
-        let games = rows.iter().map(|row| (row.cell, row.games)).collect();
-        ClusterSums {
-            games,
-            score: self.corrected_score(rows),
-            exposure,
-            weight,
-            residual,
-            explained,
+        if let Some(tie) = self.design.tie {
+            self.term[tie] += cluster.ties;
         }
+        ClusterSums { score: self.corrected_score(rows), exposure, weight, residual, explained }
     }
 
     /// Sets the term to Σ x · value for each row's values in η and τ, and gives the sum in η.
@@ -88,17 +83,20 @@ impl<'a> Corrector<'a> {
         rows: &[ClusterCell],
         mut values: impl FnMut(&ClusterCell, &PerGame) -> (f64, f64),
     ) -> f64 {
+        let term = &mut self.term[..];
         for &param in &self.patch.params {
-            self.term[param] = 0.0;
+            term[param] = 0.0;
         }
         let mut total = 0.0;
+        let mut total_in_tau = 0.0;
         for row in rows {
             let (in_eta, in_tau) = values(row, &self.cells[row.cell as usize]);
-            self.design.entries(row.cell as usize, |param, x| self.term[param] += x * in_eta);
-            if let Some(tie) = self.design.tie {
-                self.term[tie] += in_tau;
-            }
+            self.design.entries(row.cell as usize, |param, x| term[param] += x * in_eta);
             total += in_eta;
+            total_in_tau += in_tau;
+        }
+        if let Some(tie) = self.design.tie {
+            term[tie] = total_in_tau;
         }
         total
     }
@@ -192,7 +190,7 @@ impl PerGame {
         let point = &fit.point;
         let of_cell = |&eta: &f64| {
             let [win, tie, loss] = chances(eta, point.tau);
-            let [safety, weight, cross] = fit.safety(eta);
+            let [safety, weight, cross] = expected_share([win, tie, loss]);
             let risk = loss + tie / 2.0;
             Self {
                 safety,
@@ -224,76 +222,68 @@ pub struct ClusterCell {
     pub games: f64,
     /// Blue's wins and half of the ties.
     pub points: f64,
-    pub ties: f64,
 }
 
 impl ClusterCell {
-    /// The score in η and in τ.
+    /// The score in η, and that in τ less the ties.
     pub fn residuals(&self, cell: &PerGame) -> (f64, f64) {
         let in_eta = self.points * cell.risk - (self.games - self.points) * cell.safety;
-        let in_tau = self.ties - self.games * cell.tie;
+        let in_tau = -self.games * cell.tie;
         (in_eta + self.games * cell.firth_in_eta, in_tau + self.games * cell.firth_in_tau)
     }
 }
 
-/// The clusters that have games. Their rows are made when asked for, since all of them together
-/// would take as much memory as the tallies do.
-pub struct Clusters<'a> {
-    fit: &'a Fitted,
-    /// The places of the tallies, cluster by cluster.
-    members: Vec<u32>,
-    /// Where each cluster starts among those, and last where they end.
-    starts: Vec<usize>,
+/// The games of one cluster.
+pub struct Cluster {
+    pub rows: Vec<ClusterCell>,
+    ties: f64,
 }
 
-impl<'a> Clusters<'a> {
-    /// `cluster_of` gives a number below `count`.
-    pub fn new(fit: &'a Fitted, count: usize, cluster_of: impl Fn(&Tally) -> usize) -> Self {
-        let mut starts = vec![0; count + 1];
-        for tally in fit.tallies() {
-            starts[cluster_of(tally) + 1] += 1;
+impl Cluster {
+    /// Those that have games. `cluster_of` gives a number below `count`.
+    pub fn all(
+        fit: &Fitted,
+        count: usize,
+        cluster_of: impl Fn(&Tally) -> usize + Sync,
+    ) -> Vec<Self> {
+        // To write to many places at random is slow, so the tallies first go into a few buckets.
+        let shift = count.div_ceil(BUCKETS).next_power_of_two().ilog2();
+        let tallies = &fit.cells.tallies;
+        let mut buckets: Vec<Vec<u32>> =
+            (0..=count >> shift).map(|_| Vec::with_capacity(3 * tallies.len() / BUCKETS)).collect();
+        let mut sizes = vec![0u32; count];
+        for (tally, place) in tallies.iter().zip(0..).filter(|(tally, _)| fit.sees(tally)) {
+            let cluster = cluster_of(tally);
+            sizes[cluster] += 1;
+            buckets[cluster >> shift].push(place);
         }
-        for cluster in 0..count {
-            starts[cluster + 1] += starts[cluster];
-        }
-        let mut next = starts.clone();
-        let mut members = vec![0; starts[count]];
-        for (tally, place) in fit.cells.tallies.iter().zip(0..).filter(|(own, _)| fit.sees(own)) {
-            let next = &mut next[cluster_of(tally)];
-            members[*next] = place;
-            *next += 1;
-        }
-        starts.dedup();
-        Self { fit, members, starts }
-    }
-
-    pub fn count(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub fn rows(&self, cluster: usize) -> Vec<ClusterCell> {
-        let members = &self.members[self.starts[cluster]..self.starts[cluster + 1]];
-        let row = |&place: &u32| {
-            let tally = &self.fit.cells.tallies[place as usize];
-            let games = tally.count * self.fit.weight(tally);
-            let ties = if tally.share == TIE { games } else { 0.0 };
-            ClusterCell { cell: tally.cell, games, points: games * tally.share, ties }
-        };
-        let mut rows: Vec<ClusterCell> = members.iter().map(row).collect();
-        // The tallies of a cell lie together.
-        rows.dedup_by(|next, kept| {
-            let is_same = next.cell == kept.cell;
-            if is_same {
-                kept.games += next.games;
-                kept.points += next.points;
-                kept.ties += next.ties;
+        let of_bucket = |(places, sizes): (Vec<u32>, &[u32])| {
+            let empty = |&size: &u32| Self { rows: Vec::with_capacity(size as usize), ties: 0.0 };
+            let mut clusters: Vec<Self> = sizes.iter().map(empty).collect();
+            for places in places.chunks(256) {
+                // A loop that only fetches them waits for many at once.
+                let own: Vec<Tally> = places.iter().map(|&place| tallies[place as usize]).collect();
+                for tally in &own {
+                    let games = tally.count * fit.weight(tally);
+                    clusters[cluster_of(tally) % (1 << shift)].add(tally, games);
+                }
             }
-            is_same
-        });
-        rows
+            clusters.into_iter().filter(|cluster| !cluster.rows.is_empty())
+        };
+        buckets.into_par_iter().zip(sizes.par_chunks(1 << shift)).flat_map_iter(of_bucket).collect()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Vec<ClusterCell>> {
-        (0..self.count()).map(|cluster| self.rows(cluster))
+    /// The tallies of a cell must come together.
+    #[inline]
+    fn add(&mut self, tally: &Tally, games: f64) {
+        let points = games * tally.share;
+        self.ties += if tally.share == TIE { games } else { 0.0 };
+        match self.rows.last_mut() {
+            Some(row) if row.cell == tally.cell => {
+                row.games += games;
+                row.points += points;
+            }
+            _ => self.rows.push(ClusterCell { cell: tally.cell, games, points }),
+        }
     }
 }

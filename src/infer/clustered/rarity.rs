@@ -7,7 +7,7 @@
 //! half-width ≥ logit(its mean fitted share) − logit(L)
 //! ```
 
-use super::correction::{Clusters, PerGame};
+use super::correction::{Cluster, PerGame};
 use crate::model::{Fitted, Term};
 use crate::stats::{LowerBound, Unit};
 
@@ -90,7 +90,7 @@ pub fn of_levels(
     fit: &Fitted,
     term: &Term,
     cells: &[PerGame],
-    clusters: &Clusters,
+    clusters: &[Cluster],
 ) -> Vec<Option<Rarity>> {
     let mut outcomes = vec![LevelOutcomes::default(); term.labels.len()];
     // The second position, which only a pool has, sees each game from side B.
@@ -109,9 +109,9 @@ pub fn of_levels(
     let mut records: Vec<Option<WinsAndLosses>> = vec![None; term.labels.len()];
     let mut present = Vec::new();
     let mut in_doubt = term.rated_count();
-    for rows in clusters.iter() {
+    for cluster in clusters {
         for (position, levels) in term.cell_levels.iter().enumerate() {
-            for row in &rows {
+            for row in &cluster.rows {
                 let level = levels[row.cell as usize] as usize;
                 let record = records[level].get_or_insert_with(|| {
                     present.push(level);

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use super::correction::{ClusterSums, Clusters, Corrector, PerGame};
+use super::correction::{Cluster, ClusterSums, Corrector, PerGame};
 use super::rarity::Rarity;
 use super::{rarity, single_cells};
 use crate::data::Clustering;
@@ -24,12 +24,12 @@ pub struct Way {
     pub floor: Covariance,
     /// Whether the spread of the clusters' own effects could be estimated.
     pub has_effect: bool,
-    exposure: Exposure,
+    clusters: Vec<Cluster>,
     /// By row of the readout.
     rarities: HashMap<usize, Rarity>,
 }
 
-fn rarities(fit: &Fitted, cells: &[PerGame], clusters: &Clusters) -> HashMap<usize, Rarity> {
+fn rarities(fit: &Fitted, cells: &[PerGame], clusters: &[Cluster]) -> HashMap<usize, Rarity> {
     let of_section = |section: &Section| -> Vec<(usize, Rarity)> {
         let Some(term) = section.term else { return Vec::new() };
         let floors = rarity::of_levels(fit, &fit.terms[term], cells, clusters);
@@ -41,24 +41,22 @@ fn rarities(fit: &Fitted, cells: &[PerGame], clusters: &Clusters) -> HashMap<usi
 }
 
 impl Way {
-    fn new(fit: &Fitted, cells: &[PerGame], name: &str, clusters: &Clusters) -> Result<Self> {
-        let (count, params) = (clusters.count(), fit.design().params);
+    fn new(fit: &Fitted, cells: &[PerGame], name: &str, clusters: Vec<Cluster>) -> Result<Self> {
+        let (count, params) = (clusters.len(), fit.design().params);
         check_count(name, count)?;
         fit.point.factor.invert();
-        let mut exposure = Exposure::default();
         let mut scores = OuterSum::empty(count, params);
         let mut effect = TaskEffect::new(count, params);
         // Only one batch of the clusters' vectors is in memory at a time.
-        let batch = 4096.max(32 * params);
-        for first in (0..count).step_by(batch) {
-            let sums = |corrector: &mut Corrector, cluster: usize| {
+        for batch in clusters.chunks(4096.max(32 * params)) {
+            let sums = |corrector: &mut Corrector, cluster: &Cluster| {
                 interrupt::check()?;
-                Ok(corrector.sums(&clusters.rows(cluster)))
+                Ok(corrector.sums(cluster))
             };
-            let own = (first..count.min(first + batch)).into_par_iter();
-            let mut sums: Vec<ClusterSums> =
-                own.map_init(|| Corrector::new(fit, cells), sums).collect::<Result<_>>()?;
-            exposure.clusters.extend(sums.iter_mut().map(|own| std::mem::take(&mut own.games)));
+            let mut sums: Vec<ClusterSums> = batch
+                .par_iter()
+                .map_init(|| Corrector::new(fit, cells), sums)
+                .collect::<Result<_>>()?;
             let own_scores = sums.iter_mut().map(|own| std::mem::take(&mut own.score)).collect();
             rayon::join(|| scores.add(own_scores), || effect.add(fit, sums));
         }
@@ -77,28 +75,26 @@ impl Way {
                 variance: variance.unwrap_or(0.0),
             },
             has_effect: variance.is_some(),
-            exposure,
-            rarities: rarities(fit, cells, clusters),
+            rarities: rarities(fit, cells, &clusters),
+            clusters,
         })
     }
 
     fn of_matchups(fit: &Fitted, cells: &[PerGame]) -> Result<Self> {
         let MatchupNumbers { of_cell, count } = MatchupNumbers::new(fit);
-        let clusters = Clusters::new(fit, count, |tally| of_cell[tally.cell as usize]);
+        let clusters = Cluster::all(fit, count, |tally| of_cell[tally.cell as usize]);
         if fit.design().tie.is_some() || count < fit.counts.played().count() {
-            return Self::new(fit, cells, MATCHUP, &clusters);
+            return Self::new(fit, cells, MATCHUP, clusters);
         }
         let ([corrected, floor], has_effect) =
-            single_cells::covariances(fit, cells, clusters.iter().flatten());
+            single_cells::covariances(fit, cells, clusters.iter().map(|cluster| cluster.rows[0]));
         Ok(Self {
             name: MATCHUP.to_owned(),
             corrected,
             floor,
             has_effect,
-            exposure: Exposure {
-                clusters: clusters.iter().map(|rows| vec![(rows[0].cell, rows[0].games)]).collect(),
-            },
             rarities: rarities(fit, cells, &clusters),
+            clusters,
         })
     }
 }
@@ -115,8 +111,8 @@ impl Clustered {
         let mut ways = Vec::new();
         for Clustering { name, names, of_unit } in &fit.cells.clusterings {
             let clusters =
-                Clusters::new(fit, names.len(), |tally| of_unit[tally.cluster as usize] as usize);
-            ways.push(Way::new(fit, &cells, name, &clusters)?);
+                Cluster::all(fit, names.len(), |tally| of_unit[tally.cluster as usize] as usize);
+            ways.push(Way::new(fit, &cells, name, clusters)?);
         }
         if matchups::are_clusters(fit) {
             ways.push(Way::of_matchups(fit, &cells)?);
@@ -131,12 +127,13 @@ impl Clustered {
 
     /// For each way, the degrees of freedom of at most eight gradients.
     pub fn degrees(&self, fit: &Fitted, gradients: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        self.ways.iter().map(|way| way.exposure.degrees(fit, &self.cells, gradients)).collect()
+        self.ways.iter().map(|way| way.degrees(fit, &self.cells, gradients)).collect()
     }
 
     /// About how many steps the degrees of freedom of one estimand take.
     pub fn work(&self, fit: &Fitted) -> usize {
-        let rows: usize = self.ways.iter().map(|way| way.exposure.rows()).sum();
+        let clusters = self.ways.iter().flat_map(|way| &way.clusters);
+        let rows: usize = clusters.map(|cluster| cluster.rows.len()).sum();
         rows + self.cells.len() * fit.terms.len() + 4 * fit.design().dense().pow(2)
     }
 
@@ -146,28 +143,17 @@ impl Clustered {
     }
 }
 
-/// Degrees of freedom: in effect, how many clusters an estimand rests on, less one. With c its
-/// gradient, a = Bc, and I_g a cluster's part of the information:
-///
-/// ```text
-/// h_g = aᵀ I_g a      df = max(1, (cᵀa)² / Σ h_g² − 1)
-/// ```
-///
-/// cᵀa is Σ h_g, and with a prior also the part of the variance that needs no estimating.
-///
-/// The cells and games of every cluster, which is all that the degrees of freedom depend on.
-#[derive(Default)]
-pub struct Exposure {
-    clusters: Vec<Vec<(u32, f64)>>,
-}
-
-impl Exposure {
-    pub fn rows(&self) -> usize {
-        self.clusters.iter().map(Vec::len).sum()
-    }
-
-    /// For at most [`WIDTH`] gradients, which share one pass over the rows.
-    pub fn degrees(&self, fit: &Fitted, cells: &[PerGame], gradients: &[Vec<f64>]) -> Vec<f64> {
+impl Way {
+    /// Degrees of freedom: in effect, how many clusters an estimand rests on, less one. With c its
+    /// gradient, a = Bc, and I_g a cluster's part of the information:
+    ///
+    /// ```text
+    /// h_g = aᵀ I_g a      df = max(1, (cᵀa)² / Σ h_g² − 1)
+    /// ```
+    ///
+    /// cᵀa is Σ h_g, and with a prior also the part of the variance that needs no estimating. Up
+    /// to [`WIDTH`] gradients share one pass over the rows.
+    fn degrees(&self, fit: &Fitted, cells: &[PerGame], gradients: &[Vec<f64>]) -> Vec<f64> {
         let design = fit.design();
         // Scaled so that cᵀa is 1, which keeps the squares of any covariate's units in range.
         let mut influence = vec![Lanes::default(); design.params];
@@ -190,10 +176,10 @@ impl Exposure {
                     let in_eta = eta * (eta * game.weight + tau * (2.0 * game.cross));
                     per_game.push(in_eta + tau * tau * game.tie_weight);
                 }
-                for rows in &self.clusters {
+                for cluster in &self.clusters {
                     let mut h = Lanes::default();
-                    for &(cell, games) in rows {
-                        h += per_game[cell as usize] * games;
+                    for row in &cluster.rows {
+                        h += per_game[row.cell as usize] * row.games;
                     }
                     squares += h * h;
                 }
