@@ -53,6 +53,7 @@ mod shared;
 mod solve;
 mod stats;
 mod store;
+mod vectorised;
 mod verbs;
 
 #[doc(hidden)]

@@ -2,8 +2,9 @@
 
 use super::design::{Counts, Design};
 use super::information::Curvature;
-use super::lanes::{Lanes, WIDTH, vectorised};
+use super::lanes::{Lanes, WIDTH};
 use super::parallel::{RUN, filled, in_runs};
+use crate::vectorised::vectorised;
 
 /// The chances of a win and of a loss in a run of cells. Each keeps its relative precision when tiny.
 pub struct RunChances {

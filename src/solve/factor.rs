@@ -17,9 +17,10 @@ use rayon::prelude::*;
 use super::dense::{self, PANEL};
 use super::design::Design;
 use super::information::Information;
-use super::lanes::{Lanes, vectorised};
+use super::lanes::Lanes;
 use super::parallel::{map_cells, shared_out, sum_in_parts};
 use super::vectors::{add_scaled, dot};
+use crate::vectorised::vectorised;
 
 #[derive(Clone, Debug)]
 pub struct Factor {

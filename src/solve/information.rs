@@ -14,9 +14,9 @@ use rayon::prelude::*;
 
 use super::dense::{self, PANEL};
 use super::design::Design;
-use super::lanes::vectorised;
 use super::parallel::{filled, shared_out, sum_in_parts};
 use super::vectors::{Sparse, add_scaled, dot, sparse_dot};
+use crate::vectorised::vectorised;
 
 /// Second derivatives by cell: in η, in η and τ, and summed in τ.
 #[derive(Clone, Debug, Default)]

@@ -7,9 +7,10 @@ use super::dense::{self, PANEL};
 use super::design::Design;
 use super::factor::{Factor, is_full, panel};
 use super::information::Information;
-use super::lanes::{Lanes, WIDTH, vectorised};
+use super::lanes::{Lanes, WIDTH};
 use super::parallel::sum_in_parts;
 use super::vectors::{add_scaled, densify, dot, sparse_dot};
+use crate::vectorised::vectorised;
 
 /// The most numbers that are kept for this.
 const MOST_ENTRIES: usize = 1 << 23;

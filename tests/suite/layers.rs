@@ -11,7 +11,7 @@ use crate::support::project;
 /// Each may import from itself and from those before it.
 const LAYERS: &[&[&str]] = &[
     &["message"],
-    &["examples", "scale", "limits", "interrupt", "progress", "shared", "ledger"],
+    &["examples", "scale", "limits", "interrupt", "progress", "shared", "ledger", "vectorised"],
     &["stats"],
     &["data"],
     &["audit"],

@@ -18,7 +18,8 @@ use rayon::prelude::*;
 
 use super::strata::Strata;
 use crate::model::{Fitted, Term};
-use crate::solve::lanes::{Lanes, WIDTH, vectorised};
+use crate::solve::lanes::{Lanes, WIDTH};
+use crate::vectorised::vectorised;
 
 /// An offset below this is rounding error.
 const NO_OFFSET: f64 = 1e-9;

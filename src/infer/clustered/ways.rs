@@ -14,9 +14,10 @@ use crate::interrupt;
 use crate::message::topics::intervals::IntervalError;
 use crate::message::{Flag, Result};
 use crate::model::{Fitted, Section};
-use crate::solve::lanes::{Lanes, WIDTH, vectorised};
+use crate::solve::lanes::{Lanes, WIDTH};
 use crate::solve::{OuterSum, Sparse, SparseSandwich, densify, dot};
 use crate::stats::Reference;
+use crate::vectorised::vectorised;
 
 pub struct Way {
     pub name: String,

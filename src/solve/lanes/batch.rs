@@ -2,8 +2,9 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
-use super::vector::{Lanes, WIDTH, add_multiples, vectorised};
+use super::vector::{Lanes, WIDTH, add_multiples};
 use crate::solve::design::Design;
+use crate::vectorised::vectorised;
 
 /// Each pass reads every cell's games, so they are kept as small as they can be.
 enum LaneGames {

@@ -9,4 +9,4 @@ mod vector;
 pub use batch::{CellGames, LaneBatch};
 pub use firth::leverages;
 pub use kernel::Solver;
-pub use vector::{Lanes, WIDTH, vectorised};
+pub use vector::{Lanes, WIDTH};

@@ -5,8 +5,6 @@
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
 
-use pulp::Arch;
-
 use crate::solve::vectors::Scalar;
 
 pub const WIDTH: usize = 8;
@@ -114,11 +112,6 @@ impl Lanes {
         }
         (even + odd * r) * rounded.map(|k| f64::from_bits(k.to_bits().wrapping_add(1023) << 52))
     }
-}
-
-/// Runs `work`, compiled for the widest vectors of this machine. Mark it `#[inline(always)]`.
-pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    Arch::new().dispatch(work)
 }
 
 /// Adds `lanes` times each value to its sum. Given one plain loop, the compiler would vectorise
