@@ -48,7 +48,8 @@ fn print_example(matches: &ArgMatches) -> Result<u8> {
     Ok(0)
 }
 
-fn command() -> Command {
+/// The command line, with these of the verbs.
+fn command(verbs: &'static [Command]) -> Command {
     let mut root = RunOptions::augment_args(Command::new("arenafit"))
         .about("Ratings with honest intervals for red-team-against-blue-team games")
         .after_help(
@@ -65,7 +66,7 @@ fn command() -> Command {
   arenafit example rounds -o rounds.csv
   arenafit replay arena rounds.csv -o ratings.svg",
         );
-    for verb in COMMANDS.iter() {
+    for verb in verbs {
         if let Some(system) = verb.get_name().strip_prefix("replay.") {
             replay = replay.subcommand(verb.clone().name(system));
         }
@@ -83,7 +84,7 @@ fn command() -> Command {
         "Tables:\n{}\nExample:\n  arenafit example jailbreakbench -o jailbreakbench.csv",
         tables.collect::<String>()
     ));
-    let others = COMMANDS.iter().filter(|verb| !verb.get_name().contains('.'));
+    let others = verbs.iter().filter(|verb| !verb.get_name().contains('.'));
     help::arranged(
         with_verbs(root)
             .subcommands(others)
@@ -150,7 +151,7 @@ fn run(mut matches: &ArgMatches) -> Result<u8> {
     }
     let mut script = Vec::new();
     if let Some(&shell) = matches.get_one::<Shell>("SHELL") {
-        clap_complete::generate(shell, &mut command(), "arenafit", &mut script);
+        clap_complete::generate(shell, &mut command(&COMMANDS), "arenafit", &mut script);
     }
     output::print(&script).map(|()| 0)
 }
@@ -183,7 +184,12 @@ fn verbs_with_option(usage: &clap::Error) -> Option<Error> {
 /// binary can reach it, and is no part of the library's interface.
 pub fn run_command(words: Vec<OsString>) -> u8 {
     let is_brief = words.iter().any(|word| word == "-h");
-    let parser = if is_brief { command().mut_subcommands(help::shortened) } else { command() };
+    // To build every verb's options would take as long as a small fit does.
+    let parser = match words.get(1).and_then(|word| verbs::named(word.to_str()?)) {
+        Some((_, verb)) => command(std::slice::from_ref(verb)),
+        None => command(&COMMANDS),
+    };
+    let parser = if is_brief { parser.mut_subcommands(help::shortened) } else { parser };
     match parser.try_get_matches_from(words) {
         Ok(matches) => run(&matches).unwrap_or_else(refuse),
         Err(mut usage) if usage.use_stderr() => {

@@ -25,7 +25,7 @@ pub mod safety;
 pub mod simulate;
 pub mod table;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use clap::Command;
 use serde_json::{Map, Value};
@@ -68,9 +68,11 @@ pub const VERBS: &[Listing] = &[
 pub static COMMANDS: LazyLock<Vec<Command>> =
     LazyLock::new(|| VERBS.iter().map(Listing::command).collect());
 
-/// The verb of this name, and its options.
+/// The verb of this name, and its options. No other verb's are built.
 pub fn named(name: &str) -> Option<(&'static Listing, &'static Command)> {
-    VERBS.iter().zip(&*COMMANDS).find(|(verb, _)| verb.name == name)
+    static BUILT: [OnceLock<Command>; VERBS.len()] = [const { OnceLock::new() }; VERBS.len()];
+    let (verb, built) = VERBS.iter().zip(&BUILT).find(|(verb, _)| verb.name == name)?;
+    Some((verb, built.get_or_init(|| verb.command())))
 }
 
 /// Adds the caller's options to `settings`, after any file that they name as `config`. Gives the
