@@ -31,7 +31,7 @@ const LAYERS: &[&[&str]] = &[
     &["verbs"],
     &["cli"],
     &["python", "generated"],
-    &["lib"],
+    &["lib", "allocator"],
 ];
 
 fn layer(file: &str) -> usize {
