@@ -51,9 +51,9 @@ pub fn fill_from_counts(
 /// refit from zero finds the one that a fit would.
 const LEAST_GAMES_FOR_FIRTH: f64 = 10.0;
 
-fn missing_levels(fit: &Fitted, games: impl Fn(usize) -> f64) -> Vec<usize> {
+fn missing_levels(fit: &Fitted, is_played: impl Fn(usize) -> bool) -> Vec<usize> {
     let is_level = |param: usize| !fit.held[param] && Some(param) != fit.structure.intercept;
-    (0..fit.design().first_number).filter(|&param| is_level(param) && games(param) == 0.0).collect()
+    (0..fit.design().first_number).filter(|&param| is_level(param) && !is_played(param)).collect()
 }
 
 struct Refitter<'a, S, Keep> {
@@ -111,7 +111,7 @@ impl<S: RefitSamples, T, Keep: Fn(usize, Option<Refit>, Vec<usize>) -> T> Refitt
                 games[param as usize] += counts.games(cell);
             }
         }
-        (self.keep)(number, refit, missing_levels(self.fit, |param| games[param]))
+        (self.keep)(number, refit, missing_levels(self.fit, |param| games[param] > 0.0))
     }
 
     fn has_full_rank(&self, played: impl Fn(usize) -> bool) -> bool {
@@ -127,14 +127,14 @@ impl<S: RefitSamples, T, Keep: Fn(usize, Option<Refit>, Vec<usize>) -> T> Refitt
             spare.unwrap_or_else(|| LaneBatch::new(design, self.samples.has_few_games()));
         self.samples.fill(design, &mut batch, first);
         // Without a prior, a missing level shows as a loss of rank.
-        let level_games = (!fit.prior.is_empty()).then(|| batch.level_games(design));
+        let played = (!fit.prior.is_empty()).then(|| batch.played_levels(design));
         let solved = self.solver.solve(&batch);
         for (lane, (theta, kept)) in solved.into_iter().zip(kept).enumerate() {
             let has_rank =
                 |_: &Vec<f64>| self.has_full_rank(|cell| batch.games(cell).0[lane] > 0.0);
             let Some(theta) = theta.filter(has_rank) else { continue };
-            let missing = match &level_games {
-                Some(games) => missing_levels(fit, |param| games[param].0[lane]),
+            let missing = match &played {
+                Some(played) => missing_levels(fit, |param| played[param][lane]),
                 None => Vec::new(),
             };
             let refit = Refit { theta, separated: false, lost: Vec::new() };

@@ -1,6 +1,8 @@
 //! Draws with replacement: of games by Walker's alias tables, which take one random word and no
 //! search, and of whole clusters.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 use statrs::distribution::{Discrete, Poisson};
 
@@ -21,11 +23,12 @@ pub fn with_replacement(items: &[u32], random: &mut RandomStream) -> Vec<f64> {
 #[derive(Clone, Copy)]
 struct AliasColumn {
     keep: u32,
-    /// Its own value, then its alias. Indexing spares a branch that could not be predicted.
-    values: [u32; 2],
+    alias: u32,
 }
 
 pub struct AliasTable {
+    /// The value of the first column. The others count up from it.
+    first: u32,
     columns: Vec<AliasColumn>,
 }
 
@@ -34,19 +37,19 @@ impl AliasTable {
     pub fn new(weights: &[f64], first: u32) -> Self {
         let scale = weights.len() as f64 / weights.iter().sum::<f64>();
         let mut heights: Vec<f64> = weights.iter().map(|weight| weight * scale).collect();
-        let full = |i: usize| AliasColumn { keep: u32::MAX, values: [first + i as u32; 2] };
+        let full = |i: usize| AliasColumn { keep: u32::MAX, alias: i as u32 };
         let mut columns: Vec<AliasColumn> = (0..weights.len()).map(full).collect();
         let (mut short, mut tall): (Vec<usize>, Vec<usize>) =
             (0..weights.len()).partition(|&i| heights[i] < 1.0);
         while let (Some(low), Some(&high)) = (short.pop(), tall.last()) {
             columns[low].keep = (heights[low] * 2f64.powi(32)) as u32;
-            columns[low].values[1] = first + high as u32;
+            columns[low].alias = high as u32;
             heights[high] -= 1.0 - heights[low];
             if heights[high] < 1.0 {
                 short.extend(tall.pop());
             }
         }
-        Self { columns }
+        Self { first, columns }
     }
 
     /// The tails left out hold less than 10⁻¹⁰.
@@ -59,15 +62,16 @@ impl AliasTable {
     }
 
     pub fn highest(&self) -> u32 {
-        self.columns.last().map_or(0, |column| column.values[0])
+        self.first + self.columns.len().saturating_sub(1) as u32
     }
 
     /// The high half of the product picks the column, and the low half is uniform within it.
     #[inline(always)]
     pub fn draw(&self, random: u32) -> u32 {
         let scaled = u64::from(random) * self.columns.len() as u64;
-        let column = &self.columns[(scaled >> 32) as usize];
-        column.values[usize::from(scaled as u32 >= column.keep)]
+        let own = (scaled >> 32) as u32;
+        let AliasColumn { keep, alias } = self.columns[own as usize];
+        self.first + select_unpredictable((scaled as u32) < keep, own, alias)
     }
 }
 

@@ -6,7 +6,7 @@ use rand_distr::{Binomial, Poisson};
 
 use super::audited::Audited;
 use super::replacement::{AliasTable, ClusterDraws};
-use crate::data::random::{RandomStream, stream};
+use crate::data::random::{RandomStream, fill_in_step, stream};
 use crate::data::{TIE, Tally};
 use crate::infer::clusters;
 use crate::infer::refitting::{RefitSamples, fill_from_counts};
@@ -129,18 +129,13 @@ pub struct Resampler<'a> {
     seed: u64,
 }
 
-/// Random words for the next so many tallies. Drawn in a run, they cost a third as much.
+/// Random words are drawn for so many tallies at a time. The numbers of a seed depend on this.
 const WORDS: usize = 256;
 
-#[inline(never)]
-fn refill(words: &mut [u32; WORDS], random: &mut RandomStream) {
-    // A copy of the state stays in registers.
-    let mut own = random.clone();
-    for pair in words.as_chunks_mut::<2>().0 {
-        let both = own.next_u64();
-        *pair = [both as u32, (both >> 32) as u32];
-    }
-    *random = own;
+/// Each random number gives the words of two tallies.
+#[inline(always)]
+fn word_of(tally: usize, number: u64) -> u32 {
+    (number >> (tally % 2 * 32)) as u32
 }
 
 #[cold]
@@ -159,18 +154,16 @@ fn draw_run(
     drawn: &mut [[i32; WIDTH]; WORDS],
     untabled: &mut Vec<Lanes>,
 ) {
-    let mut words = [[0; WORDS]; WIDTH];
-    for (words, random) in words.iter_mut().zip(&mut *streams) {
-        refill(words, random);
-    }
+    let mut numbers = [[0; WIDTH]; WORDS / 2];
+    fill_in_step(streams, &mut numbers);
     for (i, (drawn, &table)) in drawn.iter_mut().zip(table_of).enumerate() {
         let Some(table) = tables.get(table as usize) else {
             let draws = streams.each_mut().map(|random| untabled_poisson(tallies[i].count, random));
             untabled.insert(0, Lanes(draws));
             continue;
         };
-        for (drawn, words) in drawn.iter_mut().zip(&words) {
-            *drawn = table.draw(words[i]) as i32;
+        for (drawn, &number) in drawn.iter_mut().zip(&numbers[i / 2]) {
+            *drawn = table.draw(word_of(i, number)) as i32;
         }
     }
 }
@@ -224,16 +217,16 @@ impl<'a> Resampler<'a> {
         batch: &mut LaneBatch,
         mut drawn: impl FnMut(usize, &Tally) -> Lanes,
     ) {
-        let mut next = 0;
+        let (tallies, mut next) = (&self.tallies[..], 0);
         let is_weighted = self.fit.is_weighted();
         let has_ties = design.tie.is_some();
         batch.fill(
             design,
             #[inline(always)]
-            |cell| {
+            move |cell| {
                 let mut sums = CellGames::default();
                 while let Some(tally) =
-                    self.tallies.get(next).filter(|tally| tally.cell as usize == cell)
+                    tallies.get(next).filter(|tally| tally.cell as usize == cell)
                 {
                     let mut weighted = drawn(next, tally);
                     if is_weighted {
@@ -241,8 +234,8 @@ impl<'a> Resampler<'a> {
                     }
                     sums.wins += weighted * tally.share;
                     sums.games += weighted;
-                    if has_ties && tally.share == TIE {
-                        sums.ties += weighted;
+                    if has_ties {
+                        sums.ties += weighted * f64::from(tally.share == TIE);
                     }
                     next += 1;
                 }
@@ -271,13 +264,14 @@ impl RefitSamples for Resampler<'_> {
                 }
             }
             ResamplingScheme::Poisson { tables, table_of } => {
-                let mut words = [0; WORDS];
+                let mut numbers = [0; WORDS / 2];
                 for (i, (tally, &table)) in self.tallies.iter().zip(table_of).enumerate() {
                     if i % WORDS == 0 {
-                        refill(&mut words, &mut random);
+                        numbers.fill_with(|| random.next_u64());
                     }
+                    let word = word_of(i, numbers[i % WORDS / 2]);
                     match tables.get(table as usize) {
-                        Some(table) => add(tally, f64::from(table.draw(words[i % WORDS]))),
+                        Some(table) => add(tally, f64::from(table.draw(word))),
                         None => add(tally, untabled_poisson(tally.count, &mut random)),
                     }
                 }
@@ -322,7 +316,7 @@ impl RefitSamples for Resampler<'_> {
                         }
                         match table_of[i] {
                             NO_TABLE => untabled.pop().unwrap_or_default(),
-                            _ => Lanes::widened(drawn[i % WORDS]),
+                            _ => Lanes::widened(&drawn[i % WORDS]),
                         }
                     },
                 );

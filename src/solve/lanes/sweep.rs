@@ -3,7 +3,7 @@
 //! A cell's odds are a product of per-level exponentials. In Davidson's model they are their square
 //! roots, and a cell's share is the chance of a win and half that of a tie.
 
-use super::batch::LaneBatch;
+use super::batch::{LaneBatch, shared_param};
 use super::vector::{Lanes, add_multiples};
 use crate::solve::design::Design;
 use crate::solve::parallel::map_cells;
@@ -11,7 +11,6 @@ use crate::solve::vectors::dot;
 
 pub struct Sweep<'a> {
     design: &'a Design,
-    /// The parameter that every cell has in its last slot, as it does an intercept.
     shared: Option<usize>,
     /// The full data's slopes, what they multiply each cell's odds by, and each covariate's
     /// largest magnitude.
@@ -20,11 +19,12 @@ pub struct Sweep<'a> {
     reaches: Vec<f64>,
 }
 
-/// How many slots a cell has. Where these are constants, the loops over them are unrolled.
-#[derive(Clone, Copy, PartialEq)]
+/// How many slots and covariates a cell has. Where these are constants, the loops over them are unrolled.
+#[derive(Clone, Copy)]
 struct Slots {
     all: usize,
     shared: usize,
+    numeric: usize,
 }
 
 fn exponent(design: &Design) -> f64 {
@@ -33,11 +33,6 @@ fn exponent(design: &Design) -> f64 {
 
 impl<'a> Sweep<'a> {
     pub fn new(design: &'a Design, start: &'a [f64]) -> Self {
-        let slots = design.signs.len();
-        let mut last_slots = design.slots.iter().skip(slots - 1).step_by(slots);
-        let shared = last_slots.next().filter(|&first| {
-            slots > 1 && design.signs[slots - 1] > 0.0 && last_slots.all(|other| other == first)
-        });
         let slopes = &start[design.first_number..][..design.numeric];
         let odds = |cell| {
             (exponent(design) * dot(slopes, design.numbers_of(cell))).clamp(-700.0, 700.0).exp()
@@ -52,7 +47,7 @@ impl<'a> Sweep<'a> {
         };
         Self {
             design,
-            shared: shared.map(|&param| param as usize),
+            shared: shared_param(design),
             slopes,
             slope_odds: map_cells(if design.numeric > 0 { design.cells } else { 0 }, odds),
             reaches: (0..design.numeric).map(reach).collect(),
@@ -68,25 +63,31 @@ impl<'a> Sweep<'a> {
         gradient: &mut [Lanes],
         diagonal: &mut [Lanes],
     ) {
-        let Design { signs, numeric, tie, .. } = self.design;
+        let Design { ref signs, numeric, tie, .. } = *self.design;
         let sums = (gradient, diagonal);
-        let slots = Slots { all: signs.len(), shared: usize::from(self.shared.is_some()) };
-        let pool = Slots { all: 2, shared: 0 };
-        match (*numeric > 0, tie.is_some()) {
-            (false, false) if slots == pool => {
-                self.over_cells::<false, false>(pool, batch, theta, sums)
-            }
-            (false, false) if slots.shared == 1 => self.design.unrolled(
+        let shared = usize::from(self.shared.is_some());
+        let pool = |numeric| Slots { all: 2, shared: 0, numeric };
+        match (Slots { all: signs.len(), shared, numeric }) {
+            slots if tie.is_some() => self.over_cells::<true>(slots, batch, theta, sums),
+            Slots { all: 2, shared: 0, numeric } => match numeric {
+                0 => self.over_cells::<false>(pool(0), batch, theta, sums),
+                1 => self.over_cells::<false>(pool(1), batch, theta, sums),
+                // As many as the style controls of a chatbot arena.
+                4 => self.over_cells::<false>(pool(4), batch, theta, sums),
+                _ => self.over_cells::<false>(pool(numeric), batch, theta, sums),
+            },
+            Slots { shared: 1, numeric: 0, .. } => self.design.unrolled(
                 #[inline(always)]
-                |all| self.over_cells::<false, false>(Slots { all, shared: 1 }, batch, theta, sums),
+                |all| {
+                    self.over_cells::<false>(
+                        Slots { all, shared: 1, numeric: 0 },
+                        batch,
+                        theta,
+                        sums,
+                    )
+                },
             ),
-            (false, false) => self.over_cells::<false, false>(slots, batch, theta, sums),
-            (true, false) if slots == pool => {
-                self.over_cells::<true, false>(pool, batch, theta, sums)
-            }
-            (true, false) => self.over_cells::<true, false>(slots, batch, theta, sums),
-            (false, true) => self.over_cells::<false, true>(slots, batch, theta, sums),
-            (true, true) => self.over_cells::<true, true>(slots, batch, theta, sums),
+            slots => self.over_cells::<false>(slots, batch, theta, sums),
         }
     }
 
@@ -106,9 +107,9 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline(always)]
-    fn over_cells<const NUMERIC: bool, const TIES: bool>(
+    fn over_cells<const TIES: bool>(
         &self,
-        Slots { all, shared }: Slots,
+        Slots { all, shared, numeric }: Slots,
         batch: &LaneBatch,
         theta: &[Lanes],
         (gradient, diagonal): (&mut [Lanes], &mut [Lanes]),
@@ -130,7 +131,9 @@ impl<'a> Sweep<'a> {
         let (changes, is_near) = self.slope_changes(theta);
         let mut expected = vec![Lanes::default(); 2 * levels];
         let mut expected_ties = Lanes::default();
-        let slope_gradient = &mut gradient[levels..];
+        let mut expected_slopes = vec![Lanes::default(); numeric];
+        let (changes, all_numbers, slope_odds) =
+            (&changes[..numeric], &design.numbers[..], &self.slope_odds[..]);
         let mut cell = 0;
         // Cells with the same first slot lie together, so its sums stay in registers.
         while cell < design.cells {
@@ -148,13 +151,15 @@ impl<'a> Sweep<'a> {
                 for (&param, &offset) in others() {
                     odds = odds * powers[param as usize + offset];
                 }
-                if NUMERIC {
-                    let mut eta = Lanes::default();
-                    for (change, &value) in changes.iter().zip(design.numbers_of(cell)) {
+                let numbers =
+                    if numeric > 0 { &all_numbers[cell * numeric..][..numeric] } else { &[] };
+                if let Some((&first, numbers)) = numbers.split_first() {
+                    let mut eta = changes[0] * first;
+                    for (change, &value) in changes[1..].iter().zip(numbers) {
                         eta += *change * value;
                     }
                     odds = odds
-                        * self.slope_odds[cell]
+                        * slope_odds[cell]
                         * if is_near { eta.exp_near_zero() } else { eta.exp() };
                 }
                 let games = batch.games(cell);
@@ -175,9 +180,7 @@ impl<'a> Sweep<'a> {
                 for (&param, &offset) in others() {
                     expected[param as usize + offset] += wins;
                 }
-                if NUMERIC {
-                    add_multiples(slope_gradient, wins * -1.0, design.numbers_of(cell));
-                }
+                add_multiples(&mut expected_slopes[..numeric], wins, numbers);
                 cell += 1;
             }
             expected[first as usize + offsets[0]] += run_wins;
@@ -187,6 +190,9 @@ impl<'a> Sweep<'a> {
             if let Some(curvature) = diagonal.get_mut(first as usize) {
                 *curvature += run_variance;
             }
+        }
+        for (gradient, expected) in gradient[levels..].iter_mut().zip(expected_slopes) {
+            *gradient -= expected;
         }
         if let Some(tie) = design.tie {
             gradient[tie] -= expected_ties;

@@ -23,9 +23,9 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn widened<T: Into<f64>>(values: [T; WIDTH]) -> Self {
+    pub fn widened<T: Into<f64> + Copy>(values: &[T; WIDTH]) -> Self {
         let mut wide = Self::default();
-        for (wide, value) in wide.0.iter_mut().zip(values) {
+        for (wide, &value) in wide.0.iter_mut().zip(values) {
             *wide = value.into();
         }
         wide
