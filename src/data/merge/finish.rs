@@ -8,7 +8,7 @@ use std::cmp::{Ordering, Reverse};
 use hashbrown::{HashMap, HashTable};
 use rayon::prelude::*;
 
-use super::merger::{Merger, Outcome, as_games, share_words, take};
+use super::merger::{Merger, Outcome, as_games, take};
 use super::singles::RESULT_BITS;
 use super::units::UnitNumbers;
 use crate::data::cells::{Cells, Origin, Review, Tally};
@@ -183,28 +183,66 @@ fn prefix_of(columns: &[KeyField]) -> impl Fn(&[u32]) -> u64 {
     }
 }
 
+/// Writes the names that lie in the lowest bits of a word.
+#[inline(always)]
+fn unpack(mut word: u64, fields: &[KeyField], names: &mut [u32]) {
+    for field in fields.iter().rev() {
+        names[field.dictionary] = (word & ((1 << field.bits) - 1)) as u32;
+        word >>= field.bits;
+    }
+}
+
+/// Takes any games of this word from the start of a list that has no word twice.
+#[inline(always)]
+fn take_games(singles: &mut &[(u64, u64)], word: u64) -> u64 {
+    let Some(&(first, games)) = singles.first() else { return 0 };
+    // Which thread saw a game is as good as random, and arithmetic needs no branch.
+    *singles = &singles[usize::from(first == word)..];
+    games * u64::from(first == word)
+}
+
 fn gather_singles(mut parts: Vec<ThreadGames>, fields: &[KeyField], gatherer: &mut Gatherer) {
     parts.par_iter_mut().for_each(|part| {
         part.renumber_singles(fields);
         part.singles.sort_unstable_by_key(|&(word, _)| word);
+        part.singles.dedup_by(|(word, games), (kept, total)| {
+            *total += *games * u64::from(word == kept);
+            word == kept
+        });
     });
-    let mut key = vec![0; fields.len() + 2];
+    let Gatherer { cells, units, parts: KeyParts { columns, .. }, .. } = gatherer;
+    let (cell_fields, cluster_fields) = fields.split_at(*columns);
+    let cell_shift = RESULT_BITS + cluster_fields.iter().map(|field| field.bits).sum::<usize>();
+    let mut names = vec![0; fields.len()];
+    let mut last_cell = None;
+    let mut cell_count = 0;
     let mut rests: Vec<&[(u64, u64)]> = parts.iter().map(|part| &part.singles[..]).collect();
-    rests.retain(|rest| !rest.is_empty());
-    while let Some(least) = (0..rests.len()).min_by_key(|&part| rests[part][0].0) {
-        let (word, games) = rests[least][0];
-        rests[least] = &rests[least][1..];
-        if rests[least].is_empty() {
-            rests.swap_remove(least);
+    while let Some(word) = rests.iter().filter_map(|rest| Some(rest.first()?.0)).min() {
+        let games: u64 = rests.iter_mut().map(|rest| take_games(rest, word)).sum();
+        let cell = word >> cell_shift;
+        if last_cell.replace(cell) != Some(cell) {
+            unpack(cell, cell_fields, &mut names);
+            // For so few words, a loop is quicker than a call to copy them.
+            names[..*columns].iter().for_each(|&level| cells.keys.push(level));
+            cell_count += 1;
         }
-        let mut names = word >> RESULT_BITS;
-        for field in fields.iter().rev() {
-            key[field.dictionary] = (names & ((1 << field.bits) - 1)) as u32;
-            names >>= field.bits;
-        }
-        key[fields.len()..].copy_from_slice(&share_words(word));
-        gatherer.add(&key, u128::from(games) << 60);
+        unpack(word >> RESULT_BITS, cluster_fields, &mut names);
+        cells.tallies.push(Tally {
+            cell: cell_count - 1,
+            cluster: units.number(&names[*columns..]),
+            share: (word & 3) as f64 / 2.0,
+            weight: 1.0,
+            count: games as f64,
+        });
     }
+}
+
+/// Touches an empty vector's room. Faults on new pages are a third of the gatherer's time, and
+/// threads can share those.
+fn fault_in<T: Clone>(empty: &mut Vec<T>, blank: T) {
+    empty.resize(empty.capacity(), blank);
+    std::hint::black_box(&empty);
+    empty.clear();
 }
 
 fn gather_entries(mut parts: Vec<ThreadGames>, columns: &[KeyField], gatherer: &mut Gatherer) {
@@ -216,12 +254,15 @@ fn gather_entries(mut parts: Vec<ThreadGames>, columns: &[KeyField], gatherer: &
     let mut order: Vec<SortKey> =
         Vec::with_capacity(parts.iter().map(|part| part.merger.counts.len()).sum());
     for (part, ThreadGames { merger, .. }) in (0..).zip(&parts) {
-        let keys = merger.keys.chunks(width).zip(0..);
-        order.extend(keys.map(|(key, entry)| SortKey { prefix: prefix(key), part, entry }));
+        let place = |(entry, key)| SortKey { prefix: prefix(key), part, entry: entry as u32 };
+        order.par_extend(merger.keys.par_chunks(width).enumerate().map(place));
     }
     let key_of =
         |at: &SortKey| &parts[at.part as usize].merger.keys[at.entry as usize * width..][..width];
     sort(&mut order, |a, b| a.prefix.cmp(&b.prefix).then_with(|| key_of(a).cmp(key_of(b))));
+    let blank = Tally { cell: 0, cluster: 0, share: 0.0, weight: 0.0, count: 0.0 };
+    let Cells { numbers, tallies, .. } = &mut gatherer.cells;
+    rayon::join(|| fault_in(numbers, 0.0), || fault_in(tallies, blank));
 
     // Short loops of independent loads let the cache misses overlap.
     let fetch = |sources: &[SortKey]| {
@@ -356,7 +397,9 @@ impl Gatherer {
             for &level in &key[..columns] {
                 self.cells.keys.push(level);
             }
-            self.cells.numbers.extend(key[columns..cell_end].chunks(2).map(take));
+            self.cells
+                .numbers
+                .extend(key[columns..cell_end].as_chunks::<2>().0.iter().map(|words| take(words)));
         }
         self.key.copy_from_slice(key);
         self.count = count;
