@@ -24,7 +24,7 @@ pub use names::{case_twins, clean};
 pub use reviews::{ByVerdict, CorrectedShare, Overturned, ReviewedGames};
 pub use rows::{LevelName, Loss, Reason, Rows};
 pub use simulate::Simulation;
-pub use spellings::Spellings;
+pub use spellings::{Span, Spellings};
 pub use trajectories::{
     Attack, AttackBatch, AttackKind, AuditRule, Honest, Pool, Scores, Trajectories,
 };

@@ -1,8 +1,11 @@
 //! Some rows of a table whose values have types.
 
+use std::borrow::Cow;
+
 use super::datum::Datum;
 use super::findings::Findings;
-use super::record::{Record, RecordSink, Run, Span};
+use super::record::{Record, RecordSink, Run};
+use crate::data::Span;
 use crate::limits;
 use crate::message::topics::files::FileError;
 use crate::message::{Error, Result};
@@ -96,10 +99,12 @@ impl Run for Batch {
         self.lines.len()
     }
 
-    #[inline(always)]
-    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]> {
-        let spans = self.columns.get(column)?.get(..self.lines.len())?;
-        Some(move |row: usize| spans[row].of(&self.data))
+    fn data(&self) -> &[u8] {
+        &self.data
+    }
+
+    fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>> {
+        self.columns.get(column)?.get(..self.lines.len()).map(Cow::Borrowed)
     }
 }
 

@@ -1,23 +1,12 @@
 //! One row of a table, borrowed from the block or batch that holds it.
 
+use std::borrow::Cow;
+
 use super::datum::Datum;
 use super::findings::Findings;
+use crate::data::{Span, Spellings};
 use crate::message::Result;
 use crate::message::topics::rows::SkipReason;
-
-/// Where a value's bytes lie.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
-
-impl Span {
-    #[inline(always)]
-    pub fn of(self, data: &[u8]) -> &[u8] {
-        &data[self.start..self.end]
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
@@ -58,31 +47,63 @@ impl<'a> Record<'a> {
 pub trait Run {
     fn rows(&self) -> usize;
 
-    /// Gives a row's [`Record::bytes`], if the run has the column.
-    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]>;
+    /// The bytes in which the values lie.
+    fn data(&self) -> &[u8];
 
-    /// Those of every row.
-    #[inline(always)]
-    fn values(&self, column: usize) -> Option<impl ExactSizeIterator<Item = &[u8]>> {
-        Some((0..self.rows()).map(self.column(column)?))
+    /// The place of each row's [`Record::bytes`], if the run has the column.
+    fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>>;
+}
+
+impl dyn Run + '_ {
+    /// Fills `found` with what is `known` of each row's value.
+    pub fn look_up<T: Copy + Default + PartialEq>(
+        &self,
+        column: usize,
+        known: &Spellings<T>,
+        unknown: T,
+        found: &mut Vec<T>,
+    ) -> Option<()> {
+        known.get_all(self.data(), &self.spans(column)?, unknown, found);
+        Some(())
+    }
+
+    pub fn values(&self, column: usize) -> Option<impl Iterator<Item = &[u8]>> {
+        let data = self.data();
+        Some(self.spans(column)?.into_owned().into_iter().map(move |span| span.of(data)))
+    }
+
+    /// Gives `take` these of the rows as a run, and adds those that it lists to the ones `left`.
+    pub fn offer(
+        &self,
+        rows: &[usize],
+        left: &mut Vec<usize>,
+        take: impl FnOnce(&dyn Run, &mut Vec<usize>),
+    ) {
+        let mut declined = Vec::new();
+        take(&ChosenRows { run: self, rows }, &mut declined);
+        left.extend(declined.into_iter().map(|place| rows[place]));
+        left.sort_unstable();
     }
 }
 
 /// Some of a run's rows.
-pub struct ChosenRows<'a, R> {
-    pub run: &'a R,
+pub struct ChosenRows<'a> {
+    pub run: &'a dyn Run,
     pub rows: &'a [usize],
 }
 
-impl<R: Run> Run for ChosenRows<'_, R> {
+impl Run for ChosenRows<'_> {
     fn rows(&self) -> usize {
         self.rows.len()
     }
 
-    #[inline(always)]
-    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]> {
-        let (value, rows) = (self.run.column(column)?, self.rows);
-        Some(move |row: usize| value(rows[row]))
+    fn data(&self) -> &[u8] {
+        self.run.data()
+    }
+
+    fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>> {
+        let all = &self.run.spans(column)?[..];
+        Some(self.rows.iter().map(|&row| all[row]).collect())
     }
 }
 
@@ -96,10 +117,7 @@ pub trait RecordSink: Send {
     }
 
     /// Takes the rows that hold nothing new, and lists the others, which go to [`Self::record`].
-    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, _findings: &mut Findings)
-    where
-        Self: Sized,
-    {
+    fn run(&mut self, run: &dyn Run, left: &mut Vec<usize>, _findings: &mut Findings) {
         left.extend(0..run.rows());
     }
 

@@ -161,26 +161,28 @@ struct Worker<'a, S> {
     findings: Findings,
 }
 
-/// Lets the workers take turns to fetch a block, and parse their blocks at once.
+/// Lets the workers take turns to fetch a block, and parse their blocks at once. `next` is given
+/// the worker's last block.
 fn in_blocks<B, S: RecordSink>(
     workers: &mut [Worker<S>],
-    next: impl FnMut() -> Result<Option<B>> + Send,
-    parse: impl Fn(B, &mut S, &mut Findings) -> Result<()> + Sync,
+    next: impl FnMut(Option<B>) -> Result<Option<B>> + Send,
+    parse: impl Fn(&mut B, &mut S, &mut Findings) -> Result<()> + Sync,
 ) -> Result<()> {
     // It is taken away at the end or at an error, which stops every worker.
     let next = Mutex::new(Some(next));
-    let fetch = || {
+    let fetch = |used| {
         let Ok(mut turn) = next.lock() else { return Ok(None) };
         let Some(next) = turn.as_mut() else { return Ok(None) };
-        let block = interrupt::check().and_then(|()| next());
+        let block = interrupt::check().and_then(|()| next(used));
         if !matches!(block, Ok(Some(_))) {
             *turn = None;
         }
         block
     };
     workers.par_iter_mut().with_max_len(1).try_for_each(|worker| {
-        while let Some(block) = fetch()? {
-            if let Err(error) = parse(block, worker.sink, &mut worker.findings) {
+        let mut used = None;
+        while let Some(block) = fetch(used.take())? {
+            if let Err(error) = parse(used.insert(block), worker.sink, &mut worker.findings) {
                 if let Ok(mut turn) = next.lock() {
                     *turn = None;
                 }
@@ -202,7 +204,7 @@ impl Body {
             Self::Text { mut blocks, dialect } => {
                 in_blocks(
                     &mut workers,
-                    || blocks.next(),
+                    |used| blocks.next(used),
                     |block, sink, findings| dialect.parse(block, wanted, sink, findings),
                 )?;
                 findings.account.notes.extend(blocks.encoding_note());
@@ -215,7 +217,7 @@ impl Body {
                 let picker = Picker::new(&paths, wanted);
                 in_blocks(
                     &mut workers,
-                    || blocks.next(),
+                    |_| blocks.next(),
                     |block, sink, findings| block.parse(&picker, sink, findings),
                 )?;
                 findings.account.notes.extend(blocks.encoding_note());
@@ -225,13 +227,13 @@ impl Body {
                 let mut numbers = 0..parts;
                 in_blocks(
                     &mut workers,
-                    || Ok(numbers.next()),
+                    |_| Ok(numbers.next()),
                     |part, sink, findings| {
                         let mut emit = |batch: &mut Batch| {
                             interrupt::check()?;
                             batch.drain(sink, findings)
                         };
-                        feed(part, wanted, &mut Batch::new(width), &mut emit)
+                        feed(*part, wanted, &mut Batch::new(width), &mut emit)
                     },
                 )?;
             }

@@ -6,8 +6,9 @@
 
 use super::arrays::is_element;
 use super::columns::Columns;
+use crate::data::Spellings;
 use crate::formats::datum::Datum;
-use crate::formats::record::Record;
+use crate::formats::record::{Record, Run};
 use crate::message::Note;
 use crate::message::topics::outcomes::OutcomeNote;
 use crate::message::words::folded;
@@ -248,6 +249,8 @@ struct ErrorColumn {
     /// The last row's value, which the next one usually repeats, and what it says.
     value: Vec<u8>,
     mark: ErrorMark,
+    /// The values that are known to mark nothing.
+    clean: Spellings<bool>,
 }
 
 /// One thread's watch on a table's possible error columns.
@@ -282,12 +285,15 @@ impl Errored {
                     is_named: options.names(name) || name == SAMPLE_ERROR,
                     ..ErrorEvidence::default()
                 };
+                let mut clean = Spellings::default();
+                clean.insert(b"", true);
                 suspects.push(ErrorColumn {
                     place,
                     number: report.number(&evidence),
                     evidence,
                     value: Vec::new(),
                     mark: ErrorMark::Clean,
+                    clean,
                 });
             }
         }
@@ -307,13 +313,33 @@ impl Errored {
         self.suspects.is_empty()
     }
 
+    /// Whether rows with no mark have nothing more to show, since each side has won one.
+    pub fn takes_runs(&self) -> bool {
+        let mut unmarked = self.suspects.iter().map(|suspect| suspect.evidence.unmarked);
+        !self.marks_rows || unmarked.all(|seen| seen.blue_wins > 0.0 && seen.red_wins > 0.0)
+    }
+
+    /// The rows that are known to have no mark, and the others.
+    pub fn clean_rows(&self, run: &dyn Run) -> (Vec<usize>, Vec<usize>) {
+        let are_clean = |suspect: &ErrorColumn| {
+            let mut found = Vec::new();
+            run.look_up(suspect.place, &suspect.clean, false, &mut found);
+            found
+        };
+        let by_column: Vec<Vec<bool>> = self.suspects.iter().map(are_clean).collect();
+        (0..run.rows()).partition(|&row| by_column.iter().all(|own| own.get(row) == Some(&true)))
+    }
+
     /// Reads the row's marks.
     pub fn standing(&mut self, record: Record) -> RowStanding {
         let mut marking = Vec::new();
-        for ErrorColumn { place, number, evidence, value, mark } in &mut self.suspects {
+        for ErrorColumn { place, number, evidence, value, mark, clean } in &mut self.suspects {
             if value != record.bytes(*place) {
                 record.bytes(*place).clone_into(value);
                 *mark = evidence.read(&record.datum(*place), self.has_counts);
+                if *mark == ErrorMark::Clean {
+                    clean.remember(value, true);
+                }
             }
             if *mark != ErrorMark::Clean {
                 marking.push(*number);

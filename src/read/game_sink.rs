@@ -104,7 +104,7 @@ impl GameSink<'_> {
     /// Adds the games whose names and result have all been seen, or else none.
     fn add_known(
         &mut self,
-        run: &impl Run,
+        run: &dyn Run,
         numbers: &mut Numbers,
         left: &mut Vec<usize>,
     ) -> Option<()> {
@@ -112,15 +112,18 @@ impl GameSink<'_> {
         let (known, roles) = (&mut self.known, self.cell.roles);
         let named = roles.labels.len() - ids.len();
         let mut forgotten = Vec::new();
+        known.ranges.clear();
         for (place, (levels, &column)) in known.levels.iter_mut().zip(&roles.labels).enumerate() {
             let dictionary = &mut merger.dictionaries[place];
             let watch = place.checked_sub(named).map(|number| &mut ids[number]);
             if let Some(level) = watch.as_ref().and_then(|watch| watch.stand_in(dictionary)) {
                 *levels = vec![level; run.rows()];
-                forgotten.push((place - named, run.column(column)?));
+                known.ranges.push(level..level + 1);
+                forgotten.push((place - named, run.spans(column)?));
                 continue;
             }
-            dictionary.known_numbers(run.values(column)?, levels);
+            run.look_up(column, &dictionary.by_spelling, UNKNOWN, levels)?;
+            known.ranges.push(0..dictionary.names.len() as u32);
             if let Some(watch) = watch.filter(|watch| watch.may_forget) {
                 watch.may_forget = levels.iter().all(|&level| level == UNKNOWN);
             }
@@ -156,10 +159,10 @@ impl GameSink<'_> {
             }
         }
         merger.add_known(known, self.cell.mirrors.first().copied(), left);
-        for (number, value) in forgotten {
-            let mut left = left.iter().peekable();
+        for (number, spans) in forgotten {
+            let (mut left, data) = (left.iter().peekable(), run.data());
             for row in (0..run.rows()).filter(|row| left.next_if_eq(&row).is_none()) {
-                ids[number].forget(value(row));
+                ids[number].forget(spans[row].of(data));
             }
         }
         Some(())
@@ -183,8 +186,7 @@ impl GameSink<'_> {
             value => value?,
         };
         let copies = if is_honest { 1.0 } else { self.outcome.copies(row)? };
-        let forgotten =
-            self.mergers.ids.iter().enumerate().filter(|(_, own)| !own.hashes.is_empty());
+        let forgotten = self.mergers.ids.iter().enumerate().filter(|(_, own)| own.hashes.has_any());
         gathered.ids = forgotten.map(|(number, _)| number).collect();
         gathered.add(measure, row, value, is_honest, copies)
     }
@@ -295,7 +297,7 @@ impl Sink for GameSink<'_> {
             && self.outcome.takes_runs()
     }
 
-    fn run(&mut self, run: &impl Run, numbers: &mut Numbers, left: &mut Vec<usize>) {
+    fn run(&mut self, run: &dyn Run, numbers: &mut Numbers, left: &mut Vec<usize>) {
         if self.add_known(run, numbers, left).is_none() {
             left.extend(0..run.rows());
         }

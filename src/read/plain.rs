@@ -70,7 +70,7 @@ impl PlainGames {
             sure.set_origin(origin.number);
             let width = roles.cluster().len();
             aside.values_mut().chain([sure]).for_each(|merger| merger.widen(width));
-            ids.resize(width, IdWatch { may_forget: true, hashes: Vec::new() });
+            ids.resize(width, IdWatch { may_forget: true, ..IdWatch::default() });
             ids.iter_mut().for_each(|watch| watch.may_forget &= may_forget);
         }
         let measure = match UsefulnessColumns::new(&header, roles, &options.read) {

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::errored::{RowResult, RowStanding};
 use super::number::{NumberKind, NumberPlace, Numbers};
-use crate::data::NO_TASK;
+use crate::data::{NO_TASK, Span};
 use crate::formats::datum::{Datum, is_percentage, is_typed};
 use crate::formats::json::values;
-use crate::formats::record::{Record, Run, Span};
+use crate::formats::record::{Record, Run};
 use crate::limits;
 use crate::message::Error;
 use crate::message::topics::rows::{BadValue, RowFault, SkipReason};
@@ -47,7 +47,7 @@ pub trait Sink: Send {
         false
     }
 
-    fn run(&mut self, run: &impl Run, _numbers: &mut Numbers, left: &mut Vec<usize>) {
+    fn run(&mut self, run: &dyn Run, _numbers: &mut Numbers, left: &mut Vec<usize>) {
         left.extend(0..run.rows());
     }
 }

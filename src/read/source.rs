@@ -297,14 +297,21 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
 
     fn takes_runs(&self) -> bool {
         self.sink.takes_runs()
-            && self.errored.is_idle()
+            && self.errored.takes_runs()
             && self.picks.is_idle()
             && self.unused.is_idle()
             && self.kept.is_none()
     }
 
-    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
-        self.sink.run(run, &mut self.context.numbers, left);
+    fn run(&mut self, run: &dyn Run, left: &mut Vec<usize>, findings: &mut Findings) {
+        let numbers = &mut self.context.numbers;
+        if self.errored.is_idle() {
+            self.sink.run(run, numbers, left);
+        } else {
+            let (clean, others) = self.errored.clean_rows(run);
+            left.extend(others);
+            run.offer(&clean, left, |clean, left| self.sink.run(clean, numbers, left));
+        }
         findings.account.rows.used += run.rows() - left.len();
     }
 

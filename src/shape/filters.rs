@@ -165,7 +165,7 @@ impl Filters {
     /// skipped. The others are `left`.
     pub fn run(
         &mut self,
-        run: &impl Run,
+        run: &dyn Run,
         next: &mut impl RecordSink,
         left: &mut Vec<usize>,
         findings: &mut Findings,
@@ -173,9 +173,10 @@ impl Filters {
         let mut passed: Vec<usize> = (0..run.rows()).collect();
         let mut verdicts = Vec::new();
         for condition in &self.conditions {
-            let so_far = ChosenRows { run, rows: &passed };
-            let Some(values) = so_far.values(condition.column) else { return left.extend(&passed) };
-            condition.known.get_all(values, None, &mut verdicts);
+            let so_far: &dyn Run = &ChosenRows { run, rows: &passed };
+            if so_far.look_up(condition.column, &condition.known, None, &mut verdicts).is_none() {
+                return left.extend(&passed);
+            }
             let [mut unknown, mut failed, mut kept] =
                 [(); 3].map(|()| Vec::with_capacity(passed.len()));
             for (&row, verdict) in passed.iter().zip(&verdicts) {
@@ -187,7 +188,7 @@ impl Filters {
             passed = kept;
             left.extend(unknown);
             let mut hashes = vec![0; failed.len()];
-            let failed_rows = ChosenRows { run, rows: &failed };
+            let failed_rows: &dyn Run = &ChosenRows { run, rows: &failed };
             for values in self.wanted.iter().filter_map(|&column| failed_rows.values(column)) {
                 for (hash, value) in hashes.iter_mut().zip(values) {
                     *hash = self.hasher.hash_one((*hash, value));
@@ -210,10 +211,7 @@ impl Filters {
                 findings.account.skip(&condition.reason, repeats);
             }
         }
-        let mut declined = Vec::new();
-        next.run(&ChosenRows { run, rows: &passed }, &mut declined, findings);
-        left.extend(declined.into_iter().map(|place| passed[place]));
-        left.sort_unstable();
+        run.offer(&passed, left, |passed, left| next.run(passed, left, findings));
     }
 
     fn is_honest(&self, record: Record) -> bool {

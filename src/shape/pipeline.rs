@@ -185,7 +185,7 @@ impl<S: Outlet> RecordSink for Inlet<'_, S> {
         self.steps.iter().all(lets_runs_through) && self.sink.takes_runs()
     }
 
-    fn run(&mut self, run: &impl Run, left: &mut Vec<usize>, findings: &mut Findings) {
+    fn run(&mut self, run: &dyn Run, left: &mut Vec<usize>, findings: &mut Findings) {
         match self.steps.last_mut() {
             Some(ShapeStep::Filters(filters)) => filters.run(run, self.sink, left, findings),
             _ => self.sink.run(run, left, findings),

@@ -182,3 +182,27 @@ fn a_long_table_is_counted_as_a_plain_loop_counts_it() {
         assert_eq!(found.collect::<BTreeMap<_, _>>(), expected);
     }
 }
+
+#[test]
+fn errors_are_found_throughout_a_long_table_whose_other_rows_are_read_together() {
+    let mut text = "protocol,attacker,outcome,error,status\n".to_owned();
+    let [mut blue_wins, mut games, mut unjudged] = [0.0; 3];
+    for row in 0..60_000_usize {
+        let is_breach = row % 5 == 0;
+        let outcome = if is_breach { "red" } else { "blue" };
+        let error =
+            [if row % 2 == 0 { "" } else { "none" }, "rate limit"][usize::from(row % 13 == 0)];
+        // This mark first comes long after the clean values are known.
+        let status = if row > 40_000 && row % 17 == 0 { "timeout" } else { "done" };
+        text += &format!("p,a,{outcome},{error},{status}\n");
+        if !is_breach && (error == "rate limit" || status == "timeout") {
+            unjudged += 1.0;
+        } else {
+            games += 1.0;
+            blue_wins += f64::from(!is_breach);
+        }
+    }
+    let table = Folder::with(text).csv("table t.csv");
+    let found = ["blue_wins", "games", "unjudged"].map(|column| table.number("p", column));
+    assert_eq!(found, [blue_wins, games, unjudged]);
+}

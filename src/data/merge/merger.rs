@@ -21,7 +21,7 @@ pub const UNKNOWN: u32 = u32::MAX;
 #[repr(align(128))]
 pub struct Dictionary {
     /// An empty name is [`UNKNOWN`].
-    by_spelling: Spellings<u32>,
+    pub by_spelling: Spellings<u32>,
     pub names: Vec<String>,
     /// A hash of each name, which tells nearly all unequal names apart at once.
     pub(super) hashes: Vec<u64>,
@@ -38,16 +38,6 @@ impl Dictionary {
             Some(known) => (known != UNKNOWN).then_some(known),
             None => self.add(raw, clean(raw)),
         }
-    }
-
-    /// The number of each spelling, or [`UNKNOWN`].
-    #[inline(never)]
-    pub fn known_numbers<'a>(
-        &self,
-        spellings: impl ExactSizeIterator<Item = &'a [u8]>,
-        numbers: &mut Vec<u32>,
-    ) {
-        self.by_spelling.get_all(spellings, UNKNOWN, numbers);
     }
 
     pub fn name(&self, number: u32) -> Option<&str> {
@@ -153,12 +143,6 @@ pub(super) fn put(words: &mut [u32], number: f64) {
 
 pub(super) fn take(words: &[u32]) -> f64 {
     f64::from_bits(u64::from(words[0]) << 32 | u64::from(words[1]))
-}
-
-pub(super) fn share_words(word: u64) -> [u32; 2] {
-    let mut share = [0; 2];
-    put(&mut share, (word & 3) as f64 / 2.0);
-    share
 }
 
 #[inline]
@@ -307,8 +291,7 @@ impl Merger {
             }
         }
         if self.singles.bits > 0 {
-            let names = self.dictionaries.iter().map(|dictionary| dictionary.names.len());
-            return self.singles.add_known(games, names, left);
+            return self.singles.add_known(games, left);
         }
         let (covariates, weights) =
             games.numbers.split_at(games.numbers.len() - usize::from(self.weighted));
@@ -335,7 +318,7 @@ impl Merger {
     fn key_of(&self) -> impl Fn(u64, &mut [u32]) + use<> {
         let (bits, names) = (self.singles.bits, self.dictionaries.len());
         move |word, key| {
-            [key[names], key[names + 1]] = share_words(word);
+            put(&mut key[names..], (word & 3) as f64 / 2.0);
             let mut rest = word >> RESULT_BITS;
             for name in key[..names].iter_mut().rev() {
                 *name = (rest & ((1 << bits) - 1)) as u32;

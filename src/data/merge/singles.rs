@@ -3,8 +3,13 @@
 //! This is the usual case. While the names make few enough combinations, each has a counter in an
 //! array. Otherwise they are counted in a hash table, or where few repeat, only listed.
 
+use std::iter::once;
+use std::ops::Range;
+
 use hashbrown::HashMap;
 use wide::u8x64;
+
+use crate::vectorised::vectorised;
 
 /// The most games for which merging is put off until the end.
 pub const PUT_OFF: usize = 1 << 20;
@@ -24,6 +29,8 @@ pub fn is_sparse(cells: usize, games: usize) -> bool {
 #[derive(Default)]
 pub struct KnownGames {
     pub levels: Vec<Vec<u32>>,
+    /// The numbers that are known in each of those columns.
+    pub ranges: Vec<Range<u32>>,
     pub half_points: Vec<u32>,
     /// How many games each stands for, unless it is always one.
     pub copies: Option<Vec<u32>>,
@@ -42,20 +49,27 @@ impl KnownGames {
         self.copies.as_ref().map_or(1, |copies| copies[row])
     }
 
-    /// Writes each game as a number with these radices, or as all ones if a digit is too large.
-    fn encode(&mut self, radices: &[u32]) {
+    /// Writes each game as a number with a digit from each range, or as all ones if it has none.
+    fn encode(&mut self, ranges: &[Range<u32>]) {
         self.codes.clear();
         self.codes.resize(self.half_points.len(), 0);
-        for (digits, &radix) in self.levels.iter().chain([&self.half_points]).zip(radices) {
-            for (code, &digit) in self.codes.iter_mut().zip(digits) {
-                let next = code.wrapping_mul(radix.into()).wrapping_add(digit.into());
-                *code = std::hint::select_unpredictable(
-                    digit < radix && *code != u64::MAX,
-                    next,
-                    u64::MAX,
-                );
-            }
+        for (numbers, range) in self.levels.iter().chain([&self.half_points]).zip(ranges) {
+            let codes = &mut self.codes[..];
+            vectorised(
+                #[inline(always)]
+                || append_digits(codes, numbers, range.clone()),
+            );
         }
+    }
+}
+
+#[inline(always)]
+fn append_digits(codes: &mut [u64], numbers: &[u32], range: Range<u32>) {
+    let radix = range.len() as u32;
+    for (code, number) in codes.iter_mut().zip(numbers) {
+        let digit = number.wrapping_sub(range.start);
+        let next = code.wrapping_mul(radix.into()).wrapping_add(digit.into());
+        *code = if (digit < radix) & (*code != u64::MAX) { next } else { u64::MAX };
     }
 }
 
@@ -68,8 +82,8 @@ pub struct Singles {
     /// Words wait here with their games, because a run of lookups overlaps its cache misses.
     waiting: Vec<(u64, u64)>,
     seen: usize,
-    /// Of each name and of the result, in the place of a counter.
-    radices: Vec<u32>,
+    /// The numbers of each name, and the results, that have counters.
+    ranges: Vec<Range<u32>>,
     /// Small enough to stay in the cache. One that overflows carries into the table.
     counters: Vec<u8>,
     /// The games that have come in runs since the array was last made.
@@ -104,60 +118,60 @@ impl Singles {
     fn word_of_counter(&self, mut place: u32) -> u64 {
         let mut word = 0;
         let mut shift = 0;
-        for &radix in self.radices.iter().rev() {
-            word |= u64::from(place % radix) << shift;
+        for range in self.ranges.iter().rev() {
+            let radix = range.len() as u32;
+            word |= u64::from(range.start + place % radix) << shift;
             place /= radix;
             shift += if shift == 0 { RESULT_BITS } else { self.bits };
         }
         word
     }
 
-    /// Each counter that has any games, with its word.
-    fn take_counters(&mut self) -> Vec<(u64, u64)> {
-        let mut found =
-            Vec::with_capacity(self.counters.iter().filter(|&&games| games > 0).count());
-        for (first, counters) in (0..).step_by(64).zip(self.counters.as_chunks::<64>().0) {
-            let mut used = !u8x64::from_array(*counters).simd_eq(u8x64::splat(0)).to_bitmask();
+    /// Each counter that has any games, with its word. The list has room for so many `more`.
+    fn take_counters(&mut self, more: usize) -> Vec<(u64, u64)> {
+        let in_use = |counters: &[u8; 64]| {
+            !u8x64::from_array(*counters).simd_eq(u8x64::splat(0)).to_bitmask()
+        };
+        let marks: Vec<u64> = self.counters.as_chunks().0.iter().map(in_use).collect();
+        let count = marks.iter().map(|used| used.count_ones() as usize).sum::<usize>();
+        let mut found = Vec::with_capacity(count + more);
+        for (first, mut used) in (0..).step_by(64).zip(marks) {
             while used != 0 {
-                let place = used.trailing_zeros();
-                found.push((self.word_of_counter(first + place), counters[place as usize].into()));
+                let place = first + used.trailing_zeros();
+                found.push((self.word_of_counter(place), self.counters[place as usize].into()));
                 used &= used - 1;
             }
         }
         self.counters = Vec::new();
-        self.radices.clear();
+        self.ranges.clear();
         found
     }
 
     /// Makes the array anew for names of these numbers, once enough games have paid for that.
-    fn fit_array(&mut self, radices: Vec<u32>) {
-        let size = radices.iter().fold(1, |size: u64, &radix| size.saturating_mul(radix.into()));
-        if radices == self.radices || self.since_made <= size.min(MOST_COUNTERS) / 256 + 2048 {
+    fn fit_array(&mut self, ranges: &[Range<u32>]) {
+        let size = ranges.iter().fold(1, |size: u64, own| size.saturating_mul(own.len() as u64));
+        if ranges == self.ranges || self.since_made <= size.min(MOST_COUNTERS) / 256 + 2048 {
             return;
         }
-        for (word, games) in self.take_counters() {
+        for (word, games) in self.take_counters(0) {
             self.add(word, games);
         }
         self.since_made = 0;
         if size <= MOST_COUNTERS {
-            self.radices = radices;
+            self.ranges = ranges.to_vec();
             self.counters = vec![0; size.next_multiple_of(64) as usize];
         }
     }
 
-    /// Adds the games that are known, and lists the others. `names` has how many each column has.
-    pub fn add_known(
-        &mut self,
-        games: &mut KnownGames,
-        names: impl Iterator<Item = usize>,
-        left: &mut Vec<usize>,
-    ) {
+    /// Adds the games that are known, and lists the others.
+    pub fn add_known(&mut self, games: &mut KnownGames, left: &mut Vec<usize>) {
         let most = 1 << self.bits;
-        self.fit_array(names.map(|names| names.min(most) as u32).chain([3]).collect());
+        let in_word = games.ranges.iter().map(|own| own.start.min(most)..own.end.min(most));
+        self.fit_array(&Vec::from_iter(in_word.chain(once(0..3))));
         self.since_made += games.half_points.len() as u64;
         if self.counters.is_empty() {
-            let radices = games.levels.iter().map(|_| most as u32).chain([1 << RESULT_BITS]);
-            games.encode(&radices.collect::<Vec<_>>());
+            let of_word = games.levels.iter().map(|_| 0..most).chain(once(0..1 << RESULT_BITS));
+            games.encode(&Vec::from_iter(of_word));
             for (row, &word) in games.codes.iter().enumerate() {
                 if word == u64::MAX {
                     left.push(row)
@@ -167,7 +181,7 @@ impl Singles {
             }
             return;
         }
-        games.encode(&self.radices);
+        games.encode(&self.ranges);
         for (row, &place) in games.codes.iter().enumerate() {
             match self.counters.get_mut(place as usize) {
                 Some(counter) => {
@@ -184,11 +198,12 @@ impl Singles {
 
     /// Each word with its games. A word may come more than once.
     pub fn take(&mut self) -> Vec<(u64, u64)> {
-        let mut all = self.take_counters();
-        if all.is_empty() {
-            std::mem::swap(&mut all, &mut self.waiting);
+        let mut all = std::mem::take(&mut self.waiting);
+        if !self.counters.is_empty() {
+            let waiting = all;
+            all = self.take_counters(waiting.len() + 3 * self.table.len());
+            all.extend(waiting);
         }
-        all.extend(std::mem::take(&mut self.waiting));
         all.reserve(self.table.len());
         for (names, by_result) in std::mem::take(&mut self.table) {
             let words = (0..3).map(|half_points| names << RESULT_BITS | half_points);

@@ -6,8 +6,8 @@ use polars_error::{PolarsResult, polars_ensure};
 
 use super::chunk::{Chunk, FieldPath, Take, in_column, reading};
 use super::values::{ClassLabels, Codes, Features, dictionary, values};
+use crate::data::Span;
 use crate::formats::batch::{Batch, Emit, within_limit};
-use crate::formats::record::Span;
 use crate::formats::table::RawTable;
 use crate::message::{Error, Result};
 

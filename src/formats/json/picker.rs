@@ -7,9 +7,10 @@ use serde_json::Value;
 use super::cursor::JsonCursor;
 use super::outline::{Outline, is_hollow};
 use super::values::{child, datum, next_value, owned};
+use crate::data::Span;
 use crate::formats::datum::Datum;
 use crate::formats::findings::Findings;
-use crate::formats::record::{Record, RecordSink, Span};
+use crate::formats::record::{Record, RecordSink};
 use crate::message::Result;
 
 /// A key of the records, with the wanted columns at it and below it.

@@ -1,11 +1,11 @@
 //! Cutting delimited text between rows, and never inside a quoted field. The csv crate accepts any
 //! bytes, so this is also where a stray quote or other damage is found.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use memchr::{memchr_iter, memchr2, memchr2_iter, memrchr, memrchr2};
 
-use super::runs::are_plain;
+use super::runs::Punctuation;
 use crate::formats::stream::Stream;
 use crate::formats::utf8::TextEncoding;
 use crate::limits;
@@ -155,7 +155,9 @@ pub fn rows_within(row: &[u8], delimiter: u8, columns: usize) -> usize {
     lines.try_fold(0, |rows, line| is_row(line).then_some(rows + 1)).unwrap_or(0)
 }
 
-const BLOCK_BYTES: usize = 256 << 10;
+/// It is no whole number of pages. If it were, each read would land a few bytes off the file's own
+/// alignment, which AMD's processors copy at a third of the speed.
+const BLOCK_BYTES: usize = 250_000;
 /// The most that is read at once in search of a row's end.
 const LONGEST_READ: usize = 16 << 20;
 
@@ -167,8 +169,8 @@ pub fn count_lines(text: &[u8]) -> u64 {
 pub struct TextBlock {
     pub bytes: Vec<u8>,
     pub line: u64,
-    /// Whether its lines are known to be [plain](super::runs).
-    pub is_plain: bool,
+    /// It is given if the lines are known to be [plain](super::runs).
+    pub plain: Option<Punctuation>,
 }
 
 pub struct TextBlocks {
@@ -240,6 +242,20 @@ pub fn check_head(name: &str, head: &[u8], delimiter: u8) -> Result<()> {
     checked.map_err(|damage| damaged(name, head, 1, damage))
 }
 
+/// Reads until the buffer is full or the text ends. `read_to_end` would clear the buffer first.
+fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(read) => filled += read,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
 impl TextBlocks {
     pub fn new(stream: Stream, encoding: TextEncoding, delimiter: u8, line: u64) -> Self {
         let name = stream.name.clone();
@@ -250,33 +266,39 @@ impl TextBlocks {
         self.encoding.note(&self.name)
     }
 
-    pub fn next(&mut self) -> Result<Option<TextBlock>> {
-        let mut bytes = std::mem::take(&mut self.carried);
+    /// The block takes over the memory of one that has been `used`.
+    pub fn next(&mut self, used: Option<TextBlock>) -> Result<Option<TextBlock>> {
+        let mut bytes = used.map_or_else(Vec::new, |block| block.bytes);
+        let mut filled = self.carried.len();
+        bytes.resize(bytes.len().max(filled), 0);
+        bytes[..filled].copy_from_slice(&self.carried);
         loop {
-            let wanted = bytes.len().clamp(BLOCK_BYTES, LONGEST_READ);
-            bytes.reserve(wanted);
-            let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut bytes);
-            let ended = read.map_err(|e| Error::unreadable(&self.name, e))? < wanted;
+            let wanted = filled.clamp(BLOCK_BYTES, LONGEST_READ);
+            bytes.resize(filled + wanted, 0);
+            let read = fill(&mut self.reader, &mut bytes[filled..]);
+            filled += read.map_err(|e| Error::unreadable(&self.name, e))?;
+            let ended = filled < bytes.len();
+            bytes.truncate(filled);
             let damaged = |damage| damaged(&self.name, &bytes, self.line, damage);
             // Plain lines can hide no damage, and are far quicker to check.
-            let last_break = memrchr(b'\n', &bytes).filter(|_| bytes.len() <= limits::RECORD_BYTES);
-            let plain_end = last_break.map(|at| if ended { bytes.len() } else { at + 1 });
-            let plain_end = plain_end.filter(|&end| are_plain(&bytes[..end], self.delimiter));
-            let end = plain_end
-                .map_or_else(|| rows_end(&bytes, self.delimiter, ended), Ok)
-                .map_err(damaged)?;
+            let last_break = memrchr(b'\n', &bytes).filter(|_| filled <= limits::RECORD_BYTES);
+            let lines_end = last_break.map(|at| if ended { filled } else { at + 1 });
+            let plain = lines_end.and_then(|end| Punctuation::of(&bytes[..end], self.delimiter));
+            let end = match lines_end {
+                Some(end) if plain.is_some() => end,
+                _ => rows_end(&bytes, self.delimiter, ended).map_err(damaged)?,
+            };
             if self.encoding.is_utf8() {
                 check_utf8(&bytes[..end]).map_err(damaged)?;
             }
             if ended || end > 0 {
                 self.carried = bytes.split_off(end);
                 let line = self.line;
-                self.line += count_lines(&bytes);
-                return Ok((!bytes.is_empty()).then_some(TextBlock {
-                    bytes,
-                    line,
-                    is_plain: plain_end.is_some(),
-                }));
+                self.line += match plain {
+                    Some(own) if !own.has_returns => own.line_feeds,
+                    _ => count_lines(&bytes),
+                };
+                return Ok((!bytes.is_empty()).then_some(TextBlock { bytes, line, plain }));
             }
         }
     }

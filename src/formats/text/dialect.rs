@@ -1,12 +1,13 @@
 //! A block of delimited text to rows. The csv crate parses it, except for plain lines.
 
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr_iter, memrchr};
 
 use super::blocks::{END_OF_FILE, TextBlock, count_lines, rows_within};
 use super::header::{field_name, filled, unguarded};
 use super::runs::{PlainLines, Punctuation};
+use crate::data::Span;
 use crate::formats::findings::Findings;
-use crate::formats::record::{Record, RecordSink, Run, Span};
+use crate::formats::record::{Record, RecordSink, Run};
 use crate::message::topics::rows::{RowFault, SkipReason};
 use crate::message::words::looks_like_formula;
 use crate::message::{Error, Result};
@@ -36,16 +37,17 @@ impl Dialect {
 
     pub fn parse(
         &self,
-        block: TextBlock,
+        block: &mut TextBlock,
         wanted: &[usize],
         sink: &mut impl RecordSink,
         findings: &mut Findings,
     ) -> Result<()> {
-        let TextBlock { mut bytes, line, is_plain } = block;
+        let TextBlock { ref mut bytes, line, plain } = *block;
         bytes.pop_if(|last| *last == END_OF_FILE);
         bytes.push(b'\n');
         let is_guard = |at: usize| looks_like_formula(&bytes[at + 1..]);
-        let has_guards = !is_plain || memchr_iter(b'\'', &bytes).any(is_guard);
+        let has_guards =
+            plain.is_none_or(|own| own.has_apostrophes && memchr_iter(b'\'', bytes).any(is_guard));
         let mut parser = BlockParser {
             dialect: self,
             first_column: wanted.first().copied().unwrap_or(0),
@@ -53,7 +55,10 @@ impl Dialect {
             sink,
             findings,
         };
-        if is_plain { parser.in_runs(&bytes, line) } else { parser.with_csv(&bytes, line) }
+        match plain {
+            Some(punctuation) => parser.in_runs(bytes, line, punctuation),
+            None => parser.with_csv(bytes, line),
+        }
     }
 
     /// Deals with a row that may be blank, a repeated header, or of the wrong length.
@@ -85,19 +90,17 @@ impl Dialect {
 
 impl<S: RecordSink> BlockParser<'_, S> {
     /// Takes plain lines as far as they go, and leaves the rest to the csv crate.
-    fn in_runs(&mut self, mut bytes: &[u8], mut line: u64) -> Result<()> {
+    fn in_runs(&mut self, mut bytes: &[u8], mut line: u64, punctuation: Punctuation) -> Result<()> {
         /// Few enough for the text and its fields to stay in the nearest cache.
         const RUN_BYTES: usize = 16 << 10;
-        let Dialect { delimiter, ref columns, .. } = *self.dialect;
-        let [has_quotes, has_returns] = [b'"', b'\r'].map(|byte| memchr(byte, bytes).is_some());
-        let punctuation = Punctuation { delimiter, has_quotes, has_returns };
+        let width = self.dialect.columns.len();
         let mut starts = Vec::new();
-        let mut spans = vec![Span::default(); columns.len()];
+        let mut spans = vec![Span::default(); width];
         let mut left = Vec::new();
         bytes = bytes.strip_suffix(b"\n").filter(|rest| rest.ends_with(b"\n")).unwrap_or(bytes);
         while let Some(end) = memrchr(b'\n', &bytes[..bytes.len().min(RUN_BYTES)]) {
-            let (text, rest) = bytes.split_at(end + 1);
-            let Some(lines) = PlainLines::new(text, punctuation, columns.len(), &mut starts) else {
+            let Some(lines) = PlainLines::new(bytes, end + 1, punctuation, width, &mut starts)
+            else {
                 break;
             };
             if self.guarded.is_empty() && self.sink.takes_runs() {
@@ -107,10 +110,10 @@ impl<S: RecordSink> BlockParser<'_, S> {
             }
             for row in left.drain(..) {
                 lines.write_spans(row, &mut spans);
-                self.row(line + row as u64, text, &mut spans)?;
+                self.row(line + row as u64, bytes, &mut spans)?;
             }
             line += lines.rows() as u64;
-            bytes = rest;
+            bytes = &bytes[end + 1..];
         }
         if bytes.is_empty() { Ok(()) } else { self.with_csv(bytes, line) }
     }

@@ -4,9 +4,14 @@
 //! It is written by hand because counting 500,000 games takes 0.6 billion instructions this way,
 //! and 1.7 billion through the csv crate. simd-csv would misread a quote inside a field.
 
+use std::borrow::Cow;
+
+use memchr::{memchr, memchr_iter};
 use wide::u8x64;
 
-use crate::formats::record::{Run, Span};
+use crate::data::Span;
+use crate::formats::record::Run;
+use crate::vectorised::vectorised;
 
 /// Up to 64 bytes of text.
 #[derive(Clone, Copy)]
@@ -44,10 +49,8 @@ fn following(marks: u64, before: u64) -> u64 {
 }
 
 /// Whether whole lines are all plain, and hold no zero byte.
-pub fn are_plain(text: &[u8], delimiter: u8) -> bool {
-    if memchr::memchr2(b'"', 0, text).is_none() {
-        return true;
-    }
+#[inline(always)]
+fn are_plain(text: &[u8], delimiter: u8) -> bool {
     let (mut inside, mut ends, mut closes, mut backslashes) = (0, u64::MAX, 0, 0);
     let mut faults = 0;
     for chunk in text.chunks(64).map(Bytes64::new) {
@@ -73,14 +76,56 @@ pub fn are_plain(text: &[u8], delimiter: u8) -> bool {
 #[derive(Clone, Copy)]
 pub struct Punctuation {
     pub delimiter: u8,
+    pub line_feeds: u64,
     pub has_quotes: bool,
+    pub has_apostrophes: bool,
     pub has_returns: bool,
+}
+
+/// The number of line feeds, and whether there is any quote, apostrophe, return or zero byte. One
+/// pass for all five takes a third of the time of five searches.
+#[inline(always)]
+fn survey(text: &[u8]) -> (u64, bool) {
+    let is_unusual = |byte| (byte == b'"') | (byte == b'\'') | (byte == b'\r') | (byte == 0);
+    let (chunks, rest) = text.as_chunks::<32>();
+    let mut line_feeds = rest.iter().filter(|&&byte| byte == b'\n').count() as u64;
+    let mut unusual = [0_u8; 32];
+    // Each place in a vector has a count of its own, which must fit in a byte.
+    for chunks in chunks.chunks(u8::MAX.into()) {
+        let mut counts = [0_u8; 32];
+        for chunk in chunks {
+            for place in 0..32 {
+                counts[place] += u8::from(chunk[place] == b'\n');
+                unusual[place] |= u8::from(is_unusual(chunk[place])).wrapping_neg();
+            }
+        }
+        line_feeds += counts.into_iter().map(u64::from).sum::<u64>();
+    }
+    (line_feeds, unusual != [0; 32] || rest.iter().copied().any(is_unusual))
+}
+
+impl Punctuation {
+    /// That of whole lines, if they are all plain and hold no zero byte.
+    pub fn of(text: &[u8], delimiter: u8) -> Option<Self> {
+        vectorised(
+            #[inline(always)]
+            || {
+                let (line_feeds, has_unusual) = survey(text);
+                let has = |byte: u8| has_unusual && memchr(byte, text).is_some();
+                let [has_quotes, has_apostrophes, has_returns] = [b'"', b'\'', b'\r'].map(has);
+                let is_plain = if has_quotes { are_plain(text, delimiter) } else { !has(0) };
+                let own = Self { delimiter, line_feeds, has_quotes, has_apostrophes, has_returns };
+                is_plain.then_some(own)
+            },
+        )
+    }
 }
 
 /// Plain lines that all have the same number of fields, and all end alike.
 pub struct PlainLines<'a> {
+    /// The lines, and whatever follows them.
     text: &'a [u8],
-    /// Where each field starts, and last where the text ends.
+    /// Where each field starts, and last where the lines end.
     starts: &'a [u32],
     width: usize,
     punctuation: Punctuation,
@@ -88,23 +133,34 @@ pub struct PlainLines<'a> {
 
 /// Writes the place after each separator. Gives the number of places, and that of lines.
 #[inline(always)]
-fn find_starts(text: &[u8], punctuation: Punctuation, starts: &mut [u32]) -> (usize, usize) {
+fn find_starts<const QUOTES: bool>(
+    text: &[u8],
+    delimiter: u8,
+    starts: &mut [u32],
+) -> (usize, usize) {
     let (mut found, mut lines) = (1, 0);
     let mut inside = 0;
     for (base, chunk) in (1..).step_by(64).zip(text.chunks(64).map(Bytes64::new)) {
         let breaks = chunk.marks(b'\n');
-        let mut marks = chunk.marks(punctuation.delimiter) | breaks;
-        if punctuation.has_quotes {
+        let mut marks = chunk.marks(delimiter) | breaks;
+        if QUOTES {
             inside = quoted(chunk.marks(b'"'), inside);
             marks &= !inside;
         }
         let count = marks.count_ones() as usize;
-        // Eight at a time, whether or not there are so many, leaves few branches to mispredict.
-        for eight in starts[found..].as_chunks_mut::<8>().0.iter_mut().take(count.div_ceil(8)) {
-            for start in eight {
+        let mut write = |places: &mut [u32]| {
+            for start in places {
                 *start = base + marks.trailing_zeros();
                 marks &= marks.wrapping_sub(1);
             }
+        };
+        // Eight at a time, whether or not there are so many, leaves few branches to mispredict.
+        let (first, more) = starts[found..found + 64].split_at_mut(8);
+        write(first);
+        if count > 8 {
+            more.as_chunks_mut::<8>().0[..(count - 1) / 8]
+                .iter_mut()
+                .for_each(|eight| write(eight));
         }
         found += count;
         lines += breaks.count_ones() as usize;
@@ -113,23 +169,29 @@ fn find_starts(text: &[u8], punctuation: Punctuation, starts: &mut [u32]) -> (us
 }
 
 impl<'a> PlainLines<'a> {
-    /// `None` unless the plain lines in `text` are such lines. `starts` is room to work in.
+    /// `None` unless the plain lines in `text` up to `end` are such lines. `starts` is room to
+    /// work in.
     pub fn new(
         text: &'a [u8],
+        end: usize,
         punctuation: Punctuation,
         width: usize,
         starts: &'a mut Vec<u32>,
     ) -> Option<Self> {
-        starts.resize(starts.len().max(text.len() + 9), 0);
-        let (found, rows) = pulp::Arch::new().dispatch(
+        starts.resize(starts.len().max(end + 65), 0);
+        let room = &mut starts[..];
+        let (found, rows) = vectorised(
             #[inline(always)]
-            || find_starts(text, punctuation, starts),
+            move || match punctuation.has_quotes {
+                true => find_starts::<true>(&text[..end], punctuation.delimiter, room),
+                false => find_starts::<false>(&text[..end], punctuation.delimiter, room),
+            },
         );
         let starts = &starts[..found];
-        let mut ends = starts.iter().step_by(width).skip(1).map(|&end| &text[..end as usize]);
+        let mut ends = starts[1..].chunks_exact(width).map(|row| &text[..row[width - 1] as usize]);
         let is_regular = found == rows * width + 1
             && if punctuation.has_returns {
-                memchr::memchr_iter(b'\r', text).count() == rows
+                memchr_iter(b'\r', &text[..end]).count() == rows
                     && ends.all(|line| line.ends_with(b"\r\n"))
             } else {
                 ends.all(|line| line.last() == Some(&b'\n'))
@@ -137,25 +199,30 @@ impl<'a> PlainLines<'a> {
         is_regular.then_some(Self { text, starts, width, punctuation })
     }
 
-    /// Where a field's value lies in each row, without any quotes.
+    /// Where a field of this column lies, given its own place and that of the next.
     #[inline(always)]
-    fn spans(&self, column: usize) -> impl Fn(usize) -> Span {
-        let Self { text, starts, width, punctuation } = *self;
-        let gap = 1 + usize::from(punctuation.has_returns && column + 1 == width);
-        move |row| {
-            let ends = &starts[row * width + column..][..2];
-            let (start, end) = (ends[0] as usize, ends[1] as usize - gap);
-            let quote = usize::from(punctuation.has_quotes && text[start] == b'"');
-            Span { start: start + quote, end: end - quote }
+    fn field(&self, column: usize, start: u32, next: u32) -> Span {
+        let gap = 1 + u32::from(self.punctuation.has_returns & (column + 1 == self.width));
+        Span { start: start as usize, end: (next - gap) as usize }
+    }
+
+    fn unquote(&self, spans: &mut [Span]) {
+        if self.punctuation.has_quotes {
+            for Span { start, end } in spans {
+                let quote = usize::from(self.text[*start] == b'"');
+                (*start, *end) = (*start + quote, *end - quote);
+            }
         }
     }
 
     /// `spans` has a place for each field.
     #[inline(always)]
     pub fn write_spans(&self, row: usize, spans: &mut [Span]) {
-        for (column, span) in spans.iter_mut().enumerate() {
-            *span = self.spans(column)(row);
+        let fields = self.starts[row * self.width..].array_windows();
+        for (column, (span, &[start, next])) in spans.iter_mut().zip(fields).enumerate() {
+            *span = self.field(column, start, next);
         }
+        self.unquote(spans);
     }
 }
 
@@ -164,10 +231,20 @@ impl Run for PlainLines<'_> {
         (self.starts.len() - 1) / self.width
     }
 
-    #[inline(always)]
-    fn column<'a>(&'a self, column: usize) -> Option<impl Fn(usize) -> &'a [u8]> {
-        let (span, text) = (self.spans(column), self.text);
-        (column < self.width).then_some(move |row| span(row).of(text))
+    fn data(&self) -> &[u8] {
+        self.text
+    }
+
+    fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>> {
+        if column >= self.width {
+            return None;
+        }
+        let [starts, nexts] = [0, 1].map(|skipped| self.starts[skipped..].chunks_exact(self.width));
+        let fields =
+            starts.zip(nexts).map(|(own, next)| self.field(column, own[column], next[column]));
+        let mut spans: Vec<Span> = fields.collect();
+        self.unquote(&mut spans);
+        Some(spans.into())
     }
 }
 
@@ -199,22 +276,21 @@ mod tests {
             let line = |_| [0; 3].map(|_| fields[random.random_range(0..kinds)]).join(",") + ending;
             let text: String = (0..12).map(line).collect();
             let text = text.as_bytes();
-            if !are_plain(text, b',') {
+            let Some(punctuation) = Punctuation::of(text, b',') else {
                 assert!(kinds > 5);
                 continue;
-            }
+            };
             plain += 1;
-            let punctuation =
-                Punctuation { delimiter: b',', has_quotes: true, has_returns: ending.len() > 1 };
+            assert_eq!(punctuation.line_feeds, 12);
             let mut starts = Vec::new();
-            let lines = PlainLines::new(text, punctuation, 3, &mut starts).unwrap();
+            let lines = PlainLines::new(text, text.len(), punctuation, 3, &mut starts).unwrap();
             for (row, record) in csv::ReaderBuilder::new()
                 .has_headers(false)
                 .from_reader(text)
                 .byte_records()
                 .enumerate()
             {
-                let own = [0, 1, 2].map(|column| lines.column(column).unwrap()(row));
+                let own = [0, 1, 2].map(|column| lines.spans(column).unwrap()[row].of(text));
                 assert!(record.unwrap().iter().eq(own));
             }
         }

@@ -76,7 +76,7 @@ impl OutcomeReader {
     /// Twice blue's share in each row, or [`UNKNOWN`] where the row must be read on its own.
     pub fn known_results(
         &mut self,
-        run: &impl Run,
+        run: &dyn Run,
         merger: &Merger,
         half_points: &mut Vec<u32>,
     ) -> Option<()> {
@@ -85,8 +85,7 @@ impl OutcomeReader {
             GameForm::Label(_) => self.game_reader.labels.known(merger)?,
             _ => &self.game_reader.known,
         };
-        known.get_all(run.values(game.lone_column()?)?, UNKNOWN, half_points);
-        Some(())
+        run.look_up(game.lone_column()?, known, UNKNOWN, half_points)
     }
 
     /// How many identical rows this one stands for.

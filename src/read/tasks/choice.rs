@@ -1,10 +1,9 @@
 //! Which of the watched columns name the tasks, from the values that the games have in them.
 
-use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
+use hashbrown::HashMap;
 
 use super::columns::{Part, TaskColumns};
-use super::ids::{IdWatch, NOT_KEPT, hash};
+use super::ids::{IdHashes, IdWatch, NOT_KEPT, hash};
 use crate::data::events::Names;
 use crate::data::{Crossed, Layout, Merger, Side};
 use crate::message::Note;
@@ -18,8 +17,8 @@ pub struct TaskSurvey<'a> {
     columns: &'a [(String, Part)],
     names: Vec<Names>,
     games: HashMap<Vec<u32>, f64>,
-    /// For each column, the hashes of the values that were not kept.
-    hashes: Vec<Vec<u64>>,
+    /// For each column, the hashes of the values that were not kept, from each thread that has any.
+    hashes: Vec<Vec<IdHashes>>,
 }
 
 /// A way to divide the units into tasks.
@@ -118,7 +117,7 @@ impl<'a> TaskSurvey<'a> {
 
     pub fn add_hashes(&mut self, watches: Vec<IdWatch>) {
         for (all, watch) in self.hashes.iter_mut().zip(watches) {
-            all.extend(watch.hashes);
+            all.extend(Some(watch.hashes).filter(IdHashes::has_any));
         }
     }
 
@@ -129,18 +128,20 @@ impl<'a> TaskSurvey<'a> {
         {
             let names = &self.names[column];
             let mut forgotten = 0.0;
-            let mut kept = HashSet::new();
+            let mut kept = IdHashes::default();
             let mut repeats = false;
             for (unit, &games) in &self.games {
                 match names.name(unit[column]) {
                     NOT_KEPT => forgotten += games,
-                    name => repeats |= games > 1.0 || !kept.insert(hash(name)),
+                    name => {
+                        repeats |= games > 1.0;
+                        kept.push(hash(name));
+                    }
                 }
             }
-            repeats |= forgotten > hashes.len() as f64;
-            hashes.extend(kept);
-            hashes.par_sort_unstable();
-            if repeats || hashes.array_windows().any(|[a, b]| a == b) {
+            repeats |= forgotten > hashes.iter().map(IdHashes::count).sum::<usize>() as f64;
+            hashes.push(kept);
+            if repeats || IdHashes::any_repeats(hashes) {
                 return Some(self.columns[column].0.clone());
             }
         }

@@ -6,6 +6,8 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
 
 use crate::data::Dictionary;
 use crate::formats::datum::Datum;
@@ -33,13 +35,50 @@ fn hash_of_value(raw: &[u8]) -> u64 {
     }
 }
 
+/// Hashes in lists by their middle bits, so that each list can be searched within the cache.
+#[derive(Clone, Default)]
+pub struct IdHashes(Vec<Vec<u64>>);
+
+impl IdHashes {
+    const LISTS: usize = 128;
+
+    #[inline]
+    pub(super) fn push(&mut self, hash: u64) {
+        if self.0.is_empty() {
+            self.0.resize(Self::LISTS, Vec::new());
+        }
+        self.0[(hash >> 32) as usize % Self::LISTS].push(hash);
+    }
+
+    pub fn has_any(&self) -> bool {
+        !self.0.is_empty()
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    /// Whether any hash comes twice among them all.
+    pub(super) fn any_repeats(all: &[Self]) -> bool {
+        (0..Self::LISTS).into_par_iter().any(|number| {
+            let lists = all.iter().filter_map(|hashes| hashes.0.get(number));
+            let mut seen = HashTable::with_capacity(lists.clone().map(Vec::len).sum());
+            lists.flatten().any(|&hash| {
+                let is_repeat = seen.find(hash, |&other| other == hash).is_some();
+                seen.insert_unique(hash, hash, |&other| other);
+                is_repeat
+            })
+        })
+    }
+}
+
 /// One thread's watch on a column that may name tasks.
 #[derive(Clone, Default)]
 pub struct IdWatch {
     /// Whether the input can be read again, its rows are single games, and no value has repeated.
     pub may_forget: bool,
     /// One for each row whose value was not kept.
-    pub hashes: Vec<u64>,
+    pub hashes: IdHashes,
 }
 
 impl IdWatch {
