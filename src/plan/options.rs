@@ -96,6 +96,11 @@ impl Plan {
         self
     }
 
+    /// Also considers the pairs of players that never met, in the conditions that blue has seen.
+    pub fn all_candidates(self) -> Self {
+        Self { candidates: Candidates::All, ..self }
+    }
+
     /// Considers only these matchups, which may have new levels. Each has a name for every column
     /// of [`Schedule::columns`](crate::Schedule::columns).
     pub fn candidates(
