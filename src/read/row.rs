@@ -270,10 +270,12 @@ impl<'a, 'h> Row<'a, 'h> {
     #[inline(always)]
     pub fn truth(&self, column: usize) -> Option<bool> {
         let key = self.key(column);
-        match is_typed(key).then(|| self.datum(column)) {
-            Some(Datum::Bool(yes)) => Some(yes),
-            _ => truth(key),
+        if is_typed(key)
+            && let Datum::Bool(yes) = self.datum(column)
+        {
+            return Some(yes);
         }
+        truth(key)
     }
 
     /// 0 or 1, true or false, yes or no, or a share between. Anything else has this `problem`.

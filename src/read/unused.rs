@@ -107,8 +107,13 @@ struct UnusedColumn {
 }
 
 impl UnusedColumn {
-    fn count(&mut self, record: Record, games: f64, key: &mut Vec<u8>) {
-        pack(key, self.places.iter().map(|&place| record.bytes(place)));
+    fn count(&mut self, record: Record, games: f64, buffer: &mut Vec<u8>) {
+        let key = if let [only] = self.places[..] {
+            record.bytes(only)
+        } else {
+            pack(buffer, self.places.iter().map(|&place| record.bytes(place)));
+            buffer
+        };
         if let Some((_, so_far)) = self.seen.get_mut(key) {
             *so_far += games;
             return;
@@ -123,7 +128,7 @@ impl UnusedColumn {
             }
         }
         let names = self.places.iter().map(|&place| record.datum(place).name());
-        self.seen.insert(key.clone(), (names.collect(), games));
+        self.seen.insert(key.to_vec(), (names.collect(), games));
     }
 }
 

@@ -30,6 +30,7 @@ impl RowBuffer {
         self.data.clear();
     }
 
+    #[inline]
     pub fn set(&mut self, column: usize, bytes: &[u8]) {
         let start = self.data.len();
         self.data.extend_from_slice(bytes);
@@ -92,8 +93,9 @@ impl Projection {
     /// The row of one layout.
     pub fn project(&mut self, layout: usize, record: Record) -> Record<'_> {
         self.row.clear();
+        let picks = &self.layouts[layout][..];
         for &column in &self.wanted {
-            match &self.layouts[layout][column] {
+            match &picks[column] {
                 Pick::Column(source) => self.row.set(column, record.bytes(*source)),
                 Pick::Recoded(source, changes) => {
                     let bytes = record.bytes(*source);
@@ -149,8 +151,10 @@ pub fn recoded(header: &Header, recodes: &[Recode]) -> Result<Projection> {
         }
         changes.push((TypedValue::new(old, false), new.clone()));
     }
-    let picks = changes.into_iter().enumerate().map(|(column, own)| Pick::Recoded(column, own));
-    Ok(Projection::new(vec![picks.collect()]))
+    let pick = |(column, own): (usize, Vec<_>)| {
+        if own.is_empty() { Pick::Column(column) } else { Pick::Recoded(column, own) }
+    };
+    Ok(Projection::new(vec![changes.into_iter().enumerate().map(pick).collect()]))
 }
 
 /// A new column, and the one whose values it takes.
