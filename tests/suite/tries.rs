@@ -250,6 +250,16 @@ fn each_row_of_first_breaches_is_a_task() {
 }
 
 #[test]
+fn a_count_beside_first_breaches_is_not_ignored() {
+    let command = "safety t.csv --first-breach at --games 10";
+    let folder = Folder::with("protocol,attacker,at,count\np,a,1,90\np,a,4,5\np,a,,5\n");
+    folder.refuses(command, 1, &["unused_count", "a row for each", "--games count"]);
+    let rows = [("1", 90), ("4", 5), ("", 5)].map(|(at, n)| format!("p,a,{at},1\n").repeat(n));
+    folder.write("t.csv", format!("protocol,attacker,at,count\n{}", rows.concat()));
+    close(folder.csv(command).number("p", "safety"), 0.1, 1e-9);
+}
+
+#[test]
 fn a_requirement_holds_at_every_number_of_tries() {
     let folder = Folder::new();
     folder.csv("safety data/tries.csv --tries 1 --require 60%");

@@ -148,10 +148,17 @@ messages! {
             others.both_tests(to, winner, value)
         )),
 
-        /// Each row was taken as one game, although a column seems to count games.
-        Question UnusedCount { column: String } =>
-            say!("each row is taken as one game, although there is a column {}", quoted(column))
-                .advice(format!("if it counts identical games, add {}", to.set("count", column))),
+        /// Each row was taken as one game or one task, although a column seems to count them.
+        Question UnusedCount { column: String, is_of_tasks: bool } => {
+            let (unit, advice) = if *is_of_tasks {
+                let tries = to.set("games", column);
+                ("task", format!("if it counts tasks, write a row for each; if it counts a task's tries, give {tries}"))
+            } else {
+                ("game", format!("if it counts identical games, add {}", to.set("count", column)))
+            };
+            say!("each row is taken as one {unit}, although there is a column {}", quoted(column))
+                .advice(advice)
+        },
 
         /// A column that was read as numbers of wins looks like rates.
         Question WinsLikeRates { column: String, as_rates: AsRates } =>

@@ -158,6 +158,8 @@ pub struct NamedSpec {
     /// Whether the other side's wins are the rest of the row's games.
     rest_is_implied: bool,
     unused_count: Option<String>,
+    /// Whether each row is taken as one task, whose games are its tries.
+    is_of_tasks: bool,
     /// The size of a batch, if runs stopped after the first that held a breach.
     batch: Option<u64>,
 }
@@ -176,11 +178,13 @@ impl NamedSpec {
         let unused = (0..header.columns.len()).filter(|column| !used.contains(column));
         let may_count = |name: &String| COUNT_NAMES.contains(&&folded(name)[..]);
         let unused_count = unused.map(name).find(|name| may_count(name) && !options.names(name));
+        let is_of_tasks = matches!(spec.form, OutcomeForm::FirstBreach(_));
+        let is_uncounted = is_of_tasks || (games == GamesPerRow::One && spec.count.is_none());
         Self {
             wins: spec.wins().first().map(|wins| (wins.rate_flag(), name(wins.column))),
             rest_is_implied: matches!(spec.form, OutcomeForm::Counts(counts) if counts.lone_wins().is_some()),
-            unused_count: unused_count
-                .filter(|_| games == GamesPerRow::One && spec.count.is_none()),
+            unused_count: unused_count.filter(|_| is_uncounted),
+            is_of_tasks,
             games,
             batch: options.read.stopped,
         }
@@ -197,7 +201,7 @@ impl NamedSpec {
 
     fn unused_count(&self, seen: WinsSeen, counts: &CountsSeen) -> Option<Note> {
         let column = self.unused_count.clone().filter(|_| counts.counts_several && !seen.lists)?;
-        Some(OutcomeNote::UnusedCount { column }.into())
+        Some(OutcomeNote::UnusedCount { column, is_of_tasks: self.is_of_tasks }.into())
     }
 
     fn rates(&self, seen: WinsSeen, counts: &CountsSeen) -> Option<Note> {
