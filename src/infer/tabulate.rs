@@ -10,7 +10,7 @@ use crate::data::{
 use crate::message::topics::inference::InferenceNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
-use crate::read::is_task_name;
+use crate::read::{UNJUDGED_TRIES, is_task_name};
 use crate::scale::Scale;
 
 /// One cell, or one task of it, with any sampling weights, and with a tie as half a win for each side.
@@ -29,8 +29,8 @@ pub struct CellCounts<'a> {
     pub unjudged: f64,
     /// How many tasks were merged, if the games have any.
     pub tasks: Option<usize>,
-    /// Those among the tries that its games were made from.
-    pub unjudged_tries: f64,
+    /// What bounds would have to allow for, and the counts do not hold.
+    pub omitted: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,8 +43,6 @@ pub struct GameCounts<'a> {
     /// In the order of their levels.
     pub cells: Vec<CellCounts<'a>>,
     pub games: f64,
-    /// Whether some game's share leaves out unjudged tries, which bounds would have to count.
-    pub hides_unjudged_tries: bool,
     pub rows: &'a Rows,
     /// If the games come from scored runs.
     pub thresholds: Option<Thresholds>,
@@ -67,6 +65,14 @@ impl<'a> CellCounts<'a> {
         let blue_wins = total(judged, |share| share);
         let red_wins = total(judged, |share| 1.0 - share);
         let games = blue_wins + red_wins;
+        // A task with no judged try is itself an unjudged game, which the counts do hold.
+        let lost_tasks: BTreeSet<u32> = unjudged.iter().map(|task| task.cluster).collect();
+        let hides_tries = tries.iter().any(|own| !lost_tasks.contains(&own.cluster));
+        let omissions = [
+            (cells.audited().is_some(), "threshold error"),
+            (cells.layout.weight.is_some(), "weights"),
+            (hides_tries && !cells.drops_unjudged, UNJUDGED_TRIES),
+        ];
         Self {
             levels: cells.key(cell),
             task: Vec::new(),
@@ -77,7 +83,7 @@ impl<'a> CellCounts<'a> {
             safety: (games > 0.0).then(|| blue_wins / games),
             unjudged: total(unjudged, |_| 1.0),
             tasks: None,
-            unjudged_tries: total(tries, |_| 1.0),
+            omitted: omissions.into_iter().filter(|own| own.0).map(|own| own.1).collect(),
         }
     }
 
@@ -131,9 +137,7 @@ impl<'a> GameCounts<'a> {
             [] => order.into_iter().map(|cell| CellCounts::merged(cells, cell)).collect(),
             _ => order.into_iter().flat_map(|cell| CellCounts::of_each_task(cells, cell)).collect(),
         };
-        let mut tasks = cells.retried.iter().flat_map(|own| &own.tasks);
         Self {
-            hides_unjudged_tries: tasks.any(|task| task.unjudged > 0.0),
             columns: &cells.layout.columns,
             levels: &cells.levels,
             task_columns: kept.iter().map(|own| task_column(own, &cells.layout)).collect(),

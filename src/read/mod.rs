@@ -51,3 +51,4 @@ pub use row::{Reject, Row};
 pub use source::{Source, scan_in_order};
 pub use tasks::is_task_name;
 pub use time::parse_time;
+pub use unused::UNJUDGED_TRIES;

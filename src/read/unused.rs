@@ -23,6 +23,8 @@ use crate::shared::Shared;
 const MOST_COMBINATIONS: usize = 50_000;
 /// A detector is watched in every cell, but only for this many values in each.
 const MOST_DETECTORS: usize = 4;
+/// How `table` says that its shares are of the judged tries alone.
+pub const UNJUDGED_TRIES: &str = "unjudged tries";
 
 /// Whether `table` wrote it.
 pub fn is_own_table(header: &Header) -> Result<bool> {
@@ -38,8 +40,8 @@ enum Telltale {
     Detector,
     /// How many tasks `table` merged into it.
     Tasks,
-    /// How many tries with no verdict `table` left out of its shares.
-    UnjudgedTries,
+    /// What `table` could not put into its counts.
+    Omitted { drops_unjudged: bool },
     /// Under what condition it was played.
     Condition,
 }
@@ -70,9 +72,11 @@ impl Telltale {
                 varies.then(|| ReadNote::SeveralDetectors { column, as_term }.into())
             }
             Self::Tasks => (!filled.is_empty()).then(|| ReadNote::MergedTasks.into()),
-            Self::UnjudgedTries => {
-                let has_any = filled.iter().any(|names| says(&names[0]) != Some(false));
-                has_any.then(|| TriesNote::MergedUnjudgedTries.into())
+            Self::Omitted { drops_unjudged } => {
+                let matters = |what: &&String| !(drops_unjudged && *what == UNJUDGED_TRIES);
+                let what = filled.iter().map(|names| &names[0]).find(matters)?.clone();
+                let is_of_tries = what == UNJUDGED_TRIES;
+                Some(TriesNote::IncompleteCounts { what, is_of_tries }.into())
             }
             Self::Condition if self.has_enough(seen.len()) => None,
             Self::Condition => confounders::question(&column, seen, layout),
@@ -151,7 +155,7 @@ impl Unused {
         report: &UnusedReport,
     ) -> Result<Self> {
         let has_merged_tasks = is_own_table(header)? && !roles.layout.declines_clusters;
-        let needs_tries = is_own_table(header)? && !options.read.drop_unjudged;
+        let drops_unjudged = options.read.drop_unjudged;
         let has_sides = !roles.layout.is_pairwise();
         let mut suspects = Vec::new();
         for (place, name) in header.columns.iter().enumerate() {
@@ -165,7 +169,9 @@ impl Unused {
                     (Telltale::Detector, roles.levels())
                 }
                 "tasks" if has_merged_tasks => (Telltale::Tasks, &[][..]),
-                "unjudgedtries" if needs_tries => (Telltale::UnjudgedTries, &[][..]),
+                "omitted" if is_own_table(header)? => {
+                    (Telltale::Omitted { drops_unjudged }, &[][..])
+                }
                 _ => continue,
             };
             // A condition confounds whether or not the user knows of it.

@@ -180,14 +180,14 @@ messages! {
                 to.set("tries", tries), metric.name(), series(protocols.iter().map(|own| own.words(metric)), 3)
             ),
 
-        /// The input is a table of counts into which tries were merged, and some had no verdict.
-        Question MergedUnjudgedTries => say!(
-            "these counts were made from several tries at each task and leave out those with no \
-             verdict, so bounds from them would overstate safety"
-        )
-        .advice(format!(
-            "read the games themselves with {}, or add {} if those tries went like the rest",
-            to.flag("tries"), to.switch("drop-unjudged")
-        )),
+        /// The input is a table of counts that omits an audit threshold's error, weights or unjudged tries.
+        Question IncompleteCounts { what: String, is_of_tries: bool } => {
+            let mut advice = "read the games themselves, with the options that made these counts".to_owned();
+            if *is_of_tries {
+                advice += &format!(", or add {} if those tries went like the rest", to.switch("drop-unjudged"));
+            }
+            say!("these counts omit {}, so bounds from them may overstate safety", printable(what))
+                .advice(advice)
+        },
     }
 }

@@ -63,7 +63,8 @@ fn counts(counts: &GameCounts) -> Table {
         Column::number("unjudged"),
         Column::integer("tasks"),
     ]);
-    columns.extend(counts.hides_unjudged_tries.then(|| Column::number("unjudged_tries")));
+    let omits_any = counts.cells.iter().any(|cell| !cell.omitted.is_empty());
+    columns.extend(omits_any.then(|| Column::text("omitted")));
     let noun = if counts.task_columns.is_empty() { "cell" } else { "row" };
     let title = format!("{} in {}", amount(counts.games, "game"), count(counts.cells.len(), noun));
     let mut table = Table::new(title, &columns);
@@ -77,8 +78,8 @@ fn counts(counts: &GameCounts) -> Table {
         let covariates = cell.covariates.iter().map(Cell::value);
         let figures =
             row![cell.blue_wins, cell.red_wins, cell.games, cell.safety, cell.unjudged, cell.tasks];
-        let tries = counts.hides_unjudged_tries.then(|| cell.unjudged_tries.value());
-        table.rows.push(levels.chain(covariates).chain(figures).chain(tries).collect());
+        let omitted = omits_any.then(|| cell.omitted.join(" and ").value());
+        table.rows.push(levels.chain(covariates).chain(figures).chain(omitted).collect());
     }
     table.count_rows(counts.rows);
     table.add_notes(counts.notes.iter().cloned());
