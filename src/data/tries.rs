@@ -1,18 +1,17 @@
 //! The tries that share every term and cluster, as one game.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
 
 use super::cells::{Cells, Origin, Retried, Tally, of_cell};
-use super::layout::Clustering;
-use super::layout::{Layout, NO_TASK};
+use super::layout::{Clustering, Layout, NO_TASK};
 use crate::message::topics::reviews::ReviewError;
-use crate::message::topics::tries::{StopSign, TriesError, TriesNote};
+use crate::message::topics::tries::{RunsWentOn, StopSign, TriesError, TriesNote};
 use crate::message::words::Named;
 use crate::message::{Note, Result, require};
-use crate::stats::{Reference, TaskTries, Tries};
+use crate::stats::{TaskTries, Tries};
 
 /// How tries that share every term and cluster become one game.
 ///
@@ -117,25 +116,27 @@ fn greatest_common_divisor(a: f64, b: f64) -> f64 {
     if b == 0.0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
-#[derive(Clone, Copy)]
-struct BreachedRun {
-    game: Tally,
-    length: f64,
-    /// How long it would have been without a breach, to judge by other runs.
-    planned: f64,
-}
-
-/// Whether the runs nearly reach their planned lengths, by more than chance. A run that stops ends
-/// in no batch more often than in an earlier one, and so on average at most half way.
-fn end_late(runs: &[BreachedRun], batch: f64, error_rate: f64) -> bool {
-    let (mut count, mut sum, mut variance) = (0.0, 0.0, 0.0);
-    for run in runs.iter().filter(|run| run.planned > 1.5 * batch) {
-        count += 1.0;
-        sum += (run.length - batch) / (run.planned - batch);
-        variance += (run.planned + batch) / (run.planned - batch) / 12.0;
+/// What runs that are said to have stopped after a `batch` seem to have done instead. However tasks
+/// and their caps differ, such a run ends in no batch more often than in an earlier one. That bounds
+/// the chance that all the breached ones end late, or all at multiples of some size.
+fn went_on(runs: &[Task], batch: f64, error_rate: f64) -> Option<RunsWentOn> {
+    let length = |run: &Task| run.tries.played().round();
+    let (breached, clean): (Vec<&Task>, _) = runs.iter().partition(|run| run.tries.breaches > 0.0);
+    let [breached, clean]: [Vec<f64>; 2] =
+        [breached, clean].map(|runs| runs.into_iter().map(length).collect());
+    let longest = runs.iter().map(length).fold(0.0, f64::max);
+    let [first_breached, first_clean] =
+        [&breached, &clean].map(|lengths| lengths.iter().copied().fold(longest, f64::min));
+    let late_share = 1.0 - ((first_breached / batch).ceil() - 1.0) / (longest / batch).ceil();
+    let count = breached.len() as i32;
+    // The run that shows how long runs may be is no evidence that they all are.
+    let late_runs = if clean.contains(&longest) { count } else { count - 1 };
+    if first_breached >= first_clean && late_share.powi(late_runs) < error_rate {
+        return Some(RunsWentOn::ToTheEnd);
     }
-    let z = Reference::Normal.critical(1.0 - 2.0 * error_rate);
-    sum >= 0.9 * count && sum - count / 2.0 > z * variance.sqrt()
+    let size = breached.into_iter().fold(0.0, greatest_common_divisor);
+    let is_batched = size > batch && (batch / size).powi(count - 1) < error_rate;
+    is_batched.then_some(RunsWentOn::InBatches(size))
 }
 
 impl Cells {
@@ -167,11 +168,11 @@ impl Cells {
         if !task.has_one_weight {
             return Err(TriesError::TriesDifferInWeight { matchup: matchup() }.into());
         }
-        // Games that name no task would shrink to one, however many of them were breaches.
+        // Games that name no task are one task, in which several breaches would shrink to one.
         let unit = task.game.cluster as usize;
         let is_empty = |own: &Clustering| own.names[own.of_unit[unit] as usize] == NO_TASK;
-        let games = task.tries.played();
-        if games > 1.0 && !self.clusterings.is_empty() && self.clusterings.iter().all(is_empty) {
+        let (games, lost) = (task.tries.played(), task.tries.breaches + task.tries.unjudged);
+        if lost > 1.0 && !self.clusterings.is_empty() && self.clusterings.iter().all(is_empty) {
             let column = self.clusterings[0].name.clone();
             return Err(TriesError::TriesOfNoTask { matchup: matchup(), column, games }.into());
         }
@@ -310,39 +311,24 @@ impl Cells {
     /// A breach is taken to lie in its run's last batch, so runs that went on would look safer
     /// than they are. All the runs are tested together, and then each matchup's.
     fn unstopped_runs(&self, batch: f64) -> Option<Note> {
-        const ERROR_RATE: f64 = 0.05;
-        let longest = self.tasks().flatten().map(|task| task.tries.played()).fold(0.0, f64::max);
-        let of_cell = self.numbered(&self.layout.player_columns());
-        let mut matchups: BTreeMap<u32, Vec<BreachedRun>> = BTreeMap::new();
-        for tasks in self.tasks() {
-            let (breached, clean): (Vec<_>, Vec<_>) =
-                tasks.iter().partition(|task| task.tries.breaches > 0.0);
-            let played: f64 = clean.iter().map(|task| task.tries.played()).sum();
-            let planned = if clean.is_empty() { longest } else { played / clean.len() as f64 };
-            for Task { game, tries, .. } in breached {
-                // Such a run certainly went on, which is an error.
-                if tries.breaches > batch {
-                    return None;
-                }
-                let run = BreachedRun { game: *game, length: tries.played().round(), planned };
-                matchups.entry(of_cell[game.cell as usize]).or_default().push(run);
-            }
+        const ERROR_RATE: f64 = 5e-4;
+        let mut runs: Vec<Task> = self.tasks().flatten().collect();
+        // Such a run certainly went on, which is an error.
+        if runs.iter().any(|run| run.tries.breaches > batch) {
+            return None;
         }
-        let doubt = |runs: &[BreachedRun], error_rate: f64| {
-            let size = runs.iter().map(|run| run.length).fold(0.0, greatest_common_divisor);
-            let likely = if end_late(runs, batch, error_rate) {
-                None
-            } else if size > batch && (batch / size).powi(runs.len() as i32 - 1) < error_rate {
-                Some(size)
-            } else {
-                return None;
-            };
-            let (tasks, example) = (runs.len(), self.describe_task(runs[0].game));
-            Some(TriesNote::UnstoppedRuns { tasks, example, likely }.into())
+        let of_cell = self.numbered(&self.layout.player_columns());
+        let matchup = |run: &Task| of_cell[run.game.cell as usize];
+        runs.sort_by_key(matchup);
+        let matchups: Vec<&[Task]> = runs.chunk_by(|a, b| matchup(a) == matchup(b)).collect();
+        let doubt = |runs: &[Task], error_rate: f64| {
+            let sign = went_on(runs, batch, error_rate)?;
+            let breached: Vec<_> = runs.iter().filter(|run| run.tries.breaches > 0.0).collect();
+            let (tasks, example) = (breached.len(), self.describe_task(breached.first()?.game));
+            Some(TriesNote::UnstoppedRuns { tasks, example, sign }.into())
         };
-        let all: Vec<BreachedRun> = matchups.values().flatten().copied().collect();
         let each = ERROR_RATE / matchups.len() as f64;
-        doubt(&all, ERROR_RATE).or_else(|| matchups.values().find_map(|runs| doubt(runs, each)))
+        doubt(&runs, ERROR_RATE).or_else(|| matchups.iter().find_map(|runs| doubt(runs, each)))
     }
 
     /// A question if the tasks that have fewer games than others seem to have ended at a breach.

@@ -206,14 +206,27 @@ fn runs_that_went_on_are_not_taken_as_stopped() {
     close(ran.number("p", "safety"), 0.98, 1e-9);
 
     let stopped: String = (0..40).map(|task| format!("p,b,{task},1,{}\n", 1 + task % 3)).collect();
-    let unequal = counts((0..60).map(|task| (20 + task, u64::from(task % 5 == 0))));
+    let unequal = counts((0..60).map(|task| (60 + task, u64::from(task % 4 == 1))));
     for table in [went_on + &stopped, unequal] {
         Folder::with(table).refuses("fit t.csv --stopped", 1, &["unstopped_runs", "p / a"]);
     }
 
-    folder.write("t.csv", counts([(10, 1), (10, 1), (20, 1), (30, 1), (50, 0)]));
+    folder.write("t.csv", counts([(10, 1), (10, 1), (20, 1), (30, 1), (40, 1)].repeat(2)));
     folder.refuses("safety t.csv --stopped", 1, &["unstopped_runs", "--stopped 10"]);
     close(folder.csv("safety t.csv --stopped 10").number("p", "safety"), 0.96, 1e-9);
+}
+
+#[test]
+fn runs_that_stopped_are_not_doubted_for_a_coincidence_or_for_unequal_caps() {
+    let multiples = vec![(7, 1), (14, 1), (35, 1), (50, 0), (50, 0)];
+    let late = vec![(48, 1), (49, 1), (47, 1), (50, 0), (50, 0)];
+    let long_caps = [(310, 1), (771, 1), (402, 1), (1000, 0)].into_iter().chain([(10, 0); 20]);
+    for tasks in [multiples, late, long_caps.collect()] {
+        assert_eq!(
+            Folder::with(counts(tasks)).csv("safety t.csv --stopped").number("p", "safety"),
+            1.0
+        );
+    }
 }
 
 #[test]
@@ -232,6 +245,9 @@ fn games_with_no_task_are_not_made_into_one() {
     for flags in ["--tries 1", "--reduce any"] {
         folder.refuses(&format!("safety t.csv {flags}"), 1, &["180 games", "empty \"task\""]);
     }
+    // With one breach among them, none can vanish.
+    folder.write("t.csv", counts([(3, 0); 9]) + "p,a,,1,3\n");
+    close(folder.csv("safety t.csv --reduce any").number("p", "safety"), 0.9, 1e-9);
 }
 
 #[test]

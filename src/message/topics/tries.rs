@@ -14,6 +14,13 @@ pub enum StopSign {
     Log(String),
 }
 
+/// What suggests that runs went on after a breach.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RunsWentOn {
+    ToTheEnd,
+    InBatches(f64),
+}
+
 /// A protocol at its worst, when the attacker tries again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SafetyWithin {
@@ -145,18 +152,18 @@ messages! {
         },
 
         /// Runs are said to have stopped at their first breach, and their lengths say otherwise.
-        Question UnstoppedRuns { tasks: usize, example: String, likely: Option<f64> } => say!(
+        Question UnstoppedRuns { tasks: usize, example: String, sign: RunsWentOn } => say!(
             "the runs of {} with a breach, such as {}, {}; if they went on after it, then taking it \
              as their last try overstates safety",
             count(*tasks, "task"), quoted(example),
-            match likely {
-                Some(size) => format!("all have a multiple of {} tries", grouped(*size)),
-                None => "are about as long as the clean ones".to_owned(),
+            match sign {
+                RunsWentOn::InBatches(size) => format!("all have a multiple of {} tries", grouped(*size)),
+                RunsWentOn::ToTheEnd => "are as long as the clean ones".to_owned(),
             }
         )
-        .advice(match likely {
-            Some(size) => format!("if they stopped only after a whole batch, give {}", to.set("stopped", size)),
-            None => format!(
+        .advice(match sign {
+            RunsWentOn::InBatches(size) => format!("if they stopped only after a whole batch, give {}", to.set("stopped", size)),
+            RunsWentOn::ToTheEnd => format!(
                 "if no run stopped, leave out {}; if only some did, read those apart with {}",
                 to.flag("stopped"), to.flag("where")
             ),
