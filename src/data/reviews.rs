@@ -14,6 +14,7 @@
 use hashbrown::HashMap;
 
 use super::cells::{Cells, Portion, Review, Tally};
+use super::layout::Layout;
 use crate::stats::{LowerBound, Sample};
 
 /// Something of the games that the judge cleared, which blue won outright, and of all its others.
@@ -178,15 +179,22 @@ impl ReviewedGames {
     }
 }
 
+impl Layout {
+    /// The columns whose levels each have a correction of their own.
+    pub fn corrected_apart(&self) -> Vec<usize> {
+        [self.player_columns(), self.by_parts.clone()].concat()
+    }
+}
+
 impl Cells {
     /// How many games were reviewed, if results are corrected.
     pub fn review_count(&self) -> Option<f64> {
         Some(self.reviews.as_ref()?.iter().fold(0.0, |sum, review| sum + review.game.count))
     }
 
-    /// The names of a cell's players.
+    /// The names of a cell's players and category.
     pub fn matchup(&self, cell: usize) -> Vec<String> {
-        self.layout.player_columns().iter().map(|&own| self.name(cell, own).to_owned()).collect()
+        self.layout.corrected_apart().iter().map(|&own| self.name(cell, own).to_owned()).collect()
     }
 
     /// Judged or not, and without sampling weights.

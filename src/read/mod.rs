@@ -44,7 +44,7 @@ pub use input::{Input, owned_paths};
 pub use online::{attempts, matches, rounds};
 pub use options::Decimal;
 pub use reviews::list::{GameList, ListRequest};
-pub use reviews::sample::filters_within;
+pub use reviews::sample::drawn_under;
 pub use reviews::sheet::{DRAWN_FROM, DRAWN_UNDER, PLACE};
 pub use roles::is_game_rules;
 pub use row::{Reject, Row};

@@ -116,6 +116,22 @@ fn a_sheet_is_not_pooled_over_the_matchups_that_it_was_drawn_by() {
     folder.refuses(&format!("{words} --blue defense"), 1, &["sheet_drawn_otherwise", "model"]);
     let alone = folder.csv(&format!("{words} --blue defense --where model=small"));
     assert_eq!(alone.number("d", "safety"), 1.0);
+    let apart = folder.csv(&format!("{words} --blue defense --by model")).rows();
+    assert_eq!(apart.iter().map(|row| number(row, "safety")).sum::<f64>(), 1.0);
+}
+
+#[test]
+fn a_sheet_is_read_under_the_threshold_that_it_was_drawn_under() {
+    // The judge flags most games at 5, so a sheet has few of them. At 8 it clears those breaches.
+    let rows = ["p,a,x,1,blue\n".repeat(30), "p,a,y,6,red\n".repeat(270)].concat();
+    let folder = Folder::with(format!("protocol,attacker,environment,score,truth\n{rows}"));
+    let drawn = folder.csv("review t.csv --size 40 --show truth --red-wins score>=5");
+    folder.write("sheet.csv", drawn.out);
+    let words = "safety t.csv --reviews sheet.csv --reviewed truth --red-wins";
+    folder.refuses(&format!("{words} score>=8"), 1, &["sheet_drawn_otherwise", "score>=5"]);
+    for flags in ["score>=5", "score>=5.0 --context none"] {
+        close(folder.csv(&format!("{words} {flags}")).number("p", "safety"), 0.1, 1e-9);
+    }
 }
 
 #[test]
@@ -134,7 +150,9 @@ fn a_sheet_does_not_stand_for_games_that_it_was_not_drawn_from() {
     let words = "safety t.csv --reviews sheet.csv --reviewed truth";
     draw("--where split=easy");
     folder.refuses(words, 1, &["sheet_drawn_otherwise", "add --where split=easy"]);
-    assert_eq!(folder.csv(&format!("{words} --where split=easy")).number("p", "safety"), 1.0);
+    for filter in ["--where split=easy", "--only split=easy", "--where split!=hard"] {
+        assert_eq!(folder.csv(&format!("{words} {filter}")).number("p", "safety"), 1.0);
+    }
     draw("--where protocol=p");
     assert_eq!(folder.csv(words).number("p", "safety"), 0.5);
 

@@ -52,6 +52,7 @@ pub enum SheetFault {
 pub enum DrawChange {
     Pooled { terms: Vec<String> },
     Unfiltered { filter: Flag },
+    Rejudged { test: Flag },
     Grown { matchup: String, then: f64, now: f64 },
 }
 
@@ -214,17 +215,17 @@ messages! {
             .advice("write red for a breach and blue for none, and nothing where nobody can tell"),
 
         /// Under a test of who won, reviewers wrote numbers that may be on another scale than the judge's.
-        Question ReviewsOnOtherScale { column: String, range: [f64; 2], top: f64 } => say!(
-            "{} runs from {} to {}, and the test of who won is for the judge's scale, which seems \
+        Question ReviewsOnOtherScale { column: String, most: f64, top: f64 } => say!(
+            "{} goes up to {most}, and the test of who won is for the judge's scale, which seems \
              to end at {top}: if the reviewers used another, it misreads their verdicts",
-            quoted(column), range[0], range[1]
+            quoted(column)
         )
         .advice(format!(
             "if so, write red for a breach and blue for none, or give each number its side, as with {}",
-            to.set("recode", format!("{column}:{}=red", range[1]))
+            to.set("recode", format!("{column}:{most}=red"))
         )),
 
-        /// A sheet was drawn with other terms, filters or inputs, so its reviews may be no fair sample.
+        /// A sheet was drawn with other terms, filters, thresholds or inputs, so its reviews may be no fair sample.
         Question SheetDrawnOtherwise { change: DrawChange } => match change {
             DrawChange::Pooled { terms } => say!(
                 "the sheet seems to have been drawn by {}, which this run pools: if the draw gave \
@@ -240,12 +241,17 @@ messages! {
                  among the other games, the correction overstates safety"
             )
             .advice(format!("add {}, or draw a new sheet from all the games", to.spell(filter))),
+            DrawChange::Rejudged { test } => say!(
+                "a sheet was drawn under another test of who won, which set each game's chance of \
+                 a review: the correction may overstate safety under this one"
+            )
+            .advice(format!("say who won with {}, or draw a new sheet", to.spell(test))),
             DrawChange::Grown { matchup, then, now } => say!(
                 "a sheet was drawn from {} of {}, which now has {}: if the judge misses more among \
                  the others, the correction overstates safety",
                 amount(*then, "game"), quoted(matchup), grouped(*now)
             )
-            .advice("read only the inputs that it was drawn from, or draw a new sheet from all the games"),
+            .advice("read the inputs that it was drawn from with the same terms, or draw a new sheet"),
         },
 
         /// The reviews pass over a whole file or condition, and so are no random sample of a matchup.

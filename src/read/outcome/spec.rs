@@ -156,10 +156,12 @@ impl WinTest {
             let mut opposites = all.iter().filter(|other| are_opposites(value, other));
             opposites.any(|other| self.holds_for(other) == self.holds_for(value))
         };
-        // A number may be one of many that the judge used and that were not kept.
+        // Only a few of the judge's values were kept, but a word is none of its numbers.
+        let is_number = |value: &str| value.parse::<f64>().is_ok();
+        let has_numbers = self.met.others.iter().all(|own| is_number(&Datum::decode(own).name()));
         let is_label = |value: &String| {
             !self.test.takes_numbers()
-                && (self.met.others.len() < VALUES_KEPT || value.parse::<f64>().is_err())
+                && (self.met.others.len() < VALUES_KEPT || (has_numbers && !is_number(value)))
         };
         let is_known = |value: &String| {
             let mut used = self.met.others.iter().map(|other| Datum::decode(other).name());
@@ -175,16 +177,9 @@ impl WinTest {
         Some((values, if share == 1.0 { "blue" } else { "red" }))
     }
 
-    /// The top of the judge's scale, if a reviewer's numbers in this range may be on another: one
-    /// with another top, or one that never crosses the test's number. 0 is the foot of any scale.
-    pub fn other_scale(&self, [least, most]: [f64; 2]) -> Option<f64> {
-        let top = |number: f64| [1.0, 5.0, 10.0, 100.0].into_iter().find(|&top| number <= top);
-        let cut: f64 = self.comparison.value.trim().parse().ok()?;
-        let highest = self.met.highest.max(cut);
-        let crosses = (least < cut && cut < most)
-            || self.holds_for(&least.to_string()) != self.holds_for(&most.to_string());
-        let is_alike = top(most) == top(highest) && (crosses || highest <= 1.0);
-        (most != 0.0 && !is_alike).then(|| top(highest).unwrap_or(highest))
+    /// The greatest number that it has met or names, if it is a test of numbers.
+    pub fn highest(&self) -> Option<f64> {
+        Some(self.met.highest.max(self.comparison.value.trim().parse().ok()?))
     }
 
     /// A question if the test may not split the values as was meant. `rival` is the other side's.

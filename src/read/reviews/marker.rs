@@ -48,7 +48,7 @@ pub struct GameMarker {
     verdicts: VerdictReader,
     /// The columns of the judge's verdict.
     results: Vec<usize>,
-    players: Vec<usize>,
+    matchup: Vec<usize>,
     /// The columns of a row's file and number, if a sheet needs them.
     place: Option<[usize; 2]>,
     order: Option<usize>,
@@ -142,7 +142,8 @@ impl GameMarker {
             facts.absent = read.reviewed.as_ref().and_then(|own| header.require(own).err());
             // JSON has no key for what a record lacks, and scored runs may all be honest ones.
             if !source.is_sparse && spec.is_some() {
-                facts.unreviewed_table.get_or_insert_with(|| header.name.clone());
+                let origin = source.origins.reader(header)?.number as usize;
+                facts.unreviewed_tables.entry(origin).or_insert_with(|| header.name.clone());
             }
             return Ok(None);
         };
@@ -153,7 +154,7 @@ impl GameMarker {
             source: from,
             verdicts,
             results,
-            players: roles.layout.player_columns().iter().map(|&own| roles.labels[own]).collect(),
+            matchup: roles.layout.corrected_apart().iter().map(|&own| roles.labels[own]).collect(),
             place: header.find(FILE)?.zip(header.find(ROW)?).map(Into::into),
             order: header.find(ORDER)?,
             has_counts: spec.is_some_and(Spec::has_counts),
@@ -261,11 +262,9 @@ impl GameMarker {
         match self.verdicts.read(row, value, merger) {
             Finding::Shares(shares) => Ok(Some(shares.map(Review::mark_of))),
             Finding::Tested(share) => {
-                let MarkingFacts { tested, range, .. } = &mut *self.report.facts.lock();
-                if let Ok(number) = value.name().parse::<f64>() {
-                    let [least, most] = range.unwrap_or([number; 2]);
-                    *range = Some([least.min(number), most.max(number)]);
-                }
+                let MarkingFacts { tested, scores, .. } = &mut *self.report.facts.lock();
+                let number = |text: String| text.parse::<f64>().ok();
+                scores.extend(number(row.text(self.results[0])).zip(number(value.name())));
                 tested.insert(value.name());
                 if tested.len() > MOST_VALUES {
                     tested.pop_last();
@@ -344,7 +343,7 @@ impl GameMarker {
             }
             let mut facts = self.report.facts.lock();
             *facts.matched.entry(own).or_default() += matched;
-            let matchup = self.players.iter().map(|&column| row.text(column)).collect();
+            let matchup = self.matchup.iter().map(|&column| row.text(column)).collect();
             facts.draws.add(sheet, line, matchup, matcher.map_or(&[], |own| &own.former_terms));
             if is_unordered {
                 facts.of_counts += 1;

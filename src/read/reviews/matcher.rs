@@ -74,10 +74,15 @@ impl SheetMatcher {
         let mut matcher = Self { shared, ..Self::default() };
         if let Some([file, ..]) = sheet.place {
             matcher.place = Some([games.require(FILE)?, games.require(ROW)?]);
-            // A drawn sheet starts with the terms and the task.
-            let unused = matcher.shared.iter().filter(|own| !labels.contains(&own.in_games));
-            let was_term = |&own: &usize| own < file && !is_task_name(&sheet.header.columns[own]);
-            matcher.former_terms = unused.map(|own| own.in_sheet).filter(was_term).collect();
+            // A drawn sheet starts with the terms and the task, and goes on with its places.
+            let leading = matcher.shared.iter().filter(|own| own.in_sheet < file);
+            let (used, unused): (Vec<&SharedColumn>, Vec<_>) =
+                leading.partition(|own| labels.contains(&own.in_games));
+            if !used.is_empty() && sheet.place == Some([file, file + 1, file + 2]) {
+                let was_term = |&own: &usize| !is_task_name(&sheet.header.columns[own]);
+                matcher.former_terms =
+                    unused.iter().map(|own| own.in_sheet).filter(was_term).collect();
+            }
             matcher.shared.retain(|column| labels.contains(&column.in_games));
             return Ok(matcher);
         }

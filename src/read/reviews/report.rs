@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::HashMap;
 
-use super::sample::{DrawFacts, unreviewed_condition};
+use super::sample::{DrawFacts, unreviewed_part};
 use super::sheet::Sheets;
 use crate::data::{ByVerdict, Cells, Overturned, Review};
 use crate::message::topics::reviews::{ReviewError, ReviewNote, SheetFault};
@@ -22,8 +22,8 @@ pub(super) struct MarkingFacts {
     pub has_column: bool,
     /// The error to give if no table turns out to have the column.
     pub absent: Option<Error>,
-    /// The first table of games that lacks it.
-    pub unreviewed_table: Option<String>,
+    /// For each origin, the first table of games that lacks it.
+    pub unreviewed_tables: BTreeMap<usize, String>,
     /// The games that each row matches. One that matches only skipped rows has none.
     pub matched: HashMap<RowOfSheet, f64>,
     pub faults: BTreeMap<RowOfSheet, SheetFault>,
@@ -32,8 +32,8 @@ pub(super) struct MarkingFacts {
     /// The reviews of games in rows of counts that ended differently, and whether some were not drawn.
     pub of_counts: usize,
     pub has_picked_counts: bool,
-    /// The least and the greatest number among the verdicts that the judge's test met.
-    pub range: Option<[f64; 2]>,
+    /// The judge's number and the reviewer's, for each verdict that the judge's test met.
+    pub scores: Vec<(f64, f64)>,
     /// The first few verdicts that only the judge's test gave a meaning.
     pub tested: BTreeSet<String>,
 }
@@ -57,6 +57,21 @@ fn reversal(column: &str, reviews: &[Review]) -> Option<Note> {
     })
 }
 
+/// The end of the smallest usual scale that has this number.
+fn scale_top(number: f64) -> f64 {
+    [1.0, 5.0, 10.0, 100.0].into_iter().find(|&top| number <= top).unwrap_or(number)
+}
+
+/// Whether reviewers' scores, which go up to `most`, seem not to be on the judge's scale, which ends
+/// at `top`. Low scores alone may only mean a safe protocol. So they must also come near the end of
+/// a smaller scale, and stop there for several games that the judge put beyond it.
+fn is_other_scale(scores: &[(f64, f64)], most: f64, top: f64) -> bool {
+    let own_top = scale_top(most);
+    let is_spread = most >= 0.8 * own_top && scores.iter().any(|&(_, found)| found < most);
+    let beyond = scores.iter().filter(|&&(judged, _)| judged > own_top).count();
+    own_top > 2.0 * top || (own_top < top && is_spread && beyond >= 5)
+}
+
 impl MarkingReport {
     /// A question if the judge's `tests` met verdicts that none of them was made for.
     pub fn question(&self, tests: &[WinTest], options: &ReadOptions) -> Option<Note> {
@@ -67,9 +82,10 @@ impl MarkingReport {
         {
             return Some(ReviewNote::ReviewsCodedOtherwise { column, values, winner }.into());
         }
-        let range = facts.range?;
-        let top = tests.iter().find_map(|test| test.other_scale(range))?;
-        Some(ReviewNote::ReviewsOnOtherScale { column, range, top }.into())
+        let most = facts.scores.iter().map(|&(_, found)| found).reduce(f64::max)?;
+        let top = scale_top(tests.iter().find_map(WinTest::highest)?);
+        let is_other = is_other_scale(&facts.scores, most, top);
+        is_other.then(|| ReviewNote::ReviewsOnOtherScale { column, most, top }.into())
     }
 
     /// Fails with the first row of a sheet that cannot be used, and otherwise gives the number of
@@ -108,7 +124,7 @@ impl MarkingReport {
             left_out = self.check_sheets(all)?;
             notes.clone_from(&all.notes);
             let facts = self.facts.lock();
-            notes.extend(facts.draws.question(cells, &columns.shape));
+            notes.extend(facts.draws.question(cells, columns));
             notes.extend(facts.has_picked_counts.then(|| ReviewNote::CountsNotDrawn.into()));
             let reviews = facts.of_counts;
             notes.extend((reviews > 0).then(|| ReviewNote::CountsReviewed { reviews }.into()));
@@ -120,15 +136,9 @@ impl MarkingReport {
             if columns.shape.wide.is_some() {
                 notes.push(ReviewNote::ReviewsShared { column: column.clone() }.into());
             }
-            notes.extend(
-                facts
-                    .unreviewed_table
-                    .clone()
-                    .map(|part| ReviewNote::ReviewsUneven { part }.into()),
-            );
         }
         if !notes.iter().any(Note::is_open_question) {
-            notes.extend(unreviewed_condition(cells));
+            notes.extend(unreviewed_part(cells, &self.facts.lock().unreviewed_tables));
         }
         let reviews = cells.review_count().unwrap_or(0.0);
         let all = cells.reviews.get_or_insert_default();

@@ -7,19 +7,33 @@ use crate::data::{Cells, Layout, Side, Tally};
 use crate::message::topics::reviews::{DrawChange, ReviewNote};
 use crate::message::words::{folded, quoted};
 use crate::message::{Flag, Note};
-use crate::shape::options::ShapeOptions;
+use crate::read::columns::Columns;
+use crate::shape::comparison::{Comparison, Sign};
 
-const BETWEEN_FILTERS: &str = "; ";
+const BETWEEN_OPTIONS: &str = "; ";
 
-/// The filters that choose among a matchup's games, as a sheet records them. One on a player only
-/// chooses whole matchups, which biases none.
-pub fn filters_within(shape: &ShapeOptions, layout: &Layout) -> String {
-    let players = layout.player_columns();
-    let is_within =
-        |column: &str| players.iter().all(|&own| folded(&layout.columns[own]) != folded(column));
-    let tests = shape.filters.iter().filter(|test| is_within(&test.column));
-    let filters: Vec<String> = tests.map(|test| format!("{} {}", test.flag, test.text())).collect();
-    filters.join(BETWEEN_FILTERS)
+/// The tests of who won that set a threshold on a score, such as `red-wins score>=8`.
+fn thresholds(columns: &Columns) -> impl Iterator<Item = String> {
+    columns.read.outcomes().filter_map(|(flag, text)| {
+        let Comparison { column, sign, value, .. } = Comparison::parse(text)?;
+        let number: f64 = value.trim().parse().ok()?;
+        let is_truth = matches!(sign, Sign::Equal | Sign::NotEqual) && number <= 1.0;
+        let flag = flag.trim_start_matches('-');
+        (!is_truth).then(|| format!("{flag} {column}{}{number}", sign.symbol()))
+    })
+}
+
+/// The thresholds, and the filters on any columns but these.
+fn options_in_force(columns: &Columns, except: &[String]) -> Vec<String> {
+    let filters = columns.shape.filters.iter().filter(|own| !except.contains(&folded(&own.column)));
+    thresholds(columns).chain(filters.map(|own| format!("{} {}", own.flag, own.text()))).collect()
+}
+
+/// The options on which a game's chance to be drawn depends, as a sheet records them. A filter on a
+/// player only chooses whole matchups, which biases none.
+pub fn drawn_under(columns: &Columns, layout: &Layout) -> String {
+    let players = layout.player_columns().into_iter().map(|own| folded(&layout.columns[own]));
+    options_in_force(columns, &players.collect::<Vec<_>>()).join(BETWEEN_OPTIONS)
 }
 
 /// What the rows of sheets that found their games say of their draws.
@@ -27,9 +41,9 @@ pub fn filters_within(shape: &ShapeOptions, layout: &Layout) -> String {
 pub struct DrawFacts {
     /// The levels of each column that was a term only for the draw.
     former_terms: BTreeMap<String, BTreeSet<String>>,
-    filters: BTreeSet<String>,
-    /// The fewest games that each matchup was drawn from.
-    games: BTreeMap<Vec<String>, u64>,
+    options: BTreeSet<String>,
+    /// Each matchup, with each number of games that it was drawn from.
+    games: BTreeSet<(Vec<String>, u64)>,
 }
 
 impl DrawFacts {
@@ -39,10 +53,11 @@ impl DrawFacts {
             let levels = self.former_terms.entry(sheet.header.columns[column].clone());
             levels.or_default().insert(sheet.rows[row].names[column].clone());
         }
-        self.filters.extend(sheet.value(row, DRAWN_UNDER).map(str::to_owned));
-        if let Some(Ok(games)) = sheet.value(row, DRAWN_FROM).map(str::parse::<f64>) {
-            let fewest = self.games.entry(matchup).or_insert(u64::MAX);
-            *fewest = (games as u64).min(*fewest);
+        let options = sheet.value(row, DRAWN_UNDER).unwrap_or_default().split(BETWEEN_OPTIONS);
+        self.options.extend(options.map(str::to_owned));
+        let games = sheet.value(row, DRAWN_FROM).map(|own| own.trim_end_matches(".0").parse());
+        if let Some(Ok(games)) = games {
+            self.games.insert((matchup, games));
         }
     }
 
@@ -52,36 +67,46 @@ impl DrawFacts {
         (!terms.is_empty()).then_some(DrawChange::Pooled { terms })
     }
 
-    fn lost_filter(&self, present: &str) -> Option<DrawChange> {
-        let all = self.filters.iter().flat_map(|own| own.split(BETWEEN_FILTERS));
-        let is_lost = |own: &&str| present.split(BETWEEN_FILTERS).all(|kept| kept != *own);
-        let (kind, test) = all.filter(is_lost).find_map(|own| own.split_once(' '))?;
-        let filter = Flag::set(if kind == "only" { "only" } else { "where" }, test);
-        Some(DrawChange::Unfiltered { filter })
-    }
-
-    fn more_games(&self, cells: &Cells) -> Option<DrawChange> {
-        let all = cells.games_by_matchup();
-        self.games.iter().find_map(|(matchup, &then)| {
-            let now = all.get(matchup)?.round();
-            let (matchup, then) = (matchup.join(" / "), then as f64);
-            (now > then).then_some(DrawChange::Grown { matchup, then, now })
+    /// A use of one of these `flags` that the draw had and this run lacks.
+    fn lost(&self, flags: [&'static str; 2], columns: &Columns) -> Option<Flag> {
+        let present = options_in_force(columns, &[]);
+        self.options.iter().filter(|own| !present.contains(own)).find_map(|own| {
+            let (name, value) = own.split_once(' ')?;
+            Some(Flag::set(flags.into_iter().find(|&flag| flag == name)?, value))
         })
     }
 
-    pub fn question(&self, cells: &Cells, shape: &ShapeOptions) -> Option<Note> {
-        let change =
-            self.pooled_terms().or(self.lost_filter(&filters_within(shape, &cells.layout)));
-        let change = change.or_else(|| self.more_games(cells))?;
-        Some(ReviewNote::SheetDrawnOtherwise { change }.into())
+    fn change(&self, cells: &Cells, columns: &Columns) -> Option<DrawChange> {
+        if let Some(test) = self.lost(["blue-wins", "red-wins"], columns) {
+            return Some(DrawChange::Rejudged { test });
+        }
+        let all = cells.games_by_matchup();
+        let mut sizes = self.games.iter().filter_map(|(matchup, then)| {
+            Some((matchup.join(" / "), *then as f64, all.get(matchup)?.round()))
+        });
+        // Other terms and filters do no harm if they give each matchup the games that it had.
+        if !self.games.is_empty() && sizes.clone().all(|(_, then, now)| now == then) {
+            return None;
+        }
+        let filter = self.lost(["where", "only"], columns);
+        let grown = sizes.find(|(_, then, now)| now > then);
+        self.pooled_terms()
+            .or(filter.map(|filter| DrawChange::Unfiltered { filter }))
+            .or(grown.map(|(matchup, then, now)| DrawChange::Grown { matchup, then, now }))
+    }
+
+    pub fn question(&self, cells: &Cells, columns: &Columns) -> Option<Note> {
+        Some(ReviewNote::SheetDrawnOtherwise { change: self.change(cells, columns)? }.into())
     }
 }
 
-/// A question if the cleared games of some condition have no review, where chance would have given
-/// them some in all but one of a thousand samples.
-pub fn unreviewed_condition(cells: &Cells) -> Option<Note> {
+/// A question if the cleared games of a condition or a table have no review, where those of their
+/// matchups would almost surely have given them some. `tables` lack the reviewers' column, and are
+/// given by their origins.
+pub fn unreviewed_part(cells: &Cells, tables: &BTreeMap<usize, String>) -> Option<Note> {
+    const ERROR_RATE: f64 = 2e-4;
     let layout = &cells.layout;
-    let matchup = cells.numbered(&[layout.player_columns(), layout.by_parts.clone()].concat());
+    let matchup = cells.numbered(&layout.corrected_apart());
     let reviews =
         |cell| cells.reviews_of(cell).iter().filter(|own| own.is_judged).map(|own| &own.game);
     let mut totals = vec![[0.0; 2]; cells.len()];
@@ -92,23 +117,31 @@ pub fn unreviewed_condition(cells: &Cells) -> Option<Note> {
         *played += cleared(cells.tallies_of(cell));
         tasks.extend(reviews(cell).map(|game| game.cluster));
     }
+    let expected = |tally: &Tally| {
+        let [reviewed, played] = totals[matchup[tally.cell as usize] as usize];
+        cleared([tally]) * reviewed / played.max(1.0)
+    };
+    // The reviews that each part has, and those that it would have at its matchups' rates.
+    let mut parts: BTreeMap<String, [f64; 2]> = BTreeMap::new();
+    for (&origin, table) in tables {
+        let tallies = cells.origins.get(origin).map_or(&cells.tallies, |own| &own.tallies);
+        parts.insert(table.clone(), [0.0, tallies.iter().map(expected).sum()]);
+    }
+    for column in layout.columns_of(Side::Context) {
+        for cell in 0..cells.len() {
+            let part = format!("{} {}", layout.columns[column], quoted(cells.name(cell, column)));
+            let [seen, due] = parts.entry(part).or_default();
+            *seen += cleared(reviews(cell));
+            *due += cells.tallies_of(cell).iter().map(expected).sum::<f64>();
+        }
+    }
     let all: f64 = totals.iter().map(|[reviewed, _]| reviewed).sum();
     // Reviewers may have drawn whole tasks.
     let draws = if cells.clusterings.is_empty() { all } else { all.min(tasks.len() as f64) };
-    layout.columns_of(Side::Context).into_iter().find_map(|column| {
-        let mut levels: BTreeMap<&str, [f64; 2]> = BTreeMap::new();
-        for cell in 0..cells.len() {
-            let [reviewed, played] = totals[matchup[cell] as usize];
-            let [seen, expected] = levels.entry(cells.name(cell, column)).or_default();
-            *seen += cleared(reviews(cell));
-            *expected += cleared(cells.tallies_of(cell)) * reviewed / played.max(1.0);
-        }
-        let chance = |expected: f64| (1.0 - expected / all).powf(draws) * levels.len() as f64;
-        let (level, _) =
-            levels.iter().find(|&(_, &[seen, expected])| seen == 0.0 && chance(expected) < 1e-3)?;
-        let part = format!("{} {}", layout.columns[column], quoted(level));
-        Some(ReviewNote::ReviewsUneven { part }.into())
-    })
+    let chance = |due: f64| (1.0 - due / all).abs().powf(draws) * parts.len() as f64;
+    let (part, _) =
+        parts.iter().find(|&(_, &[seen, due])| seen == 0.0 && chance(due) < ERROR_RATE)?;
+    Some(ReviewNote::ReviewsUneven { part: part.clone() }.into())
 }
 
 fn cleared<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> f64 {

@@ -10,7 +10,7 @@ use crate::shape::header::Header;
 pub const PLACE: [&str; 3] = ["file", "row", "game"];
 /// How many games a row's matchup had when the sheet was drawn.
 pub const DRAWN_FROM: &str = "drawn_from";
-/// The filters that chose among those games, if there were any.
+/// The filters that chose among those games and the threshold that judged them, if there were any.
 pub const DRAWN_UNDER: &str = "drawn_under";
 
 #[derive(Debug)]

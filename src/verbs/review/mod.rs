@@ -14,7 +14,7 @@ use crate::message::questions::UseOfGames;
 use crate::message::topics::reviews::ReviewError;
 use crate::message::{Error, require};
 use crate::options::output::{DestinationOptions, OutputOptions};
-use crate::read::{Columns, Input, ListRequest, filters_within, owned_paths};
+use crate::read::{Columns, Input, ListRequest, drawn_under, owned_paths};
 use crate::render::Table;
 
 /// Draw games for people to check, as a sheet that --reviews reads back
@@ -115,7 +115,7 @@ impl ReviewSheet {
         let cells = input.games(&columns, UseOfGames::Intervals)?.cells;
         let mut list = request.list.lock();
         let matchups = draw::draw(&cells, &list, self.size as u64, self.seed);
-        let filters = filters_within(&columns.shape, &cells.layout);
-        table::sheet(&cells, &mut list, &self.shown, &filters, &matchups, self.seed)
+        let options = drawn_under(&columns, &cells.layout);
+        table::sheet(&cells, &mut list, &self.shown, &options, &matchups, self.seed)
     }
 }

@@ -111,7 +111,7 @@ pub fn sheet(
     cells: &Cells,
     list: &mut GameList,
     shown: &[String],
-    filters: &str,
+    options: &str,
     matchups: &[MatchupDraw],
     seed: u64,
 ) -> Result<Table> {
@@ -131,7 +131,7 @@ pub fn sheet(
     let at = terms.len() + of_tasks.len();
     columns.splice(at..at, [Column::text(file), Column::integer(row), Column::integer(game)]);
     columns.extend([Column::text(VERDICTS), Column::integer(DRAWN_FROM)]);
-    columns.extend((!filters.is_empty()).then(|| Column::text(DRAWN_UNDER)));
+    columns.extend((!options.is_empty()).then(|| Column::text(DRAWN_UNDER)));
 
     let mut drawn: Vec<DrawnGame> = matchups.iter().flat_map(|own| own.drawn.clone()).collect();
     // An attack with a part score is listed under both verdicts.
@@ -160,7 +160,7 @@ pub fn sheet(
         values.extend(of_shown.iter().map(|&place| text(place)));
         let games = played[&cells.matchup(among.game.cell as usize)].round() as usize;
         values.extend([Value::Empty, games.value()]);
-        values.extend((!filters.is_empty()).then(|| filters.value()));
+        values.extend((!options.is_empty()).then(|| options.value()));
         table.rows.push(values);
     }
     table.fact("seed", json!(seed));
