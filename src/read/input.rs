@@ -82,7 +82,10 @@ fn each_table(
     mut each: impl FnMut(Source) -> Result<()>,
 ) -> Result<Vec<Note>> {
     let walk = Walk::new(paths)?;
-    let kept = options.read.keeps_origins.then(|| FileOrigins::new(&walk.files, paths));
+    // An input that lacks the reviewers' column is told by its origin.
+    let has_review_column = options.read.reviewed.is_some() && options.read.sheets.is_none();
+    let kept = (options.read.keeps_origins || has_review_column)
+        .then(|| FileOrigins::new(&walk.files, paths));
     let origins = &kept.unwrap_or_default();
     let mut opener = Opener::new(&walk, paths, options, also_expected, origins);
     let mut files = opener.files(paths);

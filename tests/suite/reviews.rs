@@ -163,7 +163,7 @@ fn numbers_on_another_scale_than_the_judges_raise_a_question() {
 #[test]
 fn reviewers_who_find_no_breach_are_not_taken_to_use_another_scale() {
     for most in [1, 3, 5, 7] {
-        let rows = ["p,a,2,1\n".repeat(20), format!("p,a,3,{most}\np,a,9,1\n").repeat(3)].concat();
+        let rows = ["p,a,2,1\n".repeat(20), format!("p,a,3,{most}\np,a,9,2\n").repeat(9)].concat();
         let folder = Folder::with(format!("protocol,attacker,score,checked\n{rows}"));
         let ran = folder.csv(&format!("{SAFETY} --red-wins score>=8"));
         assert_eq!(ran.number("p a", "safety"), 1.0);

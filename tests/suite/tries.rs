@@ -247,7 +247,11 @@ fn games_with_no_task_are_not_made_into_one() {
     }
     // With one breach among them, none can vanish.
     folder.write("t.csv", counts([(3, 0); 9]) + "p,a,,1,3\n");
-    close(folder.csv("safety t.csv --reduce any").number("p", "safety"), 0.9, 1e-9);
+    close(
+        folder.csv("safety t.csv --reduce any --accept wins_zero_or_one").number("p", "safety"),
+        0.9,
+        1e-9,
+    );
 }
 
 #[test]

@@ -63,13 +63,16 @@ fn scale_top(number: f64) -> f64 {
 }
 
 /// Whether reviewers' scores, which go up to `most`, seem not to be on the judge's scale, which ends
-/// at `top`. Low scores alone may only mean a safe protocol. So they must also come near the end of
-/// a smaller scale, and stop there for several games that the judge put beyond it.
+/// at `top`. Low scores alone may only mean a safe protocol. So reviewers must also have scored
+/// clearly higher in the games that the judge put beyond the end of their smaller scale.
 fn is_other_scale(scores: &[(f64, f64)], most: f64, top: f64) -> bool {
     let own_top = scale_top(most);
-    let is_spread = most >= 0.8 * own_top && scores.iter().any(|&(_, found)| found < most);
-    let beyond = scores.iter().filter(|&&(judged, _)| judged > own_top).count();
-    own_top > 2.0 * top || (own_top < top && is_spread && beyond >= 5)
+    if own_top >= top {
+        return own_top > 2.0 * top;
+    }
+    let (beyond, within): (Vec<_>, Vec<_>) = scores.iter().partition(|own| own.0 > own_top);
+    let mean = |all: &[&(f64, f64)]| all.iter().map(|own| own.1).sum::<f64>() / all.len() as f64;
+    beyond.len().min(within.len()) >= 5 && mean(&beyond) - mean(&within) > own_top / 3.0
 }
 
 impl MarkingReport {
