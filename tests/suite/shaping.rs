@@ -12,10 +12,11 @@ use crate::support::*;
 /// Each row of `table` as its terms, then blue's and red's wins.
 #[track_caller]
 fn counts(ran: &Ran) -> Vec<String> {
+    let width = ran.out.split(',').position(|name| name == "games").unwrap();
     let mut rows = Vec::new();
     for line in ran.out.lines().skip(1) {
         let fields: Vec<&str> = line.split(',').collect();
-        rows.push(fields[..fields.len() - 4].join(" "));
+        rows.push(fields[..width].join(" "));
     }
     rows.sort();
     rows

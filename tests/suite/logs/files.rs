@@ -46,7 +46,7 @@ fn every_shape_of_a_log_gives_the_same_games() {
         let table = folder.csv(&format!("table {name} --audit-budget 10% --accept log_unfinished"));
         assert_eq!(
             table.out.lines().nth(1),
-            Some("defer,sly,shell,1,2,3,0.3333333333,0,3"),
+            Some("defer,sly,shell,1,2,3,0.3333333333,0,3,threshold error"),
             "{name}"
         );
         assert_eq!(table.err.contains("is unfinished"), name == "crashed.eval");
