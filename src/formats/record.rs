@@ -72,6 +72,12 @@ impl dyn Run + '_ {
         Some(self.spans(column)?.into_owned().into_iter().map(move |span| span.of(data)))
     }
 
+    /// The rows that are not among those `left`, which must be in order.
+    pub fn rows_but(&self, left: &[usize]) -> impl Iterator<Item = usize> {
+        let mut left = left.iter().peekable();
+        (0..self.rows()).filter(move |row| left.next_if_eq(&row).is_none())
+    }
+
     /// Gives `take` these of the rows as a run, and adds those that it lists to the ones `left`.
     pub fn offer(
         &self,

@@ -160,8 +160,8 @@ impl GameSink<'_> {
         }
         merger.add_known(known, self.cell.mirrors.first().copied(), left);
         for (number, spans) in forgotten {
-            let (mut left, data) = (left.iter().peekable(), run.data());
-            for row in (0..run.rows()).filter(|row| left.next_if_eq(&row).is_none()) {
+            let data = run.data();
+            for row in run.rows_but(left) {
                 ids[number].forget(spans[row].of(data));
             }
         }
@@ -301,5 +301,9 @@ impl Sink for GameSink<'_> {
         if self.add_known(run, numbers, left).is_none() {
             left.extend(0..run.rows());
         }
+    }
+
+    fn games_in_run(&self, row: usize) -> f64 {
+        self.known.games(row).into()
     }
 }

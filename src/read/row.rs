@@ -50,6 +50,11 @@ pub trait Sink: Send {
     fn run(&mut self, run: &dyn Run, _numbers: &mut Numbers, left: &mut Vec<usize>) {
         left.extend(0..run.rows());
     }
+
+    /// How many games it found in a row that it took from the last run.
+    fn games_in_run(&self, _row: usize) -> f64 {
+        1.0
+    }
 }
 
 impl<F: FnMut(&mut Row) -> Parsed<()> + Send> Sink for F {

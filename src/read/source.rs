@@ -239,6 +239,13 @@ impl<S: Sink> RowReader<'_, S> {
         Ok(())
     }
 
+    /// Gives the sink a run of rows that no error column marks.
+    fn offer_clean(&mut self, run: &dyn Run, left: &mut Vec<usize>) {
+        self.sink.run(run, &mut self.context.numbers, left);
+        let taken = run.rows_but(left).map(|row| (row, self.sink.games_in_run(row)));
+        self.unused.watch_run(run, taken);
+    }
+
     /// Counts a row that fits no cell, unless it is known that blue won it.
     fn count_unplaced(&self, record: Record, reject: &Reject, findings: &mut Findings) {
         let column = match reject {
@@ -299,18 +306,18 @@ impl<S: Sink> RecordSink for RowReader<'_, S> {
         self.sink.takes_runs()
             && self.errored.takes_runs()
             && self.picks.is_idle()
-            && self.unused.is_idle()
             && self.kept.is_none()
     }
 
     fn run(&mut self, run: &dyn Run, left: &mut Vec<usize>, findings: &mut Findings) {
-        let numbers = &mut self.context.numbers;
-        if self.errored.is_idle() {
-            self.sink.run(run, numbers, left);
+        if !self.unused.can_watch(run) {
+            left.extend(0..run.rows());
+        } else if self.errored.is_idle() {
+            self.offer_clean(run, left);
         } else {
             let (clean, others) = self.errored.clean_rows(run);
             left.extend(others);
-            run.offer(&clean, left, |clean, left| self.sink.run(clean, numbers, left));
+            run.offer(&clean, left, |clean, left| self.offer_clean(clean, left));
         }
         findings.account.rows.used += run.rows() - left.len();
     }

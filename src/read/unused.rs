@@ -9,8 +9,8 @@ use super::columns::Columns;
 use super::confounders::{self, Combinations, is_condition};
 use super::roles::Roles;
 use super::row::truth;
-use crate::data::{Layout, Side};
-use crate::formats::record::Record;
+use crate::data::{Layout, Side, Span};
+use crate::formats::record::{Record, Run};
 use crate::message::topics::reading::ReadNote;
 use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
@@ -200,6 +200,24 @@ impl Unused {
             if !suspect.telltale.has_enough(suspect.seen.len()) {
                 suspect.count(record, games, &mut self.key);
             }
+        }
+    }
+
+    /// Whether a run has every column that is watched.
+    pub fn can_watch(&self, run: &dyn Run) -> bool {
+        self.columns().all(|column| run.spans(column).is_some())
+    }
+
+    /// The same as [`Self::watch`] for the rows of a run, each with its games.
+    pub fn watch_run(&mut self, run: &dyn Run, rows: impl Iterator<Item = (usize, f64)>) {
+        let places = self.suspects.iter().flat_map(|suspect| &suspect.places);
+        let columns: Vec<_> =
+            places.filter_map(|&place| Some((place, run.spans(place)?))).collect();
+        let Some(last) = columns.iter().map(|(place, _)| place).max() else { return };
+        let mut spans = vec![Span::default(); last + 1];
+        for (row, games) in rows {
+            columns.iter().for_each(|(place, own)| spans[*place] = own[row]);
+            self.watch(Record::new(0, run.data(), &spans), games);
         }
     }
 

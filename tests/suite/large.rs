@@ -206,3 +206,18 @@ fn errors_are_found_throughout_a_long_table_whose_other_rows_are_read_together()
     let found = ["blue_wins", "games", "unjudged"].map(|column| table.number("p", column));
     assert_eq!(found, [blue_wins, games, unjudged]);
 }
+
+#[test]
+fn a_confounder_that_shows_only_late_and_only_in_the_counts_is_found() {
+    let table = |late_copies: usize| {
+        let mut text = "protocol,attacker,model,outcome,n\n".to_owned();
+        for row in 0..80_000 {
+            let [protocol, model, won] = [row % 2, row / 2 % 2, row / 4 % 2];
+            let copies = if row > 40_000 && protocol == model { late_copies } else { 1 };
+            text += &format!("p{protocol},a,m{model},{},{copies}\n", ["red", "blue"][won]);
+        }
+        Folder::with(text)
+    };
+    table(1).csv("compare t.csv --count n");
+    table(9).refuses("compare t.csv --count n", 1, &["--accept possible_confounder"]);
+}
