@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::message::{Error, Result};
+use crate::message::Result;
+use crate::message::topics::files::FileDamage;
 
 /// How many calls of [`caught`] are under way.
 static GUARDS: AtomicUsize = AtomicUsize::new(0);
@@ -28,6 +29,5 @@ pub fn caught<T>(parse: impl FnOnce() -> T) -> Option<T> {
 
 /// Runs another crate's parser, and makes an error of a panic on a damaged file.
 pub fn guarded<T>(name: &str, parse: impl FnOnce() -> Result<T>) -> Result<T> {
-    let cause = "it is damaged, or holds a type of column that is not supported";
-    caught(parse).unwrap_or_else(|| Err(Error::unreadable(name, cause)))
+    caught(parse).unwrap_or_else(|| Err(FileDamage::Unparsable.of(name).into()))
 }

@@ -10,7 +10,7 @@ use super::json::cursor::JsonCursor;
 use super::json::values::spelling;
 use super::stream::{OnDisk, Stream};
 use super::zips::Zip;
-use crate::message::topics::files::FileError;
+use crate::message::topics::files::{FileDamage, FileError};
 use crate::message::words::printable;
 use crate::message::{Error, Result};
 
@@ -90,7 +90,7 @@ pub fn check_json(stream: Stream) -> Result<()> {
     let name = stream.name.clone();
     let mut cursor = JsonCursor::new(&name, stream.reader());
     if cursor.next_mark()?.is_none() {
-        return Err(Error::unreadable(name, "it is empty"));
+        return Err(FileDamage::Empty.of(&name).into());
     }
     while cursor.next_mark()?.is_some() {
         cursor.skip()?;
@@ -167,7 +167,7 @@ impl LogReader<'_> {
                 // A later version may hold its samples in any form.
                 self.check_version(&header)?;
                 if header.get("eval").is_none() {
-                    return Err(Error::unreadable(self.file, "its samples come before its header"));
+                    return Err(FileDamage::SamplesFirst.of(self.file).into());
                 }
                 self.samples(cursor, |sample| take(&header, sample))
             }
@@ -210,8 +210,7 @@ impl LogReader<'_> {
         // A run that crashed has only the start of its journal.
         let mut headers = ["header.json", "_journal/start.json"].into_iter();
         let name = headers.find(|name| zip.archive.index_for_name(name).is_some());
-        let unknown = "it is a zip archive, but neither an Inspect log nor a workbook";
-        let name = name.ok_or_else(|| Error::unreadable(self.file, unknown))?;
+        let name = name.ok_or_else(|| FileDamage::UnknownZip.of(self.file))?;
         let header = self.member(zip, name, |cursor| self.header(cursor, |_, _| {}))?;
         let sample_names = member_names(zip, "samples/");
         // A chunked sample is a folder with a member of this name.
@@ -231,10 +230,9 @@ impl LogReader<'_> {
                 samples.insert(member_name(&whole), digest(&header, &whole, Form::Whole));
             }
         }
-        if let Some((name, _)) = samples.iter().find(|(_, own)| own.1 == Completeness::Abridged) {
-            let cause = format!("it lacks {}, and the summary is not enough", printable(name));
-            return Err(Error::unreadable(self.file, cause));
+        match samples.iter().find(|(_, (_, own))| *own == Completeness::Abridged) {
+            Some((name, _)) => Err(FileDamage::LacksSample(name.clone()).of(self.file).into()),
+            None => Ok((header, samples)),
         }
-        Ok((header, samples))
     }
 }

@@ -14,7 +14,7 @@ use super::table::RawTable;
 use super::text::open as text;
 use super::xlsx;
 use super::zips::{self, Zip, ZipContents, ZipMember};
-use crate::message::topics::files::FileError;
+use crate::message::topics::files::{FileDamage, FileError};
 use crate::message::topics::stored::{StoreError, StoredKind};
 use crate::message::{Error, Result};
 
@@ -73,7 +73,7 @@ pub fn open(
 }
 
 fn misnamed(file: &str, extension: &str) -> Error {
-    Error::unreadable(file, format!("it does not begin as a .{extension} file does"))
+    FileDamage::Misnamed(extension.to_owned()).of(file).into()
 }
 
 /// The table in a zip that stands for one file, as a piped one must.

@@ -10,6 +10,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::zips::Store;
+use crate::message::topics::files::FileDamage;
+use crate::message::words::printable;
 use crate::message::{Error, Result};
 
 const STATE: &str = "state.json";
@@ -46,8 +48,9 @@ pub fn sift(paths: &mut Vec<PathBuf>, store: &Store) -> Result<Vec<PathBuf>> {
     }
     let all: HashSet<PathBuf> = paths.iter().cloned().collect();
     let require = |path: PathBuf| {
-        let cause = "the saved dataset needs it, but it is not there";
-        all.get(&path).ok_or_else(|| Error::unreadable(path.display(), cause))
+        let name = printable(&path.display().to_string());
+        let missing = || FileDamage::MissingShard.of(&name);
+        all.get(&path).ok_or_else(missing)
     };
     let folders_with = |name: &'static str| {
         paths.iter().filter(move |path| path.ends_with(name)).filter_map(|path| path.parent())

@@ -13,7 +13,7 @@ use super::disk::{FileLocation, FileReader, Spool};
 use super::file_names::{is_hidden_file, is_hidden_folder, natural_key};
 use super::stream::{Capped, OnDisk, Stream, too_large};
 use crate::limits;
-use crate::message::topics::files::FileError;
+use crate::message::topics::files::{FileDamage, FileError};
 use crate::message::words::printable;
 use crate::message::{Error, Result};
 
@@ -77,7 +77,7 @@ impl Zip {
         members
             .sort_by_cached_key(|member| member.path.iter().map(natural_key).collect::<Vec<_>>());
         if let Some(pair) = members.windows(2).find(|pair| pair[0].path == pair[1].path) {
-            return Err(Error::unreadable(self.name_of(&pair[0]), "the zip holds it twice"));
+            return Err(FileDamage::TwiceInZip.of(&self.name_of(&pair[0])).into());
         }
         Ok(members)
     }

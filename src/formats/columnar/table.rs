@@ -9,7 +9,8 @@ use super::values::{ClassLabels, Codes, Features, dictionary, values};
 use crate::data::Span;
 use crate::formats::batch::{Batch, Emit, within_limit};
 use crate::formats::table::RawTable;
-use crate::message::{Error, Result};
+use crate::message::Result;
+use crate::message::topics::files::FileDamage;
 
 struct FileColumn {
     /// Its place among the paths of its file.
@@ -125,7 +126,7 @@ impl FileColumns {
         emit: &mut Emit,
     ) -> Result<()> {
         if chunk.columns.iter().any(|array| array.len() != chunk.rows) {
-            return Err(Error::unreadable(&self.file, "its columns differ in length"));
+            return Err(FileDamage::UnequalColumns.of(&self.file).into());
         }
         let mut coded = Vec::new();
         let mut plain = Vec::new();

@@ -17,7 +17,7 @@ use crate::formats::account::{Account, RowQuestion};
 use crate::formats::batch::{Batch, Emit};
 use crate::formats::stream::OnDisk;
 use crate::formats::table::{Body, RawTable, VACANCY};
-use crate::message::topics::files::{FileError, FileNote};
+use crate::message::topics::files::{FileDamage, FileError, FileNote};
 use crate::message::topics::rows::SkipReason;
 use crate::message::{Error, Result};
 
@@ -268,7 +268,7 @@ impl NestedRows {
         let mut line = String::new();
         set_aside.read_line(&mut line).map_err(|e| self.cannot_set_aside(e))?;
         next_value(&mut parser(line.as_bytes()))
-            .map_err(|_| Error::unreadable(&self.file.name, "it changed while it was read"))
+            .map_err(|_| FileDamage::Changed.of(&self.file.name).into())
     }
 
     fn feed(

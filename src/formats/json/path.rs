@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use crate::message::topics::files::FileError;
+use crate::message::topics::files::{FileError, PathFlaw};
 use crate::message::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,12 +35,12 @@ pub fn spelt(steps: &[PathStep]) -> String {
 }
 
 /// A step and the text after it, or what is wrong.
-type StepAndRest<'a> = std::result::Result<(PathStep, &'a str), &'static str>;
+type StepAndRest<'a> = std::result::Result<(PathStep, &'a str), PathFlaw>;
 
 fn key_in_quotes(mut text: &str) -> StepAndRest<'_> {
     let mut key = String::new();
     loop {
-        let (part, rest) = text.split_once('"').ok_or("a quote is not closed")?;
+        let (part, rest) = text.split_once('"').ok_or(PathFlaw::OpenQuote)?;
         key += part;
         let Some(rest) = rest.strip_prefix('"') else { return Ok((PathStep::Key(key), rest)) };
         key.push('"');
@@ -53,14 +53,14 @@ fn first_step(text: &str) -> StepAndRest<'_> {
         return key_in_quotes(rest);
     }
     if let Some(rest) = text.strip_prefix('{') {
-        let (name, rest) = rest.split_once('}').ok_or("a brace is not closed")?;
+        let (name, rest) = rest.split_once('}').ok_or(PathFlaw::OpenBrace)?;
         if name.trim().is_empty() {
-            return Err("the braces hold no name for the column");
+            return Err(PathFlaw::EmptyBraces);
         }
         return Ok((PathStep::Each(name.trim().to_owned()), rest));
     }
     match text.split_at(text.find(MARKS).unwrap_or(text.len())) {
-        ("", _) => Err("a key is missing"),
+        ("", _) => Err(PathFlaw::MissingKey),
         (key, rest) => Ok((PathStep::Key(key.to_owned()), rest)),
     }
 }
@@ -74,9 +74,7 @@ fn past_brackets(mut text: &str) -> &str {
 }
 
 pub fn parse(path: &str) -> Result<Vec<PathStep>> {
-    let wrong = |cause: &str| {
-        Error::from(FileError::BadRecordsPath { path: path.into(), cause: cause.into() })
-    };
+    let wrong = |flaw| Error::from(FileError::BadRecordsPath { path: path.to_owned(), flaw });
     let from_root = path.strip_prefix('$').filter(|rest| rest.starts_with(['.', '[']));
     let mut text = past_brackets(from_root.unwrap_or(path));
     text = text.strip_prefix('.').unwrap_or(text);
@@ -84,13 +82,13 @@ pub fn parse(path: &str) -> Result<Vec<PathStep>> {
     loop {
         let (step, rest) = first_step(text).map_err(wrong)?;
         if matches!(step, PathStep::Each(_)) && steps.contains(&step) {
-            return Err(wrong(&format!("{step} names two columns")));
+            return Err(wrong(PathFlaw::Repeated(step.to_string())));
         }
         steps.push(step);
         text = match past_brackets(rest) {
             "" => return Ok(steps),
-            rest if rest.starts_with('[') => return Err(wrong("it cannot pick one element")),
-            rest => rest.strip_prefix('.').ok_or_else(|| wrong("a dot is missing"))?,
+            rest if rest.starts_with('[') => return Err(wrong(PathFlaw::OneElement)),
+            rest => rest.strip_prefix('.').ok_or_else(|| wrong(PathFlaw::MissingDot))?,
         };
     }
 }

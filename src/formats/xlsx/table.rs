@@ -11,10 +11,10 @@ use crate::formats::stream::Stream;
 use crate::formats::table::{Notation, RawTable};
 use crate::formats::text::header::{is_sum, names_totals};
 use crate::formats::text::open as text;
-use crate::message::topics::files::FileError;
+use crate::message::Result;
+use crate::message::topics::files::{FileDamage, FileError};
 use crate::message::topics::rows::SkipReason;
 use crate::message::words::{folded, quoted};
-use crate::message::{Error, Result};
 
 /// The cells that are more than white space, as names.
 fn named(cells: &RowCells) -> impl Iterator<Item = (usize, String)> {
@@ -60,7 +60,7 @@ impl SheetRows {
         let columns: Vec<SheetColumn> =
             wanted.iter().map(|&c| SheetColumn::new(&self.sheet, c)).collect();
         if columns.iter().any(SheetColumn::has_overlap) {
-            return Err(Error::unreadable(&self.name, "its merged ranges overlap"));
+            return Err(FileDamage::MergesOverlap.of(&self.name).into());
         }
         for &row in &self.rows {
             let cells = &self.sheet.rows[&row];

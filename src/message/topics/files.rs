@@ -9,6 +9,53 @@ const QUOTING: &str = "remove the quote, or put the value in quotes and double t
 const SHORTEN: &str = "check that it is a table with line breaks, and leave out long text";
 const AS_RECORDS: &str = "in pandas, save it with to_json(orient=\"records\")";
 
+/// Why a file cannot be read, where no other library says so.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileDamage {
+    Changed,
+    Empty,
+    LacksSample(String),
+    MergesOverlap,
+    /// With the extension that it has.
+    Misnamed(String),
+    MissingShard,
+    SamplesFirst,
+    TwiceInZip,
+    #[cfg(feature = "columnar")]
+    UnequalColumns,
+    UnknownZip,
+    Unparsable,
+}
+
+impl FileDamage {
+    pub fn of(self, file: &str) -> FileError {
+        FileError::Damaged { file: file.to_owned(), damage: self }
+    }
+
+    fn cause(&self) -> String {
+        match self {
+            Self::Changed => "it changed while it was read".into(),
+            Self::Empty => "it is empty".into(),
+            Self::LacksSample(name) => {
+                format!("it lacks {}, and the summary is not enough", printable(name))
+            }
+            Self::MergesOverlap => "its merged ranges overlap".into(),
+            Self::Misnamed(extension) => format!("it does not begin as a .{extension} file does"),
+            Self::MissingShard => "the saved dataset needs it, but it is not there".into(),
+            Self::SamplesFirst => "its samples come before its header".into(),
+            Self::TwiceInZip => "the zip holds it twice".into(),
+            #[cfg(feature = "columnar")]
+            Self::UnequalColumns => "its columns differ in length".into(),
+            Self::UnknownZip => {
+                "it is a zip archive, but neither an Inspect log nor a workbook".into()
+            }
+            Self::Unparsable => {
+                "it is damaged, or holds a type of column that is not supported".into()
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum JsonDamage {
     Incomplete,
@@ -52,6 +99,33 @@ pub enum PandasLayout {
     Split,
 }
 
+/// What is wrong with a path to records.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PathFlaw {
+    EmptyBraces,
+    MissingDot,
+    MissingKey,
+    OneElement,
+    OpenBrace,
+    OpenQuote,
+    /// With the step that comes twice.
+    Repeated(String),
+}
+
+impl PathFlaw {
+    fn cause(&self) -> String {
+        match self {
+            Self::EmptyBraces => "the braces hold no name for the column".into(),
+            Self::MissingDot => "a dot is missing".into(),
+            Self::MissingKey => "a key is missing".into(),
+            Self::OneElement => "it cannot pick one element".into(),
+            Self::OpenBrace => "a brace is not closed".into(),
+            Self::OpenQuote => "a quote is not closed".into(),
+            Self::Repeated(step) => format!("{} names two columns", printable(step)),
+        }
+    }
+}
+
 /// A sheet that has rows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SheetTab {
@@ -91,6 +165,10 @@ fn sheets_left_out(file: &str, read: &str, others: &[SheetTab], with: &str) -> W
 
 messages! {
     pub enum FileError(to) {
+        Input Damaged { file: String, damage: FileDamage } =>
+            say!("cannot read {file}: {}", damage.cause())
+                .advice("check the path, and that the file was written or copied in full"),
+
         Input NoInputs { folder: String } =>
             say!("{} has no tables or logs, so it has no games", printable(folder))
                 .advice("files in a folder or zip are chosen by extension, \
@@ -197,8 +275,8 @@ messages! {
                 .advice(AS_RECORDS)
         },
 
-        Usage BadRecordsPath { path: String, cause: String } =>
-            say!("{}: {}", to.set("records", path), printable(cause))
+        Usage BadRecordsPath { path: String, flaw: PathFlaw } =>
+            say!("{}: {}", to.set("records", path), flaw.cause())
                 .advice("join keys with dots, as in results.results or '{protocol}.trials'; \
                          every array is walked, and a key that holds a dot or a bracket goes in \
                          double quotes"),
