@@ -176,14 +176,14 @@ impl<T: Copy + Default + PartialEq> Spellings<T> {
     fn try_first_places<const WORDS: usize>(
         &self,
         text: &[u8],
-        parts: &[Span],
+        parts: impl Iterator<Item = Span>,
         unknown: T,
         found: &mut [T],
     ) -> bool {
         let (slots, seeds) = (&self.slots[..], self.seeds);
         let Some(last) = slots.len().checked_sub(1) else { return false };
         let mut mismatches = 0;
-        for (value, &part) in found.iter_mut().zip(parts) {
+        for (value, part) in found.iter_mut().zip(parts) {
             let Some(key) = ShortKey::within::<WORDS>(text, part) else {
                 cold_path();
                 (*value, mismatches) = (unknown, 1);
@@ -198,12 +198,18 @@ impl<T: Copy + Default + PartialEq> Spellings<T> {
     }
 
     /// Fills `found` with the value of each of the parts of a text.
-    pub fn get_all(&self, text: &[u8], parts: &[Span], unknown: T, found: &mut Vec<T>) {
+    pub fn get_all(
+        &self,
+        text: &[u8],
+        parts: impl ExactSizeIterator<Item = Span> + Clone,
+        unknown: T,
+        found: &mut Vec<T>,
+    ) {
         found.resize(parts.len(), unknown);
         let has_all = if self.longest <= 16 {
-            self.try_first_places::<2>(text, parts, unknown, found)
+            self.try_first_places::<2>(text, parts.clone(), unknown, found)
         } else {
-            self.try_first_places::<3>(text, parts, unknown, found)
+            self.try_first_places::<3>(text, parts.clone(), unknown, found)
         };
         if has_all {
             return;
@@ -284,7 +290,7 @@ mod tests {
             })
             .collect();
         let mut found = Vec::new();
-        spellings.get_all(&all.concat(), &parts, usize::MAX, &mut found);
+        spellings.get_all(&all.concat(), parts.into_iter(), usize::MAX, &mut found);
         assert!(found.into_iter().eq(0..all.len()));
     }
 
@@ -294,7 +300,12 @@ mod tests {
         spellings.insert(b"sixteen bytes ok", 1);
         let text = b"sixteen bytes ok, and some more to read past";
         let mut found = Vec::new();
-        spellings.get_all(text, &[16, 17, 15, 30].map(|end| Span { start: 0, end }), 0, &mut found);
+        spellings.get_all(
+            text,
+            [16, 17, 15, 30].map(|end| Span { start: 0, end }).into_iter(),
+            0,
+            &mut found,
+        );
         assert_eq!(found, [1, 0, 0, 0]);
     }
 }

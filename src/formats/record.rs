@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::datum::Datum;
 use super::findings::Findings;
-use crate::data::{Span, Spellings};
+use crate::data::{Span, Spellings, UNKNOWN};
 use crate::message::Result;
 use crate::message::topics::rows::SkipReason;
 
@@ -52,6 +52,18 @@ pub trait Run {
 
     /// The place of each row's [`Record::bytes`], if the run has the column.
     fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>>;
+
+    /// Those of only these rows.
+    fn spans_of(&self, column: usize, rows: &[usize]) -> Option<Vec<Span>> {
+        let all = &self.spans(column)?[..];
+        Some(rows.iter().map(|&row| all[row]).collect())
+    }
+
+    /// Fills `found` with the number that is `known` for each row's value, or with [`UNKNOWN`].
+    fn numbers(&self, column: usize, known: &Spellings<u32>, found: &mut Vec<u32>) -> Option<()> {
+        known.get_all(self.data(), self.spans(column)?.iter().copied(), UNKNOWN, found);
+        Some(())
+    }
 }
 
 impl dyn Run + '_ {
@@ -63,7 +75,7 @@ impl dyn Run + '_ {
         unknown: T,
         found: &mut Vec<T>,
     ) -> Option<()> {
-        known.get_all(self.data(), &self.spans(column)?, unknown, found);
+        known.get_all(self.data(), self.spans(column)?.iter().copied(), unknown, found);
         Some(())
     }
 
@@ -108,8 +120,7 @@ impl Run for ChosenRows<'_> {
     }
 
     fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>> {
-        let all = &self.run.spans(column)?[..];
-        Some(self.rows.iter().map(|&row| all[row]).collect())
+        self.run.spans_of(column, self.rows).map(Cow::Owned)
     }
 }
 

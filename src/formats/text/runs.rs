@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter};
 use wide::u8x64;
 
-use crate::data::Span;
+use crate::data::{Span, Spellings, UNKNOWN};
 use crate::formats::record::Run;
 use crate::vectorised::vectorised;
 
@@ -121,12 +121,13 @@ impl Punctuation {
     }
 }
 
-/// Plain lines that all have the same number of fields, and all end alike.
+/// Plain lines that all have the same number of fields, at least two, and all end alike.
 pub struct PlainLines<'a> {
     /// The lines, and whatever follows them.
     text: &'a [u8],
-    /// Where each field starts, and last where the lines end.
+    /// Where each field starts, then where the lines end, and then a row of no meaning.
     starts: &'a [u32],
+    rows: usize,
     width: usize,
     punctuation: Punctuation,
 }
@@ -168,6 +169,11 @@ fn find_starts<const QUOTES: bool>(
     (found, lines)
 }
 
+#[inline(always)]
+fn field(start: u32, next: u32, gap: u32) -> Span {
+    Span { start: start as usize, end: (next - gap) as usize }
+}
+
 impl<'a> PlainLines<'a> {
     /// `None` unless the plain lines in `text` up to `end` are such lines. `starts` is room to
     /// work in.
@@ -178,7 +184,7 @@ impl<'a> PlainLines<'a> {
         width: usize,
         starts: &'a mut Vec<u32>,
     ) -> Option<Self> {
-        starts.resize(starts.len().max(end + 65), 0);
+        starts.resize(starts.len().max(end + 65 + width), 0);
         let room = &mut starts[..];
         let (found, rows) = vectorised(
             #[inline(always)]
@@ -187,23 +193,32 @@ impl<'a> PlainLines<'a> {
                 false => find_starts::<false>(&text[..end], punctuation.delimiter, room),
             },
         );
-        let starts = &starts[..found];
-        let mut ends = starts[1..].chunks_exact(width).map(|row| &text[..row[width - 1] as usize]);
-        let is_regular = found == rows * width + 1
+        let mut ends =
+            starts[1..found].chunks_exact(width).map(|row| &text[..row[width - 1] as usize]);
+        let is_regular = width >= 2
+            && found == rows * width + 1
             && if punctuation.has_returns {
                 memchr_iter(b'\r', &text[..end]).count() == rows
                     && ends.all(|line| line.ends_with(b"\r\n"))
             } else {
                 ends.all(|line| line.last() == Some(&b'\n'))
             };
-        is_regular.then_some(Self { text, starts, width, punctuation })
+        is_regular.then_some(Self { text, starts, rows, width, punctuation })
     }
 
-    /// Where a field of this column lies, given its own place and that of the next.
+    /// What stands between a field of this column and the next.
+    fn gap(&self, column: usize) -> u32 {
+        1 + u32::from(self.punctuation.has_returns && column + 1 == self.width)
+    }
+
+    /// Where the field lies in each row, with any quotes.
     #[inline(always)]
-    fn field(&self, column: usize, start: u32, next: u32) -> Span {
-        let gap = 1 + u32::from(self.punctuation.has_returns & (column + 1 == self.width));
-        Span { start: start as usize, end: (next - gap) as usize }
+    fn fields(&self, column: usize) -> Option<impl ExactSizeIterator<Item = Span> + Clone> {
+        let gap = self.gap(column);
+        // `new` has seen to the width, but saying so here spares a check in each row.
+        let is_known = column < self.width && self.width >= 2;
+        let starts = is_known.then(|| &self.starts[column..][..self.rows * self.width])?;
+        Some(starts.chunks_exact(self.width).map(move |row| field(row[0], row[1], gap)))
     }
 
     fn unquote(&self, spans: &mut [Span]) {
@@ -220,7 +235,7 @@ impl<'a> PlainLines<'a> {
     pub fn write_spans(&self, row: usize, spans: &mut [Span]) {
         let fields = self.starts[row * self.width..].array_windows();
         for (column, (span, &[start, next])) in spans.iter_mut().zip(fields).enumerate() {
-            *span = self.field(column, start, next);
+            *span = field(start, next, self.gap(column));
         }
         self.unquote(spans);
     }
@@ -228,7 +243,7 @@ impl<'a> PlainLines<'a> {
 
 impl Run for PlainLines<'_> {
     fn rows(&self) -> usize {
-        (self.starts.len() - 1) / self.width
+        self.rows
     }
 
     fn data(&self) -> &[u8] {
@@ -236,15 +251,28 @@ impl Run for PlainLines<'_> {
     }
 
     fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>> {
-        if column >= self.width {
-            return None;
-        }
-        let [starts, nexts] = [0, 1].map(|skipped| self.starts[skipped..].chunks_exact(self.width));
-        let fields =
-            starts.zip(nexts).map(|(own, next)| self.field(column, own[column], next[column]));
-        let mut spans: Vec<Span> = fields.collect();
+        let mut spans: Vec<Span> = self.fields(column)?.collect();
         self.unquote(&mut spans);
         Some(spans.into())
+    }
+
+    fn spans_of(&self, column: usize, rows: &[usize]) -> Option<Vec<Span>> {
+        let starts = self.starts.get(column..).filter(|_| column < self.width)?;
+        let (width, gap) = (self.width, self.gap(column));
+        let of_row = |&row: &usize| field(starts[row * width], starts[row * width + 1], gap);
+        let mut spans: Vec<Span> = rows.iter().map(of_row).collect();
+        self.unquote(&mut spans);
+        Some(spans)
+    }
+
+    // With no list of spans in between, this takes a fifth less time.
+    fn numbers(&self, column: usize, known: &Spellings<u32>, found: &mut Vec<u32>) -> Option<()> {
+        if self.punctuation.has_quotes {
+            known.get_all(self.text, self.spans(column)?.iter().copied(), UNKNOWN, found);
+        } else {
+            known.get_all(self.text, self.fields(column)?, UNKNOWN, found);
+        }
+        Some(())
     }
 }
 

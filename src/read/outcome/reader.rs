@@ -5,7 +5,7 @@ use super::game::{GameReader, RowGames, TwoReadings};
 use super::labels::{Winner, WinnerLabels};
 use super::rates::{Rate, RateScale, wins_of};
 use super::spec::{CountColumns, GameCount, GameForm, OutcomeForm, Spec, Wins};
-use crate::data::{Merger, Outcome, Side, Spellings, TIE, UNKNOWN};
+use crate::data::{Merger, Outcome, Side, Spellings, TIE};
 use crate::formats::record::Run;
 use crate::limits;
 use crate::message::topics::rows::{AsRates, BadValue, RowFault};
@@ -73,7 +73,7 @@ impl OutcomeReader {
         is_one_value && self.spec.games.is_none()
     }
 
-    /// Twice blue's share in each row, or [`UNKNOWN`] where the row must be read on its own.
+    /// Twice blue's share in each row, or [`crate::data::UNKNOWN`] where the row must be read on its own.
     pub fn known_results(
         &mut self,
         run: &dyn Run,
@@ -85,7 +85,7 @@ impl OutcomeReader {
             GameForm::Label(_) => self.game_reader.labels.known(merger)?,
             _ => &self.game_reader.known,
         };
-        run.look_up(game.lone_column()?, known, UNKNOWN, half_points)
+        run.numbers(game.lone_column()?, known, half_points)
     }
 
     /// How many identical rows this one stands for.
