@@ -109,9 +109,11 @@ fn pooled_names(
     counted: fn(&[u32]) -> bool,
 ) -> Vec<Vec<String>> {
     let of_pool = |pool: usize| {
-        let columns = (0..pools.len()).filter(|&column| pools[column] == pool);
-        let mut names: Vec<&str> = columns
-            .flat_map(|column| parts.iter().flat_map(move |part| part.used_names(column, counted)))
+        let columns = || (0..pools.len()).filter(move |&column| pools[column] == pool);
+        let mut names: Vec<&str> = (parts.par_iter())
+            .flat_map_iter(|part| {
+                columns().flat_map(move |column| part.used_names(column, counted))
+            })
             .collect();
         names.par_sort_unstable();
         names.dedup();
@@ -143,8 +145,9 @@ struct KeyField {
 
 /// How many levels each column has in the judged games, whose order the others must not change.
 fn widths(parts: &[ThreadGames], pools: &[usize], levels: &[Vec<String>]) -> Vec<usize> {
-    let mut keys = parts.iter().flat_map(|part| part.merger.keys.chunks(part.merger.key.len()));
-    if keys.all(is_judged) {
+    let are_judged =
+        |part: &ThreadGames| part.merger.keys.chunks(part.merger.key.len()).all(is_judged);
+    if parts.par_iter().all(are_judged) {
         return levels[..pools.len()].iter().map(Vec::len).collect();
     }
     let judged = pooled_names(parts, pools, is_judged);
@@ -245,6 +248,16 @@ fn fault_in<T: Clone>(empty: &mut Vec<T>, blank: T) {
     empty.clear();
 }
 
+/// Some entries, side by side in their order.
+#[derive(Default)]
+#[repr(align(128))]
+struct FetchedEntries {
+    keys: Vec<u32>,
+    counts: Vec<u128>,
+    /// It is empty unless origins are kept.
+    origins: Vec<u32>,
+}
+
 fn gather_entries(mut parts: Vec<ThreadGames>, columns: &[KeyField], gatherer: &mut Gatherer) {
     const BATCH: usize = 1 << 14;
     parts.par_iter_mut().for_each(ThreadGames::renumber_entries);
@@ -264,14 +277,13 @@ fn gather_entries(mut parts: Vec<ThreadGames>, columns: &[KeyField], gatherer: &
     let Cells { numbers, tallies, .. } = &mut gatherer.cells;
     rayon::join(|| fault_in(numbers, 0.0), || fault_in(tallies, blank));
 
-    // Short loops of independent loads let the cache misses overlap.
-    let fetch = |sources: &[SortKey]| {
-        let counts: Vec<u128> = sources
-            .iter()
-            .map(|at| parts[at.part as usize].merger.counts[at.entry as usize])
-            .collect();
-        let mut keys = vec![0; sources.len() * width];
-        for (keys, sources) in keys.chunks_mut(512 * width).zip(sources.chunks(512)) {
+    let fetch = |sources: &[SortKey], batch: &mut FetchedEntries| {
+        let merger = |at: &SortKey| &parts[at.part as usize].merger;
+        batch.counts.clear();
+        batch.counts.extend(sources.iter().map(|at| merger(at).counts[at.entry as usize]));
+        batch.keys.resize(sources.len() * width, 0);
+        // Short loops of independent loads let the cache misses overlap.
+        for (keys, sources) in batch.keys.chunks_mut(512 * width).zip(sources.chunks(512)) {
             for (key, at) in keys.chunks_exact_mut(width).zip(sources) {
                 key[0] = key_of(at)[0];
                 key[width - 1] = key_of(at)[width - 1];
@@ -280,25 +292,26 @@ fn gather_entries(mut parts: Vec<ThreadGames>, columns: &[KeyField], gatherer: &
                 key.copy_from_slice(key_of(at));
             }
         }
-        let mut origins = Vec::new();
         if has_origins {
-            let origin = |at: &SortKey| parts[at.part as usize].merger.origin_of(at.entry as usize);
-            origins.extend(sources.iter().map(origin));
+            batch.origins.clear();
+            batch.origins.extend(sources.iter().map(|at| merger(at).origin_of(at.entry as usize)));
         }
-        (keys, counts, origins)
     };
-    let mut fetched: (Vec<u32>, Vec<u128>, Vec<u32>) = Default::default();
+    // One batch is fetched while the one before is added.
+    let (mut fetched, mut next) = (FetchedEntries::default(), FetchedEntries::default());
     for sources in order.chunks(BATCH).chain([&[][..]]) {
-        let (keys, counts, origins) = fetched;
         let add = || {
-            for (place, (key, count)) in keys.chunks(width).zip(counts).enumerate() {
+            for (place, (key, &count)) in
+                fetched.keys.chunks(width).zip(&fetched.counts).enumerate()
+            {
                 gatherer.add(key, count);
-                if let Some(&origin) = origins.get(place) {
+                if let Some(&origin) = fetched.origins.get(place) {
                     gatherer.by_origin.push((origin, count));
                 }
             }
         };
-        ((), fetched) = rayon::join(add, || fetch(sources));
+        rayon::join(add, || fetch(sources, &mut next));
+        std::mem::swap(&mut fetched, &mut next);
     }
 }
 
