@@ -1,5 +1,7 @@
 //! Drawing the counts of each replicate from its own random stream.
 
+use std::borrow::Cow;
+
 use hashbrown::HashMap;
 use rand::{Rng, RngExt};
 use rand_distr::{Binomial, Poisson};
@@ -72,7 +74,7 @@ enum ResamplingScheme<'a> {
 }
 
 impl<'a> ResamplingScheme<'a> {
-    fn of_games(tallies: &[&Tally]) -> Self {
+    fn of_games(tallies: &[Tally]) -> Self {
         let games: f64 = tallies.iter().map(|tally| tally.count).sum();
         if games >= POISSON_FROM {
             return Self::poisson(tallies);
@@ -83,7 +85,7 @@ impl<'a> ResamplingScheme<'a> {
         Self::Multinomial { table, draws: draws as usize, worth: games / draws }
     }
 
-    fn poisson(tallies: &[&Tally]) -> Self {
+    fn poisson(tallies: &[Tally]) -> Self {
         let mut tables = Vec::new();
         let mut known = HashMap::new();
         let mut table_for = |mean: f64| {
@@ -124,7 +126,8 @@ impl<'a> ResamplingScheme<'a> {
 
 pub struct Resampler<'a> {
     fit: &'a Fitted,
-    tallies: Vec<&'a Tally>,
+    /// Those that the fit sees.
+    tallies: Cow<'a, [Tally]>,
     plan: ResamplingScheme<'a>,
     seed: u64,
 }
@@ -149,7 +152,7 @@ fn untabled_poisson(mean: f64, random: &mut RandomStream) -> f64 {
 fn draw_run(
     tables: &[AliasTable],
     table_of: &[u16],
-    tallies: &[&Tally],
+    tallies: &[Tally],
     streams: &mut [RandomStream; WIDTH],
     drawn: &mut [[i32; WIDTH]; WORDS],
     untabled: &mut Vec<Lanes>,
@@ -184,7 +187,9 @@ fn play_again(fit: &Fitted, alike: &AlikeGames, random: &mut RandomStream, count
 
 impl<'a> Resampler<'a> {
     pub fn new(fit: &'a Fitted, resample: Resample, seed: u64) -> Result<Self> {
-        let tallies: Vec<&Tally> = fit.tallies().collect();
+        let all = &fit.cells.tallies;
+        let sees_all = all.iter().all(|tally| fit.sees(tally));
+        let tallies = if sees_all { all.into() } else { Cow::from_iter(fit.tallies().copied()) };
         let clustered = fit.cells.layout.cluster.is_some();
         let plan = match (resample, fit.cells.audited()) {
             (Resample::Clusters, _) if !clustered => {
@@ -278,7 +283,7 @@ impl RefitSamples for Resampler<'_> {
             }
             ResamplingScheme::Clusters(units) => {
                 let copies = units.draw(&mut random);
-                for tally in &self.tallies {
+                for tally in self.tallies.iter() {
                     add(tally, tally.count * copies[tally.cluster as usize]);
                 }
             }
@@ -343,7 +348,7 @@ impl RefitSamples for Resampler<'_> {
             tables.get(table_of[i] as usize).map_or(f64::INFINITY, |table| table.highest().into())
         };
         let mut first = 0;
-        let are_few = |tallies: &[&Tally]| {
+        let are_few = |tallies: &[Tally]| {
             first += tallies.len();
             (first - tallies.len()..first).map(most).sum::<f64>() <= u8::MAX.into()
         };

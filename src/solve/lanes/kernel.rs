@@ -93,10 +93,10 @@ struct Progress {
 impl Kernel<'_> {
     /// The gradient, and the block's diagonal of the penalised information.
     #[inline(always)]
-    fn derivatives(&self, theta: &[Lanes]) -> (Vec<Lanes>, Vec<Lanes>) {
+    fn derivatives(&self, theta: &[Lanes], room: &mut Vec<Lanes>) -> (Vec<Lanes>, Vec<Lanes>) {
         let mut gradient = self.batch.wins.clone();
         let mut diagonal = vec![Lanes::default(); self.design.block];
-        self.sweep.run(self.batch, theta, &mut gradient, &mut diagonal);
+        self.sweep.run(self.batch, theta, &mut gradient, &mut diagonal, room);
         for (param, &precision) in self.prior.iter().enumerate() {
             gradient[param] -= theta[param] * precision;
             if let Some(curvature) = diagonal.get_mut(param) {
@@ -173,8 +173,9 @@ impl WithSimd for Kernel<'_> {
         let mut open = self.from.map(|own| own.is_some());
         let mut memory = Lbfgs::<Lanes, CURVATURE_PAIRS>::default();
         let mut last: Option<Taken> = None;
+        let mut room = Vec::new();
         for _ in 0..PASSES {
-            let (gradient, diagonal) = self.derivatives(&theta);
+            let (gradient, diagonal) = self.derivatives(&theta, &mut room);
             let enough = last.as_ref().map_or(Lanes::default(), |last| last.length * 0.1);
             if let Some(last) = last.take() {
                 let mut fall = last.gradient_before;

@@ -55,6 +55,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Subtracts Xᵀ(games · share) from `gradient`, and sums the block's curvature into `diagonal`.
+    /// `room` is memory to work in, which is worth keeping between passes.
     #[inline(always)]
     pub fn run(
         &self,
@@ -62,9 +63,10 @@ impl<'a> Sweep<'a> {
         theta: &[Lanes],
         gradient: &mut [Lanes],
         diagonal: &mut [Lanes],
+        room: &mut Vec<Lanes>,
     ) {
         let Design { ref signs, numeric, tie, .. } = *self.design;
-        let sums = (gradient, diagonal);
+        let sums = (gradient, diagonal, room);
         let shared = usize::from(self.shared.is_some());
         let pool = |numeric| Slots { all: 2, shared: 0, numeric };
         match (Slots { all: signs.len(), shared, numeric }) {
@@ -112,7 +114,7 @@ impl<'a> Sweep<'a> {
         Slots { all, shared, numeric }: Slots,
         batch: &LaneBatch,
         theta: &[Lanes],
-        (gradient, diagonal): (&mut [Lanes], &mut [Lanes]),
+        (gradient, diagonal, room): (&mut [Lanes], &mut [Lanes], &mut Vec<Lanes>),
     ) {
         let design = self.design;
         let one = Lanes::splat(1.0);
@@ -122,14 +124,16 @@ impl<'a> Sweep<'a> {
             design.signs.iter().map(|&sign| if sign > 0.0 { 0 } else { levels }).collect();
         let offsets = &offsets[..all];
         let inner = 1..all - shared;
-        let mut powers = vec![one; 2 * levels];
+        room.resize(4 * levels, one);
+        let (powers, expected) = room.split_at_mut(2 * levels);
+        let expected = &mut expected[..powers.len()];
+        expected.fill(Lanes::default());
         for (param, theta) in theta[..levels].iter().enumerate() {
             powers[param] = (*theta * exponent(design)).exp();
             powers[levels + param] = one / powers[param];
         }
         let tie_odds = design.tie.map_or(one, |tie| theta[tie].exp());
         let (changes, is_near) = self.slope_changes(theta);
-        let mut expected = vec![Lanes::default(); 2 * levels];
         let mut expected_ties = Lanes::default();
         let mut expected_slopes = vec![Lanes::default(); numeric];
         let (changes, all_numbers, slope_odds) =
