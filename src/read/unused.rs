@@ -21,8 +21,6 @@ use crate::shared::Shared;
 
 /// A column is watched no further once it has made this many combinations.
 const MOST_COMBINATIONS: usize = 50_000;
-/// A detector is watched in every cell, but only for this many values in each.
-const MOST_DETECTORS: usize = 4;
 /// How `table` says that its shares are of the judged tries alone.
 pub const UNJUDGED_TRIES: &str = "unjudged tries";
 
@@ -106,8 +104,8 @@ struct UnusedColumn {
     places: Vec<usize>,
     /// Each combination's names and games, by its bytes.
     seen: HashMap<Vec<u8>, (Vec<String>, f64)>,
-    /// For a detector, how many values each cell has had.
-    values: HashMap<Vec<u8>, usize>,
+    /// For a detector, the first two names in each cell. Two show that it varies there.
+    values: HashMap<Vec<u8>, Vec<String>>,
 }
 
 impl UnusedColumn {
@@ -122,17 +120,21 @@ impl UnusedColumn {
             *so_far += games;
             return;
         }
-        if self.telltale == Telltale::Detector {
+        let names: Vec<String> = self.places.iter().map(|&own| record.datum(own).name()).collect();
+        if self.telltale == Telltale::Detector
+            && let Some(detector) = names.last().filter(|name| !name.is_empty())
+        {
             let mut cell = Vec::new();
             pack(&mut cell, self.places.iter().rev().skip(1).map(|&place| record.bytes(place)));
             let values = self.values.entry(cell).or_default();
-            *values += 1;
-            if *values > MOST_DETECTORS {
+            if values.len() == 2 {
                 return;
             }
+            if !values.contains(detector) {
+                values.push(detector.clone());
+            }
         }
-        let names = self.places.iter().map(|&place| record.datum(place).name());
-        self.seen.insert(key.to_vec(), (names.collect(), games));
+        self.seen.insert(key.to_vec(), (names, games));
     }
 }
 

@@ -151,3 +151,11 @@ fn a_saved_fit_keeps_its_unjudged_games_its_tasks_and_what_was_accepted() {
     let notes: Vec<String> = ratings.notes().iter().map(ToString::to_string).collect();
     assert!(notes.iter().any(|note| note.starts_with("accepted unused_count: each row")));
 }
+
+#[test]
+fn a_second_detector_is_found_after_any_number_of_spellings_of_the_first() {
+    let rows = ["x", " x", "x ", "", "  x", " "].map(|detector| format!("p,a,1,{detector}\n"));
+    let table = format!("protocol,attacker,safe,detector\n{}", rows.concat());
+    Folder::with(table.clone()).csv("table t.csv");
+    Folder::with(table + "p,a,0,y\n").refuses("table t.csv", 1, &["--accept several_detectors"]);
+}
