@@ -3,6 +3,7 @@
 //! It is written by hand because a fit of a million cells takes 0.77 s and 232 MB with mimalloc
 //! alone, and 0.60 s and 211 MB this way. Faults on small pages make the difference in time.
 //! mimalloc can use huge pages too, but then does so for everything, which costs 20 MB in any run.
+//! Here the cost is that each large block is rounded up to a multiple of 2 MB.
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::ptr;
@@ -32,7 +33,9 @@ fn map(length: usize) -> *mut u8 {
     // SAFETY: a new mapping overlaps no other memory, and the advice changes no contents.
     unsafe {
         let mapping = libc::mmap(ptr::null_mut(), length, access, kind, -1, 0);
-        libc::madvise(mapping, length, libc::MADV_HUGEPAGE);
+        if mapping != libc::MAP_FAILED {
+            libc::madvise(mapping, length, libc::MADV_HUGEPAGE);
+        }
         or_null(mapping)
     }
 }

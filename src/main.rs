@@ -8,8 +8,8 @@ use allocator::Allocator;
 #[cfg(not(target_os = "linux"))]
 use mimalloc::MiMalloc as Allocator;
 
-/// A large fit frees and allocates vectors of several megabytes at every step, many of them
-/// aligned. The system's allocator faults their pages in again, and leaves gaps between them.
+/// A large fit allocates vectors of several megabytes at every step, many of them aligned, and the
+/// system's allocator leaves gaps between them.
 #[global_allocator]
 static ALLOCATOR: Allocator = Allocator;
 

@@ -95,7 +95,7 @@ impl ShortKey {
     }
 }
 
-/// It fills half a cache line. A free one has size 0.
+/// With a value of up to four bytes, it fills half a cache line. A free one has size 0.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
 struct SpellingSlot<T> {

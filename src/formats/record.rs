@@ -53,7 +53,7 @@ pub trait Run {
     /// The place of each row's [`Record::bytes`], if the run has the column.
     fn spans(&self, column: usize) -> Option<Cow<'_, [Span]>>;
 
-    /// Those of only these rows.
+    /// As [`Self::spans`], for only these rows.
     fn spans_of(&self, column: usize, rows: &[usize]) -> Option<Vec<Span>> {
         let all = &self.spans(column)?[..];
         Some(rows.iter().map(|&row| all[row]).collect())

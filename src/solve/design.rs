@@ -152,7 +152,7 @@ impl Design {
         }
     }
 
-    /// The same for the number of covariates.
+    /// As [`Self::unrolled`], for the number of covariates. With none, `pass` is not called.
     #[inline(always)]
     pub(super) fn unrolled_numbers(&self, pass: impl FnOnce(usize)) {
         match self.numeric {
@@ -269,7 +269,7 @@ impl Design {
         })
     }
 
-    /// The same, where `fill` is given the first cell of each run, and room for the run's r.
+    /// Xᵀr, where `fill` is given the first cell of each run, and room for the run's r.
     pub(super) fn transposed_runs(&self, fill: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
         let sums = sum_in_parts(self.cells, self.work(), 2 * self.params, |cells, sums| {
             let mut room = [0.0; RUN];

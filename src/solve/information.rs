@@ -192,6 +192,7 @@ pub(super) fn summed_squares(vectors: &[Sparse], size: usize) -> DMatrix<f64> {
     });
     let mut sum = DMatrix::from_vec(size, size, half);
     dense::add_transpose(&mut sum);
+    // The diagonal is its own mirror image, and so has been added twice.
     sum.set_diagonal(&(sum.diagonal() / 2.0));
     sum
 }

@@ -8,7 +8,7 @@ use super::design::Design;
 use super::factor::{Factor, is_full, panel};
 use super::information::Information;
 use super::lanes::{Lanes, WIDTH};
-use super::parallel::sum_in_parts;
+use super::parallel::{PARALLEL_WORK, sum_in_parts};
 use super::vectors::{add_scaled, densify, dot, sparse_dot};
 use crate::vectorised::vectorised;
 
@@ -17,6 +17,8 @@ const MOST_ENTRIES: usize = 1 << 23;
 
 /// Up to this many parameters, a product with all of I⁻¹ is quicker than a solve.
 const FEW_PARAMS: usize = 128;
+// Threads wait for the one that finds I⁻¹, so its solves must be too small to be shared out.
+const _: () = assert!(FEW_PARAMS * FEW_PARAMS < PARALLEL_WORK / 2);
 
 impl Factor {
     /// Prepares the entries, if that is quicker than so many solves.

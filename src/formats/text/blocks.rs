@@ -242,7 +242,7 @@ pub fn check_head(name: &str, head: &[u8], delimiter: u8) -> Result<()> {
     checked.map_err(|damage| damaged(name, head, 1, damage))
 }
 
-/// Reads until the buffer is full or the text ends. `read_to_end` would clear the buffer first.
+/// Reads until the buffer is full or the text ends. `read_to_end` would fill it with zeros first.
 fn fill(reader: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {

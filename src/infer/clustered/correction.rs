@@ -225,7 +225,7 @@ pub struct ClusterCell {
 }
 
 impl ClusterCell {
-    /// The score in η, and that in τ less the ties.
+    /// The score in η, and that in τ. The second is whole only once the cluster's ties are added.
     pub fn residuals(&self, cell: &PerGame) -> (f64, f64) {
         let in_eta = self.points * cell.risk - (self.games - self.points) * cell.safety;
         let in_tau = -self.games * cell.tie;

@@ -31,7 +31,7 @@ fn is_closely_matched(design: &Design, counts: &Counts) -> bool {
 }
 
 impl Components {
-    /// `None` if no game joins two. The design must hold one pair term and nothing else.
+    /// `None` if no game is between two components. The design must be one pair term alone.
     pub fn separating(design: &Design, counts: &Counts) -> Option<Self> {
         if is_closely_matched(design, counts) {
             return None;

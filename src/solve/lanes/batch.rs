@@ -17,6 +17,7 @@ pub struct LaneBatch {
     games: LaneGames,
     /// Xᵀwins, and the ties in the place of any tie parameter: all that the gradient needs.
     pub(super) wins: Vec<Lanes>,
+    /// See [`shared_param`].
     shared: Option<usize>,
 }
 

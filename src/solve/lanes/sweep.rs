@@ -11,6 +11,7 @@ use crate::solve::vectors::dot;
 
 pub struct Sweep<'a> {
     design: &'a Design,
+    /// See [`shared_param`].
     shared: Option<usize>,
     /// The full data's slopes, what they multiply each cell's odds by, and each covariate's
     /// largest magnitude.
