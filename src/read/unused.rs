@@ -1,7 +1,9 @@
 //! Columns that play no part, and whose values show that the rows are not what they were taken for.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, Hash, Hasher};
 
+use foldhash::quality::FixedState;
 use hashbrown::HashMap;
 
 use super::arrays::is_element;
@@ -16,7 +18,6 @@ use crate::message::topics::tries::TriesNote;
 use crate::message::words::folded;
 use crate::message::{Note, Result};
 use crate::shape::header::Header;
-use crate::shape::latest::pack;
 use crate::shared::Shared;
 
 /// A column is watched no further once it has made this many combinations.
@@ -102,31 +103,26 @@ struct UnusedColumn {
     telltale: Telltale,
     /// Where the columns are within whose levels it is watched, and last where it is itself.
     places: Vec<usize>,
-    /// Each combination's names and games, by its bytes.
-    seen: HashMap<Vec<u8>, (Vec<String>, f64)>,
+    /// Each combination's names and games, by a hash of its bytes.
+    seen: HashMap<u64, (Vec<String>, f64)>,
     /// For a detector, the first two names in each cell. Two show that it varies there.
-    values: HashMap<Vec<u8>, Vec<String>>,
+    values: HashMap<Vec<String>, Vec<String>>,
 }
 
 impl UnusedColumn {
-    fn count(&mut self, record: Record, games: f64, buffer: &mut Vec<u8>) {
-        let key = if let [only] = self.places[..] {
-            record.bytes(only)
-        } else {
-            pack(buffer, self.places.iter().map(|&place| record.bytes(place)));
-            buffer
-        };
-        if let Some((_, so_far)) = self.seen.get_mut(key) {
+    fn count(&mut self, record: Record, games: f64) {
+        let mut hasher = FixedState::default().build_hasher();
+        self.places.iter().for_each(|&place| record.bytes(place).hash(&mut hasher));
+        let key = hasher.finish();
+        if let Some((_, so_far)) = self.seen.get_mut(&key) {
             *so_far += games;
             return;
         }
         let names: Vec<String> = self.places.iter().map(|&own| record.datum(own).name()).collect();
         if self.telltale == Telltale::Detector
-            && let Some(detector) = names.last().filter(|name| !name.is_empty())
+            && let Some((detector, cell)) = names.split_last().filter(|(name, _)| !name.is_empty())
         {
-            let mut cell = Vec::new();
-            pack(&mut cell, self.places.iter().rev().skip(1).map(|&place| record.bytes(place)));
-            let values = self.values.entry(cell).or_default();
+            let values = self.values.entry_ref(cell).or_default();
             if values.len() == 2 {
                 return;
             }
@@ -134,7 +130,7 @@ impl UnusedColumn {
                 values.push(detector.clone());
             }
         }
-        self.seen.insert(key.to_vec(), (names, games));
+        self.seen.insert(key, (names, games));
     }
 }
 
@@ -142,7 +138,6 @@ impl UnusedColumn {
 #[derive(Clone, Default)]
 pub struct Unused {
     suspects: Vec<UnusedColumn>,
-    key: Vec<u8>,
     report: UnusedReport,
 }
 
@@ -184,7 +179,7 @@ impl Unused {
                 suspects.push(UnusedColumn { name, telltale, places, seen, values });
             }
         }
-        Ok(Self { suspects, key: Vec::new(), report: report.clone() })
+        Ok(Self { suspects, report: report.clone() })
     }
 
     pub fn columns(&self) -> impl Iterator<Item = usize> {
@@ -200,7 +195,7 @@ impl Unused {
     pub fn watch(&mut self, record: Record, games: f64) {
         for suspect in &mut self.suspects {
             if !suspect.telltale.has_enough(suspect.seen.len()) {
-                suspect.count(record, games, &mut self.key);
+                suspect.count(record, games);
             }
         }
     }
