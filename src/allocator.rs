@@ -26,8 +26,18 @@ fn or_null(mapping: *mut libc::c_void) -> *mut u8 {
     if mapping == libc::MAP_FAILED { ptr::null_mut() } else { mapping.cast() }
 }
 
+// SAFETY: mimalloc exports it so, and it may be called at any time outside mimalloc's own code.
+unsafe extern "C" {
+    /// Gives the memory that mimalloc no longer uses back to the system.
+    safe fn mi_collect(at_once: bool);
+}
+
 /// Fresh pages, which hold zeros.
 fn map(length: usize) -> *mut u8 {
+    // A mapping cannot reuse what small blocks have left, so a very large one first frees that.
+    if length >= 8 * HUGE_PAGE {
+        mi_collect(true);
+    }
     let access = libc::PROT_READ | libc::PROT_WRITE;
     let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: a new mapping overlaps no other memory, and the advice changes no contents.
