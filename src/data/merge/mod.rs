@@ -1,6 +1,7 @@
 //! Merging a stream of games into cells.
 
 mod finish;
+mod gatherer;
 mod merger;
 mod regroup;
 mod singles;
