@@ -23,7 +23,7 @@ pub const FEWER_LEVELS: FewerPairs = FewerPairs::ByFilter;
 /// An [`Estimate`] in half the room, since there may be millions. What the games do not give is not
 /// a number.
 #[derive(Clone, Copy, Default)]
-pub struct Difference {
+pub struct EloDifference {
     /// In Elo, as are its error and its limits.
     pub value: f64,
     pub se: f64,
@@ -38,7 +38,7 @@ pub fn known(number: f64) -> Option<f64> {
     (!number.is_nan()).then_some(number)
 }
 
-impl Difference {
+impl EloDifference {
     fn new(fit: &Fitted, mut logits: Estimate, scale: Scale) -> Self {
         let win_probability = logits.value.map(|logits| fit.safety(logits)[0]);
         // What is left of an exact zero after rounding would print as 3e-15.
@@ -65,7 +65,7 @@ pub struct Contrast {
     /// Both are places among their term's levels.
     pub level: usize,
     pub versus: usize,
-    pub difference: Difference,
+    pub difference: EloDifference,
     pub p_holm: Option<f64>,
     /// Whether it stands when all the differences of its term are tested together, and the two
     /// levels' own games do not reverse it.
@@ -80,7 +80,7 @@ pub struct TermContrasts {
     pub groups: Vec<String>,
     pairs: Vec<[u32; 2]>,
     /// For each pair.
-    differences: Vec<Difference>,
+    differences: Vec<EloDifference>,
     p_holm: Vec<Option<f64>>,
     clear: Vec<bool>,
 }
@@ -99,7 +99,7 @@ impl TermContrasts {
         let estimands: Vec<Estimand> =
             pairs.iter().map(levels).map(|[a, b]| Estimand::Difference(a.row, b.row)).collect();
         let differences =
-            intervals.estimates_as(&estimands, |logits| Difference::new(fit, logits, scale))?;
+            intervals.estimates_as(&estimands, |logits| EloDifference::new(fit, logits, scale))?;
         drop(estimands);
         let p_holm = holm(differences.iter().map(|difference| known(difference.p_value)));
         let reversed = reversals.found.iter().filter(|pair| pair.term == section.name);
