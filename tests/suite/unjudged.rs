@@ -262,3 +262,15 @@ fn good_files_raise_no_question() {
         assert_eq!(totals(&table(header, rows), &format!("t.csv {flags}"))[2], 0.0, "{header}");
     }
 }
+
+#[test]
+fn a_damaged_count_of_unjudged_games_is_an_error_and_an_empty_one_is_one_game() {
+    let table = |count: &str| {
+        Folder::with(format!("protocol,attacker,outcome,error,n\np,a,blue,,9\np,a,,boom,{count}\n"))
+    };
+    for command in ["table t.csv --count n", "table t.csv --count n --unjudged error=boom"] {
+        table("about 40").refuses(command, 1, &["line 3", "about 40"]);
+        assert_eq!(table("40").csv(command).number("p", "unjudged"), 40.0);
+        assert_eq!(table("").csv(command).number("p", "unjudged"), 1.0);
+    }
+}

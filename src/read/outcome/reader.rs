@@ -108,6 +108,11 @@ impl OutcomeReader {
                 Err(reject) => return Err(reject),
             }
         }
+        // To take a damaged count as one game would hide unjudged games from the bounds.
+        let is_dropped = matches!(row.standing(), RowStanding::DroppedBy(_));
+        if self.spec.count.is_some_and(|column| !is_dropped && !row.is_blank(column)) {
+            self.copies(row)?;
+        }
         self.leave_unjudged(row);
         Ok(false)
     }
