@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use hashbrown::HashTable;
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use crate::data::Dictionary;
@@ -62,12 +62,8 @@ impl IdHashes {
     pub(super) fn any_repeats(all: &[Self]) -> bool {
         (0..Self::LISTS).into_par_iter().any(|number| {
             let lists = all.iter().filter_map(|hashes| hashes.0.get(number));
-            let mut seen = HashTable::with_capacity(lists.clone().map(Vec::len).sum());
-            lists.flatten().any(|&hash| {
-                let is_repeat = seen.find(hash, |&other| other == hash).is_some();
-                seen.insert_unique(hash, hash, |&other| other);
-                is_repeat
-            })
+            let mut seen = HashSet::with_capacity(lists.clone().map(Vec::len).sum());
+            lists.flatten().any(|&hash| !seen.insert(hash))
         })
     }
 }
