@@ -83,7 +83,8 @@ impl ShortKey {
         Some(Self { words, size: length as u32 + 1 })
     }
 
-    /// The mixing of foldhash, which takes three times as long through its own interface.
+    /// It mixes by folded products, as foldhash does. A last word of zeros adds nothing, so a key
+    /// of two words costs one product.
     #[inline(always)]
     fn hash(self, seeds: [u64; 2]) -> usize {
         let folded_product = |a: u64, b: u64| {
@@ -114,7 +115,7 @@ impl<T> SpellingSlot<T> {
 }
 
 /// Most names are short. Those lie in a sparse array, where the first place tried is nearly always
-/// theirs. That takes a third of the time of a general table, and this lookup is most of reading.
+/// theirs. That is quicker than a general table, and this lookup is the largest part of reading.
 #[derive(Clone, Debug)]
 pub struct Spellings<T> {
     /// A power of two in number.

@@ -100,7 +100,7 @@ impl CellReader<'_> {
     }
 }
 
-/// The number that bare digits spell, which is found in a third of the time of any other.
+/// The number that bare digits spell. Nearly every count is one, and needs no parser of fractions.
 fn whole_number(text: &[u8]) -> Option<u32> {
     let add_digit = |number: u32, &byte: &u8| {
         number.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?)
